@@ -1,0 +1,110 @@
+"""Whether a path or a route falls within a record's scope. Nothing here backtracks."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+MAX_PATTERN = 1024
+MAX_ALTERNATIVES = 256
+
+_BRACES = re.compile(r"\{([^{}]*)\}")
+
+
+def normalize_pattern(pattern: str) -> str:
+    """A file pattern in its one stored spelling. Raises ValueError for one past the limits."""
+    if len(pattern) > MAX_PATTERN:
+        raise ValueError(f"holds a pattern longer than {MAX_PATTERN:,} characters")
+    pattern = re.sub("/+", "/", pattern.strip().replace("\\", "/"))
+    if pattern in (".", "./", "/"):
+        return "*"
+    if pattern.startswith(("./", "/")):
+        pattern = re.sub(r"^(?:\.?/)+", "", pattern)
+        pattern = pattern if "/" in pattern or not pattern else f"/{pattern}"
+    _alternatives(pattern)
+    return pattern
+
+
+def matches(pattern: str, path: str) -> bool:
+    """Whether a record's file pattern covers `path`, which is relative to the root."""
+    return any(_match(pieces, path) for pieces in _compile(pattern))
+
+
+def pattern_roots(pattern: str) -> set[str]:
+    """Paths such that whatever the pattern matches is one of them, or lies below one."""
+    return {
+        pieces[0] if len(pieces) == 1 else pieces[0].rpartition("/")[0]
+        for pieces in _compile(pattern)
+    }
+
+
+def ancestors(path: str) -> list[str]:
+    """`a/b.py` gives `a/b.py`, `a` and the root, which is the empty string."""
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
+
+
+def anchor_path(anchor: str) -> str:
+    """The file that an anchor points into."""
+    return re.sub(r":\d+(?:-\d+)?$", "", anchor.partition("::")[0])
+
+
+def _alternatives(pattern: str) -> list[str]:
+    done: list[str] = []
+    pending = [pattern]
+    while pending:
+        if len(done) + len(pending) > MAX_ALTERNATIVES:
+            raise ValueError(f"holds a pattern with more than {MAX_ALTERNATIVES} alternatives")
+        current = pending.pop()
+        if group := next((m for m in _BRACES.finditer(current) if "," in m[1]), None):
+            before, after = current[: group.start()], current[group.end() :]
+            pending += [before + option.strip() + after for option in group[1].split(",")]
+        elif "**/" in current:
+            before, _, after = current.partition("**/")
+            pending += [before + after, f"{before}\0/{after}"]
+        else:
+            done.append(current.replace("\0", "*"))
+    return done
+
+
+@lru_cache(maxsize=16384)
+def _compile(pattern: str) -> tuple[tuple[str, ...], ...]:
+    """The pattern as whole-path globs, each cut at its stars."""
+    globs = []
+    for option in filter(None, _alternatives(pattern)):
+        if "/" not in pattern:
+            globs += [option, f"*/{option}"] if "*" in option else [f"*{option}*"]
+        elif option.endswith("/"):
+            globs.append(option.lstrip("/") + "*")
+        else:
+            globs.append(option.lstrip("/"))
+            if "*" not in option.rpartition("/")[2]:
+                globs.append(option.lstrip("/") + "/*")
+    return tuple(tuple(glob.split("*")) for glob in globs)
+
+
+def _match(pieces: tuple[str, ...], path: str) -> bool:
+    if len(pieces) == 1:
+        return path == pieces[0]
+    if not (path.startswith(pieces[0]) and path.endswith(pieces[-1])):
+        return False
+    position, end = len(pieces[0]), len(path) - len(pieces[-1])
+    for piece in pieces[1:-1]:
+        if (position := path.find(piece, position, end)) < 0:
+            return False
+        position += len(piece)
+    return position <= end
+
+
+def route_matches(route: str, other: str) -> bool:
+    """Whether two routes can name the same URL. Either may hold `{id}` or `:id` parameters."""
+    (method, ours), (other_method, theirs) = _route(route), _route(other)
+    if (method and other_method and method != other_method) or len(ours) != len(theirs):
+        return False
+    return all(a == b or a[0] in "{:" or b[0] in "{:" for a, b in zip(ours, theirs, strict=True))
+
+
+def _route(route: str) -> tuple[str, list[str]]:
+    method, _, path = route.strip().rpartition(" ")
+    path = re.sub(r"^\w+://[^/]*", "", re.split("[?#]", path, maxsplit=1)[0])
+    return method.strip().upper(), [segment for segment in path.split("/") if segment]

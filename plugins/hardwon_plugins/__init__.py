@@ -1,0 +1,1 @@
+"""The built-in learners, renderers and sources, and the clients of the Python API."""
