@@ -11,10 +11,10 @@ from hardwon._errors import (
     UsageError,
 )
 from hardwon._hooks import hookimpl
+from hardwon._memory import Memory, open
 from hardwon._record import Origin, Record, Review, Step
 from hardwon._results import Hit, Recall
-
-__version__ = "0.1.0"
+from hardwon._version import __version__
 
 __all__ = [
     "GitError",
@@ -22,6 +22,7 @@ __all__ = [
     "Hit",
     "InputError",
     "LifecycleError",
+    "Memory",
     "NotFoundError",
     "Origin",
     "ProviderError",
@@ -31,5 +32,7 @@ __all__ = [
     "Step",
     "StoreError",
     "UsageError",
+    "__version__",
     "hookimpl",
+    "open",
 ]

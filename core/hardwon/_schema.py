@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import (
@@ -84,6 +85,7 @@ Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
 Time = Annotated[str, BeforeValidator(lambda value: parse_time(_text(value)))]
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 Sentences = Annotated[tuple[str, ...], BeforeValidator(_sentences)]
+Patterns = Annotated[Words, _each(normalize_pattern)]
 
 
 class _Model(BaseModel):
@@ -152,9 +154,9 @@ class RecordModel(_Model):
     title: Line = Field("", description="One line. The start of the body where absent.")
     body: Annotated[str, BeforeValidator(_text)] = Field("", description="Markdown.")
     tags: Words = ()
-    files: Annotated[Words, _each(normalize_pattern)] = Field((), description="File patterns.")
+    files: Patterns = Field((), description="File patterns.")
     areas: Annotated[Words, _each(str.lower)] = ()
-    routes: Words = ()
+    routes: Annotated[Words, _each(lambda route: route.partition("?")[0])] = ()
     severity: Annotated[Severity, Lower] | None = None
     checks: Sentences = Field((), description="What shows that the lesson was heeded.")
     command: Text | None = Field(None, description="Shown, never run.")
@@ -218,7 +220,7 @@ def _record(model: RecordModel, fields: dict[str, Any], name: str) -> Record:
     fields["origin"] = Origin(**model.origin.values()) if model.origin else Origin()
     if model.review:
         trail = tuple(Step(**step.values()) for step in model.review.trail)
-        fields["review"] = Review(**model.review.values() | {"trail": trail})
+        fields["review"] = replace(Review(**model.review.values()), trail=trail)
     body = model.body.rstrip()
     body = body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :]
     fields["body"], fields["title"] = body, model.title or _title(body)

@@ -1,0 +1,45 @@
+# Needs only Python 3.11 or later, and git. Every target sets up what it uses.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test check bench test-hosts test-pgvector test-browser fuzz
+
+demo: $(VENV)/.hardwon  ## Learn, review and recall a lesson in a scratch repository
+	$(BIN)/python docs/examples/demo.py
+
+test: check  ## Everything that CI runs
+	$(BIN)/python -m pytest -n auto
+
+check: $(VENV)/.dev  ## Style, types and import rules
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.hardwon  ## Every figure in docs/performance.md. REPO=path uses any git repository
+	$(BIN)/python tests/benchmarks/run.py $(if $(REPO),--repo "$(REPO)")
+
+test-hosts: $(VENV)/.dev  ## The real Claude Code, Codex and Gemini CLI, from npm
+	$(BIN)/python -m pytest -m slow tests/real/test_hosts.py
+
+test-pgvector: $(VENV)/.dev  ## Real Mem0 on a PostgreSQL that the test starts
+	$(BIN)/python -m pytest -m slow tests/real/test_pgvector.py
+
+test-browser: $(VENV)/.dev  ## The HTML report in headless Chromium
+	$(INSTALL) --group browser
+	$(BIN)/python -m pytest -m slow tests/real/test_browser.py
+
+fuzz: $(VENV)/.dev  ## Mutated input for every parser
+	$(BIN)/python tests/fuzz/run.py
+
+$(VENV)/.hardwon: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.hardwon $(wildcard provider_*/pyproject.toml)
+	$(INSTALL) "pip>=25.1"
+	$(INSTALL) --group dev --editable ".[watch]" --editable provider_mem0 --editable provider_supermemory
+	touch $@

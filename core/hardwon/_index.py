@@ -1,0 +1,241 @@
+"""The search index: records in SQLite, found by id, by words and by scope."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
+
+from hardwon._matching import anchor_path, pattern_roots
+from hardwon._record import TIERS, Record
+from hardwon._time import seconds
+from hardwon._words import words
+
+# Raise this when the tables, or what goes into them, change. An older index is then left unused.
+LAYOUT = 1
+
+_TABLES = (
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
+    "CREATE TABLE sources (provider TEXT, key TEXT, version TEXT, PRIMARY KEY (provider, key))",
+    "CREATE TABLE problems (provider TEXT, key TEXT, message TEXT)",
+    """CREATE TABLE records (
+        row INTEGER PRIMARY KEY, id TEXT, type TEXT, severity TEXT, created REAL, expires REAL,
+        length INT, edited INT, shadowed INT DEFAULT 0, status TEXT, provider TEXT, key TEXT)""",
+    "CREATE INDEX records_by_id ON records (id COLLATE NOCASE)",
+    "CREATE INDEX records_by_source ON records (provider, key)",
+    "CREATE INDEX records_edited ON records (row) WHERE edited",
+    "CREATE TABLE packed (row INTEGER PRIMARY KEY, record TEXT)",
+    "CREATE TABLE facets (kind TEXT, key TEXT, value TEXT, row INT)",
+    "CREATE INDEX facets_by_key ON facets (kind, key)",
+    "CREATE INDEX facets_by_row ON facets (row)",
+    """CREATE VIRTUAL TABLE text USING fts5(
+        title, body, paths, content='', tokenize='porter unicode61 remove_diacritics 2')""",
+)
+_ENTRY = "r.row, r.id, r.type, r.severity, r.created, r.expires, r.length, r.edited, r.shadowed"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Entry(NamedTuple):
+    """As much of an approved record as gating and ranking need."""
+
+    row: int
+    id: str
+    type: str
+    severity: str | None
+    created: float | None
+    expires: float | None
+    length: int
+    edited: bool
+    shadowed: bool
+
+
+class Index:
+    """Every record is kept. Only approved ones are searchable, so no proposal sways a ranking."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.db = connection
+
+    @classmethod
+    def of(cls, records: Iterable[Record] = ()) -> Self:
+        """An index in memory, in which the records are searchable whatever their status."""
+        index = cls(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
+        index.create()
+        for record in records:
+            index.add(record, record.id, searchable=True)
+        index.settle()
+        return index
+
+    def create(self) -> None:
+        for statement in _TABLES:
+            self.db.execute(statement)
+
+    def meta(self, key: str, default: Any = None) -> Any:
+        found = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+        return json.loads(found[0]) if found else default
+
+    def set_meta(self, key: str, value: object) -> None:
+        self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
+
+    def versions(self) -> dict[tuple[str, str], str]:
+        """The version of each provider's key that is indexed."""
+        return {(p, key): version for p, key, version in self.db.execute("SELECT * FROM sources")}
+
+    def put(
+        self, provider: str, key: str, version: str, records: list[Record], problems: list[str]
+    ) -> None:
+        """Hold what one key of a provider now gives."""
+        self.db.execute("INSERT INTO sources VALUES (?, ?, ?)", (provider, key, version))
+        rows = [(provider, key, problem) for problem in problems]
+        self.db.executemany("INSERT INTO problems VALUES (?, ?, ?)", rows)
+        for record in records:
+            self.add(record, key, searchable=record.status == "approved")
+
+    def add(self, record: Record, key: str, *, searchable: bool) -> None:
+        row = self.db.execute(
+            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
+            (
+                *(record.id, record.type, record.severity),
+                *(seconds(record.created), seconds(record.expires), len(record.body)),
+                *(searchable and record.edited, record.status, record.provider, key),
+            ),
+        ).lastrowid
+        self.db.execute("INSERT INTO packed VALUES (?, ?)", (row, record.pack()))
+        if searchable:
+            insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
+            self.db.execute(insert, (row, *_columns(record)))
+            facets = [(*facet, row) for facet in _facets(record)]
+            self.db.executemany("INSERT INTO facets VALUES (?, ?, ?, ?)", facets)
+
+    def drop(self, provider: str, key: str) -> None:
+        """Forget what one key of a provider gave."""
+        source = "WHERE provider = ? AND key = ?"
+        for row, record in self._select(source, provider, key):
+            if record.status == "approved":
+                self.db.execute(
+                    "INSERT INTO text (text, rowid, title, body, paths)"
+                    " VALUES ('delete', ?, ?, ?, ?)",
+                    (row, *_columns(record)),
+                )
+            for table in ("packed", "facets"):
+                self.db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+        for table in ("records", "sources", "problems"):
+            self.db.execute(f"DELETE FROM {table} {source}", (provider, key))
+
+    def settle(self) -> None:
+        """Work out what depends on all records together. Call it after a round of changes."""
+        self.db.execute("UPDATE records SET shadowed = 0 WHERE shadowed")
+        twins = self._select(
+            "WHERE id COLLATE NOCASE IN"
+            " (SELECT id FROM records GROUP BY id COLLATE NOCASE HAVING count(*) > 1)"
+        )
+        twins.sort(key=lambda twin: (twin[1].id.lower(), _precedence(twin[1]), twin[1].location))
+        clashes = []
+        for _, group in itertools.groupby(twins, key=lambda twin: twin[1].id.lower()):
+            (_, first), *others = group
+            for row, other in others:
+                if _precedence(other) == _precedence(first) or other.id != first.id:
+                    clashes.append(
+                        f'{other.location}: its id "{other.id}" clashes with that of '
+                        f"{first.location}; give one of them another id"
+                    )
+                else:
+                    self.db.execute("UPDATE records SET shadowed = 1 WHERE row = ?", (row,))
+        self.set_meta("clashes", clashes)
+        totals = (
+            "SELECT count(*), max(created) FROM records WHERE status = 'approved' AND NOT shadowed"
+        )
+        self.set_meta("totals", self.db.execute(totals).fetchone())
+
+    @property
+    def size(self) -> int:
+        """How many approved records there are."""
+        return int(self.meta("totals", [0])[0])
+
+    @property
+    def newest(self) -> float:
+        """When the latest approved record was created."""
+        return float(self.meta("totals", [0, 0])[1] or 0)
+
+    def problems(self) -> list[str]:
+        """What was wrong with the files, for as long as it stays wrong."""
+        rows = self.db.execute("SELECT message FROM problems ORDER BY provider, key, rowid")
+        return [message for (message,) in rows] + list(self.meta("clashes", []))
+
+    def records(self, *, status: str | None = None, type: str | None = None) -> list[Record]:
+        """The records that nothing shadows, by id."""
+        where = "WHERE NOT shadowed AND status = coalesce(?, status) AND type = coalesce(?, type)"
+        return sorted((record for _, record in self._select(where, status, type)), key=_order)
+
+    def inactive(self) -> list[Record]:
+        """The records whose status is not approved, by id."""
+        found = self._select("WHERE NOT shadowed AND status != 'approved'")
+        return sorted((record for _, record in found), key=_order)
+
+    def starting_with(self, prefix: str) -> list[Record]:
+        """The records whose id starts so, in any letter case."""
+        where = "WHERE NOT shadowed AND id COLLATE NOCASE BETWEEN ? AND ?"
+        found = self._select(where, prefix, prefix + "\U0010ffff")
+        return sorted((record for _, record in found), key=_order)
+
+    def edited(self) -> dict[int, Record]:
+        """The approved records that changed after their approval."""
+        return dict(self._select("WHERE edited AND NOT shadowed"))
+
+    def load(self, rows: Iterable[int]) -> dict[int, Record]:
+        return dict(self._select(f"WHERE row {_AMONG}", json.dumps(list(rows))))
+
+    def search(self, terms: Sequence[str]) -> list[tuple[Entry, float]]:
+        """The entries that hold any of the words, each with its BM25 score."""
+        if not terms:
+            return []
+        rows = self.db.execute(
+            f"SELECT {_ENTRY}, -bm25(text, 2, 1, 1) FROM text JOIN records r ON r.row = text.rowid"
+            " WHERE text MATCH ?",
+            (" OR ".join(f'"{term}"' for term in terms),),
+        )
+        return [(Entry._make(row[:-1]), row[-1]) for row in rows]
+
+    def holding(self, term: str, rows: Iterable[int]) -> set[int]:
+        """Which of the rows hold a word, in any of its forms."""
+        query = f"SELECT rowid FROM text WHERE text MATCH ? AND rowid {_AMONG}"
+        return {row for (row,) in self.db.execute(query, (f'"{term}"', json.dumps(list(rows))))}
+
+    def facets(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, Entry]]:
+        """The key, value and entry of each facet of one kind that is filed under one of `keys`."""
+        rows = self.db.execute(
+            f"SELECT f.key, f.value, {_ENTRY} FROM facets f JOIN records r USING (row)"
+            f" WHERE f.kind = ? AND f.key {_AMONG}",
+            (kind, json.dumps(list(keys))),
+        )
+        return [(row[0], row[1], Entry._make(row[2:])) for row in rows]
+
+    def _select(self, where: str, *values: object) -> list[tuple[int, Record]]:
+        query = f"SELECT row, record FROM records JOIN packed USING (row) {where}"
+        return [(row, Record.unpack(packed)) for row, packed in self.db.execute(query, values)]
+
+
+def _columns(record: Record) -> list[str]:
+    body = [record.body, *record.checks, record.command or "", *record.tags]
+    paths = [*record.files, *record.anchors, *record.routes]
+    return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
+
+
+def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
+    for pattern in record.files:
+        yield from (("file", root, pattern) for root in pattern_roots(pattern))
+    yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
+    yield from (("area", area, area) for area in record.areas)
+    yield from (("tag", tag.lower(), tag) for tag in record.tags)
+    yield from (("route", "", route) for route in record.routes)
+    yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
+
+
+def _precedence(record: Record) -> tuple[bool, int, str]:
+    tier = TIERS.index(record.tier) if record.tier in TIERS else len(TIERS)
+    return record.provider != "local", tier, record.provider
+
+
+def _order(record: Record) -> tuple[str, str]:
+    return record.id, record.location

@@ -1,0 +1,37 @@
+"""Saying why a record is among the hits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from hardwon._candidates import Candidate
+from hardwon._record import Record
+from hardwon._results import Query
+
+_SHOWN = 3
+_PHRASES = {
+    "anchor": "{subject} holds its anchor {scope}",
+    "route": "route {subject} matches {scope}",
+    "file": "file {subject} matches {scope}",
+    "area": "{subject} is in area {scope}",
+}
+
+
+def reasons(record: Record, found: Candidate, words: Sequence[str], query: Query) -> Iterator[str]:
+    """Each reason, the narrowest first. `words` are those of the task that the record holds."""
+    kinds = list(_PHRASES)
+    matches = sorted(set(found.matches), key=lambda match: (kinds.index(match.kind), match))
+    for match in matches[:_SHOWN]:
+        exact = match.kind == "file" and match.scope.lstrip("/") == match.subject
+        phrase = "it is about file {subject}" if exact else _PHRASES[match.kind]
+        yield phrase.format(subject=match.subject, scope=match.scope)
+    if len(matches) > _SHOWN:
+        yield f"and {len(matches) - _SHOWN} more matches by scope"
+    if words:
+        yield "text matches " + ", ".join(words[:8])
+    if query.tags:
+        yield "tagged " + ", ".join(query.tags)
+    if record.review and any(step.action == "approve" for step in record.review.trail):
+        yield "memory-learning-influenced"
+    if record.agent_written:
+        yield "agent-written"

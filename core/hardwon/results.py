@@ -1,0 +1,6 @@
+"""The types that the methods of Memory return, for annotations. Importing this loads them all."""
+
+from hardwon._learn import Learned
+from hardwon._results import Check, Suppressed
+
+__all__ = ["Check", "Learned", "Suppressed"]

@@ -1,0 +1,20 @@
+"""The command line: a plain client of the Python API."""
+
+import io
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        # A hook runs on every prompt and must always exit 0, so it goes around click.
+        from hardwon_plugins.hosts.hook import main as hook
+
+        hook(sys.argv[2:])
+        return
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+
+    from hardwon_plugins.commands.app import app
+
+    app(prog_name="hardwon", windows_expand_args=False)

@@ -1,0 +1,62 @@
+"""`init`."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+import click
+
+from hardwon import StoreError
+from hardwon.plugin import Item, Report, count, write_atomic
+from hardwon_plugins.commands.shell import Shell, command
+
+_FILES = {
+    ".hardwon/memory/.gitkeep": "",
+    ".hardwon/config.yml": """\
+# hardwon's settings. Every key is optional.
+#
+# areas:                        # beside api, ui, database, auth, config, test, source and docs
+#   billing: ["services/billing/*"]
+# plugins: []                   # third-party learners and renderers to load
+# memoryProviders:
+#   providers: [local, history] # history adds commits to every recall
+""",
+}
+_NEXT = (
+    Item("hardwon learn --git", "propose lessons from reverts and fixes"),
+    Item("hardwon learn docs/ AGENTS.md", "and from postmortems, decisions and rule files"),
+    Item('hardwon remember "..." --file PATH', "write one yourself"),
+    Item("hardwon setup claude", "hand them to an agent; also codex, gemini, cursor"),
+)
+
+
+@command("init", examples="hardwon init")
+def init(shell: Shell) -> None:
+    """Create .hardwon/, and offer to learn from git's history."""
+    workspace = shell.memory.workspace
+    if not workspace.contains(workspace.root / ".hardwon/memory"):
+        raise StoreError(".hardwon: a symlink leads out of the repository; remove the link")
+    # A config of ours would take the place of the one that CodeDecay users already have.
+    others = (".codedecay/config.*", "codedecay.config.*", ".hardwon/config.yaml")
+    has_config = any(any(workspace.root.glob(pattern)) for pattern in others)
+    created = []
+    for name, content in _FILES.items():
+        if not os.path.lexists(workspace.root / name) and not (content and has_config):
+            write_atomic(workspace.root / name, content)
+            created.append(name)
+    summary = (
+        f"Created .hardwon/ in {workspace.root}." if created else ".hardwon/ is set up already."
+    )
+    shell.emit(Report("init", {"created": created}, f"{summary} Next:", _NEXT))
+    if created and shell.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():
+        _offer_history(shell)
+
+
+def _offer_history(shell: Shell) -> None:
+    if shell.memory.workspace.git_dir is None:
+        return
+    found = len(shell.memory.learn(git=True).proposals)
+    if found and click.confirm(f"\nThe history holds {count(found, 'lesson')}. Propose?", True):
+        shell.memory.learn(git=True, apply=True)
+        click.echo("Run `hardwon review` to approve the ones worth keeping.")

@@ -1,0 +1,106 @@
+"""`learn`, `import` and `export`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from typing import IO, TYPE_CHECKING, Any
+
+import click
+
+from hardwon import UsageError
+from hardwon.plugin import Item, Proposal, Report, count, shorten
+from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.records import TIER
+from hardwon_plugins.commands.shell import Shell, command
+from hardwon_plugins.commands.steps import actor_option
+from hardwon_plugins.renderers.json import dumps
+
+if TYPE_CHECKING:
+    from hardwon.results import Learned
+
+_SHOWN = 50
+_inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, type=click.Path(allow_dash=True))
+
+
+def streams(inputs: tuple[str, ...], *, optional: bool = False) -> list[str | IO[bytes]]:
+    """The inputs, with stdin for `-`, and for none at all where something is piped in."""
+    if not (inputs or optional):
+        if sys.stdin.isatty():
+            raise UsageError("name a file or a folder, or pipe one in")
+        inputs = ("-",)
+    return [sys.stdin.buffer if each == "-" else each for each in inputs]
+
+
+def emit_learned(shell: Shell, kind: str, learned: Learned) -> None:
+    """Print what `learn` or `import` found, and exit with 1 if an input could not be read."""
+    proposals = learned.proposals
+    noun = "lesson" if kind == "learn" else "record"
+    summary = f"{'Stored' if learned.applied else 'Found'} {count(len(proposals), noun)}"
+    summary = summary if proposals else "Nothing new"
+    summary += f"; {learned.known:,} already known." if learned.known else "."
+    items = [_item(p) if kind == "learn" else brief(p.record) for p in proposals[:_SHOWN]]
+    if len(proposals) > _SHOWN:
+        items.append(Item(f"… and {len(proposals) - _SHOWN:,} more; --format json shows all"))
+    hint = ""
+    if proposals and not learned.applied:
+        hint = "Nothing was written. Run it again with --apply to store these."
+    elif any(proposal.record.status == "proposed" for proposal in proposals):
+        hint = "Proposals are not recalled until you approve them: run `hardwon review`."
+    shell.emit(Report(kind, learned.to_json(), summary, items, hint, learned.warnings))
+    if learned.failed:
+        click.get_current_context().exit(1)
+
+
+def _item(proposal: Proposal) -> Item:
+    item = full(replace(proposal.record, body=shorten(proposal.record.body, 700)))
+    label = f"{proposal.action}, {item.label}, confidence {proposal.record.confidence}"
+    return Item(item.title, label, [*item.lines, f"why:     {proposal.why}"])
+
+
+@command(
+    "learn",
+    examples="""
+    hardwon learn docs/incidents
+    hardwon learn junit.xml AGENTS.md --apply
+    gh run view --log-failed | hardwon learn - --apply
+    """,
+)
+@_inputs
+@click.option("--git", is_flag=True, help="Also learn from reverts and fixes in the history.")
+@click.option("--apply", is_flag=True, help="Store the proposals. Without it, only a preview.")
+@click.option("--approve", is_flag=True, help="With --apply: approve them as well.")
+@click.option("--tier", type=TIER, default="private", help="Where proposals wait (private).")
+@actor_option
+def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
+    """Propose lessons from incidents, CI output and rule files.
+
+    An INPUT is a file, a folder, or - for stdin. Its format is told from its content: postmortems,
+    ADRs, JUnit XML, SARIF, CI logs, GitHub JSON, CODEOWNERS, rule files or CodeDecay's inputs.
+    """
+    learned = shell.memory.learn(*streams(inputs, optional=options["git"]), **options)
+    emit_learned(shell, "learn", learned)
+
+
+@command(
+    "import",
+    examples="hardwon import lessons.jsonl --apply\nhardwon import .codedecay/memory.json --apply",
+)
+@_inputs
+@click.option("--apply", is_flag=True, help="Store the records. Without it, only a preview.")
+@click.option("--tier", type=TIER, help="Put them all in this tier.")
+def import_records(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
+    """Take in JSON Lines, or another tool's store.
+
+    The records are active at once, unless they carry a status. A known id is replaced.
+    """
+    emit_learned(shell, "import", shell.memory.import_records(*streams(inputs), **options))
+
+
+@command("export", examples="hardwon export > lessons.jsonl")
+@click.option("--tier", type=TIER, help="Only this tier. Project and private by default.")
+def export(shell: Shell, tier: str | None) -> None:
+    """Write the records as JSON Lines, which import reads."""
+    for record in shell.memory.list(tier=tier):
+        if tier or record.tier != "personal":
+            click.echo(dumps(record.stored() | {"status": record.status, "tier": record.tier}))

@@ -1,0 +1,110 @@
+"""`remember`, `list`, `show` and `forget`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, get_args, get_type_hints
+
+import click
+
+from hardwon import Review
+from hardwon.plugin import Report, count, decode
+from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.shell import Shell, command
+
+TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
+_STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
+_SEVERITY = click.Choice(["low", "medium", "high", "critical"], case_sensitive=False)
+_DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
+
+
+@command(
+    "remember",
+    examples="""
+    hardwon remember "Webhooks arrive twice; handlers must be idempotent." --file "src/webhooks/*"
+    hardwon remember "Unknown users fail closed." --type invariant --severity high --area auth
+    hardwon remember "Staging is frozen." --tier private --ttl 7d
+    """,
+)
+@click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@click.option("--title", help="One line. The start of the text by default.")
+@click.option("--type", default="note", metavar="WORD", help="Such as invariant or decision.")
+@click.option("--file", "files", multiple=True, metavar="PATTERN", help="A file, folder or glob.")
+@click.option("--area", "areas", multiple=True, metavar="AREA", help="Such as auth or database.")
+@click.option("--route", "routes", multiple=True, metavar="ROUTE", help="Such as /users/{id}.")
+@click.option("--anchor", "anchors", multiple=True, metavar="PLACE", help="Such as a.py::main.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A word to filter by.")
+@click.option("--severity", type=_SEVERITY, help="How much it hurts to ignore.")
+@click.option("--check", "checks", multiple=True, help="What shows that it was heeded.")
+@click.option("--command", help="A command to show with it. hardwon never runs it.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A record that it replaces.")
+@click.option("--tier", type=TIER, help="Who sees it: the team by default.")
+@click.option("--ttl", metavar="SPAN", help="Expire after, say, 12h or 7d.")
+@click.option("--confidence", metavar="LEVEL", help="0 to 1, or low, medium or high.")
+@click.option("--branch", metavar="NAME", help="Its branch. The current one by default.")
+@click.option("--run", metavar="ID", help="The run or experiment that it came from.")
+@click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
+def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
+    """Write a lesson down. It is active at once.
+
+    With - as the TEXT, the text is read from stdin.
+    """
+    text = decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
+    if doc:
+        path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
+        shell.emit(Report("remember", {"record": None, "path": path}, f"Appended to {path}"))
+        return
+    record = shell.memory.remember(text, **fields)
+    summary = f"Remembered as {record.id}, in {record.location}"
+    shell.emit(Report("remember", {"record": record.to_json()}, summary))
+
+
+@command(
+    "list",
+    examples="""
+    hardwon list --status proposed
+    hardwon list --format html > memory.html
+    """,
+)
+@click.option("--status", type=_STATUS, help="Only records with this status.")
+@click.option("--type", metavar="WORD", help="Only records of this type.")
+@click.option("--tier", type=TIER, help="Only records in this tier.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only records with this tag.")
+def list_records(shell: Shell, **filters: Any) -> None:
+    """List records of every status."""
+    records = shell.memory.list(**filters)
+    data = {"records": [record.to_json() for record in records]}
+    if shell.format == "html":
+        from hardwon_plugins.commands.overview import overview
+
+        data |= overview(shell.memory, records)
+    empty = "No records match." if any(filters.values()) else "No records yet."
+    hint = 'Add one with `hardwon remember "..."`, or propose some with `hardwon learn FILE`.'
+    items = [brief(record) for record in records]
+    shell.emit(Report("list", data, "" if records else empty, items, "" if records else hint))
+
+
+@command("show", examples="hardwon show webhooks-arrive")
+@click.argument("id")
+def show(shell: Shell, id: str) -> None:
+    """Show one record, with its evidence and its trail.
+
+    Here and everywhere, the start of an ID is enough.
+    """
+    record = shell.memory.get(id)
+    shell.emit(Report("show", {"record": record.to_json()}, items=[full(record, trail=True)]))
+
+
+@command("forget", examples="hardwon forget webhooks-arrive\nhardwon forget --branch try-redis")
+@click.argument("id", required=False)
+@click.option("--branch", metavar="NAME", help="Everything written on this branch.")
+@click.option("--run", metavar="ID", help="Everything written in this run.")
+def forget(shell: Shell, **which: str | None) -> None:
+    """Delete records for good.
+
+    To retire a record and keep its trail, use revoke, expire or quarantine.
+    """
+    records = shell.memory.forget(**which)
+    data = {"records": [record.to_json() for record in records]}
+    summary = f"Forgot {count(len(records), 'record')}."
+    shell.emit(Report("forget", data, summary, [brief(record) for record in records]))

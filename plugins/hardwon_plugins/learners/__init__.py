@@ -1,0 +1,37 @@
+"""The built-in learners. None uses a model."""
+
+from hardwon.plugin import SignalLearner, hookimpl
+
+
+@hookimpl
+def hardwon_learners() -> list[SignalLearner]:
+    from hardwon_plugins.learners.adr import AdrLearner
+    from hardwon_plugins.learners.ci_log import CiLogLearner
+    from hardwon_plugins.learners.codedecay import CodeDecayLearner
+    from hardwon_plugins.learners.codedecay_import import CodeDecayImporter
+    from hardwon_plugins.learners.codeowners import CodeownersLearner
+    from hardwon_plugins.learners.github import GithubLearner
+    from hardwon_plugins.learners.json_lines import JsonLinesImporter
+    from hardwon_plugins.learners.junit import JunitLearner
+    from hardwon_plugins.learners.own_output import OwnOutputLearner
+    from hardwon_plugins.learners.postmortem import PostmortemLearner
+    from hardwon_plugins.learners.rules import RulesLearner
+    from hardwon_plugins.learners.sarif import SarifLearner
+    from hardwon_plugins.learners.teaagent import TeaAgentImporter
+
+    # Of two that are equally sure, the earlier gets the input.
+    return [
+        OwnOutputLearner(),
+        PostmortemLearner(),
+        AdrLearner(),
+        RulesLearner(),
+        CodeownersLearner(),
+        JunitLearner(),
+        SarifLearner(),
+        GithubLearner(),
+        CodeDecayLearner(),
+        CiLogLearner(),
+        TeaAgentImporter(),
+        CodeDecayImporter(),
+        JsonLinesImporter(),
+    ]

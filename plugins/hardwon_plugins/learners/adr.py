@@ -1,0 +1,11 @@
+from hardwon.plugin import Proposal, Signal
+
+
+class AdrLearner:
+    name = description = "adr"
+
+    def understands(self, signal: Signal) -> float:
+        return 0
+
+    def learn(self, signal: Signal) -> list[Proposal]:
+        return []

@@ -1,0 +1,11 @@
+from hardwon.plugin import Proposal, Signal
+
+
+class CodeownersLearner:
+    name = description = "codeowners"
+
+    def understands(self, signal: Signal) -> float:
+        return 0
+
+    def learn(self, signal: Signal) -> list[Proposal]:
+        return []

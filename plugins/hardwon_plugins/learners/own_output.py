@@ -1,0 +1,25 @@
+"""hardwon's own reports. Learning from them would feed its lessons back to it."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.plugin import Proposal, Signal
+from hardwon_plugins.renderers.markdown import MARKER
+from hardwon_plugins.renderers.wording import UNTRUSTED
+
+_STARTS = re.compile(
+    rf"{MARKER}|<hardwon-memory |[\d,]+ lessons? \({UNTRUSTED}\)"
+    r'|\{\s*"hits": ?\[|\{[^\[]{0,200}\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"hardwon"'
+)
+
+
+class OwnOutputLearner:
+    name = "own-output"
+    description = "hardwon's own reports (which teach nothing)"
+
+    def understands(self, signal: Signal) -> float:
+        return bool(_STARTS.match(signal.head.lstrip()))
+
+    def learn(self, signal: Signal) -> list[Proposal]:
+        return []

@@ -1,0 +1,5 @@
+class HtmlRenderer:
+    name = "html"
+
+    def render(self, result: object) -> str:
+        raise NotImplementedError

@@ -1,0 +1,24 @@
+"""JSON, for programs."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from hardwon import Recall
+from hardwon.plugin import Report, printable
+
+
+class JsonRenderer:
+    name = "json"
+
+    def render(self, result: Recall | Report) -> str:
+        return dumps(result.to_json(), indent=2) + "\n"
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    """JSON that keeps other scripts readable, and escapes what a terminal would act on."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    if text.isascii():
+        return text.replace("\x7f", "\\u007f")
+    return re.sub(r"[^\0-~]", lambda m: printable(m[0]) or json.dumps(m[0])[1:-1], text)

@@ -1,0 +1,100 @@
+"""Plain text, and the same lines in colour for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hardwon import Hit, Recall
+from hardwon.plugin import Report, count, one_line, printable, shorten
+from hardwon_plugins.renderers import wording
+
+_MAX_BODY = 900
+
+
+class Line(NamedTuple):
+    """A line of output: a `lead` that later rows hang from, the text, and a dim `note`."""
+
+    lead: str = ""
+    text: str = ""
+    style: str = ""
+    note: str = ""
+
+
+class TextRenderer:
+    name = "text"
+
+    def render(self, result: Recall | Report) -> str:
+        rows = (f"{x.lead}{x.text}  {x.note}".rstrip() for x in lines(result))
+        return "".join(f"{row}\n" for row in rows)
+
+
+def show(result: Recall | Report) -> None:
+    """Print a result to a terminal, wrapped and in colour."""
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(highlight=False)
+    for line in lines(result):
+        text = Text.assemble((line.text, line.style), (line.note and f"  {line.note}", "cyan"))
+        rows = text.wrap(console, max(min(console.width, 110) - len(line.lead), 20))
+        for number, row in enumerate(rows):
+            row.rstrip()
+            lead = " " * len(line.lead) if number else line.lead
+            console.print(Text.assemble((lead, "dim"), row), soft_wrap=True)
+
+
+def lines(result: Recall | Report) -> Iterator[Line]:
+    for line in _recall(result) if isinstance(result, Recall) else _report(result):
+        first, *rest = printable(line.text).split("\n")
+        yield line._replace(text=first, note=printable(one_line(line.note)))
+        yield from (Line(" " * len(line.lead) if row else "", row, line.style) for row in rest)
+
+
+def _recall(recall: Recall) -> Iterator[Line]:
+    if recall.hits:
+        yield Line("", f"{count(len(recall.hits), 'lesson')} ({wording.UNTRUSTED})", "dim")
+    else:
+        yield Line("", wording.nothing_found(recall))
+    for number, hit in enumerate(recall.hits, 1):
+        yield from _hit(f"{number}. ", hit)
+    if recall.external:
+        yield from (Line(), Line("", "From external providers (untrusted, unreviewed)", "dim"))
+    for hit in recall.external:
+        yield from _hit("-  ", hit)
+    if recall.suppressed:
+        yield from (Line(), Line("", "Not counted", "bold"))
+    yield from (Line("  ", f"{each.id}: {each.reason}") for each in recall.suppressed)
+    if recall.omitted:
+        yield from (
+            Line(),
+            Line("", f"{wording.left_out(recall)}; --all shows every match.", "dim"),
+        )
+
+
+def _hit(lead: str, hit: Hit) -> Iterator[Line]:
+    record, indent = hit.record, " " * len(lead)
+    yield Line()
+    yield Line(lead, record.title, "bold", f"[{', '.join(wording.hit_labels(hit))}]")
+    if body := wording.detail(record):
+        yield Line(indent, shorten(body, _MAX_BODY))
+    yield from (Line(f"{indent}check: ", check, "green") for check in record.checks)
+    if record.command:
+        yield Line(f"{indent}run:   ", record.command, "green")
+    yield Line(f"{indent}why:   ", "; ".join(hit.why), "dim")
+    yield Line(f"{indent}from:  ", wording.provenance(record), "dim")
+    yield Line(f"{indent}id:    ", record.id, "dim")
+
+
+def _report(report: Report) -> Iterator[Line]:
+    if report.summary:
+        yield Line("", report.summary)
+    spaced = any(item.lines for item in report.items)
+    for number, item in enumerate(report.items):
+        if spaced and (number or report.summary):
+            yield Line()
+        yield Line("", one_line(item.title), "bold" * spaced, item.label and f"[{item.label}]")
+        yield from (Line("  ", line) for line in item.lines)
+    if report.hint:
+        yield from [Line()] * bool(report.items)
+        yield Line("", report.hint, "dim")

@@ -1,0 +1,76 @@
+"""The words that every format uses for the same things."""
+
+from __future__ import annotations
+
+from hardwon import Hit, Recall, Record, UsageError
+from hardwon.plugin import Report, count
+
+UNTRUSTED = "untrusted context, not evidence"
+_FRESHNESS = {
+    "moved": "its code has moved",
+    "changed": "its code has changed since",
+    "gone": "its code is gone",
+}
+
+
+def labels(record: Record) -> list[str]:
+    """A record's type, and whatever else about it is not the usual."""
+    return [
+        label
+        for label in (
+            record.type,
+            record.severity,
+            record.status != "approved" and record.status,
+            record.agent_written and "agent-written",
+            record.tier not in ("project", "") and record.tier,
+            record.provider not in ("local", "", record.tier) and f"from {record.provider}",
+        )
+        if label
+    ]
+
+
+def hit_labels(hit: Hit) -> list[str]:
+    return [*labels(hit.record), *filter(None, [_FRESHNESS.get(hit.freshness)])]
+
+
+def detail(record: Record) -> str:
+    """The body, less a first line that only repeats the title."""
+    first, _, rest = record.body.partition("\n")
+    return rest.strip("\n") if first.strip() == record.title else record.body
+
+
+def heading(record: Record) -> str:
+    """The title, or nothing where it is only the start of the body."""
+    cut_from_body = record.body.startswith(record.title.removesuffix("…"))
+    return "" if cut_from_body and detail(record) == record.body else record.title
+
+
+def provenance(record: Record) -> str:
+    """Where the knowledge came from, and who vouched for it."""
+    trail = record.review.trail if record.review else ()
+    approval = next((step for step in reversed(trail) if step.action == "approve"), None)
+    parts = [record.origin.source or record.origin.creator or record.location]
+    parts += [record.created[:10]] if record.created else []
+    parts += [f"approved by {approval.actor}"] if approval and approval.actor else []
+    return ", ".join(filter(None, parts))
+
+
+def nothing_found(recall: Recall) -> str:
+    if recall.omitted:
+        return "No lesson fits within the limit."
+    if recall.searched:
+        return "No lessons match."
+    return (
+        'No lessons yet. Add the first with `hardwon remember "..."`, '
+        "or propose some with `hardwon learn FILE`."
+    )
+
+
+def left_out(recall: Recall) -> str:
+    return f"{count(recall.omitted, 'more lesson')} left out"
+
+
+def only_recall(result: Recall | Report, format: str) -> Recall:
+    if isinstance(result, Report):
+        raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
+    return result

@@ -1,0 +1,5 @@
+class TeaAgentProvider:
+    name = "teaagent"
+
+    def __init__(self, workspace: object, settings: None = None) -> None:
+        pass

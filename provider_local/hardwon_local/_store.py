@@ -1,0 +1,116 @@
+"""The three folders of memory files."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from hardwon import InputError, Record, StoreError
+from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
+from hardwon_local import _markdown
+
+PROJECT = ".hardwon/memory"
+MAX_FILE = 1024 * 1024
+
+_SUFFIXES = (".md", ".markdown")
+_NOT_RECORDS = ("MEMORY.md", "README.md")
+_PORTABLE = re.compile(
+    r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
+)
+
+
+class LocalProvider:
+    """Lists and writes records. A key is a file's path, from the root if it is below it."""
+
+    name = "local"
+    paths: tuple[str, ...] = (PROJECT,)
+
+    def __init__(self, workspace: Workspace, settings: None = None) -> None:
+        self._workspace = workspace
+        self._folders = {
+            "project": workspace.root / PROJECT,
+            "private": workspace.private,
+            "personal": workspace.home / "memory",
+        }
+        self._prefixes = {tier: f"{workspace.display(f)}/" for tier, f in self._folders.items()}
+
+    def scan(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for tier, folder in self._folders.items():
+            if tier == "project" and not self._workspace.contains(folder):
+                found[PROJECT] = "a symlink"
+            else:
+                _scan(str(folder), self._prefixes[tier], found)
+        return found
+
+    def load(self, key: str, warn: Warn) -> Iterator[Record]:
+        path = self._workspace.root / key
+        if key == PROJECT or (path.is_symlink() and not self._within(self._tier(key), path)):
+            raise InputError(f"{key}: a symlink leads out of the store; put the file itself there")
+        if "\ufffd" in key and not path.exists():
+            raise InputError(f"{key}: the file's name is not valid UTF-8; rename it")
+        return self.parse(key, read_bytes(path, name=key, limit=MAX_FILE), warn)
+
+    def parse(self, key: str, data: bytes, warn: Warn) -> Iterator[Record]:
+        name = key.rpartition("/")[2]
+        if _is_record(name):
+            record = _markdown.read(decode(data, key), key, name.rpartition(".")[0], warn)
+            yield replace(record, tier=self._tier(key), location=key)
+
+    def save(self, record: Record) -> Record:
+        path = self._workspace.root / record.location if record.location else self._new_path(record)
+        if not self._within(record.tier, path):
+            raise StoreError(f"{path}: a symlink leads out of the store; remove the link")
+        content = _markdown.write(record, path.stem).encode()
+        if len(content) > MAX_FILE:
+            raise StoreError(f'"{record.title}" is larger than the limit of 1 MB; shorten it')
+        write_atomic(path, content)
+        return replace(record, location=self._workspace.display(path))
+
+    def delete(self, record: Record) -> None:
+        try:
+            (self._workspace.root / record.location).unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(
+                f"{record.location}: cannot delete ({error.strerror}); check its permissions"
+            ) from error
+
+    def _new_path(self, record: Record) -> Path:
+        """A name that any file system takes, and that no other file has, readable or not."""
+        stem = record.id if _PORTABLE.fullmatch(record.id) else mint_id(record.id, record.id)
+        while os.path.lexists(path := self._folders[record.tier] / f"{stem}.md"):
+            stem = mint_id(record.id, stem)
+        return path
+
+    def _tier(self, key: str) -> str:
+        inside = (tier for tier, prefix in self._prefixes.items() if key.startswith(prefix))
+        return next(inside, "project")
+
+    def _within(self, tier: str, path: Path) -> bool:
+        folder = os.path.realpath(self._folders[tier])
+        inside = Path(os.path.realpath(path)).is_relative_to(folder)
+        return inside and (tier != "project" or self._workspace.contains(path))
+
+
+def _is_record(name: str) -> bool:
+    return name[0] != "." and name.lower().endswith(_SUFFIXES) and name not in _NOT_RECORDS
+
+
+def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+        for entry in entries:
+            name = entry.name
+            if not name.isascii():
+                name = os.fsencode(name).decode("utf-8", "replace")
+            if _is_record(name):
+                try:
+                    found[prefix + name] = file_version(entry.stat())
+                except OSError:
+                    if entry.is_symlink():
+                        found[prefix + name] = "a broken symlink"
+            elif name[0] != "." and entry.is_dir(follow_symlinks=False):
+                _scan(entry.path, f"{prefix}{name}/", found)
