@@ -1,0 +1,301 @@
+"""An agent's working memory: a prefix that never changes, and a tail for whatever does."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from hardwon import _sections
+from hardwon._documents import Documents, as_change
+from hardwon._errors import UsageError
+from hardwon._failures import cards_for
+from hardwon._freshness import freshness_of
+from hardwon._gate import Gate, open_gate
+from hardwon._index import Index
+from hardwon._ledger import Busy, Ledger, Page
+from hardwon._matching import anchor_path, matches
+from hardwon._recall import recall
+from hardwon._record import Record
+from hardwon._results import Hit, Query, Recall
+from hardwon._sections import INSTRUCTIONS, PIN, Document
+from hardwon._store import Store
+from hardwon._told import Told, find, mark
+
+PathLike = str | os.PathLike[str]
+
+PREFIX_BUDGET = 40_000
+TAIL_BUDGET = 8_000
+MAX_RELEVANT = 5
+MAX_NEWS = 50
+
+
+class Source(NamedTuple):
+    """A file in the prefix. Its scope is user, ancestor, project, local or pin."""
+
+    path: str
+    scope: str
+
+
+class Session:
+    """What one conversation is given. Get one from `Memory.session`.
+
+    Attributes:
+        id: The name by which any process can resume it.
+        sent: The ids of the records that the last `prefix` or `tail` of this object delivered.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        id: str | None = None,
+        *,
+        budget: int | None = None,
+        instructions: bool = True,
+        loaded: Collection[str] = (),
+    ) -> None:
+        if budget is not None and budget < 1:
+            raise UsageError("a budget must be at least 1 byte")
+        self.id = id or os.urandom(8).hex()
+        self.sent: tuple[str, ...] = ()
+        self._store = store
+        self._budget = budget
+        self._instructions = instructions
+        self._loaded = [loaded] if isinstance(loaded, str) else list(loaded)
+        self._ledger = store.keep(Ledger)
+        self._started = time.time()
+        self._prefix: dict[str, Any] | None = None
+        # A caller with a timeout asks at once, and has no time to look at the files twice.
+        if store.timeout is None:
+            with contextlib.suppress(Busy):
+                if not self._ledger.use(self.id, lambda page: page.get("told")):
+                    documents = self._documents()
+                    store.read(lambda index: self._catch_up(index, documents, time.time()))
+
+    @property
+    def prefix(self) -> str:
+        """Instructions, pins and an index of lessons: the same bytes for the whole session."""
+        prefix = self._composed()
+        self.sent = tuple(prefix["records"])
+        return str(prefix["text"])
+
+    @property
+    def sources(self) -> list[Source]:
+        """The files in the prefix, in its order."""
+        return [Source(*each) for each in self._composed()["sources"]]
+
+    def tail(
+        self, prompt: str = "", *, files: PathLike | Iterable[PathLike] = (), error: str = ""
+    ) -> str:
+        """What the model has not been told yet, or the empty string.
+
+        That is whatever changed during the session, the older lessons that clearly fit the
+        `prompt` or the `files`, and the failure cards that match `error`, a command's output.
+        """
+        named = [files] if isinstance(files, str | os.PathLike) else filter(None, files)
+        paths = dict.fromkeys(filter(None, map(self._store.workspace.relative, named)))
+        query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
+        began, documents, self.sent = time.time(), self._documents(), ()
+
+        def look(index: Index) -> tuple[Told, list[Hit], list[Hit]]:
+            told, gate = self._catch_up(index, documents, began)
+            cards = self._hits(cards_for(index, error) if error.strip() else [], gate, told)
+            queued = (find(index, id) for id in told.pending[:MAX_NEWS])
+            news = [r for r in queued if r and told.listed.get(r.id) != mark(r)]
+            return told, cards[:MAX_RELEVANT], self._hits(news, gate, told)
+
+        try:
+            told, cards, news = self._store.read(look)
+            relevant = self._relevant(query, told)
+            hits = {hit.record.id: hit for hit in (*cards, *relevant.hits)}
+            hits |= {hit.record.id: hit for hit in news if hit.record.id not in hits}
+            changed = documents.since(told.documents)
+            if not (hits or changed or told.pending or told.withdrawn):
+                return ""
+            found = replace(relevant, hits=tuple(hits.values()))
+            return self._ledger.use(
+                self.id, lambda page: self._deliver(page, told, found, documents, changed)
+            )
+        except Busy as busy:
+            self._store.warn(str(busy))
+            return ""
+
+    def compacted(self) -> None:
+        """The host dropped its history and kept the prefix: all else may be sent again."""
+
+        def rewind(page: Page) -> None:
+            if start := page.get("start"):
+                page.put(**start)
+
+        try:
+            self._ledger.use(self.id, rewind)
+        except Busy as busy:
+            self._store.warn(str(busy))
+
+    def _documents(self) -> Documents:
+        wanted = (lambda path: not _among(path, self._loaded)) if self._instructions else None
+        return Documents(self._store, wanted)
+
+    def _catch_up(self, index: Index, documents: Documents, began: float) -> tuple[Told, Gate]:
+        """The session's state, begun if it is new, with what was written since its last turn."""
+        gate = open_gate(self._store, index, self._store.warn)
+
+        def catch_up(page: Page) -> Told:
+            kept = page.get("told")
+            told = Told(**kept) if kept else Told(self._started, documents=documents.versions)
+            if self._store.indexer().current:
+                serial = page.observe(index.meta("stamp"), began, lambda: _checksums(index))
+                if serial is not None and serial != told.serial:
+                    told.catch_up(page, serial)
+                    told.review(index, gate)
+            page.put(told=vars(told))
+            if not kept:
+                page.put(start={"told": vars(told), "texts": {}})
+                page.prune()
+            return told
+
+        return self._ledger.use(self.id, catch_up), gate
+
+    def _copied(self, record: Record, keys: Iterable[str]) -> bool:
+        """Whether the record comes from a file that the model has anyway."""
+        source = anchor_path((record.origin.source or "").partition("#")[0])
+        return _among(source, self._loaded) or f"{INSTRUCTIONS}:{source}" in keys
+
+    def _hits(self, records: list[Record], gate: Gate, told: Told) -> list[Hit]:
+        records = [r for r in records if not (told.has(r) or self._copied(r, told.documents))]
+        rulings = gate.judge(self._store, [r for r in records if r.type == "failure"])
+        return [
+            Hit(r, (rulings[r.id],) if r.id in rulings else (), freshness_of(r, self._store))
+            for r in records
+            if not gate.withholds(r)
+        ]
+
+    def _relevant(self, query: Query, told: Told) -> Recall:
+        if not (query.task.strip() or query.files):
+            return Recall()
+        limit = MAX_RELEVANT
+        while True:
+            asked = replace(query, limit=limit)
+            found = recall(self._store, asked, self._store.warn, strict=True, skip=told.sent)
+            hits = [hit for hit in found.hits if not self._copied(hit.record, told.documents)]
+            if len(hits) >= MAX_RELEVANT or not found.omitted:
+                omitted = found.omitted + len(hits[MAX_RELEVANT:])
+                return Recall(hits=tuple(hits[:MAX_RELEVANT]), omitted=omitted)
+            limit *= 8
+
+    def _deliver(
+        self,
+        page: Page,
+        seen: Told,
+        found: Recall,
+        documents: Documents,
+        changed: dict[str, Document],
+    ) -> str:
+        """Claim what no other process has sent since the state was `seen`, and word it."""
+        told = Told(**page.get("told") or vars(seen))
+        hits = [hit for hit in found.hits if not told.has(hit.record)]
+        told.settle(set(seen.pending[:MAX_NEWS]) - {hit.record.id for hit in hits})
+        texts = (page.get("texts") or {}) if changed else {}
+        changes = {
+            key: as_change(document, texts.get(key), known=bool(told.documents.get(key)))
+            for key, document in changed.items()
+            if told.documents.get(key) == seen.documents.get(key)
+        }
+        cuts = [
+            _sections.withdrawals(told.withdrawn),
+            _sections.documents([change for change in changes.values() if change]),
+            _sections.lessons(hits, found.omitted + len(seen.pending[MAX_NEWS:]), self._render),
+        ]
+        parts = withdrawn, files, lessons = _sections.share(
+            self._budget or TAIL_BUDGET, cuts, (1, 2, 3)
+        )
+        told.withdrawn = {i: r for i, r in told.withdrawn.items() if i not in withdrawn.delivered}
+        told.send(hit.record for hit in hits if hit.record.id in lessons.delivered)
+        told.settle(lessons.delivered)
+        for key in (key for key, change in changes.items() if key in files.delivered or not change):
+            told.documents.pop(key, None)
+            told.documents |= {key: documents.versions[key]} if key in documents.versions else {}
+            texts[key] = None if changed[key].change else changed[key].text
+        page.put(told=vars(told), **({"texts": texts} if changed else {}))
+        self.sent = tuple(lessons.delivered)
+        return "".join(part.text for part in parts)
+
+    def _composed(self) -> dict[str, Any]:
+        if self._prefix is None:
+            with contextlib.suppress(Busy):
+                self._prefix = self._ledger.use(self.id, lambda page: page.get("prefix"))
+        if self._prefix is None:
+            self._prefix = self._compose()
+        return self._prefix
+
+    def _compose(self) -> dict[str, Any]:
+        from hardwon._standing import MAX_NOTES, MAX_STANDING, choose, listing, says_all
+
+        store, began, documents = self._store, time.time(), self._documents()
+
+        def look(index: Index) -> tuple[list[Record], bool]:
+            with contextlib.suppress(Busy):
+                self._catch_up(index, documents, began)
+            gate = open_gate(store, index, store.warn)
+            active = [r for r in index.records(status="approved") if not gate.withholds(r)]
+            return active, store.indexer().current
+
+        active, complete = store.read(look)
+        notes, standing = choose(r for r in active if not self._copied(r, documents.versions))
+        pins = documents.pins({})
+        cuts = [_sections.documents(documents.instructions), _sections.documents(pins)]
+        cuts += [
+            _sections.lessons(listing(each[:most], store), len(each[most:]), self._render)
+            for each, most in ((notes, MAX_NOTES), (standing, MAX_STANDING))
+        ]
+        parts = _sections.share(self._budget or PREFIX_BUDGET, cuts, (6, 2, 1, 2))
+        files = [*documents.instructions, *pins]
+        shown = {*parts[0].delivered, *parts[1].delivered}
+        ids = [*parts[2].delivered, *parts[3].delivered]
+        prefix = {
+            "text": "".join(part.text for part in parts),
+            "sources": [(each.path, each.scope) for each in files if each.key in shown],
+            "records": ids,
+        }
+        for each in files:
+            if not _sections.whole(each, parts[each.scope == PIN].text):
+                store.warn(f"{each.path}: cut to fit the budget; shorten it, or raise the budget")
+
+        def keep(page: Page) -> dict[str, Any]:
+            if first := page.get("prefix"):
+                return dict(first)
+            told = Told(**page.get("told") or {"started": self._started})
+            listed = [record for record in (*notes, *standing) if record.id in ids]
+            told.listed = {record.id: mark(record) for record in listed}
+            told.documents = documents.versions
+            texts = {each.key: each.text for each in files if each.key in shown}
+            start = replace(told, sent={}, withdrawn={})
+            for state in (told, start):
+                state.send(filter(says_all, listed))
+            page.put(prefix=prefix, told=vars(told), texts=texts)
+            page.put(start={"told": vars(start), "texts": texts})
+            return prefix
+
+        # One composed from half an index is not kept, so that a later process can do better.
+        with contextlib.suppress(Busy):
+            return self._ledger.use(self.id, keep) if complete else prefix
+        return prefix
+
+    def _render(self, recall: Recall) -> str:
+        return self._store.renderer("prompt", self._store.warn).render(recall)
+
+
+def _among(path: str, patterns: Iterable[str]) -> bool:
+    return bool(path) and any(matches(pattern, path.lstrip("/")) for pattern in patterns)
+
+
+def _checksums(index: Index) -> dict[str, tuple[int, float | None]]:
+    import zlib
+
+    from hardwon._time import seconds
+
+    records = index.records(status="approved")
+    return {r.id: (zlib.crc32(r.pack().encode()), seconds(r.created)) for r in records}
