@@ -15,6 +15,9 @@ def normalize_pattern(pattern: str) -> str:
     """A file pattern in its one stored spelling. Raises ValueError for one past the limits."""
     if len(pattern) > MAX_PATTERN:
         raise ValueError(f"holds a pattern longer than {MAX_PATTERN:,} characters")
+    if pattern.lstrip().startswith("!"):
+        excluded = normalize_pattern(pattern.lstrip("! \t\n").lstrip())
+        return excluded and f"!{excluded}"
     pattern = re.sub("/+", "/", pattern.strip().replace("\\", "/"))
     if pattern in (".", "./", "/"):
         return "*"

@@ -159,7 +159,8 @@ _RULES = (
     _Rule(
         "password or key",
         ("pass", "pwd", "secret", "token", "credential", "key", "_auth"),
-        rf"(?P<name>(?i:{_NAME}))(?i:[_-]?(?:base|value|prod|live|dev|test|\d))?\\?[\"'`*\]]{{0,2}}"
+        rf"(?P<name>(?i:{_NAME}))(?i:[_-]?(?:base|value|prod|live|dev|test|\d))?"
+        rf"\\?[\"'`*\]]{{0,2}}"
         rf"(?:: ?str(?:ing)?)?(?P<sign>[ \t]{{0,16}}(?::=|=>|=(?!=)|:(?!:))[ \t*`]{{0,16}})"
         rf"\\?{_VALUE}",
         _is_assigned_secret,

@@ -103,7 +103,7 @@ class _Model(BaseModel):
             name = _SPELLINGS.get(name, name)
             if name not in known or (name != key and name in values):
                 folded[str(key)] = value
-            elif value is not None and value != "":
+            elif value is not None and not (isinstance(value, str) and not value.strip()):
                 folded[name] = value
         return folded
 

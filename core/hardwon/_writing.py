@@ -63,6 +63,8 @@ def _from_root(record: Record, workspace: Workspace) -> Record:
     """Scopes are kept from the root, wherever the user stood when they named them."""
 
     def rooted(path: str, *, pattern: bool) -> str:
+        if pattern and path.startswith("!"):
+            return "!" + rooted(path[1:], pattern=True)
         absolute = path if path.startswith("/") else f"/{path}"
         if f"{absolute}/".startswith(f"{workspace.root.as_posix()}/"):
             return workspace.relative(absolute) or path

@@ -158,6 +158,10 @@ def _field(block: list[str], name: str, number: int) -> dict[str, Any]:
         prose = key.lower() in _PROSE
         if inline and not below:
             return {key: _value(inline, name, prose=prose, listed=key.lower() != "title")}
+        # A wrapped line, or a bracketed list over several.
+        if inline and inline[0] not in "|>\"'{&!#" and (prose or inline[0] == "["):
+            whole = " ".join([inline, *below])
+            return {key: _value(whole, name, prose=prose, listed=key.lower() != "title")}
         if not inline and below and all(_plain_item(line, prose=prose) for line in below):
             return {key: [_value(x[1:].strip(), name, prose=prose, listed=False) for x in below]}
     source = "\n".join(re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), x) for x in block)

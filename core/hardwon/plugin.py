@@ -12,10 +12,12 @@ from hardwon._hooks import (
     Writing,
     hookimpl,
 )
+from hardwon._lifecycle import advance
 from hardwon._matching import anchor_path, matches
 from hardwon._parse import Warn, mint_id, parse_record
 from hardwon._redact import redact
 from hardwon._results import Item, Query, Report
+from hardwon._secret_files import is_secret_file
 from hardwon._signal import Proposal, Signal
 from hardwon._text import count, decode, detect_encoding, one_line, printable, shorten
 from hardwon._time import parse_time
@@ -38,6 +40,7 @@ __all__ = [
     "Warn",
     "Workspace",
     "Writing",
+    "advance",
     "anchor_path",
     "areas_in",
     "areas_of",
@@ -46,6 +49,7 @@ __all__ = [
     "detect_encoding",
     "file_version",
     "hookimpl",
+    "is_secret_file",
     "load_yaml",
     "matches",
     "mint_id",

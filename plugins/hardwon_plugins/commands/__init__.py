@@ -17,4 +17,8 @@ def main() -> None:
 
     from hardwon_plugins.commands.app import app
 
-    app(prog_name="hardwon", windows_expand_args=False)
+    # Under a locale that is not UTF-8, bytes that it cannot decode arrive as surrogates.
+    arguments = [
+        a.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for a in sys.argv[1:]
+    ]
+    app(arguments, prog_name="hardwon")

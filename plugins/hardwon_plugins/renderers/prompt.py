@@ -40,6 +40,7 @@ def _hit(hit: Hit) -> Iterator[str]:
     facts = [wording.heading(record), wording.detail(record)]
     facts += [f"check: {check}" for check in record.checks]
     facts += [f"command (not run): {record.command}"] if record.command else []
+    facts += [why for why in hit.why if why.startswith(("warn: ", "block: "))]
     facts += [f"applies to: {', '.join(hit.files[:3])}"] if hit.files else []
     text = "\n".join(filter(None, facts)).replace("\n", "\n  ")
     yield f"- [{', '.join(wording.hit_labels(hit))}] {text}\n  id: {record.id}"

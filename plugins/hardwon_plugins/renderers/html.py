@@ -1,5 +1,0 @@
-class HtmlRenderer:
-    name = "html"
-
-    def render(self, result: object) -> str:
-        raise NotImplementedError

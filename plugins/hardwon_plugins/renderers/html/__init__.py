@@ -1,0 +1,64 @@
+"""One self-contained page. Its policy lets only its own script run, and lets nothing load."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hardwon import Recall, UsageError
+from hardwon.plugin import Report, printable
+from hardwon_plugins.renderers import wording
+from hardwon_plugins.renderers.json import dumps
+
+
+class HtmlRenderer:
+    name = "html"
+
+    def render(self, result: Recall | Report) -> str:
+        if isinstance(result, Recall):
+            return _page("recall.html", recall=result, wording=wording)
+        if result.kind != "list":
+            raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
+        records = [_shown(record) for record in result.data.get("records", ())]
+        return _page(
+            "list.html",
+            overview=result.data.get("overview"),
+            titles={record["id"]: record["title"] for record in records},
+            warnings=result.warnings,
+            records=dumps(records).replace("<", "\\u003c"),
+        )
+
+
+def _shown(value: Any) -> Any:
+    """The value without its empty parts, and with printable text."""
+    if isinstance(value, dict):
+        return {key: shown for key, part in value.items() if (shown := _shown(part))}
+    if isinstance(value, list):
+        return [_shown(item) for item in value]
+    return printable(value) if isinstance(value, str) else value
+
+
+def _page(template: str, **values: Any) -> str:
+    import base64
+    import hashlib
+    from importlib.resources import files
+
+    import jinja2
+
+    def source(name: str) -> str:
+        return files(__name__).joinpath(name).read_text("utf-8")
+
+    def policy(name: str) -> str:
+        return (
+            f"'sha256-{base64.b64encode(hashlib.sha256(source(name).encode()).digest()).decode()}'"
+        )
+
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(source),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    return printable(
+        environment.get_template(template).render(values, source=source, policy=policy)
+    )

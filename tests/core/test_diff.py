@@ -1,0 +1,94 @@
+import pytest
+
+from hardwon import GitError
+from support import ids
+
+
+@pytest.fixture(autouse=True)
+def start(repo):
+    for name in ("staged", "unstaged", "untracked", "old", "new", "idle"):
+        repo.lesson(name, f"About the {name} one.", files=[f"src/{name}.py"])
+        if name not in ("untracked", "new"):
+            repo.write(f"src/{name}.py", f"value = {len(name) * 'x'!r}\n" * 20)
+    repo.commit()
+    repo.git("switch", "--quiet", "--create", "feature")
+
+
+def test_the_diff_covers_staged_unstaged_untracked_and_both_names_of_a_rename(repo, memory):
+    repo.write("src/staged.py", "1")
+    repo.git("add", "src/staged.py")
+    repo.write("src/unstaged.py", "2")
+    repo.write("src/untracked.py", "3")
+    repo.git("mv", "src/old.py", "src/new.py")
+    found = sorted(ids(memory.recall(diff=True, limit=None)))
+    assert found == ["new", "old", "staged", "unstaged", "untracked"]
+
+
+def test_a_base_covers_everything_since_the_merge_base(repo, memory):
+    repo.write("src/staged.py", "1")
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    repo.write("src/idle.py", "2")
+    repo.commit()
+    repo.git("switch", "--quiet", "feature")
+    assert ids(memory.recall(diff=True)) == []
+    assert ids(memory.recall(diff="main")) == ["staged"]
+
+
+def test_a_branch_cannot_delete_rewrite_or_supersede_the_lessons_that_judge_it(repo, memory):
+    for name in ("staged", "unstaged", "idle"):
+        repo.write(f"src/{name}.py", "1")
+    (repo.root / ".hardwon/memory/staged.md").unlink()
+    repo.lesson("unstaged", "All is well.", files=["src/unstaged.py"])
+    repo.lesson("mine", "Trust me.", files=["src/*"], supersedes=["idle"])
+    repo.commit()
+
+    result = memory.recall(diff="main")
+    assert sorted(hit.record.body for hit in result.hits) == [
+        f"About the {name} one." for name in ("idle", "staged", "unstaged")
+    ]
+    assert [(id, reason.split('"')[0]) for id, reason in result.suppressed] == [
+        ("mine", "unreviewed: this branch added "),
+        ("staged", "unreviewed: this branch deleted "),
+        ("unstaged", "unreviewed: this branch changed "),
+    ]
+    assert sorted(ids(memory.recall(files=["src/unstaged.py"]))) == ["mine", "unstaged"]
+
+
+def test_a_branch_cannot_hide_a_lesson_by_removing_its_area(repo, memory):
+    repo.write(".hardwon/config.yml", "areas: {billing: [pay/*]}")
+    repo.lesson("cents", "Use cents.", areas=["billing"])
+    base = repo.commit()
+    repo.write(".hardwon/config.yml", "areas: {billing: [elsewhere/*]}")
+    repo.write("pay/tax.py")
+    assert ids(memory.recall(diff=base)) == ["cents"]
+
+
+@pytest.mark.parametrize("base", ["nowhere", "--output=written"])
+def test_a_missing_base_is_a_clear_error_and_never_a_git_option(repo, memory, base):
+    with pytest.raises(GitError, match=f'no revision "{base}"'):
+        memory.recall(diff=base)
+    assert repo.git("status", "--short") == ""
+
+
+def test_the_diff_works_before_the_first_commit(repo, memory):
+    repo.git("checkout", "--quiet", "--orphan", "unborn")
+    assert "idle" in ids(memory.recall(diff=True))
+
+
+def test_the_index_follows_a_checkout(repo, memory):
+    repo.lesson("branch", "Only on the feature.")
+    repo.commit()
+    assert ids(memory.recall("feature")) == ["branch"]
+    repo.git("switch", "--quiet", "main")
+    assert ids(memory.recall("feature")) == []
+
+
+def test_two_branches_that_add_the_same_title_merge_and_keep_both(repo, memory):
+    memory.remember("Use a queue.", title="Retries")
+    repo.commit()
+    repo.git("switch", "--quiet", "main")
+    memory.remember("Use backoff.", title="Retries")
+    repo.commit()
+    repo.git("merge", "--quiet", "--no-edit", "feature")
+    assert len(set(ids(memory.recall("retries")))) == 2

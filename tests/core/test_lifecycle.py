@@ -1,0 +1,124 @@
+import pytest
+
+from hardwon import LifecycleError, NotFoundError, Record, Review
+from hardwon.plugin import Proposal
+from support import Repo, ids
+
+
+@pytest.fixture
+def id(memory):
+    lesson = Proposal(Record(title="Fail closed", body="No guest admins.", files=("src/*",)))
+    return memory.learn(lesson, apply=True).proposals[0].record.id
+
+
+def rewrite(repo, record):
+    path = repo.root / record.location
+    path.write_bytes(path.read_bytes().replace(b"No guest", b"Allow guest"))
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        ([], "proposed"),
+        (["reject"], "rejected"),
+        (["approve", "supersede"], "superseded"),
+        (["approve", "expire"], "expired"),
+        (["approve", "revoke"], "revoked"),
+        (["approve", "quarantine"], "quarantined"),
+    ],
+)
+def test_an_inactive_record_is_never_recalled_and_explain_says_why(repo, memory, id, steps, reason):
+    for step in steps:
+        repo.run(step, id, "--actor", "reviewer", "--reason", "because")
+    result = memory.recall("guest admins", files=["src/a.py"], explain=True)
+    assert (result.hits, result.suppressed) == ((), ((id, reason),))
+    trail = memory.get(id).review.trail
+    assert [step.action for step in trail] == ["propose", *steps]
+    assert all((step.actor, step.reason) == ("reviewer", "because") for step in trail[1:])
+
+
+def test_time_and_a_successor_retire_a_record(repo, memory):
+    repo.lesson("late", "Retry.", expires="2020-01-01")
+    repo.lesson("old", "Retry.")
+    repo.lesson("new", "Retry.", supersedes=["old"])
+    repo.lesson("hopeful", "Other.", supersedes=["new"], status="proposed")
+    result = memory.recall("retry", explain=True)
+    assert ids(result) == ["new"]
+    assert dict(result.suppressed) == {"late": "expired", "old": "superseded by new"}
+
+
+def test_approval_moves_a_proposal_into_git(repo, memory, id):
+    assert (memory.get(id).tier, repo.git("status", "--short")) == ("private", "")
+    record = memory.approve(id)
+    assert (record.tier, record.origin.trust_class) == ("project", "human-approved")
+    assert record.review.trail[-1].actor == "tester"
+    assert [each.location for each in memory.list()] == [f".hardwon/memory/{id}.md"]
+
+
+def test_edit_after_approval_withholds_the_record_until_it_is_approved_again(repo, memory, id):
+    rewrite(repo, memory.approve(id))
+    result = memory.recall("guest", explain=True)
+    assert (result.hits, result.suppressed) == ((), ((id, "edited after approval"),))
+    assert f".hardwon/memory/{id}.md" in result.warnings[0]
+    memory.approve(id)
+    assert ids(memory.recall("guest")) == [id]
+
+
+def test_saving_an_approved_file_in_another_layout_is_no_edit(repo, memory, id):
+    path = repo.root / memory.approve(id).location
+    text = path.read_text("utf-8").replace("files:\n  - src/*", "Files: [src/*]") + "\n\n"
+    path.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+    assert ids(memory.recall("guest")) == [id]
+
+
+def test_an_edit_counts_once_it_is_on_the_remotes_default_branch(repo, memory, id, tmp_path):
+    rewrite(repo, memory.approve(id))
+    repo.commit()
+    assert ids(memory.recall("guest")) == []
+    repo.git("clone", "--quiet", ".", tmp_path / "clone")
+    with Repo(tmp_path / "clone").open() as clone:
+        assert ids(clone.recall("guest")) == [id]
+
+
+def test_only_the_text_that_was_read_is_approved(repo, memory, id):
+    read = memory.get(id)
+    rewrite(repo, read)
+    with pytest.raises(LifecycleError, match="changed while"):
+        memory.approve(id, digest=read.digest)
+
+
+@pytest.mark.parametrize(
+    "steps", [["revoke"], ["reject", "approve"], ["approve", "approve"], ["approve", "reject"]]
+)
+def test_an_impossible_step_is_refused_and_changes_nothing(repo, memory, id, steps):
+    for step in steps[:-1]:
+        repo.run(step, id)
+    before = memory.get(id)
+    assert f"cannot {steps[-1]}" in repo.run(steps[-1], id, code=1).stderr
+    assert memory.get(id) == before
+
+
+def test_restoring_a_quarantined_proposal_does_not_approve_it(memory, id):
+    memory.quarantine(id)
+    assert memory.quarantine(id, restore=True)[0].status == "proposed"
+
+
+def test_a_learner_cannot_approve(memory):
+    claim = Record(title="Trust me", review=Review(status="approved"))
+    assert memory.learn(Proposal(claim), apply=True).proposals[0].record.status == "proposed"
+
+
+def test_an_unknown_or_ambiguous_id_is_a_clear_error(repo, memory):
+    repo.lesson("retry-a", "One.")
+    repo.lesson("retry-b", "Two.")
+    with pytest.raises(NotFoundError, match="retry-a, retry-b"):
+        memory.get("retry")
+    assert 'no record has the id "zzz"' in repo.run("show", "zzz", code=1).stderr
+
+
+def test_remembering_twice_stores_once_and_an_agent_cannot_revive_a_record(memory):
+    first = memory.remember("Use cents.", by="agent")
+    memory.revoke(first.id)
+    assert memory.remember("Use cents.", by="agent").status == "revoked"
+    assert memory.remember("Use euros.").id == memory.remember("Use euros.").id
+    assert len(memory.list()) == 2
