@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hardwon._areas import areas_of
 from hardwon._index import Entry, Index
 from hardwon._matching import ancestors, matches, route_matches
 from hardwon._results import Query
-from hardwon._words import terms
+from hardwon._vocabulary import is_plain
+from hardwon._words import symbols, terms
 
 Areas = Mapping[str, Sequence[str]]
+
+_MAX_SYMBOLS = 300
+_PLAIN_WEIGHT = 0.4
 
 
 class Match(NamedTuple):
@@ -23,53 +29,111 @@ class Match(NamedTuple):
     scope: str
 
 
+class Term:
+    """A word of the task, and the rows that hold it: anywhere, in the title, and in a path.
+
+    Attributes:
+        plain: Whether it could turn up in a task about anything.
+        rarity: Near 0 for a word that every record holds, and 1 for one that none does.
+        weight: What it counts for in ranking.
+    """
+
+    __slots__ = ("in_paths", "in_title", "plain", "rarity", "rows", "weight", "word")
+
+    def __init__(self, word: str, index: Index, size: int) -> None:
+        self.word = word
+        self.rows = index.holding(word)
+        self.in_title = set(index.holding(word, "title") if self.rows else ())
+        self.in_paths = set(index.holding(word, "paths") if self.rows else ())
+        self.plain = is_plain(word)
+        self.rarity = rarity(len(self.rows), size)
+        self.weight = self.rarity * (_PLAIN_WEIGHT if self.plain else 1)
+
+
 class Candidate:
-    """A record that matches by `text`, which is its BM25 score, or by scope."""
+    """A record that holds `terms` of the task, `matches` by scope, or names changed `symbols`."""
 
-    __slots__ = ("entry", "matches", "text")
+    __slots__ = ("entry", "matches", "symbols", "terms")
 
-    def __init__(self, entry: Entry, text: float = 0.0) -> None:
+    def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.text = text
-        self.matches: list[Match] = []
+        self.terms: tuple[Term, ...] = ()
+        self.matches: tuple[Match, ...] = ()
+        self.symbols: tuple[str, ...] = ()
 
 
-def find_candidates(index: Index, query: Query, areas: Areas) -> list[Candidate]:
-    """Everything that matches, gated or not. Without a task, only scope counts."""
-    found = {entry.row: Candidate(entry, text) for entry, text in index.search(terms(query.task))}
-    for entry, match in _scope_matches(index, query, areas):
-        if entry.row not in found:
-            found[entry.row] = Candidate(entry)
-        found[entry.row].matches.append(match)
+class Search(NamedTuple):
+    """The words of a task, and everything that the query matches."""
+
+    terms: list[Term]
+    candidates: list[Candidate]
+
+
+def rarity(holders: int, size: int) -> float:
+    """Inverse document frequency, scaled from 0 to 1 so that stores of any size compare."""
+    size = max(size, holders, 1)
+    return math.log((size + 1) / (holders + 0.5)) / math.log((size + 1) / 0.5)
+
+
+def find_candidates(
+    index: Index, query: Query, areas: Areas, also: Iterable[tuple[Match, list[int]]] = ()
+) -> Search:
+    """Everything that matches, gated or not. `also` holds matches that were found elsewhere."""
+    asked = list(_terms(index, query.task))
+    scoped = [*_scope_matches(index, query, areas), *also]
+    named = list(_changed_symbols(index, query.code))
+    rows = set[int]().union(*(t.rows for t in asked), *(r for _, r in [*scoped, *named]))
+    found = {entry.row: Candidate(entry) for entry in index.entries(rows)}
+    for term in asked:
+        for row in term.rows:
+            found[row].terms += (term,)
+    for match, holders in scoped:
+        for row in holders:
+            found[row].matches += (match,)
+    for name, holders in named:
+        for row in holders:
+            found[row].symbols += (name,)
     for tag in query.tags:
         tagged = {entry.row: entry for _, _, entry in index.facets("tag", [tag.lower()])}
         if tag == query.tags[0] and not (query.task.strip() or query.files or query.routes):
             found = {row: Candidate(entry) for row, entry in tagged.items()}
         found = {row: candidate for row, candidate in found.items() if row in tagged}
-    return list(found.values())
+    return Search(asked, list(found.values()))
 
 
-def _scope_matches(index: Index, query: Query, areas: Areas) -> list[tuple[Entry, Match]]:
+def _terms(index: Index, task: str) -> Iterator[Term]:
+    size, seen = index.size, set()
+    for word in terms(task):
+        term = Term(word, index, size)
+        # Forms of one word, such as `retry` and `retries`, start alike and find the same rows.
+        identity = (word[:4], *term.rows) if term.rows else word
+        if identity not in seen:
+            seen.add(identity)
+            yield term
+
+
+def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]:
+    """The names in the changed lines that few records mention, each with those records."""
+    few = max(5, index.size // 200)
+    for word, name in itertools.islice(symbols(code).items(), _MAX_SYMBOLS):
+        if 0 < len(rows := index.holding(word, "title body")) <= few:
+            yield name, rows
+
+
+def _scope_matches(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
     below: dict[str, list[str]] = defaultdict(list)
-    in_area: dict[str, list[str]] = defaultdict(list)
     for path in query.files:
         for folder in ancestors(path):
             below[folder].append(path)
-        for area in areas_of(path, areas):
-            in_area[area].append(path)
-
-    found = []
-    covered: dict[tuple[str, str], list[str]] = {}
-    for root, pattern, entry in index.facets("file", below):
-        if (root, pattern) not in covered:
-            covered[root, pattern] = [path for path in below[root] if matches(pattern, path)]
-        found += [(entry, Match("file", path, pattern)) for path in covered[root, pattern]]
-    for path, anchor, entry in index.facets("anchor", query.files):
-        found.append((entry, Match("anchor", path, anchor)))
-    for area, _, entry in index.facets("area", in_area):
-        found.append((entry, Match("area", in_area[area][0], area)))
-    for _, route, entry in index.facets("route", [""]) if query.routes else ():
-        found += [
-            (entry, Match("route", r, route)) for r in query.routes if route_matches(route, r)
-        ]
-    return found
+    for root, pattern, rows in index.filed("file", below):
+        covered = (path for path in below[root] if matches(pattern, path))
+        yield from ((Match("file", path, pattern), rows) for path in covered)
+    for path, anchor, rows in index.filed("anchor", query.files):
+        yield Match("anchor", path, anchor), rows
+    # Telling a path's area compiles many patterns, so it waits until a record has an area.
+    if by_area := index.filed("area", [""]) if query.files else ():
+        first = {area: path for path in reversed(query.files) for area in areas_of(path, areas)}
+        yield from ((Match("area", first[a], a), rows) for _, a, rows in by_area if a in first)
+    for _, route, rows in index.filed("route", [""]) if query.routes else ():
+        covered = (each for each in query.routes if route_matches(route, each))
+        yield from ((Match("route", each, route), rows) for each in covered)

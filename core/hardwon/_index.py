@@ -5,40 +5,44 @@ from __future__ import annotations
 import itertools
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from hardwon._matching import anchor_path, pattern_roots
 from hardwon._record import TIERS, Record
 from hardwon._time import seconds
-from hardwon._words import words
+from hardwon._words import neighbourhoods, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 1
+LAYOUT = 3
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
-    "CREATE TABLE sources (provider TEXT, key TEXT, version TEXT, PRIMARY KEY (provider, key))",
+    """CREATE TABLE sources (provider TEXT, key TEXT, version TEXT,
+        PRIMARY KEY (provider, key)) WITHOUT ROWID""",
     "CREATE TABLE problems (provider TEXT, key TEXT, message TEXT)",
     """CREATE TABLE records (
         row INTEGER PRIMARY KEY, id TEXT, type TEXT, severity TEXT, created REAL, expires REAL,
-        length INT, edited INT, shadowed INT DEFAULT 0, status TEXT, provider TEXT, key TEXT)""",
+        length INT, breadth INT, edited INT, shadowed INT DEFAULT 0,
+        status TEXT, provider TEXT, key TEXT)""",
     "CREATE INDEX records_by_id ON records (id COLLATE NOCASE)",
     "CREATE INDEX records_by_source ON records (provider, key)",
     "CREATE INDEX records_edited ON records (row) WHERE edited",
     "CREATE TABLE packed (row INTEGER PRIMARY KEY, record TEXT)",
-    "CREATE TABLE facets (kind TEXT, key TEXT, value TEXT, row INT)",
-    "CREATE INDEX facets_by_key ON facets (kind, key)",
-    "CREATE INDEX facets_by_row ON facets (row)",
+    """CREATE TABLE facets (kind TEXT, key TEXT, value TEXT, row INT,
+        PRIMARY KEY (kind, key, value, row)) WITHOUT ROWID""",
     """CREATE VIRTUAL TABLE text USING fts5(
         title, body, paths, content='', tokenize='porter unicode61 remove_diacritics 2')""",
 )
-_ENTRY = "r.row, r.id, r.type, r.severity, r.created, r.expires, r.length, r.edited, r.shadowed"
+_ENTRY = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Entry(NamedTuple):
-    """As much of an approved record as gating and ranking need."""
+    """As much of an approved record as gating and ranking need.
+
+    `length` is that of its body, and `breadth` the number of its file patterns and anchors.
+    """
 
     row: int
     id: str
@@ -47,6 +51,7 @@ class Entry(NamedTuple):
     created: float | None
     expires: float | None
     length: int
+    breadth: int
     edited: bool
     shadowed: bool
 
@@ -56,6 +61,8 @@ class Index:
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
+        self._entries: dict[int, Entry] = {}
+        self._data_version = None
 
     @classmethod
     def of(cls, records: Iterable[Record] = ()) -> Self:
@@ -94,10 +101,11 @@ class Index:
 
     def add(self, record: Record, key: str, *, searchable: bool) -> None:
         row = self.db.execute(
-            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
+            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",
             (
                 *(record.id, record.type, record.severity),
-                *(seconds(record.created), seconds(record.expires), len(record.body)),
+                *(seconds(record.created), seconds(record.expires)),
+                *(len(record.body), len(record.files) + len(record.anchors)),
                 *(searchable and record.edited, record.status, record.provider, key),
             ),
         ).lastrowid
@@ -106,7 +114,7 @@ class Index:
             insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
             self.db.execute(insert, (row, *_columns(record)))
             facets = [(*facet, row) for facet in _facets(record)]
-            self.db.executemany("INSERT INTO facets VALUES (?, ?, ?, ?)", facets)
+            self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
 
     def drop(self, provider: str, key: str) -> None:
         """Forget what one key of a provider gave."""
@@ -118,13 +126,17 @@ class Index:
                     " VALUES ('delete', ?, ?, ?, ?)",
                     (row, *_columns(record)),
                 )
-            for table in ("packed", "facets"):
-                self.db.execute(f"DELETE FROM {table} WHERE row = ?", (row,))
+                self.db.executemany(
+                    "DELETE FROM facets WHERE (kind, key, value, row) = (?, ?, ?, ?)",
+                    [(*facet, row) for facet in _facets(record)],
+                )
+            self.db.execute("DELETE FROM packed WHERE row = ?", (row,))
         for table in ("records", "sources", "problems"):
             self.db.execute(f"DELETE FROM {table} {source}", (provider, key))
 
     def settle(self) -> None:
         """Work out what depends on all records together. Call it after a round of changes."""
+        self._entries.clear()
         self.db.execute("UPDATE records SET shadowed = 0 WHERE shadowed")
         twins = self._select(
             "WHERE id COLLATE NOCASE IN"
@@ -143,6 +155,10 @@ class Index:
                 else:
                     self.db.execute("UPDATE records SET shadowed = 1 WHERE row = ?", (row,))
         self.set_meta("clashes", clashes)
+        self.count()
+
+    def count(self) -> None:
+        """Bring `size` and `newest` up to date: all of `settle` that new, unique ids need."""
         totals = (
             "SELECT count(*), max(created) FROM records WHERE status = 'approved' AND NOT shadowed"
         )
@@ -186,30 +202,43 @@ class Index:
     def load(self, rows: Iterable[int]) -> dict[int, Record]:
         return dict(self._select(f"WHERE row {_AMONG}", json.dumps(list(rows))))
 
-    def search(self, terms: Sequence[str]) -> list[tuple[Entry, float]]:
-        """The entries that hold any of the words, each with its BM25 score."""
-        if not terms:
-            return []
-        rows = self.db.execute(
-            f"SELECT {_ENTRY}, -bm25(text, 2, 1, 1) FROM text JOIN records r ON r.row = text.rowid"
-            " WHERE text MATCH ?",
-            (" OR ".join(f'"{term}"' for term in terms),),
-        )
-        return [(Entry._make(row[:-1]), row[-1]) for row in rows]
+    def entries(self, rows: Collection[int]) -> list[Entry]:
+        """The entry of each row. They are kept in memory until anyone changes the index."""
+        (version,) = self.db.execute("PRAGMA data_version").fetchone()
+        if version != self._data_version:
+            self._entries, self._data_version = {}, version
+        known = self._entries
+        if missing := [row for row in rows if row not in known]:
+            query = f"SELECT {_ENTRY} FROM records WHERE row {_AMONG}"
+            for entry in map(Entry._make, self.db.execute(query, (json.dumps(missing),))):
+                known[entry.row] = entry
+        return [known[row] for row in rows]
 
-    def holding(self, term: str, rows: Iterable[int]) -> set[int]:
-        """Which of the rows hold a word, in any of its forms."""
-        query = f"SELECT rowid FROM text WHERE text MATCH ? AND rowid {_AMONG}"
-        return {row for (row,) in self.db.execute(query, (f'"{term}"', json.dumps(list(rows))))}
+    def holding(self, term: str, columns: str = "title body paths") -> list[int]:
+        """The rows that hold a word, in any of its forms."""
+        query = "SELECT json_group_array(rowid) FROM text WHERE text MATCH ?"
+        (found,) = self.db.execute(query, (f'{{{columns}}}: "{term}"',)).fetchone()
+        return list(json.loads(found))
 
-    def facets(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, Entry]]:
-        """The key, value and entry of each facet of one kind that is filed under one of `keys`."""
-        rows = self.db.execute(
-            f"SELECT f.key, f.value, {_ENTRY} FROM facets f JOIN records r USING (row)"
-            f" WHERE f.kind = ? AND f.key {_AMONG}",
+    def bm25(self, terms: Sequence[str]) -> dict[int, float]:
+        """The score of each row that holds any of the words."""
+        query = "SELECT rowid, -bm25(text, 2, 1, 1) FROM text WHERE text MATCH ?"
+        wanted = " OR ".join(f'"{term}"' for term in terms)
+        return dict(self.db.execute(query, (wanted,))) if terms else {}
+
+    def filed(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, list[int]]]:
+        """The key, value and rows of each facet of one kind that is filed under one of `keys`."""
+        found = self.db.execute(
+            "SELECT key, value, json_group_array(row) FROM facets"
+            f" WHERE kind = ? AND key {_AMONG} GROUP BY key, value",
             (kind, json.dumps(list(keys))),
         )
-        return [(row[0], row[1], Entry._make(row[2:])) for row in rows]
+        return [(key, value, json.loads(rows)) for key, value, rows in found]
+
+    def facets(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, Entry]]:
+        """Like `filed`, with one item for each entry."""
+        filed = self.filed(kind, keys)
+        return [(key, value, each) for key, value, rows in filed for each in self.entries(rows)]
 
     def _select(self, where: str, *values: object) -> list[tuple[int, Record]]:
         query = f"SELECT row, record FROM records JOIN packed USING (row) {where}"
@@ -217,8 +246,9 @@ class Index:
 
 
 def _columns(record: Record) -> list[str]:
-    body = [record.body, *record.checks, record.command or "", *record.tags]
-    paths = [*record.files, *record.anchors, *record.routes]
+    symbols = [anchor.partition("::")[2] for anchor in record.anchors]
+    body = [record.body, *record.checks, record.command or "", *record.tags, *symbols]
+    paths = [*record.files, *map(anchor_path, record.anchors), *record.routes]
     return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
 
 
@@ -226,10 +256,14 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     for pattern in record.files:
         yield from (("file", root, pattern) for root in pattern_roots(pattern))
     yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
-    yield from (("area", area, area) for area in record.areas)
+    paths = [*(f for f in record.files if "*" not in f), *map(anchor_path, record.anchors)]
+    yield from {("near", near, "") for path in paths for near in neighbourhoods(path)}
+    yield from (("area", "", area) for area in record.areas)
     yield from (("tag", tag.lower(), tag) for tag in record.tags)
     yield from (("route", "", route) for route in record.routes)
     yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
+    if record.tier == "history":
+        yield from (("rename", *names) for names in record.extra.get("renames", {}).items())
 
 
 def _precedence(record: Record) -> tuple[bool, int, str]:

@@ -176,6 +176,7 @@ def _update(
     progress: Progress,
     deadline: float | None,
 ) -> bool:
+    """Keys are loaded in the order of the scan, so that a provider can read ahead."""
     held = index.versions()
     wanted = {(name, key): v for name, keys in scans.items() for key, v in keys.items()}
     for source, version in held.items():
@@ -183,7 +184,7 @@ def _update(
             if deadline and time.monotonic() > deadline:
                 return False
             index.drop(*source)
-    missing = sorted(source for source, version in wanted.items() if held.get(source) != version)
+    missing = [source for source, version in wanted.items() if held.get(source) != version]
     for done, (name, key) in enumerate(missing, 1):
         if deadline and time.monotonic() > deadline:
             return False

@@ -1,65 +1,176 @@
-"""Putting candidates in order. The same records and query always give the same order."""
+"""Putting candidates in order. The same records and query always give the same order.
+
+A score is a weighted sum of text, scope and recency. The weights were fitted, with a softmax
+loss, to the commits that the authors of two public projects cited, and then rounded.
+"""
 
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
 
-from hardwon._candidates import Candidate, Match
+from hardwon._candidates import Candidate, Match, Search, rarity
 from hardwon._index import Index
 from hardwon._results import Query
+from hardwon._vocabulary import is_plain
+from hardwon._words import neighbourhoods, terms, words
 
-_DAY = 86400
-_NARROW = 0.5
+Scores = dict[int, float]
+
+# Text. Each part is scaled by the best that any candidate reaches.
+_BM25, _HELD, _IN_TITLE = 1.8, 3.5, 1.5
+_IN_PATHS, _IN_PATHS_WITHOUT_FILES = 1.2, 3.8
+# Scope: the narrowest match, the rarest file shared, all that are shared, and neighbours.
+_NARROWEST, _RAREST, _SHARED, _NEAR = 0.6, 2.0, 1.7, 1.0
+# A diff: its rare names, and all of its words. These two are set by judgement, not fitted.
+_SYMBOL, _CODE = 2.0, 1.5
+_RECENT, _HALF_AGE = 0.6, 180 * 86400
+
+_FOCUSED = 6  # A lesson that names more files than this says less about each.
+_OWN_SCOPE = 0.3
+_URGENCY = {"critical": 0, "high": 1, "medium": 2, None: 3, "low": 4}
+_ORDINARY = 3
+_VARIED, _COMPARED, _ALIKE = 10, 60, 0.7
 
 
 def rank(
-    index: Index, query: Query, candidates: list[Candidate], *, strict: bool
+    index: Index, query: Query, search: Search, favoured: Mapping[str, float] | None = None
 ) -> list[Candidate]:
-    """The candidates that count, best first. With `strict`, only those that clearly fit."""
-    candidates = [c for c in candidates if c.entry.type != "refuted" or _narrowly_scoped(c)]
-    if strict:
-        candidates = [c for c in candidates if c.matches or c.text > 0]
-    best = max((candidate.text for candidate in candidates), default=0) or 1
-    sharing = Counter(path for c in candidates for path in {m.subject for m in c.matches})
-    size, newest = index.size + 1, index.newest
+    """The candidates, best first. `favoured` adds to the score of some types of record."""
+    if len(search.candidates) < 2:
+        return search.candidates
+    text = _text(index, query, search)
+    scope = _scope(query, search.candidates, index.size)
+    near, code = _neighbours(index, query), _code(index, query)
+    newest, favoured = index.newest, favoured or {}
 
-    def score(candidate: Candidate) -> float:
+    def place(candidate: Candidate) -> tuple[int, float, int, int, str]:
         entry = candidate.entry
-        scope: dict[str, float] = {}
-        for match in candidate.matches:
-            rarity = 0.2 + math.log(size / min(sharing[match.subject], size)) / math.log(size + 1)
-            scope[match.subject] = max(scope.get(match.subject, 0), narrowness(match) * rarity)
-        covered = len(scope) / max(len(query.files) + len(query.routes), 1)
-        age = (newest - entry.created) / _DAY if entry.created else 365
-        return (
-            candidate.text / best
-            + 0.5 * max(scope.values(), default=0)
-            + 0.15 * covered
-            - 0.04 * math.log1p(max(age, 0) / 30)
-        )
+        row = entry.row
+        score = text.get(row, 0) + scope.get(row, 0) + near.get(row, 0) + code.get(row, 0)
+        age = _HALF_AGE if entry.created is None else max(newest - entry.created, 0)
+        score += _RECENT / (1 + age / _HALF_AGE) + favoured.get(entry.type, 0)
+        if candidate.symbols:
+            score += _SYMBOL * math.sqrt(len(candidate.symbols))
+        first = _precedence(candidate, query) if candidate.matches else _ORDINARY
+        return first, -score, _URGENCY[entry.severity], entry.breadth, entry.id
 
-    return sorted(candidates, key=lambda c: (_precedence(c, query), -score(c), c.entry.id))
+    return _varied(index, query, sorted(search.candidates, key=place))
 
 
+@lru_cache(maxsize=4096)
 def narrowness(match: Match) -> float:
     """How closely a scope aims at its subject: 1 for the very file, little for a whole area."""
-    if match.kind == "area":
-        return 0.1
-    if match.kind != "file" or match.scope.lstrip("/") == match.subject:
+    kind, subject, scope = match
+    if kind != "file":
+        return {"area": 0.1, "blame": 1.5}.get(kind, 1.0)
+    if scope.lstrip("/") == subject:
         return 1.0
-    named = sum(bool(part.strip("*")) for part in match.scope.split("/"))
-    return 0.2 if "/" not in match.scope else 0.9 * named / (named + 1)
+    if "/" not in scope:
+        return 0.6 if subject.endswith(f"/{scope}") else 0.3 if scope[0] != "*" else 0.15
+    # An extension narrows a pattern, but less than a folder does.
+    named = sum(0.3 if part[0] == "*" else 1 for part in scope.split("/") if part.strip("*"))
+    return 0.85 * (1 - math.pow(0.6, named))
 
 
-def _narrowly_scoped(candidate: Candidate) -> bool:
-    return any(narrowness(match) >= _NARROW for match in candidate.matches)
+def in_own_scope(candidate: Candidate) -> bool:
+    """False for a refuted hypothesis, unless the change is where it was refuted."""
+    return candidate.entry.type != "refuted" or any(
+        narrowness(match) >= _OWN_SCOPE for match in candidate.matches
+    )
 
 
 def _precedence(candidate: Candidate, query: Query) -> int:
+    """What comes first, whatever the score, among the candidates that match by scope."""
     entry = candidate.entry
     if entry.type == "invariant" and entry.severity in ("high", "critical") and candidate.matches:
         return 0
     if entry.type == "regression" and any(match.kind == "route" for match in candidate.matches):
         return 1
-    return 2 if query.routes and entry.type == "flow" and candidate.matches else 3
+    return 2 if query.routes and entry.type == "flow" and candidate.matches else _ORDINARY
+
+
+def _text(index: Index, query: Query, search: Search) -> Scores:
+    """How much of the task a record holds, rare words most, and where it holds them."""
+    in_paths = _IN_PATHS if query.files else _IN_PATHS_WITHOUT_FILES
+    held: Scores = defaultdict(float)
+    placed: Scores = defaultdict(float)
+    for term in search.terms:
+        weight = term.weight * term.rarity
+        for row in term.rows:
+            held[row] += weight
+        for rows, bonus in ((term.in_title, _IN_TITLE), (term.in_paths, in_paths)):
+            for row in rows:
+                placed[row] += bonus * term.weight
+    best = max(search.candidates, key=lambda candidate: held.get(candidate.entry.row, 0))
+    if not best.terms:
+        return {}
+    bm25 = index.bm25([term.word for term in search.terms if term.rows])
+    a, b = _HELD / held[best.entry.row], _BM25 / max(bm25.values())
+    c = 1 / sum(term.weight for term in best.terms)
+    return {row: a * held[row] + b * score + c * placed[row] for row, score in bm25.items()}
+
+
+def _scope(query: Query, candidates: list[Candidate], size: int) -> Scores:
+    """How closely a record aims at the change, and how few others aim at the same files."""
+    alike: dict[tuple[Match, ...], list[Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        if candidate.matches:
+            alike[candidate.matches].append(candidate)
+    sharing = Counter[str]()
+    for matches, group in alike.items():
+        sharing.update({m.subject: len(group) for m in matches if narrowness(m) >= _OWN_SCOPE})
+    rare = {each: rarity(sharing[each] or 1, size) for each in (*query.files, *query.routes)}
+
+    scores = {}
+    for matches, group in alike.items():
+        # Each file and each pattern counts once: `src/*` gains nothing from a large change.
+        shares, used = [], set[tuple[bool, str]]()
+        for match in sorted(matches, key=lambda m: (-narrowness(m), -rare[m.subject], m)):
+            if used.isdisjoint(pair := {(True, match.subject), (False, match.scope)}):
+                shares.append(narrowness(match) * rare[match.subject])
+                used |= pair
+        score = _NARROWEST * max(map(narrowness, matches))
+        score += _RAREST * max(shares) + _SHARED * math.log1p(sum(shares))
+        for candidate in group:
+            focus = _FOCUSED / max(candidate.entry.breadth, _FOCUSED)
+            scores[candidate.entry.row] = score * focus**0.3
+    return scores
+
+
+def _neighbours(index: Index, query: Query) -> Scores:
+    """A lift for records about a file beside a changed one. It makes none a candidate."""
+    filed = index.filed("near", {near for path in query.files for near in neighbourhoods(path)})
+    scores: Scores = {}
+    for _, _, rows in sorted(filed, key=lambda facet: -len(facet[2])):
+        scores |= dict.fromkeys(rows, _NEAR * rarity(len(rows), index.size))
+    return scores
+
+
+def _code(index: Index, query: Query) -> Scores:
+    """A lift for records that share words with the changed lines."""
+    counts = Counter(words(query.code)).most_common(200)
+    bm25 = index.bm25([word for word, _ in counts if not is_plain(word)][:30])
+    best = max(bm25.values(), default=1)
+    return {row: _CODE * score / best for row, score in bm25.items()}
+
+
+def _varied(index: Index, query: Query, ranked: list[Candidate]) -> list[Candidate]:
+    """The ranking, with each near-copy of a better record moved behind the first ten."""
+    kept: list[Candidate] = []
+    copies: list[Candidate] = []
+    seen: list[set[str]] = []
+    for candidate in ranked[:_COMPARED]:
+        if len(kept) == _VARIED:
+            break
+        (record,) = index.load([candidate.entry.row]).values()
+        own = {word for word in terms(f"{record.title} {record.body[:600]}") if not word.isdigit()}
+        is_copy = any(len(own & other) > _ALIKE * len(own | other) for other in seen)
+        if is_copy and _precedence(candidate, query) == _ORDINARY:
+            copies.append(candidate)
+        else:
+            kept.append(candidate)
+            seen.append(own)
+    return [*kept, *copies, *ranked[len(kept) + len(copies) :]]

@@ -12,11 +12,13 @@ from hardwon._hooks import Committed, Listing
 from hardwon._index import Index
 from hardwon._indexer import copy, refresh
 from hardwon._parse import Warn
-from hardwon._rank import rank
+from hardwon._rank import in_own_scope, rank
 from hardwon._results import Hit, Query, Recall, Suppressed
+from hardwon._silence import clearly_fitting
 from hardwon._store import Store
 from hardwon._why import reasons
-from hardwon._words import terms
+
+_GONE_PASSED = 20
 
 
 def recall(
@@ -39,10 +41,14 @@ def recall(
 
     def answer(index: Index, areas: Areas = areas) -> Recall:
         gate = open_gate(store, index, warn)
-        found = find_candidates(index, query, areas)
+        search = find_candidates(index, query, areas)
+        found = search.candidates
         cards = index.load(c.entry.row for c in found if c.entry.type == "failure")
         rulings = gate.judge(store, cards.values())
-        ranked = rank(index, query, [c for c in found if not gate.stops(c.entry)], strict=strict)
+        passing = [c for c in found if not gate.stops(c.entry) and in_own_scope(c)]
+        if strict:
+            passing = clearly_fitting(search.terms, passing, index.size)
+        ranked = rank(index, query, search._replace(candidates=passing))
         ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
         hits = _best(store, index, query, ranked, renamed, rulings)
         absent = _explain(index, query, areas, gate, found, ranked, hits) if explain else ()
@@ -78,14 +84,11 @@ def recall(
 def to_hits(index: Index, query: Query, ranked: list[Candidate]) -> list[Hit]:
     """Candidates as hits, each with its record and its reasons."""
     records = index.load(candidate.entry.row for candidate in ranked)
-    by_text = [candidate.entry.row for candidate in ranked if candidate.text]
-    holders = {term: index.holding(term, by_text) for term in terms(query.task) if by_text}
     hits = []
     for candidate in ranked:
         row = candidate.entry.row
-        words = [term for term, rows in holders.items() if row in rows]
         files = sorted({match.subject for match in candidate.matches if match.kind != "route"})
-        why = tuple(reasons(records[row], candidate, words, query))
+        why = tuple(reasons(records[row], candidate, query))
         hits.append(Hit(records[row], why, files=tuple(files)))
     return hits
 
@@ -98,17 +101,21 @@ def _best(
     renamed: dict[str, str],
     rulings: dict[str, str],
 ) -> list[Hit]:
-    """The first hits. A lesson whose code is gone gives way to the one after the last."""
+    """The first hits. A lesson whose code is gone gives way to those just behind it."""
     limit = len(ranked) if query.limit is None else query.limit
-    hits = []
-    for hit in to_hits(index, query, ranked[: limit + 1]):
+    live: list[Hit] = []
+    gone: list[Hit] = []
+    for candidate in ranked:
+        if len(live) == limit or len(live) + len(gone) == limit + _GONE_PASSED:
+            break
+        (hit,) = to_hits(index, query, [candidate])
         notes = [f"{old} is now {renamed[old]}" for old in hit.files if old in renamed]
         notes += filter(None, [rulings.get(hit.record.id)])
         freshness = freshness_of(hit.record, store)
-        hits.append(replace(hit, why=(*hit.why, *notes), freshness=freshness))
-    # The change that removes a lesson's code is the one that most needs to hear of it.
-    hits.sort(key=lambda hit: hit.freshness == "gone" and not hit.files)
-    return hits[:limit]
+        # The change that removes a lesson's code is the one that most needs to hear of it.
+        wanted = freshness != "gone" or any(match.kind != "area" for match in candidate.matches)
+        (live if wanted else gone).append(replace(hit, why=(*hit.why, *notes), freshness=freshness))
+    return [*live, *gone][:limit]
 
 
 def _explain(
@@ -122,14 +129,14 @@ def _explain(
 ) -> Iterable[Suppressed]:
     inactive = index.inactive()
     others = Index.of(inactive)
-    matching = {candidate.entry.id for candidate in find_candidates(others, query, areas)}
+    matching = {c.entry.id for c in find_candidates(others, query, areas).candidates}
     others.db.close()
     yield from (Suppressed(r.id, r.status) for r in inactive if r.id in matching)
 
     counted = {candidate.entry.row for candidate in ranked}
     for entry in sorted((c.entry for c in found if c.entry.row not in counted), key=lambda e: e.id):
         outside = "refuted, and outside its own scope" if entry.type == "refuted" else None
-        reason = gate.stops(entry) or outside or "too weak a match, or too like a better one"
+        reason = gate.stops(entry) or outside or "too weak a match"
         if reason != SHADOWED:
             yield Suppressed(entry.id, reason)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from hardwon._candidates import Candidate
 from hardwon._record import Record
@@ -10,6 +10,7 @@ from hardwon._results import Query
 
 _SHOWN = 3
 _PHRASES = {
+    "blame": "it last changed the lines of {subject} that this change touches",
     "anchor": "{subject} holds its anchor {scope}",
     "route": "route {subject} matches {scope}",
     "file": "file {subject} matches {scope}",
@@ -17,8 +18,8 @@ _PHRASES = {
 }
 
 
-def reasons(record: Record, found: Candidate, words: Sequence[str], query: Query) -> Iterator[str]:
-    """Each reason, the narrowest first. `words` are those of the task that the record holds."""
+def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
+    """Each reason, the narrowest first."""
     kinds = list(_PHRASES)
     matches = sorted(set(found.matches), key=lambda match: (kinds.index(match.kind), match))
     for match in matches[:_SHOWN]:
@@ -27,8 +28,11 @@ def reasons(record: Record, found: Candidate, words: Sequence[str], query: Query
         yield phrase.format(subject=match.subject, scope=match.scope)
     if len(matches) > _SHOWN:
         yield f"and {len(matches) - _SHOWN} more matches by scope"
-    if words:
-        yield "text matches " + ", ".join(words[:8])
+    if found.symbols:
+        yield "the change touches " + ", ".join(found.symbols[:_SHOWN])
+    if found.terms:
+        telling = sorted(found.terms, key=lambda term: -term.weight)[:8]
+        yield "text matches " + ", ".join(term.word for term in found.terms if term in telling)
     if query.tags:
         yield "tagged " + ", ".join(query.tags)
     if record.review and any(step.action == "approve" for step in record.review.trail):

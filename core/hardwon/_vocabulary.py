@@ -1,0 +1,65 @@
+"""English words that say little about what a task or a lesson is about."""
+
+STOP = frozenset(
+    """
+    a about am an and any are aren as at be been being but by can could couldn d did didn do does
+    doesn doing don for from had has hasn have haven having he her him his how i if in into is isn
+    it its ll m me my no nor not of on or our please re s shall she should shouldn so such t than
+    that the their them then there these they this those to us ve was wasn we were what when where
+    which while who whom whose why will with won would wouldn you your
+    """.split()  # noqa: SIM905
+)
+
+# Talk, and the words of any programming task. A large store would show them to be common, but a
+# store of five lessons cannot, and no store shows how common "thanks" is among prompts.
+_PLAIN = frozenset(
+    """
+    able above actual add after afternoon again against ago agree ahead all allow almost along
+    already alright also although always amazing another answer anymore anyone anything anyway
+    appear apply approach around ask available avoid away awesome back bad basic because become
+    before begin behind believe below best better between big bit both break bring broke broken bug
+    bye call came cannot care careful carry case cause certain change check cheers clean clear code
+    come complete confirm consider continue cool correct couple course create current day decide
+    definite describe detail different done down due during each earlier early easy either else end
+    enough ensure entire error even evening ever every everyone everything exact example excellent
+    exist expect explain fail far feel few figure file final find fine finish first fix follow
+    forget found full function further gave general get give go goes gone good got great guess half
+    handle happen happy hard hear hello help here hey hi hmm hope however idea implement important
+    improve include inside instead issue item just keep kind knew know last late later least leave
+    left less let lgtm like line little long look lot love made main make many matter may maybe
+    mean mention might mind minor minute moment more morning most move much must name need never
+    new next nice night none nope note nothing notice now off often oh ok okay old once one only
+    onto oops option other otherwise out over own part people per perfect perhaps pick place plan
+    point possible prefer pretty previous probably problem proceed project proper put question quick
+    quite rather ready real reason recent remember remove repo rest result right run said same saw
+    say second see seem seen sense set several short show side simple since small some somehow
+    someone something sometimes somewhere soon sorry sound start step still stop stuff suggest
+    summarise summarize summary support sure take talk task team tell test thank thing think though
+    thought three through thx time today together told tomorrow too took top tried tries try turn
+    two under understand undo unless until up update upon use usual various very via wait want way
+    week welcome well went whatever whenever whether whole within without wonder work worry worth
+    wow write written wrong wrote yeah year yep yes yesterday yet yourself
+    继续 繼續 谢谢 謝謝 你好 好的 可以 一下 我们 这个 什么 して ます です くだ ださ さい
+    """.split()  # noqa: SIM905
+)
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
+_HOUSEHOLD = frozenset(
+    ("github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "macos", "ios")
+)
+
+
+def is_plain(word: str) -> bool:
+    """Whether a word, in any regular form, could turn up in a prompt about anything."""
+    if word in STOP or (word.isascii() and (len(word) < 2 or (word.isdigit() and len(word) < 3))):
+        return True
+    stems = {word.removesuffix(ending) for ending in _ENDINGS}
+    if word.endswith(("ing", "ed")):
+        stem = word.removesuffix("ing").removesuffix("ed")
+        stems |= {stem + "e", stem[:-1] if stem[-2:-1] == stem[-1:] else stem}
+    return not _PLAIN.isdisjoint(stems)
+
+
+def is_household_name(parts: list[str]) -> bool:
+    """Whether a name such as `GitHub` or `ValueError` turns up in code about anything."""
+    builtin_error = len(parts) == 2 and parts[1] in ("error", "exception")
+    return builtin_error or "".join(parts) in _HOUSEHOLD
