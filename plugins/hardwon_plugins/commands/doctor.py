@@ -1,0 +1,113 @@
+"""`doctor`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import hardwon
+from hardwon import HardwonError, Memory
+from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.shell import Shell, command
+from hardwon_plugins.hosts import checkup
+from hardwon_plugins.hosts.checkup import Finding
+
+_LISTED = 5
+
+
+@command("doctor", examples="hardwon doctor\nhardwon doctor --format json")
+def doctor(shell: Shell) -> None:
+    """Check the store, the plugins and the agents' set-up.
+
+    It also shows what the hook has sent. It exits 1 if it finds an error.
+    """
+    workspace = shell.memory.workspace
+    calls = checkup.logged_calls(workspace)
+    warnings: list[str] = []
+    with hardwon.open(workspace.cwd, on_warning=warnings.append) as memory:
+        findings, active = _check_memory(memory, warnings)
+    findings += checkup.check_hosts(workspace, calls)
+    findings += [checkup.time_hook(workspace), *checkup.check_log(workspace, calls)]
+    usage = checkup.usage(calls, active)
+
+    tally = Counter(finding.status for finding in findings)
+    trouble = [count(tally[status], status) for status in ("error", "warning") if tally[status]]
+    summary = f"Found {' and '.join(trouble)}." if trouble else "All is well."
+    data = {"findings": [finding._asdict() for finding in findings], **usage}
+    shell.emit(Report("doctor", data, summary, [*map(_item, findings), *_usage_items(usage)]))
+    if tally["error"]:
+        click.get_current_context().exit(1)
+
+
+def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], list[str]]:
+    """Findings on the config, the store, the index and the plugins; and the active lessons' ids."""
+    cache = memory.workspace.cache
+    try:
+        statuses = Counter(record.status for record in memory.list())
+        start = time.perf_counter()
+        searched = memory.recall("doctor").searched
+        took = time.perf_counter() - start
+        active = [record.id for record in memory.list(active=True)]
+        plugins = memory.extensions.plugins()
+    except HardwonError as error:
+        return [Finding.of(_subject(str(error), memory), "error", str(error))], []
+
+    held = f"{count(len(active), 'active lesson')}, {count(statuses['proposed'], 'proposal')}"
+    usable = [each.name for each in plugins if each.state in ("built-in", "enabled")]
+    fine = {
+        "config": "valid",
+        "store": held,
+        "index": f"{count(searched, 'record')}, searched in {took * 1000:.0f} ms",
+        "plugins": ", ".join(usable),
+    }
+    found = [
+        Finding.of(_subject(each, memory), "warning", each) for each in dict.fromkeys(warnings)
+    ]
+    found += [
+        Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
+        for each in plugins
+        if each.problem
+    ]
+    if not os.access(cache, os.W_OK):
+        message = f"{cache} cannot be written, so every call indexes again"
+        found.append(Finding("index", "warning", message, "check the folder's permissions"))
+    return [
+        finding
+        for check, message in fine.items()
+        for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
+    ], active
+
+
+def _subject(problem: str, memory: Memory) -> str:
+    """Which check a problem belongs to. A message starts with what it is about."""
+    where = problem.partition(": ")[0]
+    if where.startswith((".hardwon/config.", ".codedecay/config.", "codedecay.config.")):
+        return "config"
+    if where.startswith((str(memory.workspace.cache), "SQLite")):
+        return "index"
+    return "plugins" if where.startswith(("plugin ", "provider ")) else "store"
+
+
+def _item(finding: Finding) -> Item:
+    remedy = [f"to mend it: {finding.remedy}"] if finding.remedy else []
+    return Item(f"{finding.check}: {finding.message}", finding.status, remedy)
+
+
+def _usage_items(usage: dict[str, Any]) -> Iterator[Item]:
+    sessions = [
+        f"{each['host']} {each['session'][:8]}{' (subagent)' * ('/' in each['session'])}: "
+        f"{count(each['bytes'], 'byte')}, {count(each['lessons'], 'lesson')}, "
+        f"{count(each['calls'], 'call')}"
+        for each in usage["sessions"]
+    ]
+    most = [f"{each['id']}: {count(each['times'], 'time')}" for each in usage["most_sent"]]
+    lists = {"Sent per session": sessions, "Sent most": most, "Never sent": usage["never_sent"]}
+    for title, lines in lists.items():
+        more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+        if lines:
+            yield Item(title, "", [*lines[:_LISTED], *more])

@@ -1,0 +1,32 @@
+"""`hook` and `mcp`."""
+
+from __future__ import annotations
+
+import click
+
+from hardwon_plugins.commands.shell import Shell, command
+from hardwon_plugins.hosts.events import HOSTS
+
+
+@command("hook", examples="hardwon hook claude < event.json")
+@click.argument("host", type=click.Choice(HOSTS))
+def hook(shell: Shell, host: str) -> None:
+    """Answer an agent's hook event with the lessons that fit.
+
+    It reads one event on stdin, prints the host's JSON or nothing, and always exits 0.
+    `hardwon setup` installs it, and `hardwon doctor` shows its log.
+    """
+    from hardwon_plugins.hosts.hook import main
+
+    main([host, "--cwd", str(shell.memory.workspace.cwd)])
+
+
+@command("mcp", examples="hardwon mcp\nhardwon mcp --cwd ~/src/shop")
+def mcp(shell: Shell) -> None:
+    """Serve the memory to an MCP client, over stdio.
+
+    An agent can recall, keep private notes and make proposals. It cannot approve or delete.
+    """
+    from hardwon_plugins.hosts.server import serve
+
+    serve(shell.memory, shell.flush)

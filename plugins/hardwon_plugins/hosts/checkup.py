@@ -1,0 +1,156 @@
+"""What `doctor` finds out about the hosts: their settings, the hook's speed, and its log."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from hardwon import InputError
+from hardwon.plugin import Workspace, count
+from hardwon_plugins.hosts.entries import ENTRIES
+from hardwon_plugins.hosts.log import Call, Log
+from hardwon_plugins.hosts.wiring import read
+
+Status = Literal["ok", "warning", "error"]
+
+_REMEDIES = {"index": "nothing, unless it happens again: then check the disk"}
+_TRIAL = "hardwon-doctor"
+_SLOW = 0.5
+_RECENT = 7 * 24 * 3600
+_LISTED = 5
+
+
+class Finding(NamedTuple):
+    """The result of one check and, unless it is `ok`, what to do about it."""
+
+    check: str
+    status: Status
+    message: str
+    remedy: str = ""
+
+    @classmethod
+    def of(cls, check: str, status: Status, problem: str) -> Finding:
+        """From one of hardwon's messages, which end in their remedy."""
+        message, found, remedy = problem.rpartition("; ")
+        if not found or remedy.startswith(("treated", "ignored", "it is")):
+            return cls(check, status, problem, _REMEDIES.get(check, "correct that file"))
+        return cls(check, status, message, remedy)
+
+
+def logged_calls(workspace: Workspace) -> list[Call]:
+    """What the hook did for hosts, as opposed to `doctor`."""
+    return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL]
+
+
+def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding]:
+    """A finding for each host that has any of hardwon's entries."""
+    found = False
+    for host in ENTRIES:
+        try:
+            finding = _check_host(workspace, host, any(call.host == host for call in calls))
+        except InputError as error:
+            finding = Finding.of(host, "warning", str(error))
+        if finding:
+            found = True
+            yield finding
+    if not found:
+        remedy = "run `hardwon setup claude`, or codex, gemini or cursor"
+        yield Finding("hosts", "warning", "no agent is set up in this repository", remedy)
+
+
+def _check_host(workspace: Workspace, host: str, heard: bool) -> Finding | None:
+    wanted: list[str] = []
+    present: set[str] = set()
+    programs: set[str] = set()
+    for entries in ENTRIES[host]:
+        wanted += [*entries.hooks, *["MCP"] * bool(entries.server)]
+        for name in filter(None, (entries.path, entries.local)):
+            settings = read(workspace, name).settings()
+            present |= {*entries.hooked(settings), *["MCP"] * entries.served(settings)}
+            programs |= entries.programs(settings)
+    if not present:
+        return None
+    if lost := sorted(program for program in programs if not shutil.which(program)):
+        remedy = "put hardwon on the PATH, or remove these entries and set up again with --local"
+        return Finding(host, "error", f"its settings start {lost[0]}, which is not found", remedy)
+    if missing := [part for part in wanted if part not in present]:
+        remedy = f"run `hardwon setup {host} --apply`"
+        return Finding(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
+    if host == "codex" and not heard:
+        gate = "approve the hooks" if _codex_trusts(workspace) else "trust it and approve the hooks"
+        remedy = f"start Codex in this folder and {gate}; until then it skips them without a word"
+        return Finding(host, "warning", "set up, but it has not called the hook yet", remedy)
+    if wanted == ["MCP"]:
+        return Finding(host, "ok", "the MCP server is set up")
+    state = "the hook has been called" if heard else "the hook has not been called yet"
+    return Finding(host, "ok", f"hooks and the MCP server are set up; {state}")
+
+
+def _codex_trusts(workspace: Workspace) -> bool:
+    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    try:
+        projects = tomllib.loads(Path(home, "config.toml").read_text("utf-8-sig"))["projects"]
+        return bool(projects[str(workspace.root)]["trust_level"] == "trusted")
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+
+
+def time_hook(workspace: Workspace) -> Finding:
+    """The better of two whole runs of the prompt hook. The first may have caches to fill."""
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": _TRIAL, "prompt": "fix the test"}
+    start_up = "from hardwon_plugins.commands import main; main()"
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", start_up, "hook", "claude"],
+            input=json.dumps(event).encode(),
+            cwd=workspace.cwd,
+            capture_output=True,
+        )
+        times.append(time.perf_counter() - start)
+    if done.returncode:
+        return Finding("hook", "error", "the hook does not start", "install hardwon again")
+    message = f"a prompt takes {min(times) * 1000:.0f} ms"
+    if min(times) < _SLOW:
+        return Finding("hook", "ok", message)
+    remedy = "run this again on an idle machine; if it stays slow, check the index and the disk"
+    return Finding("hook", "warning", message, remedy)
+
+
+def check_log(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding]:
+    """The trouble that the hook has lately kept from its hosts."""
+    troubled = [call for call in calls if call.problem and call.time > time.time() - _RECENT]
+    times = Counter(call.problem for call in troubled)
+    latest = {call.problem: call for call in troubled}
+    remedy = f"if that is mended, delete {workspace.display(Log(workspace.cache).path)}*"
+    for call in sorted(latest.values(), key=lambda call: -call.time)[:_LISTED]:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.time))
+        message = f"{count(times[call.problem], 'call')}, the last on {when}: {call.problem}"
+        yield Finding("hook log", "warning", message, remedy)
+
+
+def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:
+    """What was sent in each session, newest first, and which lessons were sent most and never."""
+    sessions: dict[tuple[str, str], dict[str, Any]] = {}
+    for call in reversed([call for call in calls if call.session]):
+        empty = {"host": call.host, "session": call.session, "calls": 0, "lessons": 0, "bytes": 0}
+        totals = sessions.setdefault((call.host, call.session), empty)
+        totals["calls"] += 1
+        totals["lessons"] += len(call.sent)
+        totals["bytes"] += call.bytes
+    sent = Counter(id for call in calls for id in call.sent)
+    return {
+        "sessions": list(sessions.values()),
+        "most_sent": [{"id": id, "times": times} for id, times in sent.most_common(_LISTED)],
+        "never_sent": [id for id in active if id not in sent] if sessions else [],
+    }

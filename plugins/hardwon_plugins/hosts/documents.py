@@ -1,0 +1,101 @@
+"""Files that belong to the user: read, and written back just as they were saved."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import json
+import os
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from hardwon import InputError
+from hardwon.plugin import detect_encoding, read_bytes, write_atomic
+from hardwon_plugins.hosts.json_edit import rewrite
+
+Settings = MutableMapping[str, Any]
+
+_BOM = "\ufeff"
+_MAX_SIZE = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text file, which need not exist. Its `text` has no byte order mark."""
+
+    path: Path
+    name: str
+    text: str = ""
+    encoding: str = "utf-8"
+    bom: str = ""
+    newline: str = "\n"
+
+    @classmethod
+    def read(cls, path: Path, name: str) -> Self:
+        if not path.exists():
+            return cls(path, name)
+        data = read_bytes(path, name=name, limit=_MAX_SIZE)
+        encoding = detect_encoding(data) or ""
+        if encoding == "utf-16":
+            encoding += "-le" if data[0] == 0xFF else "-be"
+        elif encoding and not encoding.startswith("utf-16"):
+            encoding = "utf-8"  # The bytes of any other encoding pass through as they are.
+        try:
+            text = data.decode(encoding, "surrogateescape")
+        except (LookupError, UnicodeError):
+            text = "\0"
+        if "\0" in text:
+            raise InputError(f"{name}: this is not text, and was left alone; save it as UTF-8")
+        bom = _BOM * text.startswith(_BOM)
+        newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
+        return cls(path, name, text[len(bom) :].replace(newline, "\n"), encoding, bom, newline)
+
+    def write(self, text: str) -> None:
+        """Replace the text. With none left, remove the file, and its folder if that is empty."""
+        if text or self.path.is_symlink():
+            content = self.bom + text.replace("\n", self.newline)
+            target = Path(os.path.realpath(self.path))  # So that a link stays a link.
+            write_atomic(target, content.encode(self.encoding, "surrogateescape"))
+            return
+        self.path.unlink(missing_ok=True)
+        if "/" in self.name:
+            with contextlib.suppress(OSError):
+                self.path.parent.rmdir()
+
+    def settings(self) -> Settings:
+        """The JSON or TOML that it holds."""
+        try:
+            if self.name.endswith(".toml"):
+                return tomlkit.parse(self.text)
+            values = json.loads(self.text) if self.text.strip() else {}
+        except (ValueError, RecursionError, TOMLKitError) as error:
+            raise self.refusal(f"it does not parse ({error})") from error
+        if not isinstance(values, dict):
+            raise self.refusal("it must hold a JSON object")
+        return values
+
+    def edited(self, change: Callable[[Settings], None]) -> str:
+        """The text once `change` has been made to its settings."""
+        settings = self.settings()
+        before = copy.deepcopy(settings)
+        try:
+            change(settings)
+        except TypeError as error:
+            raise self.refusal(str(error)) from error
+        if settings == before:
+            return self.text
+        if not self.name.endswith(".toml"):
+            text = rewrite(self.text if self.text.strip() else "{}\n", settings)
+            return text if settings or self.path.is_symlink() else ""
+        # The blank line that set our table apart goes when the table does.
+        ending = self.text[len(self.text.rstrip("\n")) :] or "\n"
+        text = tomlkit.dumps(settings).rstrip("\n")
+        return text and text + ending
+
+    def refusal(self, cause: str) -> InputError:
+        return InputError(f"{self.name}: {cause}, so it was left alone; correct it, and try again")

@@ -1,0 +1,132 @@
+"""The hook's process. Whatever happens, it ends in time, with exit code 0 and nothing on stderr."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import json
+import os
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from hardwon_plugins.hosts.events import HOSTS, Event, read_event
+from hardwon_plugins.hosts.log import Call, Log
+
+# Seconds. Indexing stops by itself at the first; the second ends whatever else is stuck.
+_INDEXING = 0.6
+_DEADLINE = 1.5
+_MAX_EVENT = 64 * 1024 * 1024
+_USAGE = f"usage: hardwon hook {'|'.join(HOSTS)}, with the host's event on stdin"
+
+
+def main(args: Sequence[str]) -> NoReturn:
+    """Answer the event on stdin, and end the process."""
+    gc.disable()  # The process is too short for collecting to pay.
+    run = _Run()
+    threading.Timer(_DEADLINE, run.give_up).start()
+    try:
+        run.respond(args)
+    except BaseException as error:
+        run.fail(error)
+    run.end()
+
+
+class _Run:
+    """One call, as far as it has come. The main thread and the deadline race to `end` it."""
+
+    def __init__(self) -> None:
+        self._host = ""
+        self._cwd = "."
+        self._event: Event | None = None
+        self._problems: list[str] = []
+        self._ending = threading.Lock()
+
+    def respond(self, args: Sequence[str]) -> None:
+        if sys.stdin.isatty():
+            print(_USAGE, file=sys.stderr)
+            return
+        self._read_arguments(args)
+        self._event = event = read_event(self._host, _payload(), self._cwd)
+        if event is None:
+            return
+
+        import hardwon
+        from hardwon_plugins.hosts.answer import answer
+
+        with hardwon.open(
+            self._folder(), timeout=_INDEXING, on_warning=self._problems.append
+        ) as memory:
+            text, call = answer(memory, self._host, event)
+            self.end(text, call, unfinished=not memory.complete)
+
+    def fail(self, error: BaseException) -> NoReturn:
+        self._problems.insert(0, str(error) or type(error).__name__)
+        self.end()
+
+    def give_up(self) -> NoReturn:
+        self._problems.insert(0, f"no answer within {_DEADLINE} seconds")
+        self.end(unfinished=self._event is not None)
+
+    def end(self, text: str = "", call: Call | None = None, unfinished: bool = False) -> NoReturn:
+        self._ending.acquire()  # Never released: the loser of the race waits here for the exit.
+        with contextlib.suppress(Exception):
+            if text and self._event:
+                _print(self._event.name, text)
+        with contextlib.suppress(Exception):
+            if call or self._problems:
+                self._wind_up(call, unfinished)
+        os._exit(0)
+
+    def _wind_up(self, call: Call | None, unfinished: bool) -> None:
+        from hardwon.plugin import Workspace
+
+        workspace = Workspace(self._folder())
+        if call is None:
+            name, session, _, start, *_ = self._event or Event("", "", "")
+            call = Call(self._host, name, session, "owed" if start not in ("", "resume") else "")
+        Log(workspace.cache).write(call._replace(problem=next(iter(self._problems), "")))
+        if unfinished:
+            from hardwon_plugins.hosts import indexing
+
+            indexing.start(workspace.root)
+
+    def _read_arguments(self, args: Sequence[str]) -> None:
+        words = iter(part for arg in args for part in _split_option(arg))
+        for word in words:
+            if word == "--cwd":
+                self._cwd = next(words, ".")
+            elif word == "--format":  # Every command takes it; a host has only one.
+                next(words, "")
+            else:
+                self._host = self._host or word.lower()
+        if self._host not in HOSTS:
+            raise ValueError(_USAGE)
+
+    def _folder(self) -> str:
+        """Where the agent works or, if it has just deleted that, the nearest folder above."""
+        folder = self._event.cwd if self._event else os.path.abspath(self._cwd)
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        return folder
+
+
+def _split_option(arg: str) -> list[str]:
+    return arg.split("=", 1) if arg.startswith("--") else [arg]
+
+
+def _payload() -> dict[str, Any]:
+    data = sys.stdin.buffer.read(_MAX_EVENT)
+    with contextlib.suppress(ValueError, RecursionError):
+        payload = json.loads(data.decode(json.detect_encoding(data), "replace"))
+        if isinstance(payload, dict):
+            return payload
+    raise ValueError("stdin did not hold an event: one JSON object of at most 64 MB")
+
+
+def _print(event: str, text: str) -> None:
+    # No other key: one that Codex does not know makes it drop the context.
+    output = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+    sys.stdout.buffer.write(json.dumps(output, ensure_ascii=False).encode("utf-8", "replace"))
+    sys.stdout.buffer.flush()

@@ -1,0 +1,42 @@
+"""Finishing an index that a hook had no time for, in a process that outlives the hook."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from pathlib import Path
+
+import hardwon
+
+
+def start(root: Path) -> None:
+    """Start the process. It holds none of the hook's pipes, so the host does not wait for it."""
+    # -P keeps the working directory, which is a checkout, off the import path.
+    command = [sys.executable, "-P", "-m", __name__, str(root)]
+    null = subprocess.DEVNULL
+    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
+    subprocess.Popen(
+        command,
+        stdin=null,
+        stdout=null,
+        stderr=null,
+        start_new_session=True,
+        creationflags=detached,
+    )
+
+
+def finish(root: str) -> None:
+    """Bring the index up to date, unless another process is already doing so."""
+    import filelock
+
+    with hardwon.open(root) as memory:
+        try:
+            with filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False):
+                # A turn, rather than a recall, also notes for all sessions which records changed.
+                memory.session("indexing", instructions=False).tail()
+        except filelock.Timeout:
+            return
+
+
+if __name__ == "__main__":
+    finish(sys.argv[1])

@@ -1,0 +1,87 @@
+"""Changing a JSON document so that whatever stays keeps its bytes."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, NamedTuple
+
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+class _Member(NamedTuple):
+    """An array's item or an object's pair: the space before it, then where its parts lie."""
+
+    lead: str
+    key: str | None
+    start: int
+    value: int
+    end: int
+
+
+def rewrite(text: str, new: object) -> str:
+    """The document `text`, changed to hold `new`. What is added is indented like the rest."""
+    indented = re.search(r"\n([ \t]+)\S", text)
+    start = _skip(text, 0)
+    end = _DECODER.raw_decode(text, start)[1]
+    value = _rewrite(text, start, new, "\n", indented[1] if indented else "  ")
+    return text[:start] + value + text[end:]
+
+
+def _rewrite(text: str, start: int, new: object, lead: str, unit: str) -> str:
+    old, end = _DECODER.raw_decode(text, start)
+    if old == new:
+        return text[start:end]
+    if not (old and new and isinstance(new, dict | list) and type(old) is type(new)):
+        return _dump(new, lead, unit)
+    members = _members(text, start, end)
+    first, last = members[0], members[-1]
+    between = last.lead or " " * (len(members) == 1)
+    parts = []
+    if isinstance(new, dict):
+        final = {member.key: member for member in members}  # Of two equal keys, the last counts.
+        for member in (member for member in members if member.key in new):
+            value = text[member.value : member.end]
+            if final[member.key] is member:
+                value = _rewrite(text, member.value, new[member.key], member.lead, unit)
+            parts.append((member.lead, text[member.start : member.value] + value))
+        for key in (key for key in new if key not in old):
+            parts.append((between, f"{_dump(key, '', unit)}: {_dump(new[key], between, unit)}"))
+    else:
+        unused = list(zip(old, members, strict=True))
+        for item in new:
+            if kept := next((pair for pair in unused if pair[0] == item), None):
+                unused.remove(kept)
+                parts.append((kept[1].lead, text[kept[1].start : kept[1].end]))
+            else:
+                parts.append((between, _dump(item, between, unit)))
+    parts[0] = (first.lead, parts[0][1])
+    return text[start] + ",".join(map("".join, parts)) + text[last.end : end]
+
+
+def _members(text: str, start: int, end: int) -> list[_Member]:
+    members = []
+    position = start
+    while position < end - 1:  # At the opening bracket, and then at each comma.
+        key, begin = None, _skip(text, position + 1)
+        value = begin
+        if text[start] == "{":
+            key, after = _DECODER.raw_decode(text, begin)
+            value = _skip(text, _skip(text, after) + 1)
+        stop = _DECODER.raw_decode(text, value)[1]
+        members.append(_Member(text[position + 1 : begin], key, begin, value, stop))
+        position = _skip(text, stop)
+    return members
+
+
+def _dump(value: Any, lead: str, unit: str) -> str:
+    """A value that follows the space `lead`: on one line, unless `lead` starts a new one."""
+    _, newline, margin = lead.rpartition("\n")
+    dumped = json.dumps(value, indent=unit if newline else None, ensure_ascii=False)
+    return dumped.replace("\n", f"\n{margin}")
+
+
+def _skip(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position

@@ -1,0 +1,79 @@
+"""The instruction files that a host reads by itself, so that the hook need not repeat them."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from hardwon import InputError
+from hardwon.plugin import Workspace, read_text
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_IMPORT_HOPS = 4
+
+
+def loaded_by(host: str, workspace: Workspace) -> list[str]:
+    """Patterns of the files that `host` loads, when it works in the workspace's directory."""
+    above = [workspace.cwd, *workspace.cwd.parents]
+    inside = above[: above.index(workspace.root) + 1] if workspace.root in above else []
+    if host == "codex":  # One file a folder, no deeper than where it works, and no imports.
+        found = (_existing([folder], ("AGENTS.override.md", "AGENTS.md"))[:1] for folder in inside)
+        return _patterns(workspace, (file for files in found for file in files))
+    if host == "gemini":
+        names, others = _gemini_names(workspace), []
+        files = _existing(inside, names)
+    else:
+        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+        names = ["CLAUDE.md", "CLAUDE.local.md"]
+        others = ["**/.claude/rules/*", f"{home.as_posix()}/projects/"]  # Its own auto-memory.
+        files = [file for file in _existing(above, _CLAUDE_FILES) if file.parent != home]
+        if not files:
+            names, files = [*names, "AGENTS.md"], _existing(inside, ["AGENTS.md"])
+    # These two load a deeper file once they read something beside it.
+    anywhere = [f"**/{name}" for name in names]
+    return [*anywhere, *others, *_patterns(workspace, _with_imports(workspace, files))]
+
+
+def _existing(folders: Iterable[Path], names: Iterable[str]) -> list[Path]:
+    return [folder / name for folder in folders for name in names if os.path.isfile(folder / name)]
+
+
+def _patterns(workspace: Workspace, files: Iterable[Path]) -> list[str]:
+    """Each file by both of its names: CLAUDE.md is often a link to AGENTS.md."""
+    both = {path for file in files for path in (file, Path(os.path.realpath(file)))}
+    return sorted(f"/{workspace.display(p)}" for p in both if p.is_relative_to(workspace.root))
+
+
+def _with_imports(workspace: Workspace, files: list[Path]) -> set[Path]:
+    found = pending = set(files)
+    for _ in range(_IMPORT_HOPS):
+        pending = {each for file in pending for each in _imports(workspace, file)} - found
+        found = found | pending
+    return found
+
+
+def _imports(workspace: Workspace, file: Path) -> list[Path]:
+    text = _text(workspace, file)
+    if "@" not in text:
+        return []
+    names = re.findall(r"(?<!\S)@([^\s`]+)", " ".join(text.split("```")[::2]))[:100]
+    paths = (os.path.normpath(file.parent / name.rstrip(".,;:)")) for name in names)
+    return [Path(path) for path in paths if os.path.isfile(path)]
+
+
+def _gemini_names(workspace: Workspace) -> list[str]:
+    settings = _text(workspace, workspace.root / ".gemini/settings.json")
+    with contextlib.suppress(ValueError, LookupError, TypeError):
+        names = json.loads(settings)["context"]["fileName"]
+        return [names] if isinstance(names, str) else [str(name) for name in names]
+    return ["GEMINI.md"]
+
+
+def _text(workspace: Workspace, file: Path) -> str:
+    with contextlib.suppress(InputError):
+        return read_text(file) if workspace.contains(file) else ""
+    return ""

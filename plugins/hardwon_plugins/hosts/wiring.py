@@ -1,0 +1,127 @@
+"""Planning the changes that connect a host to hardwon, or disconnect it."""
+
+from __future__ import annotations
+
+import difflib
+import functools
+import shutil
+import sysconfig
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from hardwon import InputError, UsageError
+from hardwon.plugin import Warn, Workspace
+from hardwon_plugins.hosts import agents_md
+from hardwon_plugins.hosts.documents import Document
+from hardwon_plugins.hosts.entries import ENTRIES, NAME, Entries
+
+# Stands above each line that we add to git's exclude file, so that we remove no other.
+_EXCLUDED = "# hardwon setup --local\n/{}\n"
+
+
+class Change(NamedTuple):
+    """A file as it is, and the text that it should have. No text means no file."""
+
+    document: Document
+    text: str
+
+    @property
+    def action(self) -> str:
+        return "delete" if not self.text else "update" if self.document.text else "create"
+
+    @property
+    def diff(self) -> list[str]:
+        old, new = (text.splitlines() for text in (self.document.text, self.text))
+        # No context lines: a settings file may hold keys.
+        return [*difflib.unified_diff(old, new, n=0, lineterm="")][2:]
+
+    def apply(self) -> None:
+        self.document.write(self.text)
+
+
+def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Warn) -> list[Change]:
+    """What has to change. It writes nothing, and raises if any one file cannot be changed."""
+    if host == "agents-md":
+        if local:
+            raise UsageError("AGENTS.md is for the whole team; leave out --local")
+        document = read(workspace, agents_md.FILE)
+        edit = agents_md.without_block if remove else agents_md.with_block
+        changes = [Change(document, edit(document))]
+    elif remove:
+        changes = list(_disconnect(workspace, host, local))
+    else:
+        changes = list(_connect(workspace, host, local, warn))
+    return [change for change in changes if change.text != change.document.text]
+
+
+def read(workspace: Workspace, name: str) -> Document:
+    """One of the repository's files, by its path from the root."""
+    if not workspace.contains(workspace.root / name):
+        raise InputError(f"{name}: a symlink leads out of the repository; make it a regular file")
+    return Document.read(workspace.root / name, name)
+
+
+def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:
+    exclude = _exclude_file(workspace)
+    excluded = exclude.text if exclude else ""
+    program = _program(local, warn)
+    for entries in _untracked(workspace, host, warn) if local else ENTRIES[host]:
+        name = (local and entries.local) or entries.path
+        document = start = read(workspace, name)
+        line = _EXCLUDED.format(name)
+        if local and line not in excluded:
+            excluded += "\n" * (excluded[-1:] not in "\n") + line
+        elif not local and line in excluded:  # What suited one machine must not be committed.
+            excluded = excluded.replace(line, "")
+            start = replace(document, text=document.edited(entries.remove))
+        add = functools.partial(entries.add, host=host, program=program)
+        yield Change(document, start.edited(add))
+    if exclude:
+        yield Change(exclude, excluded)
+
+
+def _disconnect(workspace: Workspace, host: str, local: bool) -> Iterator[Change]:
+    exclude = _exclude_file(workspace)
+    excluded = exclude.text if exclude else ""
+    for entries in ENTRIES[host]:
+        for name in filter(None, (entries.path, entries.local)):
+            line = _EXCLUDED.format(name)
+            if not (local and exclude) or name == entries.local or line in excluded:
+                document = read(workspace, name)
+                yield Change(document, document.edited(entries.remove))
+                excluded = excluded.replace(line, "")
+    if exclude:
+        yield Change(exclude, excluded)
+
+
+def _untracked(workspace: Workspace, host: str, warn: Warn) -> list[Entries]:
+    """The entries that can be kept out of git. It ignores no file that it already tracks."""
+    names = {entries.local or entries.path: entries for entries in ENTRIES[host]}
+    tracked = workspace.git("ls-files", "-z", "--", *names, check=False).split("\0")[:-1]
+    problem = (
+        f"git tracks {' and '.join(tracked)}, so --local cannot add to it; "
+        f"run `hardwon setup {host}` for the whole team, or use the host's settings for one user"
+    )
+    if len(tracked) == len(names):
+        raise InputError(problem)
+    if tracked:
+        warn(problem)
+    return [entries for name, entries in names.items() if name not in tracked]
+
+
+def _exclude_file(workspace: Workspace) -> Document | None:
+    if workspace.git_dir is None:
+        return None
+    path = workspace.root / workspace.git("rev-parse", "--git-path", "info/exclude").rstrip("\n")
+    return Document.read(path, workspace.display(path))
+
+
+def _program(local: bool, warn: Warn) -> str:
+    """How a host should start hardwon. Only settings that are not shared may hold a full path."""
+    if local:
+        installed = shutil.which(NAME, path=sysconfig.get_path("scripts"))
+        return (installed or NAME).replace("\\", "/")
+    if not shutil.which(NAME):
+        warn("hardwon is not on the PATH, so the host will not find it; add it, or use --local")
+    return NAME

@@ -1,0 +1,220 @@
+"""The real Claude Code, Codex and Gemini CLI, wired by `hardwon setup`, against a mock model."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from real.mock_model import MockModel
+from support import HARDWON, PROJECT
+
+pytestmark = pytest.mark.slow
+
+PACKAGES = {
+    "@anthropic-ai/claude-code": "2.1.358",
+    "@openai/codex": "0.177.3",
+    "@google/gemini-cli": "0.72.0",
+}
+INSTALLED = PROJECT / ".cache" / "hosts"
+PROMPT = "Make the invoice rounding exact"
+FAILING = "sh build.sh"
+ERROR = "error: protobuf stubs are older than their schema"
+
+
+class Host:
+    """One host in a scratch home, with the mock as its model and its telemetry off."""
+
+    def __init__(self, repo, home, model):
+        self.repo, self.home, self.model = repo, home, model
+        self.path = [str(Path(HARDWON).parent), str(Path(shutil.which("node")).parent)]
+
+    def run(self, prompt, script=(), resume=False):
+        """The requests that the host sent, and all that it printed."""
+        self.model.script, self.model.requests = list(script), []
+        environment = {name: os.environ[name] for name in ("HOME", "HARDWON_HOME")}
+        environment["PATH"] = os.pathsep.join([*self.path, os.defpath])
+        # Whatever a host would still send elsewhere goes to the mock, which refuses it.
+        environment |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self.model.url)
+        environment |= {"NO_PROXY": "127.0.0.1"} | self.configure()
+        done = subprocess.run(
+            [INSTALLED / "node_modules/.bin" / self.name, *self.arguments(prompt, resume)],
+            cwd=self.repo.root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout
+        assert self.model.requests, done.stdout
+        return self.model.requests, done.stdout
+
+    def settings(self, name, text):
+        (self.home / name).parent.mkdir(exist_ok=True)
+        (self.home / name).write_text(text, encoding="utf-8")
+
+
+class Claude(Host):
+    name = "claude"
+
+    def configure(self):
+        trusted = {str(self.repo.root): {"hasTrustDialogAccepted": True}}
+        self.settings(".claude.json", json.dumps({"projects": trusted}))
+        off = (
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "DISABLE_TELEMETRY",
+            "DISABLE_AUTOUPDATER",
+        )
+        api = {"ANTHROPIC_BASE_URL": self.model.url, "ANTHROPIC_API_KEY": "dummy"}
+        return api | dict.fromkeys(off, "1")
+
+    def arguments(self, prompt, resume):
+        allowed = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read"]
+        return ["-p", prompt, *["-c"] * resume, *allowed]
+
+    def read(self, path):
+        return {"name": "Read", "arguments": {"file_path": str(self.repo.root / path)}}
+
+    def shell(self, command):
+        return {"name": "Bash", "arguments": {"command": command}}
+
+    def tool(self, name, **arguments):
+        return {"name": f"mcp__hardwon__{name}", "arguments": arguments}
+
+
+class Codex(Host):
+    name = "codex"
+
+    def configure(self):
+        config = f"""
+            model = "gpt-5.5"
+            model_provider = "mock"
+            check_for_update_on_startup = false
+            analytics.enabled = false
+            features = {{plugins = false, apps = false}}
+            [model_providers.mock]
+            name = "mock"
+            base_url = "{self.model.url}/v1"
+            wire_api = "responses"
+            env_key = "MOCK_KEY"
+            [projects.{json.dumps(str(self.repo.root))}]
+            trust_level = "trusted"
+        """
+        self.settings(".codex/config.toml", config)
+        return {"MOCK_KEY": "dummy"}
+
+    def arguments(self, prompt, resume):
+        # The flag stands in for the approval that a person gives in the interactive program.
+        options = ["--dangerously-bypass-hook-trust", "-s", "workspace-write"]
+        return ["exec", *options, *["resume", "--last"] * resume, prompt]
+
+    def read(self, path):
+        return self.shell(f"cat {path}")
+
+    def shell(self, command):
+        return {"name": "exec_command", "arguments": {"cmd": command}}
+
+    def tool(self, name, **arguments):
+        return {"namespace": "mcp__hardwon", "name": name, "arguments": arguments}
+
+
+class Gemini(Host):
+    name = "gemini"
+
+    def configure(self):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        self.settings(".gemini/settings.json", json.dumps(settings))
+        api = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
+        return api | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+
+    def arguments(self, prompt, resume):
+        options = ["-m", "gemini-2.5-flash", "--approval-mode", "yolo"]
+        return [*options, *["--resume", "latest"] * resume, "-p", prompt]
+
+    def read(self, path):
+        return {"name": "read_file", "arguments": {"file_path": path}}
+
+    def shell(self, command):
+        return {"name": "run_shell_command", "arguments": {"command": command}}
+
+    def tool(self, name, **arguments):
+        return {"name": f"mcp_hardwon_{name}", "arguments": arguments}
+
+
+@pytest.fixture(scope="module")
+def installed():
+    """Installs the hosts once. Its scope makes it run before HOME is a scratch folder."""
+    if not shutil.which("npm"):
+        pytest.fail("the hosts come from npm; install Node.js 20 or later")
+    wanted = json.dumps({"private": True, "dependencies": PACKAGES})
+    done = INSTALLED / "installed.json"
+    if not done.exists() or done.read_text(encoding="utf-8") != wanted:
+        INSTALLED.mkdir(parents=True, exist_ok=True)
+        (INSTALLED / "package.json").write_text(wanted, encoding="utf-8")
+        subprocess.run(["npm", "install", "--no-audit", "--no-fund"], cwd=INSTALLED, check=True)
+        done.write_text(wanted, encoding="utf-8")
+
+
+@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda kind: kind.name)
+def host(request, installed, repo, home):
+    repo.write("src/pay.py", "fee = 1\n")
+    repo.write("build.sh", f"echo '{ERROR}'\nexit 3\n")
+    repo.lesson("standing", "Never log a card number.", type="invariant", severity="high")
+    repo.lesson("by-prompt", "Invoice rounding uses decimals: floats lose cents.", files=["tax/*"])
+    repo.lesson("by-file", "Webhooks arrive twice.", files=["src/pay.py"])
+    repo.lesson("by-error", f"{ERROR}\nRegenerate them with buf.", type="failure")
+    repo.lesson("by-tool", "Staging sleeps on Sundays.", files=["deploy/*"])
+    repo.run("setup", request.param.name, "--apply")
+    repo.commit()
+    repo.run("list")  # A cold index has tests of its own.
+    with MockModel() as model:
+        yield request.param(repo, home, model)
+        model.shutdown()
+
+
+def first_with(text, requests):
+    return next((number for number, body in enumerate(requests) if text in body), None)
+
+
+def test_lessons_reach_the_model_through_the_hook_once(host):
+    script = [host.read("src/pay.py"), host.shell(FAILING), host.read("src/pay.py")]
+    requests, _ = host.run(PROMPT, script)
+    assert first_with("Never log a card number", requests) == 0
+    assert first_with("save the lesson with hardwon", requests) == 0
+    assert first_with("floats lose cents", requests) == 0
+    assert first_with("Webhooks arrive twice", requests) == 1
+    assert first_with("Regenerate them with buf", requests) == 2
+
+    resumed = host.run(PROMPT, resume=True)[0][0]
+    for lesson in ("Never log a card number", "floats lose cents", "Webhooks arrive twice"):
+        assert resumed.count(lesson) == 1
+    assert host.repo.git("status", "--porcelain") == ""
+
+
+def test_the_model_recalls_and_remembers_through_mcp(host):
+    script = [
+        host.tool("recall", files=["deploy/staging.yml"]),
+        host.tool("remember", text="Fees are whole cents.", files=["src/pay.py"]),
+    ]
+    requests, _ = host.run("Hello", script)
+    assert first_with("hardwon holds this repository", requests) == 0
+    assert first_with("Staging sleeps on Sundays", requests) == 1
+    [record] = host.repo.json("list", "--tier", "private")["records"]
+    assert (record["body"], record["origin"]["creator"]) == ("Fees are whole cents.", "agent")
+
+
+def test_a_teammate_without_hardwon_is_not_stopped_by_the_hook(host):
+    del host.path[0]
+    requests, printed = host.run(PROMPT)
+    assert first_with(PROMPT, requests) == 0
+    assert first_with("floats lose cents", requests) is None
+    assert "not found" not in printed
