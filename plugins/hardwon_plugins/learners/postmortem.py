@@ -1,11 +1,250 @@
-from hardwon.plugin import Proposal, Signal
+"""Postmortems and incident notes: one lesson for each incident, with its cause and its rule."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from hardwon import Record
+from hardwon.plugin import Proposal, Signal, areas_of, shorten
+from hardwon_plugins.learners.documents import incident, outline
+from hardwon_plugins.learners.documents.commands import commands_in
+from hardwon_plugins.learners.documents.dates import DATE, date_of
+from hardwon_plugins.learners.documents.outline import Block, Document
+from hardwon_plugins.learners.documents.parts import LEAD, OTHER, Parts, sort
+from hardwon_plugins.learners.documents.prose import (
+    as_title,
+    excerpt,
+    is_order,
+    is_unfilled,
+    sentences,
+)
+from hardwon_plugins.learners.documents.scope import files_in, scoped
+
+Severity = Literal["low", "medium", "high", "critical"]
+
+MAX_CHECKS = 5
+_MAX_NOTE = 3000
+_STORY = (LEAD, "summary", OTHER, "impact")
+
+# Words come first, since teams number their levels differently.
+_SEVERITIES: tuple[tuple[str, Severity], ...] = (
+    (r"\b(?:critical|blocker)\b|严重|致命", "critical"),
+    (r"\b(?:high|major|severe)\b|高", "high"),
+    (r"\b(?:medium|moderate)\b|中", "medium"),
+    (r"\b(?:low|minor|trivial)\b|低", "low"),
+    (r"\bp0\b|^\W*(?:s|sev|severity|level)?[ -]?[01]\b", "critical"),
+    (r"\bp1\b|^\W*(?:s|sev|severity|level)?[ -]?2\b", "high"),
+    (r"\bp2\b|^\W*(?:s|sev|severity|level)?[ -]?3\b", "medium"),
+    (r"\bp[3-5]\b|^\W*(?:s|sev|severity|level)?[ -]?[45]\b", "low"),
+)
+_KIND = (
+    r"(?:(?:blameless|incident|production) )?(?:post[ -]?mortem(?: report)?|rca|root cause analysis)"
+    r"|(?:post[ -])?incident (?:report|review|notes?|summary|analysis)|(?:故障|事故)?复盘"
+)
+_PREFIX = re.compile(
+    rf"(?i)^(?:(?:{_KIND})\b(?: (?:for|of|on)\b)?|incident(?: #?\d+)? ?(?=[:–—-]|$))"
+)
+_SUFFIX = re.compile(rf"(?i)\(?(?:{_KIND})\)?$")
+_EDGES = " ,:：-–—|/"
+_CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
+_CHORE = re.compile(
+    r"(?i)\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
+    r"\b(?:post[ -]?mortem|incident report|this incident|retro\w*)"
+)
+_PROVES = re.compile(r"(?i)\b(?:tests?\b|verif|assert|monitor|alert|ensure|confirm)|测试|验证|监控")
 
 
 class PostmortemLearner:
-    name = description = "postmortem"
+    name = "postmortem"
+    description = "postmortems and incident notes"
 
     def understands(self, signal: Signal) -> float:
-        return 0
+        document = outline.glance(signal)
+        parts = sort(document, incident.PARTS)
+        found = parts.announced
+        named = bool(incident.NAME.search(f"{signal.name} {parts.title}"))
+        telling = len(found & {"cause", "timeline", "impact", "lesson", "action", "factor"})
+        if telling >= 3 or (named and telling >= 2):
+            return 0.75 if found & {"cause", "timeline"} or named else 0
+        if re.search(
+            r"(?i)(?:^|/)(?:readme|change|history|news|release|contrib)[^/]*$", signal.name
+        ):
+            return 0
+        text = " ".join([parts.title, *parts.prose(*parts.blocks)])
+        harmed = bool(incident.HARM.search(text))
+        if "cause" in found and (named or harmed or found & {"fix", "summary"}):
+            return (
+                0.6 if named or len(_incidents(document)) > 1 or len(document.headings) < 12 else 0
+            )
+        if harmed and (found >= {"fix", "summary"} or (named and found - {LEAD, OTHER, "aside"})):
+            return 0.5
+        return 0.3 if _is_note(document, text, named=named) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        return []
+        return lessons(outline.read(signal), signal)
+
+
+def lessons(document: Document, signal: Signal) -> list[Proposal]:
+    """A lesson for each incident that the document tells of. A blank template has none."""
+    found = (_lesson(each, signal) for each in _incidents(document))
+    return [proposal for proposal in found if proposal]
+
+
+def _is_note(document: Document, text: str, *, named: bool) -> bool:
+    """Whether a few lines of prose tell of something that went wrong, and of why or when."""
+    versions = any(re.match(r"\W?v?\d+\.\d+", heading.text) for heading in document.headings)
+    letters = sum(char.isalpha() or char == " " for char in text)
+    logged = len(re.findall(r"\d\d:\d\d:\d\d|\b(?:FAILED|PASSED|ERROR|INFO|WARN)\b", text)) > 2
+    if versions or logged or len(text) > _MAX_NOTE or letters < 0.8 * len(text):
+        return False
+    signs = [words.search(text) for words in (incident.CAUSE, incident.FIX, incident.WHEN)]
+    needed = 1 if len(text) < 600 and len(document.headings) < 3 else 3
+    return bool(incident.HARM.search(text)) and sum(map(bool, signs)) + 2 * named >= needed
+
+
+def _incidents(document: Document) -> list[Document]:
+    """The entries of a log of incidents, or else the whole document."""
+    entries = [h for h in document.headings if not incident.PARTS.part(h.text)]
+    for level in sorted({heading.level for heading in entries})[:2]:
+        peers = [heading for heading in entries if heading.level == level]
+        outer = [h for h in document.headings[1:] if h.level <= level and h not in peers]
+        if len(peers) < 2 or len(outer) > 1:
+            continue
+        sections = document.sections(level)
+        told = [each for each in sections if _stands_alone(each)]
+        if len(told) > 1 and len(told) >= len(sections) / 2:
+            return told
+    return [document]
+
+
+def _stands_alone(section: Document) -> bool:
+    parts = sort(section, incident.PARTS)
+    dated = DATE.search(parts.title) and DATE.sub("", parts.title).strip(_EDGES + "0123456789")
+    return "cause" in parts.announced or bool(dated)
+
+
+def _lesson(document: Document, signal: Signal) -> Proposal | None:
+    parts = sort(document, incident.PARTS)
+    if parts.blank:
+        return None
+    account = _account(parts)
+    title = _title(parts.title) or as_title(next(iter(account.values()), ""))
+    if not (title and account):
+        return None
+    lines = [f"{label}: {text}" if label else text for label, text in account.items()]
+    stated = document.field(
+        "(?:incident |start )?date(?: of incident)?|started|when|日期|日付|时间"
+    )
+    told = [" ".join(b.text for b in parts.of(part)) for part in (LEAD, "summary", "timeline")]
+    told += [heading.text for heading in document.headings]
+    proofs = (command for block in parts.of("check", "action") for command in commands_in(block))
+    record = Record(
+        title=title,
+        body="\n\n".join(lines),
+        severity=_severity(document, f"{parts.title} {account.get('', '')}"),
+        checks=_checks(parts),
+        command=next((c for c in proofs if re.search(r"test|check|spec\b|verify", c)), None),
+        created=date_of(signal, stated, parts.title, signal.name, *told),
+        confidence=round(0.4 + 0.15 * len(account.keys() & {"Cause", "Lesson"}), 2),
+    )
+    evidence = [b for part in parts.blocks if part != "aside" for b in parts.of(part)]
+    record = scoped(record, evidence, document, signal)
+    blamed = files_in("\n".join(parts.prose("cause", "factor", "fix", "lesson", *_STORY)), signal)
+    in_code = any(map(_is_code, blamed)) or incident.DEFECT.search(record.body)
+    record = replace(record, type="regression" if in_code or record.anchors else "incident")
+    why = "This went wrong once" + (", and the note says why" if "Cause" in account else "")
+    return Proposal(record, why, key=f"incident {title.lower()} {record.created or lines[0]}")
+
+
+def _account(parts: Parts) -> dict[str, str]:
+    """What happened (under no label), why, and what to do about it. Nothing is said twice."""
+    story = _sentences(parts.prose("summary") or parts.prose(LEAD) or parts.prose(*_STORY))
+    rest = _sentences(parts.prose(*_STORY, "fix", "timeline"))
+    cause = _gist(parts, "cause") or _gist(parts, "factor")
+    if not parts.prose("cause"):
+        cause = [*[s for s in _saying(incident.CAUSE, rest) if s not in story[:1]][:2], *cause]
+    taught = _gist(parts, "lesson")
+    rule = [s for s in taught if is_order(s)] or taught
+    rule = rule or _saying(incident.RULE, _sentences(parts.prose(*_STORY, "fix"))[1:])
+    fix = _gist(parts, "fix") or _saying(incident.FIX, story[1:])
+    if sum(map(len, fix)) > 400:
+        fix = _saying(incident.FIX, fix) or fix
+    told = [s for s in story if s not in {*cause, *rule, *fix}] or story[:1]
+    if not incident.HARM.search(excerpt(told, 360)):  # It opens with background.
+        told = _saying(incident.HARM, told) or told
+    pieces = {"": (told, 360), "Cause": (cause, 520), "Lesson": (rule, 400), "Fix": (fix, 240)}
+    account: dict[str, str] = {}
+    for label, (said, length) in pieces.items():
+        new = [s for s in dict.fromkeys(said) if not any(s in text for text in account.values())]
+        if new:
+            account[label] = excerpt(new, length)
+    return account
+
+
+def _saying(words: re.Pattern[str], said: list[str]) -> list[str]:
+    return [sentence for sentence in said if words.search(sentence)]
+
+
+def _sentences(paragraphs: Iterable[str]) -> list[str]:
+    found = (_CLOCK.sub("", each) for paragraph in paragraphs for each in sentences(paragraph))
+    return [s for s in found if not (s.endswith(":") or is_unfilled(s))]
+
+
+def _gist(parts: Parts, part: str) -> list[str]:
+    """A part's sentences. Of several listed points, each one's first, so that all get a place."""
+    points = [block.text for block in parts.of(part) if block.listed and block.text]
+    if len(points) > 1 and sum(map(len, points)) > 500:
+        return [first for point in points for first in _sentences([point])[:1]]
+    return _sentences(parts.prose(part))
+
+
+def _title(heading: str) -> str:
+    """The heading without its date, and without words that every postmortem has."""
+    title = re.sub(r"(?i)(?:\bon )?\0|\(\0\)|\[\0\]", "", DATE.sub("\0", heading[:300]))
+    title = _PREFIX.sub("", re.sub(r"^[^\w`\"'\[(]+", "", title)).strip(_EDGES)
+    title = _SUFFIX.sub("", title).strip(_EDGES)
+    generic = is_unfilled(title) or re.fullmatch(r"(?i)template|notes?|report|outage", title)
+    return "" if generic else as_title(title.replace(". ", ", "))
+
+
+def _severity(document: Document, summary: str) -> Severity | None:
+    stated = document.field(
+        "(?:incident )?(?:severity(?: level)?|sev|priority)|严重[程]?度|级别|等级"
+    )
+    inline = re.search(r"(?i)\b(?:sev[ -]?\d|p[0-4])\b", summary)
+    level = (stated or (inline[0] if inline else ""))[:40].lower()
+    found = (severity for words, severity in _SEVERITIES if re.search(words, level))
+    return next(found, "high" if incident.GRAVE.search(summary) else None)
+
+
+def _checks(parts: Parts) -> tuple[str, ...]:
+    """The follow-ups, with those that would catch a repeat first."""
+    asked = [text for text in _tasks(parts.of("check")) if is_order(text)]
+    asked += _tasks(parts.of("action"))
+    elsewhere = _sentences(parts.prose("fix", *_STORY))
+    asked += [s for s in elsewhere if re.match(r"(?i)(?:add|write)\b.{0,30}\b(?:test|alert)", s)]
+    tasks = [shorten(sentences(text)[0], 240) for text in asked if not _CHORE.search(text)]
+    return tuple(sorted(dict.fromkeys(tasks), key=lambda t: not _PROVES.search(t)))[:MAX_CHECKS]
+
+
+def _tasks(blocks: list[Block]) -> Iterator[str]:
+    listed = any(block.kind in ("item", "step", "row") for block in blocks)
+    for block in (each for top in blocks for each in top.walk()):
+        text = block.text
+        if block.kind == "row":
+            cells = zip(block.columns, block.cells, strict=False)
+            named = [c for name, c in cells if re.search(r"(?i)action|task|item|descr|what", name)]
+            text = max(named or block.cells, key=len) if block.columns else ""
+        elif block.kind == "code" or (listed and not block.listed):
+            continue
+        if text and not text.endswith((":", "：")) and not is_unfilled(text):
+            yield text
+
+
+def _is_code(path: str) -> bool:
+    return bool(re.search(r"\.\w+$", path)) and areas_of("x" + path[path.rfind(".") :]) == [
+        "source"
+    ]

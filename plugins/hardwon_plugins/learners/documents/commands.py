@@ -1,0 +1,33 @@
+"""Shell commands that a document quotes. They are kept to be shown, and never run."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon_plugins.learners.documents.outline import Block
+
+_SHELLS = ("", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh", "cmd")
+_COMMAND = re.compile(
+    r"(?:[A-Z_]+=\S* )*(?:(?:make|just|pytest|tox|nox|rspec|rake|ctest)\b(?![./:=-])|\./[\w./-]+"
+    r"|(?:npm|npx|pnpm|yarn|bunx?|deno|node|uvx?|pip3?|poetry|pdm|hatch|python3?|ruff|mypy|black|go"
+    r"|cargo|mvn|gradle|dotnet|bundle|composer|php|mix|swift|flutter|dart|cmake|bazel|docker|task"
+    r"|docker-compose|kubectl|helm|terraform|git|gh|pre-commit|eslint|prettier|tsc|vitest|jest"
+    r"|golangci-lint|turbo|nx|mise|bash|sh|curl|xcodebuild|sbt|(?:bin|scripts?)/[\w./-]+) [^=])"
+)
+
+
+def is_command(text: str) -> bool:
+    """Whether the text starts as a shell command does."""
+    return bool(_COMMAND.match(text[:300]))
+
+
+def commands_in(block: Block) -> list[str]:
+    """The commands of a shell listing, or those in backticks in any other block."""
+    if block.kind != "code":
+        return [code for code in re.findall("`([^`]+)`", block.text) if is_command(code)]
+    if block.language not in _SHELLS:
+        return []
+    lines = (
+        line.strip().removeprefix("$ ") for line in block.text.replace("\\\n", " ").split("\n")
+    )
+    return [" ".join(line.split()) for line in lines if is_command(line)]

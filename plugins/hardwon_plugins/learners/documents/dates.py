@@ -1,0 +1,41 @@
+"""Finding the date that a document speaks of."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.plugin import Signal, parse_time
+
+_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_YEAR = r"(?:19|20)\d\d"
+DATE = re.compile(
+    rf"(?<!\d)(?:(?P<year>{_YEAR})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
+    rf"|{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}|\b{_MONTH} {_DAY},? {_YEAR}"
+    rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR})(?!\d)",
+    re.IGNORECASE,
+)
+
+
+def date_of(signal: Signal, stated: str, *texts: str) -> str | None:
+    """The `stated` date or, without one, the first in the texts. Nothing ambiguous is guessed."""
+    if match := DATE.search(stated):
+        try:
+            return _iso(match)
+        except ValueError as error:
+            signal.warn(f'{signal.name}: the date "{match[0]}" {error}; treated as unset')
+    for match in filter(None, map(DATE.search, texts)):
+        try:
+            return _iso(match)
+        except ValueError:
+            continue
+    return None
+
+
+def _iso(match: re.Match[str]) -> str:
+    if match["year"]:
+        return parse_time(f"{match['year']}-{match['month']:0>2}-{match['day']:0>2}")
+    return parse_time(match[0].replace(". ", " "))

@@ -1,0 +1,83 @@
+"""What an account of an incident is made of, and the words that give one away."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon_plugins.learners.documents.parts import Vocabulary
+
+# English first, then the commonest headings in Chinese, Japanese and some European languages.
+PARTS = Vocabulary(
+    {
+        "aside": "(?:what|things that) (?:went|worked) (?:well|right)|where we (?:got|were) lucky"
+        "|appendi(?:x|ces)|references?|glossary|(?:table of )?contents|authors?|participants"
+        "|responders|review checklist|messaging|communications?|acknowledge?ments|sign-?off"
+        "|related (?:links|incidents|issues|documents)|links|time to \\w+|status$"
+        "|(?:ruled out|false leads?|red herrings?|misleading)",
+        "timeline": "(?:\\w+ )?time ?line|chronolog\\w+|sequence of events|时间线|時系列|タイムライン"
+        "|zeitlicher ablauf|línea de tiempo|хронология"
+        "|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\w* \\d\\d?$",
+        "cause": "(?:\\w+ )?root[ -]causes?|(?:\\w+ )?causes?(?: analysis)?$|rca$|(?:5|five) whys"
+        "|why(?:$| (?:did )?(?:it|this) (?:happen|fail|br[eo]a?k)\\w*)|what caused|diagnosis"
+        "|根因|根本原因|(?:故障|问题|事故)?原因|ursachen?|causas?|cause racine|причин\\w+|원인",
+        "factor": "contributing (?:factors?|causes)|trigger|fault$|(?:technical )?analysis"
+        "|what (?:went (?:wrong|poorly|badly)|didn't go|did not go|could have gone)|findings",
+        "lesson": "(?:key )?(?:lessons?|learnings?|take-?aways?)|what (?:did |have )?we learn\\w*"
+        "|rules?$|invariants?|guardrails?|moral|conclusions?|going forward|next time"
+        "|(?:后续与|经验)?教训|经验|教訓|学び|lecciones|leçons|erkenntnisse|выводы|уроки",
+        "action": "(?:\\w+ )?action (?:items?|points?|plan)|actions?$|follow[ -]?ups?|next steps"
+        "|to[ -]?dos?$|corrective|prevent(?:ion|ive|ative|ing)|recommendations?|future work"
+        "|(?:short|long|medium)[ -]term|improvements?|tasks|how (?:to|do we|we will) (?:prevent|avoid)"
+        "|what we(?:'re| are| will) (?:do|chang)\\w*|改进|后续|预防|待办|再発防止|maßnahmen|acciones",
+        "check": "verif(?:y|ication)|checks?$|(?:regression )?tests?$|how to (?:verify|test|check)"
+        "|validation$|验证|検証",
+        "fix": "(?:\\w+ )?(?:resolution|remediations?|mitigations?|fix(?:es)?|solution)"
+        "(?:$| (?:and|&|applied|steps))|recovery$|workaround|what we (?:changed|did)"
+        "|how (?:we|it was) (?:fixed|resolved)|修复|解决|対応|lösung|solución|решение",
+        "summary": "(?:\\w+ )?summary|overview|tl;? ?dr|what (?:happened|broke)|(?:\\w+ )?symptoms?"
+        "|(?:the )?(?:problem|issue|incident|bug|description)(?: description| statement)?$"
+        "|症状|(?:故障|问题)?(?:现象|描述)|概述|摘要|概要|zusammenfassung|resumen|résumé|описание",
+        "impact": "(?:\\w+ )?impact|影响|影響|auswirkung\\w*|impacto",
+    }
+)
+
+NAME = re.compile(
+    r"(?i)post[ _-]?mortem|incident|outage|\brca\b|root[ _-]cause|\bsev[ -]?\d|复盘|故障|事故|障害"
+)
+"""What such a document is called, in its title or its path."""
+
+HARM = re.compile(
+    r"(?i)\b(?:outage|incident|downtime|(?:went|was|were|took \w+|brought \w+) down|broke|fail(?:s|ed|ures?)"
+    r"|crashed|crash-?loop\w*|timed out|hung|stalled|deadlocked|leaked|corrupted|lost|wiped|paged"
+    r"|(?:double|over)[ -]?(?:charged|billed)|(?:charged|billed|paid|sent|ran) (?:\w+ ){0,2}twice"
+    r"|ran out|filled up|oom\w*|expired|locked (?:out|up|the)|logged out|could ?n[o'’]t|were unable"
+    r"|(?:was|were) (?:un\w+able|broken|failing|dropped|deleted|exposed)|stopped working|blew up"
+    r"|(?:returned|returning|threw|throwing|got|saw|served) (?:an? |HTTP )?(?:[45]\d\d|errors?)\w*"
+    r"|regressed|fell over|bit us)\b|故障|事故|宕机|崩溃|失败|障害"
+)
+CAUSE = re.compile(
+    r"(?i)\b(?:because|caused|(?:root )?cause (?:was|is|of)|due to|turn(?:s|ed) out|culprit|forgot"
+    r"|the (?:problem|bug|issue|reason) was|triggered by|resulted from|traced (?:\w+ )?to|led to)\b"
+    r"|因为|由于|导致|原因"
+)
+FIX = re.compile(
+    r"(?i)\b(?:fixed|fix (?:was|is)|rolled back|reverted|(?:re)?solved (?:it |this )?by|we now|patched"
+    r"|worked|to address)\b|修复|回滚"
+)
+RULE = re.compile(
+    r"(?i)\b(?:must|should(?!n?'?t? have)|from now on|going forward|in (?:the )?future|next time"
+    r"|lesson)\b|(?:^|[,:;] |\bso )(?:please )?(?:never|always|do not|don['’]t|make sure|remember)\b"
+    r"|必须|禁止|不要|务必|以后"
+)
+WHEN = re.compile(
+    r"(?i)\b(?:yesterday|today|this morning|overnight|last (?:night|week|month)|prod(?:uction)?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|for (?:about |~)?\w+ ?(?:min|minutes|hours?|days))\b"
+    r"|昨天|线上|分钟"
+)
+DEFECT = re.compile(
+    r"(?i)\b(?:bug|regression|defect|race condition|off[ -]by[ -]one|null pointer|typo in the code"
+    r"|unhandled|uncaught|traceback|\w+(?-i:Error|Exception))\b|缺陷"
+)
+GRAVE = re.compile(
+    r"(?i)\b(?:outage|data loss|breach|vulnerabilit\w+|(?:went|was|were) down)\b|宕机|数据丢失"
+)

@@ -1,0 +1,150 @@
+"""Sentences: cutting text into them, and telling what kind each one is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from hardwon.plugin import one_line, shorten
+
+MAX_TITLE = 100
+
+_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|[.!?] (?=[a-z]{2})|[。！？]")
+_OPENER = re.compile(r"(?:I|We|The|This|That|It|They|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
+_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$", re.I)
+
+_OBLIGES = re.compile(
+    r"\b(?:must|never|always|should(?:n['’]t)?|shall|do not|don['’]t|avoid|prefer(?:red)?|forbidden"
+    r"|prohibited|required|mandatory|make sure|be sure|ensure|not allowed|ha(?:ve|s) to|needs? to"
+    r"|from now on|going forward|in future|next time"
+    r"|muss|müssen|niemals|immer|doit|doivent|jamais|toujours|debe|deben|nunca|siempre|sempre"
+    r"|всегда|никогда|нельзя|долж[её]?н\w?)\b"
+    r"|必须|必須|禁止|不要|不得|不能|不用|不可|务必|应该|应当|避免|确保|严禁|一律|优先|必ず|こと$|しない"
+    r"|ください|반드시|금지|해야",
+    re.IGNORECASE,
+)
+_VERBS = (
+    "add|adhere|aim|annotate|apply|ask|assume|ban|base|be|break|build|bump|call|catch|check|choose"
+    "|clean|co-?locate|comment|commit|configure|confirm|consider|convert|cover|create|declare"
+    "|default|define|delete|describe|disable|document|edit|enable|end|enforce|escape|explain|export"
+    "|expose|extend|extract|fail|favou?r|fix|focus|follow|format|generate|give|group|guard|handle"
+    "|implement|import|include|indent|inject|install|keep|leave|let|limit|link|lint|load|log"
+    "|maintain|make|mark|match|mention|minimi[sz]e|mirror|mock|move|name|no|omit|only|open"
+    "|optimi[sz]e|organi[sz]e|pass|pin|place|please|prefix|preserve|prioriti[sz]e|provide|push|put"
+    "|raise|read|rebase|refactor|regenerate|register|reject|rely|remember|remove|rename|replace"
+    "|report|require|respect|respond|return|reuse|review|run|sanitize|separate|set|sign|skip|sort"
+    "|specify|split|squash|start|stay|stick|stop|store|structure|target|tell|test|throw|treat|try"
+    "|update|use|utili[sz]e|validate|verify|wait|wrap|write"
+)
+# Many of these verbs are nouns too: "Test files are…" and "Build: …" order nothing.
+_COMMANDS = re.compile(
+    rf"(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)\S"
+    r"|(?:^|[，：])请?使用",
+    re.IGNORECASE,
+)
+
+_BLANK = re.compile(
+    r"\{\{[^{}]{0,80}\}\}|\{[^{}]{2,200}\}|\[[^\[\]]{1,200}\]|<[^<>]{2,200}>|\bY{4}-MM-DD\b|\bHH:MM\b"
+    r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定",
+    re.IGNORECASE,
+)
+_PROMPT = re.compile(
+    r"\W{0,3}(?:(?:please |briefly |clearly )?(?:describe|explain|summari[sz]e|outline|state"
+    r"|capture|list|fill (?:in|out)|insert|enter) (?:the|what|how|why|any|all|each|key|of|in|here"
+    r"|your|a|an|who|when|and)\b"
+    r"|(?:provide|give|write|include|add) (?:an? )?(?:brief|short|high-level|detailed|summary|one)"
+    r"|(?:an? |one )?(?:brief|short|quick|detailed|concise|one|high-level|chronological)\b"
+    r"[\w ,-]{0,24}(?:summary|description|overview|explanation|paragraph|sentences?|account)\b"
+    r"|(?:summary|description|explanation) of (?:what|the incident|how)"
+    r"|(?:this section|use this template|copy this|things that (?:went|could)|these are (?:only"
+    r"|good things)|for example\W*$|the (?:change|issue) (?:that we're proposing|motivating this))"
+    r"|lorem ipsum|简要描述|简述|请描述|请填写)",
+    re.IGNORECASE,
+)
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of a paragraph. A full stop inside code ends none, and a line break may."""
+    runs: list[list[str]] = [[]]
+    for line in text.split("\n"):
+        last = runs[-1][-1] if runs[-1] else ""
+        # A line that is too long to have been wrapped, or before a word that starts sentences.
+        if last[-1:].isalnum() and (
+            _OPENER.match(line) or (len(last) > 100 and line[:1].isupper())
+        ):
+            runs.append([])
+        runs[-1].append(line.strip())
+    return [sentence for run in runs for sentence in _cut(one_line(" ".join(run)))]
+
+
+def _cut(text: str) -> list[str]:
+    found, start = [], 0
+    for end in _END.finditer(text):
+        before = text[max(start, end.start() - 8) : end.start()]
+        if end[0][0] != "`" and not (end[0][0] == "." and _ABBREVIATION.search(before)):
+            found.append(text[start : end.end()].strip())
+            start = end.end()
+    return [*found, text[start:]] if text[start:] else found
+
+
+def excerpt(parts: Iterable[str], length: int) -> str:
+    """As many whole sentences from the start as fit in `length` characters."""
+    text = ""
+    for sentence in (each for part in parts for each in sentences(closed(part))):
+        if len(text) + len(sentence) > length:
+            return text or shorten(sentence, length)
+        text += sentence if not text or text.endswith("。") else f" {sentence}"
+    return text
+
+
+def closed(text: str) -> str:
+    """`text` with a full stop, if it ends without one."""
+    text = text.rstrip(" :：")
+    return text if not text or text.rstrip("\"')”")[-1:] in tuple(".!?;…。！？") else f"{text}."
+
+
+def as_title(text: str) -> str:
+    """The first sentence, cut at a clause if it is long, with a capital and no full stop."""
+    title = next(iter(sentences(text[:1000])), "").rstrip(" .:。：")
+    if len(title) > MAX_TITLE:
+        breaks = re.finditer(r"[;,，；] ?| [—–-] | \(| (?:because|so|which) ", title[:MAX_TITLE])
+        whole = [m.start() for m in breaks if _balanced(title[: m.start()]) and m.start() > 30]
+        strong = [at for at in whole if title[at] != ","]
+        title = title[: (strong or whole)[-1]] if whole else shorten(title, MAX_TITLE)
+    return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
+
+
+def _balanced(text: str) -> bool:
+    return text.count("`") % 2 == 0 and text.count("(") == text.count(")")
+
+
+def word_count(text: str) -> int:
+    """The number of words, counting two characters of a script without spaces as one."""
+    return len(text.split()) + len(re.findall("[\u3040-\u30ff\u4e00-\u9fff]{2}", text))
+
+
+def without_code(text: str) -> str:
+    """`text` with a stand-in for each piece of code, whose words are not the author's."""
+    return re.sub("`[^`]*`", "`_`", text)
+
+
+def obliges(text: str) -> bool:
+    """Whether the text says what must, or must not, be done."""
+    return bool(_OBLIGES.search(without_code(text)))
+
+
+def is_order(text: str) -> bool:
+    """Whether the text obliges, or speaks in the imperative."""
+    return obliges(text) or bool(_COMMANDS.search(without_code(text)))
+
+
+def has_blank(text: str) -> bool:
+    """Whether the text has a gap that a template left to be filled."""
+    return bool(_BLANK.search(without_code(text)))
+
+
+def is_unfilled(text: str) -> bool:
+    """Whether the text is a template's own: a gap, a question, or advice on what to write."""
+    if not re.search(r"[^\W\d]", _BLANK.sub("", without_code(text))) or _PROMPT.match(text):
+        return True
+    return all(sentence.endswith(("?", "？")) for sentence in sentences(text))

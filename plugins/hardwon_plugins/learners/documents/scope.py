@@ -1,0 +1,159 @@
+"""The files, symbols, routes and areas that a text is about."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+from urllib.parse import unquote
+
+from hardwon import Record
+from hardwon.plugin import AREAS, Signal, areas_in, areas_of, split_list
+from hardwon_plugins.learners.documents.outline import Block, Document
+
+_T = TypeVar("_T")
+
+MAX_NAMED = 12
+_MAX_LOOKUPS = 300
+_FRAMES = 3
+
+_WORD = re.compile(r"[\w./\\*@:{}\[\]$+~%-]+", re.ASCII)
+_ACCENTED_WORD = re.compile(r"`([^`\s]{1,200})`")
+_PATH = re.compile(r"(?P<path>(?:[A-Za-z]:)?[^:]+)(?:::(?P<symbol>[\w.:]+)|(?::\d[\d:-]*)?)")
+_EXTENSION = re.compile(
+    r"\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|[chm]|cc|[ch]pp|cs|rb|php|exs?|sh|sql|lua"
+    r"|ya?ml|toml|ini|cfg|conf|tf|tfvars|s?css|html|vue|svelte|json|xml|proto|prisma|graphql|dart"
+    r"|gradle|lock)$|/(?:Dockerfile|Makefile|CMakeLists\.txt)$"
+)
+_NOT_OURS = re.compile(r"(?:site|dist)-packages|node_modules|^~|^/(?:etc|usr/lib|proc)/|path/to/")
+_READING = re.compile(r"\.(?:mdx?|rst|adoc|png|jpe?g|gif|svg|pdf)$|^LICEN[CS]E", re.IGNORECASE)
+_HOSTED = re.compile(r"https?://[^/\s]+/[^\s#?]{1,200}?/(?:blob|tree)/[^/\s]+/([^\s#?)]+)")
+_PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line \d+, in (\w+)')
+_JS_FRAME = re.compile(r"\bat (?:async )?(?:\w+\.)?(\w+) \(([^()\s]{1,300}?):\d+:\d+\)")
+_METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?$")
+_ROUTE = re.compile(r"(?<![^\s`(\"'，：])/[a-z][\w{}:./<>-]{0,200}", re.ASCII)
+_MACHINE = re.compile(
+    r"/(?:tmp|var|etc|usr|home|opt|dev|proc|sys|mnt|root|s?bin|lib|srv|run|data|boot|app|src)\b"
+)
+
+
+def scoped(record: Record, blocks: Iterable[Block], document: Document, signal: Signal) -> Record:
+    """The record with the scope that its front matter declares and that the `blocks` name."""
+    blocks = [each for block in blocks for each in block.walk()]
+    text = "\n".join([record.title, *(block.text for block in blocks)])
+    anchors = _unique([*_declared(document, "anchors"), *_anchors(text, signal)])
+    linked = [link for block in blocks for link in block.links]
+    named = [anchor.partition("::")[0] for anchor in anchors] + files_in(text, signal, linked)
+    files = _unique([*_declared(document, "files"), *map(as_pattern, named)])
+    routes = _unique([*_declared(document, "routes"), *_routes(text, signal)])
+    tags = _unique([*_declared(document, "tags"), *_declared(document, "labels")])
+    labels = [re.sub(r"^area ?[:/] ?", "", tag.lower()) for tag in tags]
+    areas = [
+        *split_list(document.field("areas?").lower() if "areas" not in document.front else ""),
+        *labels,
+        *_areas(record, named),
+    ]
+    areas = [*_declared(document, "areas"), *(area for area in areas if area in AREAS)]
+    return replace(
+        record,
+        files=files,
+        anchors=anchors,
+        routes=routes,
+        tags=tags,
+        areas=_unique(area for area in areas if area != "source"),
+    )
+
+
+def as_pattern(path: str) -> str:
+    """A path as a record's pattern, in which a bare name would match anywhere."""
+    return path if "/" in path else f"/{path}"
+
+
+def files_in(text: str, signal: Signal, links: Iterable[str] = ()) -> list[str]:
+    """The code and config that the text names: files and folders, as the repository spells them.
+
+    A path that is not in the repository counts only if it is relative and plainly a file's.
+    """
+    text = text + "\n" + " ".join(link for link in links if "://" in link)
+    words = [path for path, _ in _paths(text)]
+    found = [_resolve(word, signal) for word in _unique(words, _MAX_LOOKUPS)]
+    targets = [*_HOSTED.findall(text), *(_target(link, signal) for link in links)]
+    found += [path for path in targets[:_MAX_LOOKUPS] if path in signal.repository_files]
+    return [path for path in found if path and not _READING.search(path) and path != signal.name]
+
+
+def _target(link: str, signal: Signal) -> str:
+    """Where a relative link leads. Cursor's `mdc:` links start at the root."""
+    path = unquote(link.partition("#")[0])
+    if path.startswith(("mdc:", "/")):
+        return path.removeprefix("mdc:").lstrip("/")
+    return posixpath.normpath(posixpath.join(posixpath.dirname(signal.name), path))
+
+
+def _paths(text: str) -> Iterator[tuple[str, str]]:
+    """Each word that may be a path, with the symbol after it."""
+    accented = [word for word in _ACCENTED_WORD.findall(text) if not word.isascii()]
+    plain = _ACCENTED_WORD.sub(lambda code: code[0] if code[0].isascii() else " ", text)
+    for word in [*_WORD.findall(plain), *accented]:
+        word = word.rstrip(".:").replace("\\", "/").removeprefix("./")
+        if len(word) > 300 or "://" in word or not re.search(r"[./]\w|\w/|file$", word):
+            continue
+        if (match := _PATH.fullmatch(word)) and not _NOT_OURS.search(word):
+            yield match["path"], (match["symbol"] or "").replace("::", ".")
+
+
+def _resolve(path: str, signal: Signal) -> str | None:
+    files = signal.repository_files
+    if "/" not in path and not _EXTENSION.search("/" + path):
+        return path if path in files else None
+    if "*" not in path and (located := signal.locate(path)):
+        # A deep relative path that merely ends like one of the root's files is another file.
+        return located if "/" in located or path.startswith("/") or path == located else None
+    folder = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
+    if "/" in path and any(file.startswith(folder + "/") for file in files):
+        return path if "*" in path else folder + "/"
+    relative = re.match(r"\.?[a-z_][\w-]*/(?!.*\.\./)", path)
+    return path if relative and _EXTENSION.search(path) else None
+
+
+def _anchors(text: str, signal: Signal) -> Iterator[str]:
+    """Each `path::symbol`, and the innermost of the repository's own frames in a traceback."""
+    for path, symbol in _unique((pair for pair in _paths(text) if pair[1]), _MAX_LOOKUPS):
+        if file := _resolve(path, signal):
+            yield f"{file}::{symbol}"
+    frames = _PYTHON_FRAME.findall(text)[::-1]
+    frames += [(path, symbol) for symbol, path in _JS_FRAME.findall(text)]
+    ours = [frame for frame in _unique(frames, _MAX_LOOKUPS) if not _NOT_OURS.search(frame[0])]
+    located = [f"{file}::{symbol}" for path, symbol in ours if (file := signal.locate(path))]
+    yield from located[:_FRAMES]
+
+
+def _routes(text: str, signal: Signal) -> Iterator[str]:
+    folders = {file.partition("/")[0] for file in signal.repository_files if "/" in file}
+    for match in _ROUTE.finditer(text):
+        route = match[0].rstrip(".:/")
+        called = _METHOD.search(text[max(match.start() - 9, 0) : match.start()])
+        on_disk = _MACHINE.match(route) or route.split("/")[1] in folders - {"api"}
+        if called or not (on_disk or "." in route):
+            yield re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", re.sub(r"/\d+(?=/|$)", "/{id}", route))
+
+
+def _areas(record: Record, files: list[str]) -> list[str]:
+    """An area reaches all of its files, so a passing mention or one path alone is not enough."""
+    text = f"{record.title}\n{record.body}"
+    if files:
+        spoken_of = areas_in(text)
+        return [area for file in files for area in areas_of(file) if area in spoken_of]
+    return [*areas_in(record.title), *areas_in(text, mentions=1 + min(len(text) // 300, 2))]
+
+
+def _declared(document: Document, key: str) -> list[str]:
+    value = document.front.get(key)
+    items = split_list(value) if isinstance(value, str) else value
+    return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []
+
+
+def _unique(items: Iterable[_T], limit: int = MAX_NAMED) -> tuple[_T, ...]:
+    return tuple(dict.fromkeys(items))[:limit]
