@@ -121,19 +121,35 @@ def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]
 
 
 def _scope_matches(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+    excepted: dict[str, set[int]] = defaultdict(set)
+    for match, rows in _pattern_matches(index, "except", query.files):
+        excepted[match.subject].update(rows)
+    for match, rows in _included(index, query, areas):
+        outside = excepted.get(match.subject)
+        yield match, [row for row in rows if row not in outside] if outside else rows
+
+
+def _pattern_matches(
+    index: Index, kind: str, files: Sequence[str]
+) -> Iterator[tuple[Match, list[int]]]:
     below: dict[str, list[str]] = defaultdict(list)
-    for path in query.files:
+    for path in files:
         for folder in ancestors(path):
             below[folder].append(path)
-    for root, pattern, rows in index.filed("file", below):
+    for root, pattern, rows in index.filed(kind, below):
         covered = (path for path in below[root] if matches(pattern, path))
-        yield from ((Match("file", path, pattern), rows) for path in covered)
+        yield from ((Match(kind, path, pattern), rows) for path in covered)
+
+
+def _included(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+    yield from _pattern_matches(index, "file", query.files)
     for path, anchor, rows in index.filed("anchor", query.files):
         yield Match("anchor", path, anchor), rows
     # Telling a path's area compiles many patterns, so it waits until a record has an area.
     if by_area := index.filed("area", [""]) if query.files else ():
-        first = {area: path for path in reversed(query.files) for area in areas_of(path, areas)}
-        yield from ((Match("area", first[a], a), rows) for _, a, rows in by_area if a in first)
+        of = {area: rows for _, area, rows in by_area}
+        for path in query.files:
+            yield from ((Match("area", path, a), of[a]) for a in areas_of(path, areas) if a in of)
     for _, route, rows in index.filed("route", [""]) if query.routes else ():
         covered = (each for each in query.routes if route_matches(route, each))
         yield from ((Match("route", each, route), rows) for each in covered)

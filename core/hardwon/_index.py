@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import json
 import sqlite3
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -14,7 +15,7 @@ from hardwon._time import seconds
 from hardwon._words import neighbourhoods, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 3
+LAYOUT = 4
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -105,7 +106,7 @@ class Index:
             (
                 *(record.id, record.type, record.severity),
                 *(seconds(record.created), seconds(record.expires)),
-                *(len(record.body), len(record.files) + len(record.anchors)),
+                *(len(record.body), len(_patterns(record)) + len(record.anchors)),
                 *(searchable and record.edited, record.status, record.provider, key),
             ),
         ).lastrowid
@@ -199,6 +200,14 @@ class Index:
         """The approved records that changed after their approval."""
         return dict(self._select("WHERE edited AND NOT shadowed"))
 
+    def checksums(self) -> dict[str, tuple[int, float | None]]:
+        """For each approved record's id: a number that changes with it, and when it was created."""
+        found = self.db.execute(
+            "SELECT id, CAST(record AS BLOB), created FROM records JOIN packed USING (row)"
+            " WHERE status = 'approved' AND NOT shadowed"
+        )
+        return {id: (zlib.crc32(packed), created) for id, packed, created in found}
+
     def load(self, rows: Iterable[int]) -> dict[int, Record]:
         return dict(self._select(f"WHERE row {_AMONG}", json.dumps(list(rows))))
 
@@ -245,18 +254,24 @@ class Index:
         return [(row, Record.unpack(packed)) for row, packed in self.db.execute(query, values)]
 
 
+def _patterns(record: Record) -> list[str]:
+    """The file patterns, less those that exclude."""
+    return [pattern for pattern in record.files if not pattern.startswith("!")]
+
+
 def _columns(record: Record) -> list[str]:
     symbols = [anchor.partition("::")[2] for anchor in record.anchors]
     body = [record.body, *record.checks, record.command or "", *record.tags, *symbols]
-    paths = [*record.files, *map(anchor_path, record.anchors), *record.routes]
+    paths = [*_patterns(record), *map(anchor_path, record.anchors), *record.routes]
     return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
 
 
 def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     for pattern in record.files:
-        yield from (("file", root, pattern) for root in pattern_roots(pattern))
+        kind, glob = ("except", pattern[1:]) if pattern.startswith("!") else ("file", pattern)
+        yield from ((kind, root, glob) for root in pattern_roots(glob))
     yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
-    paths = [*(f for f in record.files if "*" not in f), *map(anchor_path, record.anchors)]
+    paths = [*(f for f in _patterns(record) if "*" not in f), *map(anchor_path, record.anchors)]
     yield from {("near", near, "") for path in paths for near in neighbourhoods(path)}
     yield from (("area", "", area) for area in record.areas)
     yield from (("tag", tag.lower(), tag) for tag in record.tags)

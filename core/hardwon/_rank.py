@@ -23,7 +23,7 @@ Scores = dict[int, float]
 _BM25, _HELD, _IN_TITLE = 1.8, 3.5, 1.5
 _IN_PATHS, _IN_PATHS_WITHOUT_FILES = 1.2, 3.8
 # Scope: the narrowest match, the rarest file shared, all that are shared, and neighbours.
-_NARROWEST, _RAREST, _SHARED, _NEAR = 0.6, 2.0, 1.7, 1.0
+_NARROWEST, _RAREST, _SHARED, _NEAR = 1.0, 1.6, 1.7, 1.0
 # A diff: its rare names, and all of its words. These two are set by judgement, not fitted.
 _SYMBOL, _CODE = 2.0, 1.5
 _RECENT, _HALF_AGE = 0.6, 180 * 86400
@@ -45,13 +45,15 @@ def rank(
     scope = _scope(query, search.candidates, index.size)
     near, code = _neighbours(index, query), _code(index, query)
     newest, favoured = index.newest, favoured or {}
+    # Without words to go by, age may only order the records whose scopes are equally narrow.
+    recent = _RECENT if search.terms else _RECENT / 6
 
     def place(candidate: Candidate) -> tuple[int, float, int, int, str]:
         entry = candidate.entry
         row = entry.row
         score = text.get(row, 0) + scope.get(row, 0) + near.get(row, 0) + code.get(row, 0)
         age = _HALF_AGE if entry.created is None else max(newest - entry.created, 0)
-        score += _RECENT / (1 + age / _HALF_AGE) + favoured.get(entry.type, 0)
+        score += recent / (1 + age / _HALF_AGE) + favoured.get(entry.type, 0)
         if candidate.symbols:
             score += _SYMBOL * math.sqrt(len(candidate.symbols))
         first = _precedence(candidate, query) if candidate.matches else _ORDINARY
@@ -75,11 +77,13 @@ def narrowness(match: Match) -> float:
     return 0.85 * (1 - math.pow(0.6, named))
 
 
-def in_own_scope(candidate: Candidate) -> bool:
-    """False for a refuted hypothesis, unless the change is where it was refuted."""
-    return candidate.entry.type != "refuted" or any(
-        narrowness(match) >= _OWN_SCOPE for match in candidate.matches
-    )
+def out_of_scope(candidate: Candidate, query: Query) -> str | None:
+    """Why a record does not count here, if it is of a type that holds only where it says."""
+    kind = candidate.entry.type
+    if kind == "refuted" and all(narrowness(match) < _OWN_SCOPE for match in candidate.matches):
+        return "refuted, and outside its own scope"
+    elsewhere = query.files and candidate.entry.breadth and not candidate.matches
+    return f"{kind} of other files" if kind in ("convention", "ownership") and elsewhere else None
 
 
 def _precedence(candidate: Candidate, query: Query) -> int:
@@ -125,6 +129,7 @@ def _scope(query: Query, candidates: list[Candidate], size: int) -> Scores:
     rare = {each: rarity(sharing[each] or 1, size) for each in (*query.files, *query.routes)}
 
     scores = {}
+    focused = _FOCUSED if query.task else _FOCUSED // 2
     for matches, group in alike.items():
         # Each file and each pattern counts once: `src/*` gains nothing from a large change.
         shares, used = [], set[tuple[bool, str]]()
@@ -135,7 +140,7 @@ def _scope(query: Query, candidates: list[Candidate], size: int) -> Scores:
         score = _NARROWEST * max(map(narrowness, matches))
         score += _RAREST * max(shares) + _SHARED * math.log1p(sum(shares))
         for candidate in group:
-            focus = _FOCUSED / max(candidate.entry.breadth, _FOCUSED)
+            focus = focused / max(candidate.entry.breadth, focused)
             scores[candidate.entry.row] = score * focus**0.3
     return scores
 

@@ -12,7 +12,7 @@ from hardwon._hooks import Committed, Listing
 from hardwon._index import Index
 from hardwon._indexer import copy, refresh
 from hardwon._parse import Warn
-from hardwon._rank import in_own_scope, rank
+from hardwon._rank import out_of_scope, rank
 from hardwon._results import Hit, Query, Recall, Suppressed
 from hardwon._silence import clearly_fitting
 from hardwon._store import Store
@@ -35,28 +35,10 @@ def recall(
 
     `at` is a commit to take the lessons from. `strict` keeps only what clearly fits.
     """
-    areas = store.config.areas
-    renamed = former_names(store, query.files)
-    query = replace(query, files=tuple(dict.fromkeys([*query.files, *renamed])))
 
-    def answer(index: Index, areas: Areas = areas) -> Recall:
-        gate = open_gate(store, index, warn)
-        search = find_candidates(index, query, areas)
-        found = search.candidates
-        cards = index.load(c.entry.row for c in found if c.entry.type == "failure")
-        rulings = gate.judge(store, cards.values())
-        passing = [c for c in found if not gate.stops(c.entry) and in_own_scope(c)]
-        if strict:
-            passing = clearly_fitting(search.terms, passing, index.size)
-        ranked = rank(index, query, search._replace(candidates=passing))
-        ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
-        hits = _best(store, index, query, ranked, renamed, rulings)
-        absent = _explain(index, query, areas, gate, found, ranked, hits) if explain else ()
-        return Recall(
-            hits=tuple(hits),
-            suppressed=tuple(absent),
-            omitted=len(ranked) - len(hits),
-            searched=index.size,
+    def answer(index: Index, areas: Areas | None = None) -> Recall:
+        return recall_in(
+            store, index, query, warn, areas=areas, explain=explain, strict=strict, skip=skip
         )
 
     def answer_at(commit: str, index: Index) -> Recall:
@@ -73,12 +55,50 @@ def recall(
         then = copy(index)
         try:
             refresh(then, providers, warn, store.progress)
-            result = answer(then, {**areas, **config_at(store.workspace, commit).areas})
+            result = answer(
+                then, {**store.config.areas, **config_at(store.workspace, commit).areas}
+            )
         finally:
             then.db.close()
         return replace(result, suppressed=(*unreviewed, *result.suppressed))
 
     return store.read(lambda index: answer_at(at, index) if at else answer(index), warn)
+
+
+def recall_in(
+    store: Store,
+    index: Index,
+    query: Query,
+    warn: Warn,
+    *,
+    areas: Areas | None = None,
+    explain: bool = False,
+    strict: bool = False,
+    skip: Collection[str] = (),
+) -> Recall:
+    """Like `recall`, for a caller who holds a current index."""
+    areas = store.config.areas if areas is None else areas
+    renamed = former_names(store, query.files)
+    query = replace(query, files=tuple(dict.fromkeys([*query.files, *renamed])))
+    gate = open_gate(store, index, warn)
+    search = find_candidates(index, query, areas)
+    found = search.candidates
+    cards = index.load(c.entry.row for c in found if c.entry.type == "failure")
+    rulings = gate.judge(store, cards.values())
+    passing = [c for c in found if not (gate.stops(c.entry) or out_of_scope(c, query))]
+    if strict:
+        passing = clearly_fitting(search.terms, passing, index.size)
+    ranked = rank(index, query, search._replace(candidates=passing))
+    if skip:
+        ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
+    hits = _best(store, index, query, ranked, renamed, rulings)
+    absent = _explain(index, query, areas, gate, found, ranked, hits) if explain else ()
+    return Recall(
+        hits=tuple(hits),
+        suppressed=tuple(absent),
+        omitted=len(ranked) - len(hits),
+        searched=index.size,
+    )
 
 
 def to_hits(index: Index, query: Query, ranked: list[Candidate]) -> list[Hit]:
@@ -133,12 +153,10 @@ def _explain(
     others.db.close()
     yield from (Suppressed(r.id, r.status) for r in inactive if r.id in matching)
 
-    counted = {candidate.entry.row for candidate in ranked}
-    for entry in sorted((c.entry for c in found if c.entry.row not in counted), key=lambda e: e.id):
-        outside = "refuted, and outside its own scope" if entry.type == "refuted" else None
-        reason = gate.stops(entry) or outside or "too weak a match"
+    for candidate in sorted(set(found) - set(ranked), key=lambda c: (c.entry.id, c.entry.row)):
+        reason = gate.stops(candidate.entry) or out_of_scope(candidate, query) or "too weak a match"
         if reason != SHADOWED:
-            yield Suppressed(entry.id, reason)
+            yield Suppressed(candidate.entry.id, reason)
 
     shown = {hit.record.id for hit in hits}
     for place, candidate in enumerate(ranked[: len(hits) + 20], 1):

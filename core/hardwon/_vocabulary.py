@@ -1,4 +1,4 @@
-"""English words that say little about what a task or a lesson is about."""
+"""Words, English for the most part, that say little about what a task or a lesson is about."""
 
 STOP = frozenset(
     """
@@ -19,7 +19,7 @@ _PLAIN = frozenset(
     appear apply approach around ask available avoid away awesome back bad basic because become
     before begin behind believe below best better between big bit both break bring broke broken bug
     bye call came cannot care careful carry case cause certain change check cheers clean clear code
-    come complete confirm consider continue cool correct couple course create current day decide
+    come commit complete confirm consider continue cool correct couple course create current day decide
     definite describe detail different done down due during each earlier early easy either else end
     enough ensure entire error even evening ever every everyone everything exact example excellent
     exist expect explain fail far feel few figure file final find fine finish first fix follow
@@ -30,7 +30,7 @@ _PLAIN = frozenset(
     mean mention might mind minor minute moment more morning most move much must name need never
     new next nice night none nope note nothing notice now off often oh ok okay old once one only
     onto oops option other otherwise out over own part people per perfect perhaps pick place plan
-    point possible prefer pretty previous probably problem proceed project proper put question quick
+    point possible prefer pretty previous probably problem proceed project proper push put question quick
     quite rather ready real reason recent remember remove repo rest result right run said same saw
     say second see seem seen sense set several short show side simple since small some somehow
     someone something sometimes somewhere soon sorry sound start step still stop stuff suggest
@@ -39,6 +39,9 @@ _PLAIN = frozenset(
     two under understand undo unless until up update upon use usual various very via wait want way
     week welcome well went whatever whenever whether whole within without wonder work worry worth
     wow write written wrong wrote yeah year yep yes yesterday yet yourself
+    aber auch auf bitte danke das dass dem den der die ein eine fur ich ist mit nicht und von weiter
+    avec dans des est la le les merci pas pour qui sur une con del el en gracias las los para por
+    que una nao obrigado uma для и из как на не по спасибо что это
     继续 繼續 谢谢 謝謝 你好 好的 可以 一下 我们 这个 什么 して ます です くだ ださ さい
     """.split()  # noqa: SIM905
 )

@@ -22,6 +22,9 @@ def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
     """Each reason, the narrowest first."""
     kinds = list(_PHRASES)
     matches = sorted(set(found.matches), key=lambda match: (kinds.index(match.kind), match))
+    # One file says as much of an area as all of them do.
+    examples = {match.scope: match for match in reversed(matches) if match.kind == "area"}
+    matches = [match for match in matches if match.kind != "area" or match in examples.values()]
     for match in matches[:_SHOWN]:
         exact = match.kind == "file" and match.scope.lstrip("/") == match.subject
         phrase = "it is about file {subject}" if exact else _PHRASES[match.kind]
