@@ -34,8 +34,8 @@ class PinKeeping(Pinning, Protocol):
     def pin(self, path: str, tier: str) -> None:
         """Add a path to a tier's list."""
 
-    def unpin(self, path: str) -> bool:
-        """Take a path off every list, and say whether it was on one."""
+    def unpin(self, path: str) -> None:
+        """Take a path off every list."""
 
 
 @runtime_checkable

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Collection, Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from hardwon._errors import InputError
+from hardwon._errors import InputError, UsageError
+from hardwon._failures import DEFAULT_TTL, TRIGGER_SPELLINGS
 from hardwon._schema import Lower, Patterns, Words, describe
+from hardwon._time import after
 from hardwon._yaml import load_yaml
 
 
@@ -57,8 +59,34 @@ class ProvidersModel(_Section):
     )
 
 
+class RuleModel(_Section):
+    """What becomes of a failure card when one of its files changes."""
+
+    trigger: Annotated[
+        Literal["file_change", "test_change", "dependency_change"],
+        BeforeValidator(lambda value: TRIGGER_SPELLINGS.get(str(value), value)),
+        Lower,
+    ]
+    action: Annotated[Literal["invalidate", "warn", "block", "ignore"], Lower] = "warn"
+    paths: Patterns = Field((), description="Only for changed files that match these patterns.")
+
+
+def _ttl(value: object) -> str:
+    if (ttl := str(value).strip().lower()) != "never":
+        try:
+            after(ttl)
+        except UsageError:
+            raise ValueError("is not a time to live, such as 12h, 30d or never") from None
+    return ttl
+
+
 class FailuresModel(_Section):
     """When failure cards retire."""
+
+    ttl: Annotated[str, BeforeValidator(_ttl)] = Field(
+        default=DEFAULT_TTL, description="How long a new card lives, such as 30d, or never."
+    )
+    rules: list[RuleModel] = Field(default=[], description="The first that fits a change applies.")
 
 
 class ConfigModel(_Section):

@@ -2,26 +2,45 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
-from pathlib import PurePosixPath
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hardwon._index import Index
+from hardwon._errors import InputError
+from hardwon._files import MEGABYTE, file_version, read_bytes
+from hardwon._matching import ancestors, anchor_path, matches
 from hardwon._record import Record
-from hardwon._text import printable
-from hardwon._words import terms, words
+from hardwon._time import after
+from hardwon._workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon._store import Store
 
-_OUTPUT = 20_000
-_LINES = 20
-_ANY_FAILURE = frozenset(
-    """assert assertion assertionerror call code command error errors exception exit exited fail
-    failed fails failure fatal file last line most process py recent src status test tests
-    traceback""".split()  # noqa: SIM905
+DEFAULT_TTL = "30d"
+# teaAgent's names for the triggers.
+TRIGGER_SPELLINGS = {
+    "file_signature_change": "file_change",
+    "test_refactor": "test_change",
+    "dependency_version_change": "dependency_change",
+}
+
+_USUAL_RULES = (
+    {"trigger": "file_change", "action": "invalidate"},
+    {"trigger": "test_change", "action": "warn"},
+    {"trigger": "dependency_change", "action": "warn"},
 )
+_STRONGEST_FIRST = ("invalidate", "block", "warn")
+_DEPENDENCY_FILES = (
+    *("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "requirements.txt", "pyproject.toml"),
+    *("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "package.json"),
+    *("Cargo.lock", "go.mod", "Gemfile.lock", "composer.lock", "pom.xml", "packages.lock.json"),
+    *("build.gradle", "build.gradle.kts"),
+)
+_MAX_FILES = 50
+_SHA256 = "sha256:"
 
 
 class Ruling(NamedTuple):
@@ -32,32 +51,82 @@ class Ruling(NamedTuple):
 
 
 def failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
-    return values
+    """A new record's values. A card gets a time to live, and a note of how its files stand."""
+    if str(values["type"]).strip().lower() != "failure":
+        return values
+    workspace = store.workspace
+    ttl = store.config.failures.get("ttl", DEFAULT_TTL)
+    paths = {file: workspace.relative(file) or file.lstrip("/") for file in values["files"]}
+    paths = {file: path for file, path in paths.items() if _readable(workspace, path)}
+    named = [path if file[0] == "/" else file for file, path in paths.items()][:_MAX_FILES]
+    folders = {"", *(folder for path in paths.values() for folder in ancestors(path)[1:])}
+    beside = (f"{f}/{name}".lstrip("/") for f in sorted(folders) for name in _DEPENDENCY_FILES)
+    hashes = {path: _sha256(workspace, path) for path in beside if path not in paths.values()}
+    return values | {
+        "expires": values["expires"] or (None if ttl == "never" else after(ttl)),
+        "anchors": values["anchors"] or named,
+        "fingerprints": {path: hash for path, hash in hashes.items() if hash},
+    }
 
 
 def judge_failure(record: Record, store: Store) -> Ruling | None:
-    return None
+    """The strongest ruling that the changes to a card's files call for, if any."""
+    rulings = [Ruling("block", "a person marked it so")] if "blocking" in record.tags else []
+    for path, trigger, fate in _changes(record, store):
+        fitting = (
+            rule["action"]
+            for rule in _rules(record, store)
+            if TRIGGER_SPELLINGS.get(rule["trigger"], rule["trigger"]) == trigger
+            and any(matches(pattern, path) for pattern in rule.get("paths") or ["*"])
+        )
+        if (action := next(fitting, "ignore")) != "ignore":
+            rulings.append(Ruling(action, f"{path} {fate} since this failed"))
+    return min(rulings, key=lambda ruling: _STRONGEST_FIRST.index(ruling.action), default=None)
 
 
-def cards_for(index: Index, output: str) -> list[Record]:
-    """The failure cards whose error is in a command's output, the best match first."""
-    cards = index.records(status="approved", type="failure")
-    ends = output if len(output) < 2 * _OUTPUT else f"{output[:_OUTPUT]}\n{output[-_OUTPUT:]}"
-    lines: dict[str, set[int]] = {}
-    for number, line in enumerate(printable(ends).splitlines() if cards else ()):
-        for word in words(line):
-            lines.setdefault(word, set()).add(number)
-    scored = [(_likeness(card, lines, ends), card) for card in cards]
-    return [card for score, card in sorted(scored, key=lambda pair: -pair[0]) if score]
+def _rules(record: Record, store: Store) -> Sequence[Mapping[str, Any]]:
+    from hardwon._capabilities import Judging
+
+    provider = store.built_in(store.warn).get(record.provider)
+    theirs = provider.failure_rules() if isinstance(provider, Judging) else None
+    return [*store.config.failures.get("rules", ()), *(_USUAL_RULES if theirs is None else theirs)]
 
 
-def _likeness(card: Record, lines: Mapping[str, set[int]], output: str) -> int:
-    """How many words of one of the card's lines stand in one line of the output, if most do."""
-    names_file = any(PurePosixPath(file).name in output for file in card.files if "." in file)
-    best = 0
-    for line in [card.title, *card.body.split("\n", _LINES)[:_LINES]]:
-        wanted = [word for word in terms(line) if word.isalpha() and word not in _ANY_FAILURE]
-        shared = max(Counter(n for word in wanted for n in lines.get(word, ())).values(), default=0)
-        if shared >= max(0.7 * len(wanted), 1 if names_file else 2):
-            best = max(best, shared + names_file)
-    return best
+def _changes(record: Record, store: Store) -> Iterator[tuple[str, str, str]]:
+    """Each file that is no longer as the card knew it, its trigger, and what became of it."""
+    from hardwon._areas import areas_of
+    from hardwon._freshness import freshness_of
+
+    for place, fingerprint in list(record.fingerprints.items())[: 2 * _MAX_FILES]:
+        path = anchor_path(place)
+        if fingerprint.startswith(_SHA256):
+            # Such a file may be missing only on this branch or machine, which is no change.
+            stale = "changed" if _sha256(store.workspace, path) not in (None, fingerprint) else ""
+        else:
+            stale = freshness_of(replace(record, anchors=(place,), files=()), store)
+        if stale in ("changed", "gone"):
+            kind = "test" if "test" in areas_of(path, store.config.areas) else "file"
+            kind = "dependency" if path.rpartition("/")[2] in _DEPENDENCY_FILES else kind
+            yield path, f"{kind}_change", "has changed" if stale == "changed" else "has gone"
+
+
+def _readable(workspace: Workspace, path: str) -> bool:
+    from hardwon._secret_files import is_secret_file
+
+    exists = os.path.isfile(workspace.root / path)
+    return exists and workspace.contains(Path(path)) and not is_secret_file(path)
+
+
+def _sha256(workspace: Workspace, path: str) -> str | None:
+    file = workspace.root / path
+    try:
+        return _digest(file, file_version(file.stat())) if _readable(workspace, path) else None
+    except (OSError, InputError):
+        return None
+
+
+@lru_cache(maxsize=1024)
+def _digest(file: Path, _version: str) -> str:
+    import hashlib
+
+    return _SHA256 + hashlib.sha256(read_bytes(file, limit=32 * MEGABYTE)).hexdigest()

@@ -11,18 +11,20 @@ from typing import TYPE_CHECKING, Any
 from hardwon._capabilities import PinKeeping, Pinning
 from hardwon._errors import InputError, NotFoundError, UsageError
 from hardwon._files import file_version, read_text
+from hardwon._parse import Warn
+from hardwon._record import Record
 from hardwon._secret_files import is_secret_file
 from hardwon._store import Store
 from hardwon._workspace import Workspace
 
 if TYPE_CHECKING:
     from hardwon._pin_watch import PinChange, Watcher
+    from hardwon._signal import Proposal
 
 MAX_PINS = 100
-MISSING = "the file does not exist"
 
-_Pins = list["Pin"]
-_Paths = list[str]
+_OURS = ".hardwon/"
+_Pins = list["Pin"]  # Within the class Pins, `list` is a method.
 
 
 @dataclass(frozen=True)
@@ -55,41 +57,49 @@ class Pins:
     def list(self) -> _Pins:
         """Every pin, in the order in which it was added."""
         chosen: dict[str, Pin] = {}
-        for pin in checked(self._workspace, listed(self._store)):
+        for pin in _checked(self._workspace, listed(self._store)):
             if pin.path not in chosen or chosen[pin.path].problem:
                 chosen[pin.path] = pin
         return [*chosen.values()]
 
-    def add(self, path: str | os.PathLike[str], *, tier: str = "private") -> Pin:
-        """Pin a text file of the repository: for this user or, in tier `project`, for the team."""
+    def add(self, *paths: str | os.PathLike[str], tier: str = "private") -> _Pins:
+        """Pin text files, all or none: for this user or, in the tier `project`, for the team."""
         if tier not in ("private", "project"):
             raise UsageError(f'no pin is kept in a tier "{tier}"; choose private or project')
-        inside = self._workspace.relative(path) or os.fspath(path)
-        (pin,) = checked(self._workspace, [Pin(inside, tier, "")])
-        if pin.problem:
-            raise InputError(f"{os.fspath(path)}: cannot be pinned, as {pin.problem}")
-        read_text(self._workspace.root / inside, name=inside)
+        workspace = self._workspace
+        wanted = [
+            workspace.relative(path) or os.path.abspath(workspace.cwd / path) for path in paths
+        ]
+        for pin in _checked(workspace, [Pin(path, tier, _OURS) for path in wanted]):
+            if pin.problem:
+                raise InputError(f"{pin.path}: cannot be pinned, as {pin.problem}")
+            read_text(workspace.root / pin.path, name=pin.path)
         with self._store.locked():
-            if len({each.path for each in listed(self._store)} - {inside}) >= MAX_PINS:
-                raise InputError(f"{inside}: there are {MAX_PINS} pins already; remove one first")
-            keeper(self._store).pin(inside, tier)
-        return next(p for p in listed(self._store) if (p.path, p.tier) == (inside, tier))
+            if len({*wanted, *(pin.path for pin in listed(self._store))}) > MAX_PINS:
+                raise InputError(f"that would be more than {MAX_PINS} pins; remove some first")
+            for path in wanted:
+                _keeper(self._store).pin(path, tier)
+        return [pin for pin in _own(self._store) if pin.path in wanted and pin.tier == tier]
 
-    def remove(self, path: str | os.PathLike[str]) -> Pin:
-        """Unpin a file, whether or not it still exists."""
-        given, pins = os.fspath(path), listed(self._store)
-        meant = (self._workspace.relative(given), given)
-        pin = next((pin for each in meant for pin in pins if pin.path == each), None)
-        if pin is None:
-            raise NotFoundError(f"{given} is not pinned; `hardwon pin list` shows what is")
-        with self._store.locked():
-            removed = keeper(self._store).unpin(pin.path)
-        if other := next((each for each in listed(self._store) if each.path == pin.path), None):
-            remedy = f"{pin.path} is pinned in {other.source}, which hardwon only reads; edit that"
-            if not removed:
-                raise UsageError(remedy)
-            self._store.warn(remedy)
-        return pin
+    def remove(self, *paths: str | os.PathLike[str]) -> _Pins:
+        """Unpin files, whether or not they still exist."""
+        store = self._store
+        with store.locked():
+            own, every = ({pin.path: pin for pin in pins} for pins in (_own(store), listed(store)))
+            removed = []
+            for given in (os.fspath(path) for path in paths):
+                path = next((p for p in (self._workspace.relative(given), given) if p in every), "")
+                if not path:
+                    raise NotFoundError(f"{given} is not pinned; `hardwon pin list` shows what is")
+                if path not in own:
+                    raise UsageError(_read_only(every[path]))
+                removed.append(own[path])
+            for pin in removed:
+                _keeper(store).unpin(pin.path)
+        for pin in listed(store):
+            if any(pin.path == each.path for each in removed):
+                store.warn(_read_only(pin))
+        return removed
 
     def watch(self, on_change: Callable[[PinChange], None], *, debounce: float = 0.3) -> Watcher:
         """Report each pinned file that changes or is deleted, from a thread, until closed.
@@ -101,28 +111,71 @@ class Pins:
         return Watcher(self._store, on_change, debounce)
 
 
-def keeper(store: Store) -> PinKeeping:
-    local: PinKeeping = store.built_in(store.warn)["local"]
-    return local
+def import_pins(
+    store: Store, found: Iterable[tuple[str, str]], warn: Warn, *, apply: bool
+) -> list[Proposal]:
+    """Take over another tool's pins, each a path and the list that names it.
+
+    A committed list's go to the team's list, so that they can still name only tracked files.
+    """
+    from hardwon._signal import Proposal
+
+    workspace, pins = store.workspace, [Pin(_normal(path), "", name) for path, name in found]
+    committed = _committed(workspace, {pin.source for pin in pins})
+    held, new = {pin.path for pin in _own(store)}, []
+    for pin in (pin for pin in pins if pin.path not in held):
+        full = f"there are {MAX_PINS} pins already; remove some" * (len(held) >= MAX_PINS)
+        if problem := _forbidden(workspace, pin.path) or full:
+            warn(f"{pin.source}: the pin {pin.path} is not imported, as {problem}")
+        else:
+            held.add(pin.path)
+            tier = "project" if pin.source in committed else "private"
+            new.append(Record(id=f"pin:{pin.path}", type="pin", title=pin.path, tier=tier))
+    if apply and new:
+        with store.locked():
+            for record in new:
+                _keeper(store).pin(record.title, record.tier)
+    return [Proposal(record, "Pinned in the imported store") for record in new]
 
 
 def listed(store: Store) -> _Pins:
     """What the lists say, unchecked. This reads no pinned file and runs nothing."""
+    providers = (each for each in store.enabled(store.warn) if isinstance(each, Pinning))
+    pins = list(dict.fromkeys(pin for provider in providers for pin in _of(provider, store)))
+    paths = list(dict.fromkeys(pin.path for pin in pins))
+    if len(paths) > MAX_PINS:
+        store.warn(f"{pins[-1].source}: pins after the first {MAX_PINS} are ignored; remove some")
+    kept = set(paths[:MAX_PINS])
+    return [pin for pin in pins if pin.path in kept]
+
+
+def _keeper(store: Store) -> PinKeeping:
+    local: PinKeeping = store.built_in(store.warn)["local"]
+    return local
+
+
+def _own(store: Store) -> _Pins:
+    return _of(_keeper(store), store)
+
+
+def _of(provider: Pinning, store: Store) -> _Pins:
     workspace = store.workspace
-    pins = [
+    return [
         Pin(
-            os.path.normpath(path.replace("\\", "/")).replace(os.sep, "/"),
+            _normal(path),
             "private" if source.is_relative_to(workspace.private) else "project",
             workspace.display(source),
         )
-        for provider in store.enabled(store.warn)
-        if isinstance(provider, Pinning)
         for path, source in provider.pins(store.warn)
     ]
-    pins = sorted(dict.fromkeys(pins), key=lambda pin: pin.tier != "private")
-    if len(pins) > MAX_PINS * 3:
-        store.warn(f"{pins[-1].source}: too many pins, so the last are ignored; remove some")
-    return pins[: MAX_PINS * 3]
+
+
+def _normal(path: str) -> str:
+    return os.path.normpath(path.replace("\\", "/")).replace(os.sep, "/")
+
+
+def _read_only(pin: Pin) -> str:
+    return f"{pin.path} is pinned in {pin.source}, which hardwon only reads; remove it there"
 
 
 def versions(store: Store) -> dict[str, str]:
@@ -155,25 +208,31 @@ def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def checked(workspace: Workspace, pins: _Pins) -> _Pins:
+def _checked(workspace: Workspace, pins: _Pins) -> _Pins:
     """The pins, each with its problem if it has one."""
     pins = [replace(pin, problem=_problem(workspace, pin.path)) for pin in pins]
     shared = [pin for pin in pins if pin.tier == "project" and not pin.problem]
-    if not (shared and workspace.git_dir):
-        return pins
+    committed = _committed(workspace, {pin.source for pin in shared})
     # Whoever commits a list must not thereby read what is only on this user's disk.
-    names = {pin: [pin.path, _target(workspace, pin.path)] for pin in shared}
-    tracked = _git_files(workspace, [name for pair in names.values() for name in pair], "--cached")
-    own = _git_files(workspace, [pin.source for pin in shared if pin.source], "--others")
-    refused = {pin for pin in shared if pin.source not in own and not tracked >= set(names[pin])}
-    problem = (
-        "a shared pin may name only a file that git tracks; add it to git, or pin it privately"
-    )
-    return [replace(pin, problem=problem) if pin in refused else pin for pin in pins]
+    names = {p: {p.path, _target(workspace, p.path)} for p in shared if p.source in committed}
+    tracked = _git_files(workspace, set().union(*names.values()), "--cached")
+    problem = "a shared pin may name only a file that git tracks; add it, or pin it privately"
+    return [replace(p, problem=problem) if names.get(p, set()) - tracked else p for p in pins]
 
 
-def _git_files(workspace: Workspace, paths: _Paths, which: str) -> set[str]:
-    asked = ("ls-files", "-z", which, "--", *dict.fromkeys(paths))
+def _committed(workspace: Workspace, lists: set[str]) -> set[str]:
+    """The lists that may have come with the repository, or will go with it."""
+    if not workspace.git_dir:
+        return set()
+    ours = {name for name in lists if name.startswith(_OURS)}
+    others = {name for name in lists - ours if os.path.lexists(workspace.root / name)}
+    # Asking what is untracked, and not what is tracked, counts links and submodules as committed.
+    plain = {name for name in others if _target(workspace, name) == name}
+    return (ours | others) - _git_files(workspace, plain, "--others")
+
+
+def _git_files(workspace: Workspace, paths: set[str], which: str) -> set[str]:
+    asked = ("ls-files", "-z", which, "--", *sorted(paths))
     return set(workspace.git(*asked, check=False).split("\0")) - {""} if paths else set()
 
 
@@ -189,13 +248,21 @@ def _lexical(path: str) -> str | None:
     return None
 
 
-def _problem(workspace: Workspace, path: str) -> str | None:
+def _forbidden(workspace: Workspace, path: str) -> str | None:
     if problem := _lexical(path):
         return problem
     if not workspace.contains(Path(path)):
         return "a symlink leads out of the repository; pin a file inside it"
     if is_secret_file(path) or is_secret_file(_target(workspace, path)):
         return "it may hold secrets; pin a file that describes it instead"
+    return None
+
+
+def _problem(workspace: Workspace, path: str) -> str | None:
+    if problem := _forbidden(workspace, path):
+        return problem
     if os.path.isdir(workspace.root / path):
         return "it is a folder; pin its files one by one"
-    return None if os.path.exists(workspace.root / path) else MISSING
+    return (
+        None if os.path.exists(workspace.root / path) else "there is no such file; check the path"
+    )

@@ -10,9 +10,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from hardwon import _sections
-from hardwon._documents import Documents, as_change
+from hardwon._error_matching import cards_for
 from hardwon._errors import UsageError
-from hardwon._failures import cards_for
 from hardwon._freshness import freshness_of
 from hardwon._gate import Gate, open_gate
 from hardwon._index import Index
@@ -22,6 +21,7 @@ from hardwon._recall import recall
 from hardwon._record import Record
 from hardwon._results import Hit, Query, Recall
 from hardwon._sections import INSTRUCTIONS, PIN, Document
+from hardwon._session_files import Documents, as_change
 from hardwon._store import Store
 from hardwon._told import Told, find, mark
 

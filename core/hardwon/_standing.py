@@ -35,7 +35,10 @@ def choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
 
 def listing(records: Sequence[Record], store: Store) -> list[Hit]:
     """The records as lines of an index."""
-    return [Hit(_brief(r), freshness=freshness_of(r, store), files=r.files) for r in records]
+    return [
+        Hit(_brief(r), (), freshness_of(r, store), tuple(f for f in r.files if f[0] != "!"))
+        for r in records
+    ]
 
 
 def says_all(record: Record) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from hardwon import InputError, Record, StoreError
 from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
 from hardwon_local import _markdown
+from hardwon_local._pins import PinLists
 
 PROJECT = ".hardwon/memory"
 MAX_FILE = 1024 * 1024
@@ -23,20 +24,22 @@ _PORTABLE = re.compile(
 )
 
 
-class LocalProvider:
+class LocalProvider(PinLists):
     """Lists and writes records. A key is a file's path, from the root if it is below it."""
 
     name = "local"
     paths: tuple[str, ...] = (PROJECT,)
 
     def __init__(self, workspace: Workspace, settings: None = None) -> None:
-        self._workspace = workspace
+        super().__init__(workspace)
         self._folders = {
             "project": workspace.root / PROJECT,
             "private": workspace.private,
             "personal": workspace.home / "memory",
         }
-        self._prefixes = {tier: f"{workspace.display(f)}/" for tier, f in self._folders.items()}
+        self._prefixes = {
+            tier: f"{_text(workspace.display(f))}/" for tier, f in self._folders.items()
+        }
 
     def scan(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -48,7 +51,7 @@ class LocalProvider:
         return found
 
     def load(self, key: str, warn: Warn) -> Iterator[Record]:
-        path = self._workspace.root / key
+        path = self._path(key)
         if key == PROJECT or (path.is_symlink() and not self._within(self._tier(key), path)):
             raise InputError(f"{key}: a symlink leads out of the store; put the file itself there")
         if "\ufffd" in key and not path.exists():
@@ -62,27 +65,47 @@ class LocalProvider:
             yield replace(record, tier=self._tier(key), location=key)
 
     def save(self, record: Record) -> Record:
-        path = self._workspace.root / record.location if record.location else self._new_path(record)
+        path = self._path(record.location) if record.location else self._new_path(record)
         if not self._within(record.tier, path):
             raise StoreError(f"{path}: a symlink leads out of the store; remove the link")
-        content = _markdown.write(record, path.stem).encode()
+        content = _markdown.write(record, _text(path.stem)).encode()
         if len(content) > MAX_FILE:
             raise StoreError(f'"{record.title}" is larger than the limit of 1 MB; shorten it')
         write_atomic(path, content)
-        return replace(record, location=self._workspace.display(path))
+        self._relist(path, record)
+        return replace(record, location=_text(self._workspace.display(path)))
 
     def delete(self, record: Record) -> None:
         try:
-            (self._workspace.root / record.location).unlink(missing_ok=True)
+            self._path(record.location).unlink(missing_ok=True)
         except OSError as error:
             raise StoreError(
                 f"{record.location}: cannot delete ({error.strerror}); check its permissions"
             ) from error
+        self._relist(self._path(record.location), None)
+
+    def _path(self, key: str) -> Path:
+        return self._workspace.root / os.fsdecode(key.encode())
+
+    def _relist(self, path: Path, record: Record | None) -> None:
+        if path.parent == (folder := self._folders["private"]):
+            from hardwon_local import _auto_memory
+
+            _auto_memory.update(folder, _text(path.name), record, self._private)
+
+    def _private(self) -> Iterator[Record]:
+        for name in filter(_is_record, os.listdir(self._folders["private"])):
+            with contextlib.suppress(InputError):
+                yield from self.load(self._prefixes["private"] + _text(name), lambda _problem: None)
 
     def _new_path(self, record: Record) -> Path:
         """A name that any file system takes, and that no other file has, readable or not."""
         stem = record.id if _PORTABLE.fullmatch(record.id) else mint_id(record.id, record.id)
-        while os.path.lexists(path := self._folders[record.tier] / f"{stem}.md"):
+        folder, date = self._folders[record.tier], ""
+        if (record.type, record.tier) == ("team-note", "project"):
+            # The log is a folder, in order of time: no two branches ever write to the same file.
+            folder, date = folder / "team", re.sub(r"\D", "", record.created or "")[:14] + "-"
+        while os.path.lexists(path := folder / f"{date.lstrip('-')}{stem}.md"):
             stem = mint_id(record.id, stem)
         return path
 
@@ -96,6 +119,11 @@ class LocalProvider:
         return inside and (tier != "project" or self._workspace.contains(path))
 
 
+def _text(name: str) -> str:
+    """A file's name as a key has it, whatever the locale."""
+    return os.fsencode(name).decode("utf-8", "replace")
+
+
 def _is_record(name: str) -> bool:
     return name[0] != "." and name.lower().endswith(_SUFFIXES) and name not in _NOT_RECORDS
 
@@ -105,7 +133,7 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
         for entry in entries:
             name = entry.name
             if not name.isascii():
-                name = os.fsencode(name).decode("utf-8", "replace")
+                name = _text(name)
             if _is_record(name):
                 try:
                     found[prefix + name] = file_version(entry.stat())

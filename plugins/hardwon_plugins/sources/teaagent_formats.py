@@ -1,0 +1,211 @@
+"""teaAgent's files as records. The provider and the importer both read them here."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from hardwon import InputError, Record
+from hardwon.plugin import Warn, mint_id, one_line, parse_record, parse_time, redact
+
+Row = Mapping[str, Any]
+
+AGENT_WRITTEN = "agent-proposal-untrusted"
+TEAM_ENTRY = r"(?m)^[-*] +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30}) +[—–-] "
+AUTO_SECTION = r"(?m)^## +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30})[ \t]*$"
+
+_DEFAULT_DAYS = 30
+_SIGNATURE = "test_signature_"
+_MAX_WARNINGS = 20
+
+
+def catalog(text: str, name: str, warn: Warn) -> list[Record]:
+    """The entries of memory.jsonl or memory-quarantine.jsonl."""
+    return _records(text, name, warn, _entry)
+
+
+def failure_cards(text: str, name: str, warn: Warn) -> list[Record]:
+    """The cards of failures.json."""
+    return _records(text, name, warn, _card)
+
+
+def pinned(text: str, name: str, warn: Warn) -> list[str]:
+    """The paths in pinned.json."""
+    paths = []
+    for where, row in _rows(text, name, warn):
+        if isinstance(path := row.get("file_path"), str) and path.strip():
+            paths.append(path)
+        else:
+            warn(f"{where}: there is no file_path, so it is skipped; mend or remove it")
+    return paths
+
+
+def team_notes(text: str, name: str, warn: Warn) -> list[Record]:
+    """The entries of team-memory.md, each of which may span lines."""
+    notes = _dated(TEAM_ENTRY, text, name, warn, {"type": "team-note"})
+    return [replace(note, tier="project") for note in notes]
+
+
+def auto_memory(text: str, name: str, warn: Warn) -> list[Record]:
+    """The sections of .claude/MEMORY.md, which an agent wrote."""
+    notes = _dated(AUTO_SECTION, text, name, warn, {"origin": {"trust_class": AGENT_WRITTEN}})
+    return [replace(note, tier="private") for note in notes]
+
+
+def _dated(pattern: str, text: str, name: str, warn: Warn, fields: Row) -> list[Record]:
+    _, *parts = re.split(pattern, redact(text)[0])
+    notes = {}
+    for time, body in zip(parts[::2], parts[1::2], strict=True):
+        if body.strip():
+            note = parse_record({**fields, "body": body, "created": time}, name, warn)
+            notes[time, note.body] = replace(note, id=mint_id(note.title, [time, note.body]))
+    return list(notes.values())
+
+
+def _records(
+    text: str, name: str, warn: Warn, convert: Callable[[Row], tuple[dict[str, Any], str]]
+) -> list[Record]:
+    problems: list[str] = []
+    records = {}
+    for where, row in _rows(text, name, problems.append):
+        try:
+            fields, tier = convert(_redacted(row))
+            record = parse_record(fields, where, problems.append)
+        except InputError as error:
+            problems.append(str(error))
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            problems.append(f"{where}: a value cannot be read ({error}); mend or remove the entry")
+        else:
+            id = record.id or mint_id(record.title, record.digest)
+            # What was set aside stays out of git when it is imported.
+            set_aside = record.status in ("quarantined", "rejected")
+            records[id] = replace(record, id=id, tier="private" if set_aside else tier)
+    for problem in problems[:_MAX_WARNINGS]:
+        warn(problem)
+    if more := len(problems[_MAX_WARNINGS:]):
+        warn(f"{name}: {more:,} more entries cannot be read; mend the file")
+    return list(records.values())
+
+
+def _rows(text: str, name: str, warn: Warn) -> Iterator[tuple[str, Row]]:
+    for where, row in _values(text, name, warn):
+        if isinstance(row, dict):
+            yield where, row
+        else:
+            warn(f"{where}: not a JSON object, so it is skipped; mend or remove it")
+
+
+def _values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
+    """The items of an array, or the values of each line: teaAgent can leave two on one."""
+    try:
+        whole = json.loads(text)
+    except (ValueError, RecursionError):
+        if text.lstrip().startswith("[") and name.lower().endswith(".json"):
+            raise InputError(f"{name}: the JSON is cut short or malformed; mend it") from None
+    else:
+        items = enumerate(whole if isinstance(whole, list) else [whole], 1)
+        yield from ((f"{name}: entry {number}", item) for number, item in items)
+        return
+    decoder, gap = json.JSONDecoder(), re.compile(r"[\s\ufeff]*")
+    for number, line in enumerate(text.split("\n"), 1):
+        end = 0
+        try:
+            while (start := gap.match(line, end).end()) < len(line):  # type: ignore[union-attr]
+                value, end = decoder.raw_decode(line, start)
+                yield f"{name}:{number}", value
+        except (ValueError, RecursionError):
+            warn(f"{name}:{number}: not valid JSON, so it is skipped; mend or remove the line")
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_redacted(each) for each in value]
+    return redact(value)[0] if isinstance(value, str) else value
+
+
+def _entry(row: Row) -> tuple[dict[str, Any], str]:
+    meta, provenance = (_section(row, key) for key in ("meta", "provenance"))
+    state = str(meta.get("review_state") or "pending").lower() if meta else "approved"
+    # teaAgent serves a pending entry at once, as hardwon serves an agent's private note.
+    unreviewed = state not in ("approved", "promoted") and not provenance.get("promoted_at")
+    fields = {
+        "id": row.get("memory_id"),
+        "body": row.get("content"),
+        "tags": row.get("tags"),
+        "created": row.get("created_at"),
+        "confidence": meta.get("confidence") or None,
+        "expires": _later(row.get("created_at"), meta.get("ttl_days", _DEFAULT_DAYS))
+        if meta
+        else None,
+        "origin": {
+            "source": "teaAgent",
+            "creator": None if meta.get("owner") == "unknown" else meta.get("owner"),
+            "trust_class": AGENT_WRITTEN if unreviewed else None,
+            "evidence": provenance.get("attestation"),
+            "branch": row.get("branch_name") or provenance.get("original_branch"),
+            "run": row.get("run_id") or meta.get("source_run_id"),
+        },
+    }
+    if _true(row.get("quarantine")) or state == "quarantined":
+        time, reason = provenance.get("quarantined_at"), provenance.get("reason")
+        fields["review"] = _review("quarantined", "quarantine", reason, time)
+    elif state == "rejected":
+        fields["review"] = _review("rejected", "reject")
+    return fields, "private" if unreviewed or meta.get("scope") == "personal" else "project"
+
+
+def _card(row: Row) -> tuple[dict[str, Any], str]:
+    path, line = _path(row.get("file_path")), row.get("line_number")
+    context = row.get("context_files") or []
+    files = filter(None, [path, *map(_path, context if isinstance(context, list) else [context])])
+    error = ": ".join(str(row[key]) for key in ("error_type", "error_message") if row.get(key))
+    signed = {_path(k.removeprefix(_SIGNATURE)): row[k] for k in row if k.startswith(_SIGNATURE)}
+    signed[path] = row.get("file_signature")
+    blocks = (row.get("reviewer_type"), row.get("warning_behavior")) == ("human", "block")
+    fields = {
+        "id": row.get("id"),
+        "type": "failure",
+        "title": one_line(str(row.get("task_description") or error)),
+        "body": error + (f"\nAt {path}:{line}" if path and line else ""),
+        "files": [f"/{file}" for file in files],
+        "severity": "high" if blocks else None,
+        "tags": ["blocking"] if blocks else None,
+        "command": row.get("evidence_command"),
+        "fingerprints": {file: f"sha256:{hash}" for file, hash in signed.items() if file and hash},
+        "confidence": row.get("confidence") or "low",
+        "created": row.get("timestamp"),
+        "expires": row.get("expires_at", _later(row.get("timestamp"), _DEFAULT_DAYS)),
+        "origin": {"source": "teaAgent", "run": row.get("run_id")},
+    }
+    if _true(row.get("invalidated")):
+        fields["review"] = _review("expired", "expire", row.get("invalidation_reason"))
+    return fields, "project"
+
+
+def _section(row: Row, key: str) -> Row:
+    return value if isinstance(value := row.get(key), dict) else {}
+
+
+def _path(value: object) -> str:
+    return value.strip().replace("\\", "/").removeprefix("./") if isinstance(value, str) else ""
+
+
+def _true(value: object) -> bool:
+    return str(value).lower() in ("true", "1", "yes")
+
+
+def _review(status: str, action: str, reason: object = None, time: object = None) -> Row:
+    step = {"action": action, "actor": "teaAgent", "time": time, "reason": reason}
+    return {"status": status, "trail": [step]}
+
+
+def _later(time: Any, days: Any) -> str | None:
+    if not time or days is None:
+        return None
+    return (datetime.fromisoformat(parse_time(time)) + timedelta(days=float(days))).isoformat()
