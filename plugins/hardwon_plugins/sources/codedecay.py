@@ -1,5 +1,0 @@
-class CodeDecayProvider:
-    name = "codedecay"
-
-    def __init__(self, workspace: object, settings: None = None) -> None:
-        pass
