@@ -25,6 +25,7 @@ test-hosts: $(VENV)/.dev  ## The real Claude Code, Codex and Gemini CLI, from np
 	$(BIN)/python -m pytest -m slow tests/real/test_hosts.py
 
 test-pgvector: $(VENV)/.dev  ## Real Mem0 on a PostgreSQL that the test starts
+	$(INSTALL) --editable "./provider_mem0[onnx,pgvector]"
 	$(BIN)/python -m pytest -m slow tests/real/test_pgvector.py
 
 test-browser: $(VENV)/.dev  ## The HTML report in headless Chromium
@@ -41,5 +42,6 @@ $(VENV)/.hardwon: pyproject.toml constraints.txt
 
 $(VENV)/.dev: $(VENV)/.hardwon $(wildcard provider_*/pyproject.toml)
 	$(INSTALL) "pip>=25.1"
-	$(INSTALL) --group dev --editable ".[watch]" --editable provider_mem0 --editable provider_supermemory
+	$(INSTALL) --group dev --editable ".[watch]" \
+		--editable "./provider_mem0[onnx]" --editable ./provider_supermemory
 	touch $@

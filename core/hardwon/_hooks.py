@@ -28,7 +28,9 @@ def hardwon_providers() -> Iterable[type[Any]]:
 
     The core calls `cls(workspace, settings)` when it first needs one. A class may declare a
     pydantic model as `Settings`: it then gets its entry in the config as an instance of that
-    model, and otherwise None.
+    model, and otherwise None. A `timeout` field there gets the configured deadline, and a
+    `default_timeout` attribute on the class replaces the usual 5 seconds. All calls to a
+    configured provider come from one thread.
     """
     raise NotImplementedError
 
@@ -57,7 +59,11 @@ class MemoryProvider(Protocol):
 
 @runtime_checkable
 class Listing(MemoryProvider, Protocol):
-    """A provider whose records can be listed, so that the core can index or sync them."""
+    """A provider whose records can be listed, so that the core can index or sync them.
+
+    One that could list only a part of its records sets `partial = True`. Its `load` must then
+    take any record's id as a key.
+    """
 
     def scan(self) -> Mapping[str, str]:
         """Return each key with its version, cheaply. A key is any unit, such as a file or a row."""
@@ -79,7 +85,11 @@ class Writing(MemoryProvider, Protocol):
     """A provider that can keep records. They arrive validated and redacted."""
 
     def save(self, record: Record) -> Record:
-        """Store the record whole or not at all, in place of any with its id, and return it."""
+        """Store the record whole or not at all, in place of any with its id, and return it.
+
+        For `sync`, keep `origin.repository` and `origin.revision`: they say who published the
+        record, and which version of it.
+        """
 
     def delete(self, record: Record) -> None:
         """Remove the record. One that is already gone is no error."""

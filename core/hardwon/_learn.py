@@ -11,6 +11,7 @@ from hardwon._errors import InputError, UsageError
 from hardwon._intake import Found, Input, Intake
 from hardwon._lifecycle import advance, proposed
 from hardwon._parse import Warn, mint_id
+from hardwon._pins import import_pins
 from hardwon._record import HUMAN_APPROVED, TIERS, Record
 from hardwon._redact import redact
 from hardwon._scrub import scrub
@@ -65,19 +66,24 @@ def learn(
     if approve and not apply:
         raise UsageError("approving needs --apply as well")
     actor = actor or store.workspace.user
+    warnings: list[str] = []
 
     def decide(found: Found, new: Record, old: Record | None) -> Record | None:
+        retired = new.status in ("rejected", "superseded")
+        news = f"{found.source} is now {new.status}" if retired else ""
         if old is None:
             record = replace(_fresh(found, new, store, actor), tier=tier)
         elif old.status == "proposed" and old.provider == "local":
-            record = _seen_again(old, found, new)
+            record = advance(old, "reject", actor, news) if news else _seen_again(old, found, new)
         else:
+            if news and old.status == "approved":
+                warnings.append(f"{news}, but is still recalled; run `hardwon supersede {old.id}`")
             return None
         if approve and record.status == "proposed":
             record = advance(record, "approve", actor, "Approved as it was learned")
         return None if record == old else record
 
-    return _run(store, inputs, decide, apply=apply, verbatim=False)
+    return _run(store, inputs, decide, warnings, apply=apply, verbatim=False)
 
 
 def import_records(
@@ -99,20 +105,23 @@ def import_records(
             new = _united(old, new)
         return None if new.stored() == old.stored() else replace(new, tier=tier or old.tier)
 
-    return _run(store, inputs, decide, apply=apply, verbatim=True)
+    return _run(store, inputs, decide, [], apply=apply, verbatim=True)
 
 
 def _run(
     store: Store,
     inputs: Iterable[Input],
     decide: Callable[[Found, Record, Record | None], Record | None],
+    warnings: list[str],
     *,
     apply: bool,
     verbatim: bool,
 ) -> Learned:
-    warnings: list[str] = []
     intake = Intake(store, warnings.append, verbatim=verbatim)
     lessons = list(_validated(intake.read(inputs), intake.failed, warnings.append))
+    # Another tool's pins arrive with its records, but are kept in a list of their own.
+    pins = [(new.title, found.source) for found, new in lessons if verbatim and new.type == "pin"]
+    lessons = [(found, new) for found, new in lessons if not (verbatim and new.type == "pin")]
     with store.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
         # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
@@ -133,8 +142,9 @@ def _run(
             saved = store.save(proposal.record, replacing=stored.get(id))
             planned[id] = replace(proposal, record=saved)
             store.progress("Storing", done, len(planned))
+    pinned = import_pins(store, pins, warnings.append, apply=apply)
     failed, unique = tuple(dict.fromkeys(intake.failed)), tuple(dict.fromkeys(warnings))
-    return Learned(tuple(planned.values()), apply, len(seen) - len(planned), failed, unique)
+    return Learned((*planned.values(), *pinned), apply, len(seen) - len(planned), failed, unique)
 
 
 def _validated(

@@ -51,6 +51,8 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
             return store.save(record)
+        if old.type == "failure" and old.review is None:  # It failed again, on today's code.
+            return store.save(record, replacing=old)
         if old.status == "approved" and (old.expires or record.expires) and old.review is None:
             return store.save(replace(old, expires=record.expires), replacing=old)
         if old.status != record.status and by == "person":

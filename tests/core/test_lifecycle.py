@@ -122,3 +122,12 @@ def test_remembering_twice_stores_once_and_an_agent_cannot_revive_a_record(memor
     assert memory.remember("Use cents.", by="agent").status == "revoked"
     assert memory.remember("Use euros.").id == memory.remember("Use euros.").id
     assert len(memory.list()) == 2
+
+
+@pytest.mark.parametrize("approve", [False, True])
+def test_a_source_that_retires_a_lesson_ends_its_proposal_or_warns(memory, approve):
+    memory.learn(Proposal(Record(title="Use Redis"), key="adr 7"), apply=True, approve=approve)
+    retired = Record(title="Use Redis", review=Review(status="superseded"))
+    learned = memory.learn(Proposal(retired, key="adr 7"), apply=True)
+    assert [record.status for record in memory.list()] == ["approved" if approve else "rejected"]
+    assert any("hardwon supersede" in warning for warning in learned.warnings) is approve

@@ -16,9 +16,13 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
 
     from hardwon_plugins.commands.app import app
+    from hardwon_plugins.commands.isolation import run_isolated
 
     # Under a locale that is not UTF-8, bytes that it cannot decode arrive as surrogates.
     arguments = [
         a.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for a in sys.argv[1:]
     ]
-    app(arguments, prog_name="hardwon")
+    if arguments[:1] == ["mcp"] or (arguments[:1] == ["--cwd"] and arguments[2:3] == ["mcp"]):
+        app(arguments, prog_name="hardwon")  # The SDK guards stdout itself.
+    else:
+        run_isolated(lambda: app(arguments, prog_name="hardwon"))

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import sys
+import time
 from typing import Any
 
-_WORTH_A_BAR = 200
+# Work gets a bar when there is much of it, or once it has taken a while.
+_MANY = 200
+_SECONDS = 1
 
 
 class Progress:
@@ -14,10 +17,14 @@ class Progress:
     def __init__(self) -> None:
         self._bar: Any = None
         self._task: Any = None
+        self._started = time.monotonic()
         self._terminal = sys.stderr.isatty()
 
     def __call__(self, label: str, done: int, total: int) -> None:
-        if not self._terminal or (self._bar is None and total < _WORTH_A_BAR):
+        if done <= 1:
+            self._started = time.monotonic()
+        brief = total < _MANY and time.monotonic() - self._started < _SECONDS
+        if not self._terminal or (self._bar is None and brief):
             return
         if self._bar is None:
             import rich.console

@@ -10,6 +10,7 @@ def hardwon_learners() -> list[SignalLearner]:
     from hardwon_plugins.learners.codedecay import CodeDecayLearner
     from hardwon_plugins.learners.codedecay_import import CodeDecayImporter
     from hardwon_plugins.learners.codeowners import CodeownersLearner
+    from hardwon_plugins.learners.facts import FactsImporter
     from hardwon_plugins.learners.github import GithubLearner
     from hardwon_plugins.learners.json_lines import JsonLinesImporter
     from hardwon_plugins.learners.junit import JunitLearner
@@ -32,6 +33,7 @@ def hardwon_learners() -> list[SignalLearner]:
         CodeDecayLearner(),
         CiLogLearner(),
         TeaAgentImporter(),
+        FactsImporter(),
         CodeDecayImporter(),
         JsonLinesImporter(),
     ]

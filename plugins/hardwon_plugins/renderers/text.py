@@ -93,7 +93,9 @@ def _report(report: Report) -> Iterator[Line]:
     for number, item in enumerate(report.items):
         if spaced and (number or report.summary):
             yield Line()
-        yield Line("", one_line(item.title), "bold" * spaced, item.label and f"[{item.label}]")
+        yield Line(
+            "", item.title.replace("\n", " "), "bold" * spaced, item.label and f"[{item.label}]"
+        )
         yield from (Line("  ", line) for line in item.lines)
     if report.hint:
         yield from [Line()] * bool(report.items)
