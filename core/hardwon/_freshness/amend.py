@@ -1,0 +1,73 @@
+"""A record with its anchors and file patterns brought up to date."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from hardwon._errors import InputError
+from hardwon._freshness.anchor import Anchor
+from hardwon._freshness.findings import STALE, Finding
+from hardwon._freshness.fingerprint import Fingerprint
+from hardwon._freshness.stamp import fingerprint
+from hardwon._freshness.survey import Survey
+from hardwon._record import Record
+
+
+def followed(
+    record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], survey: Survey
+) -> tuple[Record, tuple[tuple[str, str], ...]]:
+    """The record with its moves followed, and those moves. Changed code stays changed."""
+    moves = {each.place: each.now for each in scopes if each.now}
+    anchor_moves = {}
+    fingerprints = dict(record.fingerprints)
+    for each in anchors:
+        stored = record.fingerprints.get(each.place)
+        stale = each.freshness in STALE
+        was, now = Anchor.parse(each.place), Anchor.parse(each.now or each.place)
+        # An old fingerprint belongs with its old line numbers: they lead to the earlier code.
+        if (now := now._replace(lines=was.lines) if stale else now) != was:
+            anchor_moves[each.place] = str(now)
+        place = anchor_moves.get(each.place, each.place)
+        if not stale and (stored is None or (each.now and Fingerprint.parse(stored))):
+            with contextlib.suppress(InputError):
+                stored = fingerprint(place, survey, _quiet)
+        if stored:
+            fingerprints[place] = stored
+    new = replace(record, anchors=_moved(record.anchors, anchor_moves))
+    new = replace(new, files=_moved(record.files, moves))
+    kept = {place: fingerprints[place] for place in new.anchors if place in fingerprints}
+    changes = tuple(dict.fromkeys([*anchor_moves.items(), *moves.items()]))
+    return replace(new, fingerprints=kept) if anchors else new, changes
+
+
+def confirmed(
+    record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], survey: Survey
+) -> Record:
+    """The record tied to the code as it is now, without the places that are gone."""
+    fingerprints = {}
+    for each in anchors:
+        place = each.now or each.place
+        if each.freshness == "changed":
+            fingerprints[place] = fingerprint(place, survey, _quiet)
+        elif not each.now and (stored := record.fingerprints.get(place)):
+            fingerprints[place] = stored
+    return replace(
+        record,
+        anchors=_moved(record.anchors, _destinations(anchors)),
+        files=_moved(record.files, _destinations(scopes)),
+        fingerprints=fingerprints,
+    )
+
+
+def _destinations(findings: Sequence[Finding]) -> dict[str, str]:
+    return {f.place: "" if f.freshness == "gone" else f.now or f.place for f in findings}
+
+
+def _moved(places: Sequence[str], moves: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(filter(None, dict.fromkeys(moves.get(place, place) for place in places)))
+
+
+def _quiet(_warning: str) -> None:
+    """The findings say how far each verdict can be trusted."""

@@ -1,0 +1,101 @@
+"""`verify`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from hardwon import UsageError
+from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.items import brief
+from hardwon_plugins.commands.shell import Shell, command, diff_option
+
+if TYPE_CHECKING:
+    from hardwon.results import Verdict
+
+_WORST_FIRST = ("gone", "changed", "moved", "fresh")
+
+
+@command(
+    "verify",
+    examples="""
+    hardwon verify --check --diff origin/main
+    hardwon verify --update
+    hardwon verify --confirm webhooks-arrive --reason "Only the logging changed."
+    """,
+)
+@diff_option("Only what this change made stale: since HEAD, or since the merge base with BASE.")
+@click.option("--check", is_flag=True, help="Exit 1 if any lesson's code has changed or is gone.")
+@click.option("--update", is_flag=True, help="Follow moves, and take missing fingerprints.")
+@click.option("--confirm", "ids", multiple=True, metavar="ID", help="This lesson is still true.")
+@click.option("--actor", metavar="NAME", help="Who confirms. Git's user by default.")
+@click.option("--reason", default="", help="Why it is still true.")
+def verify(
+    shell: Shell,
+    diff: bool | str,
+    check: bool,
+    update: bool,
+    ids: tuple[str, ...],
+    actor: str | None,
+    reason: str,
+) -> None:
+    """Find lessons whose code has moved, changed or gone."""
+    if ids and (diff or check or update):
+        raise UsageError("--confirm stands alone; run --diff, --check or --update after it")
+    if ids:
+        _confirm(shell, ids, actor, reason)
+        return
+    if actor or reason:
+        raise UsageError("--actor and --reason belong to --confirm ID")
+    verdicts = shell.memory.verify(diff=diff, update=update)
+    ordered = sorted(verdicts, key=lambda verdict: _WORST_FIRST.index(verdict.freshness))
+    items = [
+        Item(f"{verdict.id}  {verdict.record.title}", verdict.freshness, lines)
+        for verdict in ordered
+        if (lines := findings(verdict))
+    ]
+    data = {"records": [verdict.to_json() for verdict in verdicts]}
+    shell.emit(Report("verify", data, _summary(verdicts, diff), items, _hint(verdicts, update)))
+    if check and any(verdict.stale for verdict in verdicts):
+        click.get_current_context().exit(1)
+
+
+def findings(verdict: Verdict) -> list[str]:
+    """A line for each place that there is something to say about, and what changed there."""
+    lines = [f"updated: {old} is now {new}" for old, new in verdict.updated]
+    for each in dict.fromkeys([*verdict.anchors, *verdict.scopes]):
+        if each.freshness != "fresh" or each.now or each.note:
+            place = f"{each.place} is now {each.now}" if each.now else each.place
+            lines.append(f"{each.freshness + ':':8} {place}" + (each.note and f" ({each.note})"))
+            lines += [f"    {row}" for row in each.diff.splitlines()]
+    return lines
+
+
+def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str) -> None:
+    wanted = dict.fromkeys(shell.memory.get(id).id for id in ids)
+    records = [shell.memory.confirm(id, actor=actor, reason=reason) for id in wanted]
+    data = {"records": [v.to_json() for v in shell.memory.verify() if v.id in wanted]}
+    summary = f"Confirmed {count(len(records), 'lesson')} against the code as it is now."
+    shell.emit(Report("verify", data, summary, [brief(record) for record in records]))
+
+
+def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
+    tied = Counter(verdict.freshness for verdict in verdicts if verdict.anchors or verdict.scopes)
+    if not tied:
+        return "This change makes no lesson stale." if diff else "No lesson is tied to code yet."
+    states = ", ".join(f"{tied[state]:,} {state}" for state in _WORST_FIRST if state in tied)
+    lessons = count(tied.total(), "lesson")
+    return f"This change disturbs {lessons}: {states}." if diff else f"Checked {lessons}: {states}."
+
+
+def _hint(verdicts: list[Verdict], update: bool) -> str:
+    states = {verdict.freshness for verdict in verdicts}
+    moves = any(each.now for v in verdicts for each in (*v.anchors, *v.scopes))
+    hints = (
+        (moves and not update, "Follow the moves with `hardwon verify --update`."),
+        ("changed" in states, "If a lesson is still true, run `hardwon verify --confirm ID`."),
+        (states & {"changed", "gone"}, "Retire one that is not with `hardwon expire ID`."),
+    )
+    return " ".join(text for applies, text in hints if applies)
