@@ -1,83 +1,71 @@
-"""The files that ride in a session, instructions and pins, and how they have changed."""
+"""A record as a memory service keeps it: one text, and a few flat strings beside it."""
 
 from __future__ import annotations
 
-import os
-import zlib
-from collections.abc import Callable, Mapping
+import contextlib
+import json
+from collections.abc import Mapping
+from typing import Any
 
-from hardwon import _pins
-from hardwon._capabilities import Instructing
-from hardwon._sections import INSTRUCTIONS, PIN, Document
-from hardwon._store import Store
+from hardwon._record import Origin, Record
+from hardwon._results import Query
+from hardwon._text import one_line, shorten
+
+# Hosted services cap metadata, at as little as 2,000 characters. The last fields give way first.
+_FIELDS_SIZE = 1200
+_TEXTS = ("type", "severity", "created", "expires", "command")
+_LISTS = ("tags", "files", "areas", "routes", "checks")
+_QUERY_SIZE = 2000
 
 
-class Documents:
-    """The files as they stand now. Until it is asked for, a pin costs one `stat`.
+def to_document(record: Record) -> tuple[str, dict[str, str]]:
+    """The text and the metadata. Every key is always there, since services merge on update."""
+    fields: dict[str, object] = {}
+    for name in (*_TEXTS, *_LISTS):
+        value = getattr(record, name)
+        if value and len(json.dumps(json.dumps(fields | {name: value}))) <= _FIELDS_SIZE:
+            fields[name] = value
+    return f"{record.title}\n\n{record.body}".rstrip(), {
+        "hardwon_id": record.id,
+        "hardwon_title": shorten(record.title, 200),
+        "hardwon_repository": record.origin.repository or "",
+        "hardwon_revision": record.origin.revision or "",
+        "hardwon_fields": json.dumps(fields),
+    }
 
-    Attributes:
-        instructions: The instruction files that are `wanted`, the most specific last.
-        versions: Each document's version, by its key.
+
+def from_document(id: str, text: str, metadata: Mapping[str, Any] | None) -> Record:
+    """The inverse of `to_document`, for the whole text or a part of it.
+
+    What another tool stored becomes a note, with the service's `id`.
     """
 
-    def __init__(self, store: Store, wanted: Callable[[str], bool] | None) -> None:
-        self._store = store
-        self.instructions = [
-            Document(name, scope, text)
-            for provider in store.enabled(store.warn)
-            if wanted and isinstance(provider, Instructing)
-            for path, scope, text in provider.instructions(store.warn)
-            if wanted(name := store.workspace.display(path))
-        ]
-        self._pins = _pins.versions(store)
-        self.versions = {f"{PIN}:{path}": version for path, version in self._pins.items()}
-        for each in self.instructions:
-            self.versions[each.key] = str(zlib.crc32(each.text.encode("utf-8", "replace")))
+    def own(key: str) -> str:
+        value = (metadata or {}).get(key)
+        return value if isinstance(value, str) else ""
 
-    def pins(self, known: Mapping[str, str]) -> list[Document]:
-        """The pins that may be read, less those whose version is `known`."""
-        paths = [path for path, now in self._pins.items() if known.get(f"{PIN}:{path}") != now]
-        texts = _pins.read(self._store, paths) if paths else {}
-        return [Document(path, PIN, text) for path, text in texts.items()]
-
-    def since(self, known: Mapping[str, str]) -> dict[str, Document]:
-        """What differs from the `known` versions. One that is gone says so, and has no text."""
-        changed = [
-            each for each in self.instructions if known.get(each.key) != self.versions[each.key]
-        ]
-        found = {each.key: each for each in (*changed, *self.pins(known))}
-        for key in {**known, **self.versions}.keys() - found.keys():
-            kind, _, path = key.partition(":")
-            now = self.versions.get(key)
-            if kind == PIN and known.get(key) != now:
-                fate = "unpinned" if now is None else "unreadable" if now else "deleted"
-                found[key] = Document(path, PIN, "", fate)
-            # A session that is resumed in another folder has not lost the first one's files.
-            elif kind == INSTRUCTIONS and not os.path.exists(self._store.workspace.root / path):
-                found[key] = Document(path, "", "", "deleted")
-        return dict(sorted(found.items()))
+    title = own("hardwon_title") or own("title")
+    head, _, rest = text.partition("\n\n")
+    if title and (head == title or (title[-1] == "…" and head.startswith(title[:-1]))):
+        title, text = head, rest
+    origin = Origin(
+        repository=own("hardwon_repository") or None, revision=own("hardwon_revision") or None
+    )
+    fields = _fields(own("hardwon_fields"))
+    return Record(id=own("hardwon_id") or id, title=title, body=text, origin=origin, **fields)
 
 
-def as_change(document: Document, old: str | None, *, known: bool) -> Document | None:
-    """What to tell of a document that read `old`, if anything: a diff where that is shorter."""
-    if document.change:
-        return document if known else None
-    if old is None:
-        return document._replace(change="replaced" if known else "added")
-    before, after = old.splitlines(), document.text.splitlines()
-    if before == after:
-        return None
-    # One hunk, from the first line that differs to the last: linear time, whatever the text.
-    start = _common(before, after)
-    end = _common(before[start:][::-1], after[start:][::-1])
-    lines = [f"@@ line {start + 1} @@"]
-    lines += [f"-{line}" for line in before[start : len(before) - end]]
-    lines += [f"+{line}" for line in after[start : len(after) - end]]
-    if start == len(before) or len("".join(lines)) < len(document.text):
-        return document._replace(text="\n".join(lines), change="diff")
-    return document._replace(change="replaced")
+def query_text(query: Query) -> str:
+    """What to ask a service: the task, or else the paths and routes. Never the changed code."""
+    text = query.task.strip() or " ".join([*query.files, *query.routes, *query.tags])
+    text = shorten(text, _QUERY_SIZE).replace("\0", " ")
+    return one_line(text.encode("utf-8", "replace").decode())
 
 
-def _common(ours: list[str], theirs: list[str]) -> int:
-    differing = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
-    return next(differing, min(len(ours), len(theirs)))
+def _fields(packed: str) -> dict[str, Any]:
+    with contextlib.suppress(ValueError, RecursionError, AttributeError):
+        values = json.loads(packed)
+        texts = {name: str(values[name]) for name in _TEXTS if values.get(name)}
+        lists = (name for name in _LISTS if isinstance(values.get(name), list))
+        return texts | {name: tuple(map(str, values[name])) for name in lists}
+    return {}

@@ -14,6 +14,16 @@ T = TypeVar("T")
 DEADLINE = 5.0
 
 
+class LateError(ProviderError):
+    """A call did not end in time, and may be running still."""
+
+    def __init__(self, who: str, seconds: float) -> None:
+        super().__init__(
+            f"{who} did not answer in time ({seconds:g} s); "
+            "raise memoryProviders.timeout, or disable it"
+        )
+
+
 def guarded(who: str, call: Callable[[], T], *, timeout: float | None = None) -> T:
     """The result of `call`. With a `timeout`, it runs in a thread that exit does not wait for."""
     outcome: list[T] = []
@@ -24,11 +34,12 @@ def guarded(who: str, call: Callable[[], T], *, timeout: float | None = None) ->
             outcome.append(call())
         except HardwonError as error:
             failure.append(error)
-        except (Exception, SystemExit) as error:
-            from hardwon._redact import redact
-
-            cause = shorten(redact(one_line(f"{type(error).__name__}: {error}"))[0], 300)
-            failure.append(ProviderError(f"{who} failed ({cause}); update it, or disable it"))
+        except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and _in_main_thread():
+                raise
+            failure.append(
+                ProviderError(f"{who} failed ({cause(error)}); update it, or disable it")
+            )
             failure[0].__cause__ = error
 
     if timeout is None:
@@ -39,8 +50,16 @@ def guarded(who: str, call: Callable[[], T], *, timeout: float | None = None) ->
         thread.join(max(timeout, 0))
     if outcome:
         return outcome[0]
-    if failure:
-        raise failure[0]
-    raise ProviderError(
-        f"{who} did not answer in time; raise memoryProviders.timeout, or disable it"
-    )
+    raise failure[0] if failure else LateError(who, timeout or 0)
+
+
+def cause(error: BaseException) -> str:
+    """Someone else's exception as a short line without secrets."""
+    from hardwon._redact import redact
+
+    text = shorten(f"{type(error).__name__}: {error}", 10_000).removesuffix(": ")
+    return shorten(one_line(redact(text)[0]), 300)
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()

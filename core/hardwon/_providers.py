@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from hardwon._hooks import Listing
-from hardwon._parse import Warn, mint_id, parse_record
+from hardwon._parse import Warn, mint_id
 from hardwon._record import Record
 
 
@@ -32,8 +32,10 @@ class Stamped:
 
 
 def foreign(record: Record, provider: str, location: str, warn: Warn) -> Record:
-    """A third party's record, validated, and unable to pass for a local or an approved one."""
-    checked = parse_record(record.stored(), f'provider "{provider}"', warn)
+    """A third party's record: valid, redacted, and unable to pass for a local or approved one."""
+    from hardwon._scrub import scrub
+
+    checked = scrub(expect_record(record).stored(), f'provider "{provider}"', warn)
     return replace(
         checked,
         id=checked.id or mint_id(checked.title, checked.digest),
@@ -44,3 +46,9 @@ def foreign(record: Record, provider: str, location: str, warn: Warn) -> Record:
         tier="external",
         location=location,
     )
+
+
+def expect_record(value: object) -> Record:
+    if not isinstance(value, Record):
+        raise TypeError(f"it returned a {type(value).__name__} in place of a Record")
+    return value

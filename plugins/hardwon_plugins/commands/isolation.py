@@ -1,0 +1,52 @@
+"""Keeping a command's output and its exit out of a plugin's hands."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, TextIO, cast
+
+_EXIT_WAIT = 0.2
+
+
+class _Output:
+    """Standard output for the main thread. Plugins run in other threads, and get stderr."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        main = threading.current_thread() is threading.main_thread()
+        return getattr(self._stream if main else sys.stderr, name)
+
+
+def run_isolated(command: Callable[[], object]) -> None:
+    """Run the process's one command, so that nothing but its result reaches a pipe or a file."""
+    output = _claim_stdout()
+    try:
+        command()
+    except SystemExit as end:  # Click always ends so.
+        with contextlib.suppress(OSError):
+            output.flush()
+        sys.stdout = sys.stderr  # For whatever a plugin has left to say at exit.
+        if threading.active_count() > 1:
+            # Python would wait for a plugin's thread pool, however long that hangs.
+            last_resort = threading.Timer(_EXIT_WAIT, os._exit, [end.code or 0])
+            last_resort.daemon = True
+            last_resort.start()
+        raise
+
+
+def _claim_stdout() -> TextIO:
+    """Move stdout to a descriptor of its own, since C code and child processes write to 1."""
+    output = sys.stdout
+    with contextlib.suppress(OSError, AttributeError):
+        if not output.isatty():
+            descriptor = os.dup(output.fileno())
+            os.dup2(sys.stderr.fileno(), output.fileno())
+            output = os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="\n")
+    sys.stdout = cast(TextIO, _Output(output))
+    return output

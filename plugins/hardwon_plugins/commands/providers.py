@@ -1,0 +1,220 @@
+"""`plugins`, `trust` and `sync`, and what `setup` does for a provider."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon import StoreError, UsageError
+from hardwon.plugin import Item, Report, count, read_text, write_atomic
+from hardwon_plugins.commands.learning import emit_learned
+from hardwon_plugins.commands.shell import Shell, command
+
+if TYPE_CHECKING:
+    from hardwon.results import ProviderState, Synced
+
+_SHOWN = 50
+_SNIPPET = ".hardwon/local/memory-providers.yml"
+
+# Each provider's entry in the config, and what to do before it can work.
+_GUIDES = {
+    "local": ("local", ["Always on. It needs no package, key or network."]),
+    "mem0": (
+        "provider: mem0\n"
+        "      endpoint: http://127.0.0.1:8000  # leave out for hosted or embedded Mem0\n"
+        "      apiKeyEnv: MEM0_API_KEY\n"
+        "      projectId: my-project",
+        [
+            "From a checkout of hardwon, and beside it: pip install ./provider_mem0",
+            "Export the key as MEM0_API_KEY. With `mode: embedded`, none is needed.",
+        ],
+    ),
+    "supermemory": (
+        "provider: supermemory\n"
+        "      endpoint: https://api.supermemory.ai\n"
+        "      apiKeyEnv: SUPERMEMORY_API_KEY\n"
+        "      collection: my-project",
+        [
+            "From a checkout of hardwon, and beside it: pip install ./provider_supermemory",
+            "Export the key as SUPERMEMORY_API_KEY.",
+        ],
+    ),
+}
+PROVIDERS = (*_GUIDES, "all")
+
+
+@command("plugins", examples="hardwon plugins")
+def plugins(shell: Shell) -> None:
+    """Show which plugins are installed, enabled or broken."""
+    states = shell.memory.extensions.plugins()
+    items = []
+    for each in states:
+        lines = [f"{each.package} {each.version}"] if each.package else []
+        lines += [f"{hook}: {', '.join(names)}" for hook, names in each.offers.items()]
+        lines += ["not loaded, since the config does not enable it"] * (each.state == "installed")
+        items.append(Item(each.name, each.state, [*lines, *filter(None, [each.problem])]))
+    shell.emit(Report("plugins", {"plugins": [each.to_json() for each in states]}, items=items))
+
+
+@command("trust", examples="hardwon trust\nhardwon trust mem0 --yes\nhardwon trust --revoke")
+@click.argument("names", metavar="[PROVIDER]...", nargs=-1, type=str.lower)
+@click.option("--yes", "-y", is_flag=True, help="Consent without being asked.")
+@click.option("--revoke", is_flag=True, help="Withdraw consent.")
+def trust(shell: Shell, names: tuple[str, ...], yes: bool, revoke: bool) -> None:
+    """Allow this repository's external providers, as configured.
+
+    A cloned config can name any endpoint and any variable, so read them first. Your consent is
+    kept outside the repository, and lapses when a provider's settings change.
+    """
+    extensions = shell.memory.extensions
+    if revoke:
+        gone = extensions.distrust(*names)
+        summary = f"No longer trusted: {', '.join(gone)}." if gone else "Nothing was trusted."
+        shell.emit(Report("trust", {"revoked": gone}, summary))
+        return
+    states = [each for each in extensions.providers() if each.name in names or not names]
+    if unknown := [name for name in names if all(each.name != name for each in states)]:
+        raise UsageError(f'the config enables no external provider named "{unknown[0]}"')
+    for each in states:
+        if each.problem:
+            shell.warn(each.problem)
+    asked = [each for each in states if not each.trusted]
+    agreed = not asked or yes or _consents(shell, asked)
+    if asked and agreed:
+        extensions.trust(asked)
+    data = {"providers": [s.to_json() | {"trusted": s.trusted or agreed} for s in states]}
+    if not states:
+        summary = "The config enables no external provider; `hardwon setup all` shows how."
+    elif agreed:
+        summary = f"Trusted for this repository: {', '.join(each.name for each in states)}."
+    else:
+        summary = "Nothing new is trusted. In a script, pass --yes."
+    shell.emit(Report("trust", data, summary, [_item(s) for s in states if yes or not asked]))
+    if not agreed:
+        click.get_current_context().exit(1)
+
+
+def _consents(shell: Shell, states: list[ProviderState]) -> bool:
+    summary = "These would get your queries, the lessons that you sync, and the keys named:"
+    report = Report("trust", {}, summary, [_item(state) for state in states])
+    click.echo(shell.memory.render(report), err=True)
+    shell.flush()
+    try:
+        return click.confirm("Trust them?", err=True)
+    except click.Abort:
+        click.echo(err=True)
+        return False
+
+
+def _item(state: ProviderState) -> Item:
+    return Item(state.name, lines=list(_lines(state.settings)) or ["no settings"])
+
+
+def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _lines(value, f"{prefix}{key}.")
+        elif value not in (None, "", False):
+            # Anything unusual is escaped, so that a config cannot forge or hide a line.
+            line = f"{prefix}{key}: {value if isinstance(value, str) else json.dumps(value)}"
+            yield line if line.isascii() and line.isprintable() else json.dumps(line)[1:-1]
+
+
+@command(
+    "sync",
+    examples="""
+    hardwon sync mem0
+    hardwon sync mem0 --apply
+    hardwon sync supermemory --pull --apply
+    """,
+)
+@click.argument("provider", type=str.lower)
+@click.option("--pull", is_flag=True, help="Go the other way: propose what others put there.")
+@click.option("--apply", is_flag=True, help="Make the changes. Without it, only a preview.")
+def sync(shell: Shell, provider: str, pull: bool, apply: bool) -> None:
+    """Publish the approved lessons to an external provider.
+
+    Changed lessons are updated and retired ones removed. What this repository did not publish is
+    never touched. After an interruption, run it again.
+    """
+    extensions = shell.memory.extensions
+    if pull:
+        emit_learned(shell, "sync", extensions.pull(provider, apply=apply))
+        return
+    synced = extensions.sync(provider, apply=apply)
+    shell.emit(_synced(synced))
+    if synced.pending:
+        click.get_current_context().exit(1)
+
+
+def _synced(synced: Synced) -> Report:
+    changes = synced.changes
+    verbs = (
+        ("added", "updated", "removed") if synced.applied else ("to add", "to update", "to remove")
+    )
+    numbers = (len(synced.ids(action)) for action in ("add", "update", "remove"))
+    counts = ", ".join(f"{number:,} {verb}" for number, verb in zip(numbers, verbs, strict=True))
+    # Removals come first: they are what a preview must not hide.
+    first = sorted(changes, key=lambda change: change.action != "remove")[:_SHOWN]
+    items = [Item(f"{each.record.id}  {each.record.title}", each.action) for each in first]
+    if len(changes) > _SHOWN:
+        items.append(Item(f"… and {len(changes) - _SHOWN:,} more; --format json shows all"))
+    hint = ""
+    if synced.pending:
+        hint = f"{count(len(synced.pending), 'change')} not made. Run it again to go on."
+    elif changes and not synced.applied:
+        hint = "Nothing was sent. Run it again with --apply to make these changes."
+    summary = f"{synced.provider}: {counts}, {synced.unchanged:,} unchanged."
+    return Report("sync", synced.to_json(), summary, items, hint, synced.warnings)
+
+
+def setup_provider(shell: Shell, name: str, apply: bool) -> None:
+    """Print how to set up one of PROVIDERS. With `apply`, also write the snippet for review."""
+    if name not in PROVIDERS:
+        raise UsageError(f'no provider is named "{name}"; choose one of {", ".join(PROVIDERS)}')
+    names = list(_GUIDES) if name == "all" else [name]
+    snippet = _snippet(name)
+    if apply:
+        _write_snippet(shell, snippet)
+    items = [Item(each, lines=_GUIDES[each][1]) for each in names]
+    items.append(Item("For .hardwon/config.yml", lines=snippet.splitlines()[1:]))
+    summary = f"Wrote {_SNIPPET}, which git ignores." if apply else "Nothing was written."
+    hint = "Copy the entries into the config"
+    hint += "." if name == "local" else ", then run `hardwon trust`."
+    hint += "" if apply else f" --apply saves them in {_SNIPPET}."
+    data = {
+        "providers": [{"provider": each, "steps": _GUIDES[each][1]} for each in names],
+        "snippet": snippet,
+        "path": _SNIPPET,
+        "applied": apply,
+    }
+    shell.emit(Report("setup", data, f"{summary} Nothing was installed or called.", items, hint))
+
+
+def _snippet(name: str) -> str:
+    entries = (
+        entry for each, (entry, _) in _GUIDES.items() if name in (each, "all") or each == "local"
+    )
+    return (
+        "# hardwon does not read this file. Review it, and copy it into .hardwon/config.yml.\n"
+        "memoryProviders:\n  providers:\n" + "".join(f"    - {entry}\n" for entry in entries)
+    )
+
+
+def _write_snippet(shell: Shell, snippet: str) -> None:
+    workspace = shell.memory.workspace
+    path = workspace.root / _SNIPPET
+    ignore = path.with_name(".gitignore")
+    if not (workspace.contains(path) and workspace.contains(ignore)):
+        raise StoreError(f"{_SNIPPET}: a symlink leads out of the repository; remove the link")
+    if path.exists() and read_text(path, name=_SNIPPET) not in map(_snippet, PROVIDERS):
+        raise StoreError(
+            f"{_SNIPPET}: it has been edited, and is left as it is; move it away first"
+        )
+    if not os.path.lexists(ignore):
+        write_atomic(ignore, "*\n")
+    write_atomic(path, snippet)

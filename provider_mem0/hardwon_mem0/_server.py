@@ -1,0 +1,41 @@
+"""The self-hosted server. Mem0's own client speaks only the hosted platform's protocol."""
+
+from __future__ import annotations
+
+import contextlib
+
+from hardwon.remote import MissingError, Service
+from hardwon_mem0._backend import Filters, Row, Rows
+from hardwon_mem0._settings import Mem0Settings
+
+
+class Server:
+    most_rows = 1000
+
+    def __init__(self, settings: Mem0Settings) -> None:
+        self._service = Service(settings)
+        if self._service.key:
+            self._service.headers["X-API-Key"] = self._service.key
+
+    def rows(self, filters: Filters) -> list[Row]:
+        reply = self._service.get("/memories", params={**filters, "top_k": self.most_rows})
+        return self._service.expect(Rows, reply.json()).results
+
+    def search(self, text: str, filters: Filters, limit: int) -> list[Row]:
+        body = {"query": text, "filters": filters, "top_k": limit}
+        return self._service.expect(Rows, self._service.post("/search", json=body).json()).results
+
+    def add(self, text: str, filters: Filters, metadata: dict[str, str]) -> None:
+        messages = [{"role": "user", "content": text}]
+        body = {"messages": messages, **filters, "metadata": metadata, "infer": False}
+        self._service.expect(Rows, self._service.post("/memories", json=body).json())
+
+    def update(self, id: str, text: str, metadata: dict[str, str]) -> None:
+        self._service.put(f"/memories/{id}", json={"text": text, "metadata": metadata})
+
+    def delete(self, id: str) -> None:
+        with contextlib.suppress(MissingError):
+            self._service.delete(f"/memories/{id}")
+
+    def close(self) -> None:
+        self._service.close()
