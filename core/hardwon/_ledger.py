@@ -21,7 +21,7 @@ KEPT_SESSIONS = 200
 
 _LOCK_WAIT = 2.0
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
-_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _TABLES = (
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, used REAL)",
     "CREATE TABLE entries (session TEXT, key TEXT, value TEXT, PRIMARY KEY (session, key))",

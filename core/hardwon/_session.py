@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import threading
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hardwon import _sections
 from hardwon._error_matching import cards_for
@@ -17,17 +18,16 @@ from hardwon._gate import Gate, open_gate
 from hardwon._index import Index
 from hardwon._ledger import Busy, Ledger, Page
 from hardwon._matching import anchor_path, matches
-from hardwon._recall import recall
+from hardwon._recall import recall_in
 from hardwon._record import Record
 from hardwon._results import Hit, Query, Recall
-from hardwon._sections import INSTRUCTIONS, PIN, Document
-from hardwon._session_files import Documents, as_change
+from hardwon._sections import INSTRUCTIONS, Document
+from hardwon._session_files import Documents, as_change, baseline
 from hardwon._store import Store
 from hardwon._told import Told, find, mark
 
 PathLike = str | os.PathLike[str]
 
-PREFIX_BUDGET = 40_000
 TAIL_BUDGET = 8_000
 MAX_RELEVANT = 5
 MAX_NEWS = 50
@@ -38,6 +38,14 @@ class Source(NamedTuple):
 
     path: str
     scope: str
+
+
+class Prefix(NamedTuple):
+    """A prefix as the ledger keeps it."""
+
+    text: str
+    sources: list[tuple[str, str]]
+    records: list[str]
 
 
 class Session:
@@ -67,7 +75,8 @@ class Session:
         self._loaded = [loaded] if isinstance(loaded, str) else list(loaded)
         self._ledger = store.keep(Ledger)
         self._started = time.time()
-        self._prefix: dict[str, Any] | None = None
+        self._prefix: Prefix | None = None
+        self._composing = threading.Lock()
         # A caller with a timeout asks at once, and has no time to look at the files twice.
         if store.timeout is None:
             with contextlib.suppress(Busy):
@@ -79,13 +88,13 @@ class Session:
     def prefix(self) -> str:
         """Instructions, pins and an index of lessons: the same bytes for the whole session."""
         prefix = self._composed()
-        self.sent = tuple(prefix["records"])
-        return str(prefix["text"])
+        self.sent = tuple(prefix.records)
+        return prefix.text
 
     @property
     def sources(self) -> list[Source]:
         """The files in the prefix, in its order."""
-        return [Source(*each) for each in self._composed()["sources"]]
+        return [Source(*each) for each in self._composed().sources]
 
     def tail(
         self, prompt: str = "", *, files: PathLike | Iterable[PathLike] = (), error: str = ""
@@ -100,22 +109,23 @@ class Session:
         query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
         began, documents, self.sent = time.time(), self._documents(), ()
 
-        def look(index: Index) -> tuple[Told, list[Hit], list[Hit]]:
+        def look(index: Index) -> tuple[Told, Recall]:
             told, gate = self._catch_up(index, documents, began)
             cards = self._hits(cards_for(index, error) if error.strip() else [], gate, told)
+            relevant = self._relevant(index, query, told)
             queued = (find(index, id) for id in told.pending[:MAX_NEWS])
-            news = [r for r in queued if r and told.listed.get(r.id) != mark(r)]
-            return told, cards[:MAX_RELEVANT], self._hits(news, gate, told)
+            news = self._hits([r for r in queued if r and not told.lists(r)], gate, told)
+            hits: dict[str, Hit] = {}
+            for hit in (*cards[:MAX_RELEVANT], *relevant.hits, *news):
+                hits.setdefault(hit.record.id, hit)
+            omitted = relevant.omitted + len(told.pending[MAX_NEWS:])
+            return told, Recall(hits=tuple(hits.values()), omitted=omitted)
 
         try:
-            told, cards, news = self._store.read(look)
-            relevant = self._relevant(query, told)
-            hits = {hit.record.id: hit for hit in (*cards, *relevant.hits)}
-            hits |= {hit.record.id: hit for hit in news if hit.record.id not in hits}
+            told, found = self._store.read(look)
             changed = documents.since(told.documents)
-            if not (hits or changed or told.pending or told.withdrawn):
+            if not (found.hits or changed or told.pending or told.withdrawn):
                 return ""
-            found = replace(relevant, hits=tuple(hits.values()))
             return self._ledger.use(
                 self.id, lambda page: self._deliver(page, told, found, documents, changed)
             )
@@ -146,16 +156,18 @@ class Session:
         def catch_up(page: Page) -> Told:
             kept = page.get("told")
             told = Told(**kept) if kept else Told(self._started, documents=documents.versions)
+            serial = None
             if self._store.indexer().current:
-                serial = page.observe(index.meta("stamp"), began, lambda: _checksums(index))
-                if serial is not None and serial != told.serial:
-                    told.catch_up(page, serial)
-                    told.review(index, gate)
+                serial = page.observe(index.meta("stamp"), began, index.checksums)
+            if serial is not None and serial != told.serial:
+                told.catch_up(page, serial)
+                told.review(index, gate)
             page.put(told=vars(told))
             if not kept:
                 page.put(start={"told": vars(told), "texts": {}})
                 page.prune()
-            return told
+            # What this index may not hold yet stays in the queue for the next turn.
+            return replace(told, pending=[]) if serial is None else told
 
         return self._ledger.use(self.id, catch_up), gate
 
@@ -173,13 +185,13 @@ class Session:
             if not gate.withholds(r)
         ]
 
-    def _relevant(self, query: Query, told: Told) -> Recall:
+    def _relevant(self, index: Index, query: Query, told: Told) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
-        limit = MAX_RELEVANT
+        store, limit = self._store, MAX_RELEVANT
         while True:
             asked = replace(query, limit=limit)
-            found = recall(self._store, asked, self._store.warn, strict=True, skip=told.sent)
+            found = recall_in(store, index, asked, store.warn, strict=True, skip=told.sent)
             hits = [hit for hit in found.hits if not self._copied(hit.record, told.documents)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
                 omitted = found.omitted + len(hits[MAX_RELEVANT:])
@@ -207,7 +219,7 @@ class Session:
         cuts = [
             _sections.withdrawals(told.withdrawn),
             _sections.documents([change for change in changes.values() if change]),
-            _sections.lessons(hits, found.omitted + len(seen.pending[MAX_NEWS:]), self._render),
+            _sections.lessons(hits, found.omitted, self._render),
         ]
         parts = withdrawn, files, lessons = _sections.share(
             self._budget or TAIL_BUDGET, cuts, (1, 2, 3)
@@ -218,21 +230,22 @@ class Session:
         for key in (key for key, change in changes.items() if key in files.delivered or not change):
             told.documents.pop(key, None)
             told.documents |= {key: documents.versions[key]} if key in documents.versions else {}
-            texts[key] = None if changed[key].change else changed[key].text
+            texts[key] = baseline(changed[key])
         page.put(told=vars(told), **({"texts": texts} if changed else {}))
         self.sent = tuple(lessons.delivered)
         return "".join(part.text for part in parts)
 
-    def _composed(self) -> dict[str, Any]:
-        if self._prefix is None:
-            with contextlib.suppress(Busy):
-                self._prefix = self._ledger.use(self.id, lambda page: page.get("prefix"))
-        if self._prefix is None:
-            self._prefix = self._compose()
-        return self._prefix
+    def _composed(self) -> Prefix:
+        with self._composing:
+            if self._prefix is None:
+                kept = None
+                with contextlib.suppress(Busy):
+                    kept = self._ledger.use(self.id, lambda page: page.get("prefix"))
+                self._prefix = Prefix(*kept) if kept else self._compose()
+            return self._prefix
 
-    def _compose(self) -> dict[str, Any]:
-        from hardwon._standing import MAX_NOTES, MAX_STANDING, choose, listing, says_all
+    def _compose(self) -> Prefix:
+        from hardwon._prefix import compose, says_all
 
         store, began, documents = self._store, time.time(), self._documents()
 
@@ -244,37 +257,20 @@ class Session:
             return active, store.indexer().current
 
         active, complete = store.read(look)
-        notes, standing = choose(r for r in active if not self._copied(r, documents.versions))
-        pins = documents.pins({})
-        cuts = [_sections.documents(documents.instructions), _sections.documents(pins)]
-        cuts += [
-            _sections.lessons(listing(each[:most], store), len(each[most:]), self._render)
-            for each, most in ((notes, MAX_NOTES), (standing, MAX_STANDING))
-        ]
-        parts = _sections.share(self._budget or PREFIX_BUDGET, cuts, (6, 2, 1, 2))
-        files = [*documents.instructions, *pins]
-        shown = {*parts[0].delivered, *parts[1].delivered}
-        ids = [*parts[2].delivered, *parts[3].delivered]
-        prefix = {
-            "text": "".join(part.text for part in parts),
-            "sources": [(each.path, each.scope) for each in files if each.key in shown],
-            "records": ids,
-        }
-        for each in files:
-            if not _sections.whole(each, parts[each.scope == PIN].text):
-                store.warn(f"{each.path}: cut to fit the budget; shorten it, or raise the budget")
+        wanted = (record for record in active if not self._copied(record, documents.versions))
+        text, files, listed = compose(store, documents, wanted, self._budget, self._render)
+        prefix = Prefix(text, [(f.path, f.scope) for f in files], [r.id for r in listed])
 
-        def keep(page: Page) -> dict[str, Any]:
+        def keep(page: Page) -> Prefix:
             if first := page.get("prefix"):
-                return dict(first)
+                return Prefix(*first)
             told = Told(**page.get("told") or {"started": self._started})
-            listed = [record for record in (*notes, *standing) if record.id in ids]
             told.listed = {record.id: mark(record) for record in listed}
             told.documents = documents.versions
-            texts = {each.key: each.text for each in files if each.key in shown}
             start = replace(told, sent={}, withdrawn={})
             for state in (told, start):
                 state.send(filter(says_all, listed))
+            texts = {each.key: baseline(each) for each in files}
             page.put(prefix=prefix, told=vars(told), texts=texts)
             page.put(start={"told": vars(start), "texts": texts})
             return prefix
@@ -290,12 +286,3 @@ class Session:
 
 def _among(path: str, patterns: Iterable[str]) -> bool:
     return bool(path) and any(matches(pattern, path.lstrip("/")) for pattern in patterns)
-
-
-def _checksums(index: Index) -> dict[str, tuple[int, float | None]]:
-    import zlib
-
-    from hardwon._time import seconds
-
-    records = index.records(status="approved")
-    return {r.id: (zlib.crc32(r.pack().encode()), seconds(r.created)) for r in records}

@@ -11,6 +11,8 @@ from hardwon._capabilities import Instructing
 from hardwon._sections import INSTRUCTIONS, PIN, Document
 from hardwon._store import Store
 
+_MAX_BASELINE = 128 * 1024
+
 
 class Documents:
     """The files as they stand now. Until it is asked for, a pin costs one `stat`.
@@ -56,6 +58,11 @@ class Documents:
             elif kind == INSTRUCTIONS and not os.path.exists(self._store.workspace.root / path):
                 found[key] = Document(path, "", "", "deleted")
         return dict(sorted(found.items()))
+
+
+def baseline(document: Document) -> str | None:
+    """The text to compare the document's next version with, if it is worth keeping."""
+    return None if document.change or len(document.text) > _MAX_BASELINE else document.text
 
 
 def as_change(document: Document, old: str | None, *, known: bool) -> Document | None:

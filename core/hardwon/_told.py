@@ -13,7 +13,7 @@ from hardwon._ledger import Page
 from hardwon._record import Record
 
 # More changes than this at once are a pull, an import or a switch of branch, and no news.
-MAX_ARRIVALS = 10
+MAX_ARRIVALS = 20
 
 
 @dataclass
@@ -49,13 +49,19 @@ class Told:
         self.serial = serial
 
     def review(self, index: Index, gate: Gate) -> None:
-        """Withdraw the records that the model was given, and that no longer pass the gate."""
+        """Of the records that the model was given, withdraw the retired and queue the edited."""
         for id in sorted({*self.sent, *self.listed}):
             record = find(index, id)
             if reason := gate.withholds(record) if record else "removed":
                 self.sent.pop(id, None)
                 self.listed.pop(id, None)
                 self.withdrawn[id] = reason
+            elif record and not (self.has(record) or self.lists(record) or id in self.pending):
+                self.pending.append(id)
+
+    def lists(self, record: Record) -> bool:
+        """Whether the prefix lists the record as it now reads, and nothing newer has been sent."""
+        return record.id not in self.sent and self.listed.get(record.id) == mark(record)
 
     def has(self, record: Record) -> bool:
         """Whether the record was sent in full, as it now reads."""

@@ -1,26 +1,59 @@
-"""Which lessons a prefix lists, before anyone knows what the session is about."""
+"""What a session starts with, before anyone knows what it is about."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from hardwon import _sections
 from hardwon._freshness import freshness_of
 from hardwon._record import Record
-from hardwon._results import Hit
+from hardwon._results import Hit, Recall
+from hardwon._sections import PIN, Document
+from hardwon._session_files import Documents
 from hardwon._store import Store
 from hardwon._text import one_line, shorten
 from hardwon._time import seconds
 
+BUDGET = 40_000
 MAX_NOTES = 40
 MAX_STANDING = 20
 
 _SEVERE = ("critical", "high")
 _RULES = ("invariant", "convention")
 _SUMMARY = 160
+# Under a tight budget: the shares of instructions, pins, the agent's notes and standing lessons.
+_WEIGHTS = (6, 2, 1, 2)
 
 
-def choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
+def compose(
+    store: Store,
+    documents: Documents,
+    records: Iterable[Record],
+    budget: int | None,
+    render: Callable[[Recall], str],
+) -> tuple[str, list[Document], list[Record]]:
+    """The text, and the files and records that found room in it."""
+    pins, (notes, standing) = documents.pins({}), _choose(records)
+    cuts = [_sections.documents(documents.instructions), _sections.documents(pins)]
+    cuts += [
+        _sections.lessons(_listing(chosen[:most], store), len(chosen[most:]), render)
+        for chosen, most in ((notes, MAX_NOTES), (standing, MAX_STANDING))
+    ]
+    parts = _sections.share(budget or BUDGET, cuts, _WEIGHTS)
+    files = [*documents.instructions, *pins]
+    for each in files:
+        if not _sections.whole(each, parts[1 if each.scope == PIN else 0].text):
+            store.warn(f"{each.path}: cut to fit the budget; shorten it, or raise the budget")
+    keys, ids = ({name for p in half for name in p.delivered} for half in (parts[:2], parts[2:]))
+    return (
+        "".join(part.text for part in parts),
+        [each for each in files if each.key in keys],
+        [record for record in (*notes, *standing) if record.id in ids],
+    )
+
+
+def _choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
     """An agent's own notes, and the lessons that hold whatever the task: the weightiest first."""
     ordered = sorted((r for r in records if r.type not in ("failure", "refuted")), key=_order)
     notes = [record for record in ordered if record.agent_written]
@@ -33,7 +66,7 @@ def choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
     return notes, standing
 
 
-def listing(records: Sequence[Record], store: Store) -> list[Hit]:
+def _listing(records: Sequence[Record], store: Store) -> list[Hit]:
     """The records as lines of an index."""
     return [
         Hit(_brief(r), (), freshness_of(r, store), tuple(f for f in r.files if f[0] != "!"))
