@@ -20,7 +20,7 @@ from pydantic import (
 from hardwon._errors import InputError
 from hardwon._matching import normalize_pattern
 from hardwon._record import FORMAT, Origin, Record, Review, Severity, Status, Step
-from hardwon._text import one_line, shorten
+from hardwon._text import one_line, printable, shorten
 from hardwon._time import parse_time
 from hardwon._yaml import as_text, split_list
 
@@ -247,4 +247,5 @@ def describe(error: Mapping[str, Any]) -> str:
     cause = error["msg"].removeprefix("Value error, ").replace("Input should be", "is not")
     if error["type"] in ("model_type", "dict_type"):
         cause = "is not a set of keys and values"
-    return f'{key} "{shorten(as_text(error["input"]), 60)}" {cause.replace(chr(39), "")}'
+    value = printable(shorten(as_text(error["input"]), 60))
+    return f'{key} "{value}" ' + cause.replace("'", "")

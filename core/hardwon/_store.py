@@ -167,7 +167,7 @@ class Store:
         clean = scrub(record.stored(), record.location or record.id, self.warn)
         if clean.review and clean.review.digest == record.digest:
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
-        if clean.anchors:
+        if clean.anchors or clean.files or clean.fingerprints:
             from hardwon._freshness import with_fingerprints
 
             clean = with_fingerprints(clean, self)

@@ -2,10 +2,13 @@
 
 from hardwon._conflicts import Conflict
 from hardwon._external import Extensions, PluginState, ProviderState
+from hardwon._freshness.findings import Finding
+from hardwon._freshness.verify import Verdict
 from hardwon._learn import Learned
 from hardwon._notes import Notes
 from hardwon._pin_watch import PinChange, Watcher
 from hardwon._pins import Pin, Pins
+from hardwon._replay import Question, Replay
 from hardwon._results import Check, Suppressed
 from hardwon._session import Session, Source
 from hardwon._sync import Change, Synced
@@ -15,6 +18,7 @@ __all__ = [
     "Check",
     "Conflict",
     "Extensions",
+    "Finding",
     "Learned",
     "Notes",
     "Pin",
@@ -22,9 +26,12 @@ __all__ = [
     "Pins",
     "PluginState",
     "ProviderState",
+    "Question",
+    "Replay",
     "Session",
     "Source",
     "Suppressed",
     "Synced",
+    "Verdict",
     "Watcher",
 ]

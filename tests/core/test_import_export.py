@@ -70,3 +70,9 @@ def test_real_lessons_keep_their_ids_and_dates(repo, memory, shared):
     assert {r.id: r.created for r in memory.list()} == {
         x["id"]: x["created"] for x in lessons[::20]
     }
+
+
+def test_half_a_surrogate_pair_in_a_bad_value_is_only_a_warning(repo, memory):
+    event = {"id": "a", "kind": "incident", "title": "Retry", "confidence": "\ud800"}
+    repo.write(".codedecay/memory.json", json.dumps({"version": 1, "learningEvents": [event]}))
+    assert "memory.json" in memory.recall("retry").warnings[0]

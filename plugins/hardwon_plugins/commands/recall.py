@@ -37,14 +37,10 @@ def recall(
     **options: Any,
 ) -> None:
     """Show the few lessons that matter for a change."""
-    # `--file src/*.py` reaches us as one option and many words.
-    cwd = shell.memory.workspace.cwd
-    paths = [
-        w for w in words if files and len(w) < 250 and {".", "/"} & set(w) and (cwd / w).is_file()
-    ]
+    task, files = shell.text_and_files(words, files)
     result = shell.memory.recall(
-        " ".join(word for word in words if word not in paths),
-        files=[*files, *paths],
+        task,
+        files=files,
         limit=None if everything else limit,
         format=shell.format,
         **options,

@@ -49,7 +49,9 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
 
     With - as the TEXT, the text is read from stdin.
     """
-    text = decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
+    text, fields["files"] = shell.text_and_files(words, fields["files"])
+    if text == "-":
+        text = decode(sys.stdin.buffer.read(), "stdin")
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Appended to {path}"))

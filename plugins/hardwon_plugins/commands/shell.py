@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from hardwon.plugin import Report, printable
 from hardwon_plugins.commands.progress import Progress
 
 F = TypeVar("F", bound=Callable[..., Any])
+Words = tuple[str, ...]
 
 
 class Shell:
@@ -39,6 +41,12 @@ class Shell:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
+
+    def text_and_files(self, words: Words, files: Words) -> tuple[str, Words]:
+        """Tell them apart where a shell made one option and many words of `--file src/*.py`."""
+        cwd = self.memory.workspace.cwd
+        paths = [w for w in words if files and {".", "/"} & set(w) and os.path.isfile(cwd / w)]
+        return " ".join(word for word in words if word not in paths), (*files, *paths)
 
     def emit(self, result: Recall | Report) -> None:
         """Print a result to stdout in the chosen format, and the warnings so far to stderr."""

@@ -9,7 +9,7 @@ from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
 
 _STARTS = re.compile(
-    rf"(?:<!doctype html>\s*)?{MARKER}|<hardwon-memory |[\d,]+ lessons? \({UNTRUSTED}\)"
+    rf"(?:<!doctype html>\s*)?{MARKER}|<hardwon-memory |\d[\w, ]{{5,40}} \({UNTRUSTED}\)"
     r'|\{\s*"hits": ?\[|\{[^\[]{0,200}\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"hardwon"'
 )
 

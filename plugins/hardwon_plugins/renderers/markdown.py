@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, count, one_line, printable, shorten
+from hardwon.plugin import Report, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
 # Workflows find their comment by this, and learners know to learn nothing from what holds it.
@@ -44,9 +44,7 @@ def code(text: str) -> str:
 
 def _recall(recall: Recall) -> Iterator[str]:
     yield "## Lessons for this change"
-    found = (
-        f"{count(len(recall.hits), 'lesson')} from this repository's memory: {wording.UNTRUSTED}."
-    )
+    found = f"{wording.found(recall)} from this repository's memory: {wording.UNTRUSTED}."
     yield found if recall.hits else wording.nothing_found(recall)
     for hit in recall.hits:
         yield from _hit(hit)

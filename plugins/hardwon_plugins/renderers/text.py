@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, count, one_line, printable, shorten
+from hardwon.plugin import Report, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
 _MAX_BODY = 900
@@ -53,7 +53,7 @@ def lines(result: Recall | Report) -> Iterator[Line]:
 
 def _recall(recall: Recall) -> Iterator[Line]:
     if recall.hits:
-        yield Line("", f"{count(len(recall.hits), 'lesson')} ({wording.UNTRUSTED})", "dim")
+        yield Line("", f"{wording.found(recall)} ({wording.UNTRUSTED})", "dim")
     else:
         yield Line("", wording.nothing_found(recall))
     for number, hit in enumerate(recall.hits, 1):

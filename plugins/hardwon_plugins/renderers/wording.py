@@ -15,6 +15,8 @@ _FRESHNESS = {
 
 def labels(record: Record) -> list[str]:
     """A record's type, and whatever else about it is not the usual."""
+    if record.tier == "history":
+        return [record.type, "unreviewed history"]
     return [
         label
         for label in (
@@ -64,6 +66,13 @@ def nothing_found(recall: Recall) -> str:
         'No lessons yet. Add the first with `hardwon remember "..."`, '
         "or propose some with `hardwon learn FILE`."
     )
+
+
+def found(recall: Recall) -> str:
+    """How many hits there are, such as `2 lessons and 1 commit`."""
+    commits = sum(hit.record.tier == "history" for hit in recall.hits)
+    numbers = {"lesson": len(recall.hits) - commits, "commit": commits}
+    return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 
 def left_out(recall: Recall) -> str:
