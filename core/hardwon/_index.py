@@ -208,6 +208,11 @@ class Index:
         )
         return {id: (zlib.crc32(packed), created) for id, packed, created in found}
 
+    def rows(self, provider: str, keys: Sequence[str]) -> list[int]:
+        """The rows that some keys of a provider gave."""
+        query = f"SELECT row FROM records WHERE provider = ? AND key {_AMONG}"
+        return [row for (row,) in self.db.execute(query, (provider, json.dumps(keys)))]
+
     def load(self, rows: Iterable[int]) -> dict[int, Record]:
         return dict(self._select(f"WHERE row {_AMONG}", json.dumps(list(rows))))
 

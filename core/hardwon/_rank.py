@@ -112,9 +112,12 @@ def _text(index: Index, query: Query, search: Search) -> Scores:
     if not best.terms:
         return {}
     bm25 = index.bm25([term.word for term in search.terms if term.rows])
-    a, b = _HELD / held[best.entry.row], _BM25 / max(bm25.values())
-    c = 1 / sum(term.weight for term in best.terms)
-    return {row: a * held[row] + b * score + c * placed[row] for row, score in bm25.items()}
+    most = held[best.entry.row]
+    # Where even the best holds only common words, the files should decide.
+    trust = min(0.3 + most / rarity(1, index.size) ** 2, 1) if query.files else 1
+    by_held, by_bm25 = trust * _HELD / most, trust * _BM25 / max(bm25.values())
+    by_place = trust / sum(term.weight for term in best.terms)
+    return {r: by_held * held[r] + by_bm25 * bm25[r] + by_place * placed[r] for r in bm25}
 
 
 def _scope(query: Query, candidates: list[Candidate], size: int) -> Scores:

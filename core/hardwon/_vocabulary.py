@@ -19,26 +19,26 @@ _PLAIN = frozenset(
     appear apply approach around ask available avoid away awesome back bad basic because become
     before begin behind believe below best better between big bit both break bring broke broken bug
     bye call came cannot care careful carry case cause certain change check cheers clean clear code
-    come commit complete confirm consider continue cool correct couple course create current day decide
-    definite describe detail different done down due during each earlier early easy either else end
-    enough ensure entire error even evening ever every everyone everything exact example excellent
-    exist expect explain fail far feel few figure file final find fine finish first fix follow
-    forget found full function further gave general get give go goes gone good got great guess half
-    handle happen happy hard hear hello help here hey hi hmm hope however idea implement important
-    improve include inside instead issue item just keep kind knew know last late later least leave
-    left less let lgtm like line little long look lot love made main make many matter may maybe
-    mean mention might mind minor minute moment more morning most move much must name need never
-    new next nice night none nope note nothing notice now off often oh ok okay old once one only
-    onto oops option other otherwise out over own part people per perfect perhaps pick place plan
-    point possible prefer pretty previous probably problem proceed project proper push put question quick
-    quite rather ready real reason recent remember remove repo rest result right run said same saw
-    say second see seem seen sense set several short show side simple since small some somehow
-    someone something sometimes somewhere soon sorry sound start step still stop stuff suggest
-    summarise summarize summary support sure take talk task team tell test thank thing think though
-    thought three through thx time today together told tomorrow too took top tried tries try turn
-    two under understand undo unless until up update upon use usual various very via wait want way
-    week welcome well went whatever whenever whether whole within without wonder work worry worth
-    wow write written wrong wrote yeah year yep yes yesterday yet yourself
+    come commit complete confirm consider continue cool correct couple course create current day
+    decide definite describe detail different done down due during each earlier early easy either
+    else end enough ensure entire error even evening ever every everyone everything exact example
+    excellent exist expect explain fail far feel few figure file final find fine finish first fix
+    follow forget found full function further gave general get give go goes gone good got great
+    guess half handle happen happy hard hear hello help here hey hi hmm hope however idea implement
+    important improve include inside instead issue item just keep kind knew know last late later
+    least leave left less let lgtm like line little long look lot love made main make many matter
+    may maybe mean mention might mind minor minute moment more morning most move much must name
+    need never new next nice night none nope note nothing notice now off often oh ok okay old once
+    one only onto oops option other otherwise out over own part people per perfect perhaps pick
+    place plan point possible prefer pretty previous probably problem proceed project proper push
+    put question quick quite rather ready real reason recent remember remove repo rest result right
+    run said same saw say second see seem seen sense set several short show side simple since small
+    some somehow someone something sometimes somewhere soon sorry sound start step still stop stuff
+    suggest summarise summarize summary support sure take talk task team tell test thank thing
+    think though thought three through thx time today together told tomorrow too took top tried
+    tries try turn two under understand undo unless until up update upon use usual various very via
+    wait want way week welcome well went whatever whenever whether whole within without wonder work
+    worry worth wow write written wrong wrote yeah year yep yes yesterday yet yourself
     aber auch auf bitte danke das dass dem den der die ein eine fur ich ist mit nicht und von weiter
     avec dans des est la le les merci pas pour qui sur une con del el en gracias las los para por
     que una nao obrigado uma для и из как на не по спасибо что это
