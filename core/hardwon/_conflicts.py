@@ -10,7 +10,7 @@ import itertools
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 Kind = Literal["duplicate", "contradiction", "overlap"]
 
 _MAX_SUBJECT = 12
+_ANY = "\0any subject"
 _FILLER = {"add", "fix", "new"}
-_DESIGN = ("decision", "architecture")
+_LOGS = ("team-note", "failure")  # These say what happened, and a thing can happen twice.
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,8 @@ class Conflict:
 class _Lesson:
     """A record, with the keys that it is filed under."""
 
-    def __init__(self, record: Record, repository: str | None) -> None:
+    def __init__(self, record: Record) -> None:
         self.record = record
-        self.repository = repository
 
     @cached_property
     def subject(self) -> list[str]:
@@ -65,11 +65,16 @@ class _Lesson:
 
     @cached_property
     def places(self) -> set[str]:
-        found = {place for pattern in self.record.files for place in _places(pattern)}
+        found = {place for each in self.record.files if each[0] != "!" for place in _places(each)}
         for anchor in self.record.anchors:
             path = anchor_path(anchor)
             found.add(f"{path}/{anchor[len(path) :]}".rstrip("/"))
         return found
+
+    @cached_property
+    def excluded(self) -> frozenset[str]:
+        patterns = (each[1:] for each in self.record.files if each[0] == "!")
+        return frozenset(place for pattern in patterns for place in _places(pattern))
 
     @cached_property
     def _broadly(self) -> set[str]:
@@ -107,7 +112,7 @@ def _around(place: str) -> set[str]:
     return found | {f"*{name}" for name in names}
 
 
-_Keys = Callable[[_Lesson], Iterable[Hashable]]
+_Keys = Callable[[_Lesson], list[str]]
 
 
 class _Rule(NamedTuple):
@@ -122,51 +127,51 @@ class _Rule(NamedTuple):
     reason: str
 
 
-def _title(lesson: _Lesson) -> list[Hashable]:
+def _title(lesson: _Lesson) -> list[str]:
     record = lesson.record
-    title = "".join(re.findall(r"[^\W_]", record.title.casefold())) or record.title
+    title = re.sub(r"[\W_]+", "", record.title.casefold()) or record.title
     # A title that was cut from a longer text does not stand for the rest of it.
-    return [(record.type, title, record.command, record.title.endswith("…") and record.body)]
+    rest = record.body if record.title.endswith("…") else ""
+    return ["\0".join([record.type, title, record.command or "", rest])]
 
 
-def _subjects(type: str) -> _Keys:
-    """Keys that a regression and a refutation share if their titles share two words.
+def _subjects(type: str, opposite: str) -> _Keys:
+    """Keys that two titles share if they share two words, or one that is all that either has."""
 
-    One word is enough where it is all that either title has.
-    """
-
-    def keys(lesson: _Lesson) -> Iterator[Hashable]:
-        if lesson.record.type == type:
-            yield from itertools.combinations(lesson.subject, 2)
-            for word in lesson.subject:
-                yield word, type == "refuted"
-                if len(lesson.subject) == 1:
-                    yield word, type != "refuted"
+    def keys(lesson: _Lesson) -> list[str]:
+        if lesson.record.type != type:
+            return []
+        alone = [f"{word}, alone in a {opposite}" for word in lesson.subject]
+        if len(lesson.subject) == 1:
+            return [*alone, f"{lesson.subject[0]}, alone in a {type}"]
+        return [*alone, *map(" ".join, itertools.combinations(lesson.subject, 2))]
 
     return keys
 
 
-def _design(lesson: _Lesson) -> Iterable[Hashable]:
-    counts = lesson.record.type in _DESIGN and lesson.places
-    return itertools.combinations(lesson.subject, 2) if counts else ()
+def _design(lesson: _Lesson) -> list[str]:
+    if (type := lesson.record.type) not in ("decision", "architecture") or not lesson.places:
+        return []
+    return [f"{type} {one} {other}" for one, other in itertools.combinations(lesson.subject, 2)]
 
 
-def _decision(lesson: _Lesson) -> list[Hashable]:
-    return [""] if lesson.record.type in _DESIGN and lesson.record.scoped else []
+def _decision(lesson: _Lesson) -> list[str]:
+    """A decision meets any handover in its scope. A note meets only one of its very files."""
+    if lesson.record.type == "architecture":
+        return [*lesson.places]
+    return [_ANY] if lesson.record.type == "decision" and lesson.record.scoped else []
 
 
-def _owner(lesson: _Lesson) -> list[Hashable]:
-    return [""] if lesson.record.type == "ownership" and lesson.record.scoped else []
-
-
-def _handover(lesson: _Lesson) -> list[Hashable]:
+def _handover(lesson: _Lesson) -> list[str]:
     """The lines of a CODEOWNERS file nest by design, and say how things are, not what changed."""
-    listed = "codeowners" in (lesson.record.origin.source or "").lower()
-    return [] if listed else _owner(lesson)
+    record = lesson.record
+    if record.type != "ownership" or "codeowners" in (record.origin.source or "").lower():
+        return []
+    return [_ANY, *lesson.places] if record.scoped else []
 
 
-def _owned(lesson: _Lesson) -> list[Hashable]:
-    return [*lesson.record.files] if lesson.record.type == "ownership" else []
+def _owned(lesson: _Lesson) -> list[str]:
+    return [*lesson.places] if lesson.record.type == "ownership" else []
 
 
 _NEWER = "supersede the older one, or narrow their scopes"
@@ -179,12 +184,12 @@ _RULES = (
     ),
     _Rule(
         "contradiction",
-        *(_subjects("regression"), _subjects("refuted")),
+        *(_subjects("regression", "refuted"), _subjects("refuted", "regression")),
         "a regression and a refuted hypothesis share a subject and a scope; "
         "revoke the one that is wrong, or narrow their scopes",
     ),
     _Rule("overlap", _owned, _owned, _TWO_OWNERS),
-    _Rule("overlap", _handover, _owner, _TWO_OWNERS),
+    _Rule("overlap", _handover, _handover, _TWO_OWNERS),
     _Rule(
         "overlap",
         *(_handover, _decision),
@@ -208,45 +213,63 @@ def conflicts_among(records: Sequence[Record]) -> list[Conflict]:
     # A record that names no repository is about this one, which is the one most often named.
     named = Counter(sorted(r.origin.repository for r in records if r.origin.repository))
     own = max(named, key=named.__getitem__, default=None)
-    lessons = [_Lesson(r, r.origin.repository or own) for r in records if r.id not in replaced]
+    repositories = defaultdict(list)
+    for record in records:
+        if record.id not in replaced and record.type not in _LOGS:
+            repositories[record.origin.repository or own].append(_Lesson(record))
     found: dict[tuple[str, ...], Conflict] = {}
     for rule in _RULES:
-        for ids in sorted(_joined(_meetings(rule, lessons))):
+        meetings = (each for lessons in repositories.values() for each in _meetings(rule, lessons))
+        for ids in sorted(_joined(meetings)):
             found.setdefault(ids, Conflict(rule.kind, ids, rule.reason))
     return list(found.values())
 
 
 def _meetings(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
     """Sets of lessons in which each conflicts with one of the others."""
-    ones = _filed(lessons, rule.one)
-    others = ones if rule.other is rule.one else _filed(lessons, rule.other)
+    mutual = rule.one is rule.other
+    ones = _keyed(lessons, rule.one)
+    others = ones if mutual else _keyed(lessons, rule.other)
+    counts = Counter(itertools.chain.from_iterable(ones.values()))
+    # Most subjects have a single lesson, and are not worth a list.
+    shared = {key for keys in others.values() for key in keys if counts.get(key, 0) > mutual}
+    sides = _filed(ones, shared), _filed(others, shared)
     # Titles that share many words meet under many subjects, and once is enough.
-    pairs = {(tuple(ones[key]), tuple(others[key])) for key in ones.keys() & others.keys()}
-    for one, other in pairs:
-        if one != other:
+    for one, other in {(tuple(sides[0][key]), tuple(sides[1][key])) for key in shared}:
+        yield from _covering(one, other)
+        if not mutual:
             yield from _covering(other, one)
-        if one != other or len(one) > 1:
-            yield from _covering(one, other)
 
 
-def _filed(lessons: Iterable[_Lesson], keys: _Keys) -> dict[Hashable, list[_Lesson]]:
+def _keyed(lessons: Iterable[_Lesson], keys: _Keys) -> dict[_Lesson, list[str]]:
+    return {lesson: found for lesson in lessons if (found := keys(lesson))}
+
+
+def _filed(keyed: dict[_Lesson, list[str]], wanted: set[str]) -> dict[str, list[_Lesson]]:
     filed = defaultdict(list)
-    for lesson in lessons:
-        for key in keys(lesson):
-            filed[lesson.repository, key].append(lesson)
-    return dict(filed)
+    for lesson, keys in keyed.items():
+        for key in wanted.intersection(keys):
+            filed[key].append(lesson)
+    return filed
 
 
 def _covering(outer: Iterable[_Lesson], inner: Iterable[_Lesson]) -> Iterator[list[_Lesson]]:
-    covering, covered = defaultdict(list), defaultdict(list)
+    covering: dict[str, dict[frozenset[str], list[_Lesson]]] = defaultdict(dict)
     for lesson in outer:
         for scope in lesson.covers:
-            covering[scope].append(lesson)
-    scopes = set(covering)
+            covering[scope].setdefault(lesson.excluded, []).append(lesson)
+    scopes, covered = set(covering), defaultdict(list)
     for lesson in inner:
         for scope in lesson.within & scopes:
             covered[scope].append(lesson)
-    return (covering[scope] + held for scope, held in covered.items())
+    for scope, held in covered.items():
+        # Lessons that are filed under the very same scope overlap, whatever each leaves out.
+        if peers := [lesson for lesson in held if scope in lesson.covers]:
+            yield [*itertools.chain(*covering[scope].values()), *peers]
+        narrower = [lesson for lesson in held if scope not in lesson.covers]
+        for excluded, lessons in covering[scope].items():
+            if inside := [each for each in narrower if each.within.isdisjoint(excluded)]:
+                yield lessons + inside
 
 
 def _joined(meetings: Iterable[list[_Lesson]]) -> Iterator[tuple[str, ...]]:

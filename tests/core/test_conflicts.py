@@ -31,6 +31,7 @@ def test_titles_that_differ_only_in_case_and_punctuation_are_duplicates():
         (lesson("Lint", command="ruff check"), lesson("Lint", command="mypy")),
         (lesson("A long…", body="A long one"), lesson("A long…", body="A long other")),
         (lesson("★"), lesson("→")),
+        (lesson("Deployed", type="team-note"), lesson("Deployed", type="team-note")),
     ],
 )
 def test_a_shared_title_is_not_enough_for_a_duplicate(one, other):
@@ -58,6 +59,9 @@ def test_a_shared_title_is_not_enough_for_a_duplicate(one, other):
         ({"routes": ("/users/{id}",)}, {"routes": ("/users/:name/",)}, True),
         ({"routes": ("/users",)}, {"routes": ("/orders",)}, False),
         ({"files": ("a/*",)}, {}, False),
+        ({"files": ("src/*", "!src/pay/")}, {"files": ("src/pay/card.py",)}, False),
+        ({"files": ("src/*", "!src/pay/")}, {"files": ("src/cart/*",)}, True),
+        ({"files": ("a/*", "!*.md")}, {"files": ("b/*", "!*.md")}, False),
         ({"origin": Origin(repository="x/a")}, {"origin": Origin(repository="x/b")}, False),
         ({"origin": Origin(repository="x/a")}, {}, True),
     ],
@@ -99,6 +103,12 @@ def test_a_change_of_owner_overlaps_other_owners_and_decisions():
     ]
 
 
+def test_an_architecture_note_overlaps_only_a_handover_of_its_very_files():
+    note = lesson("It uses a queue", "src/pay/*", type="architecture")
+    assert found(note, lesson("Moves", "src/pay/", type="ownership")) == [("overlap", "ab")]
+    assert found(note, lesson("Moves", "src/pay/card.py", type="ownership")) == []
+
+
 def test_the_lines_of_codeowners_overlap_only_when_a_pattern_gets_another_owner():
     def line(pattern, owner):
         origin = Origin(source=".github/CODEOWNERS")
@@ -111,7 +121,7 @@ def test_the_lines_of_codeowners_overlap_only_when_a_pattern_gets_another_owner(
 
 def test_decisions_overlap_when_they_share_files_and_a_subject():
     old = lesson("Use PostgreSQL for orders", "src/orders/*", type="decision")
-    new = lesson("Use MongoDB for orders", "src/orders/db.py", type="architecture")
+    new = lesson("Use MongoDB for orders", "src/orders/db.py", type="decision")
     other = lesson("Orders are immutable", "src/orders/*", type="decision")
     assert found(old, new, other) == [("overlap", "ab")]
     assert found(old, {**new, "supersedes": ("a",)}) == []
