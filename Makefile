@@ -38,6 +38,7 @@ fuzz: $(VENV)/.dev  ## Mutated input for every parser
 $(VENV)/.hardwon: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) --editable .
+	$(BIN)/python -m compileall -q core plugins provider_local
 	touch $@
 
 $(VENV)/.dev: $(VENV)/.hardwon $(wildcard provider_*/pyproject.toml)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from hardwon._cache import cached
 from hardwon._errors import InputError
 from hardwon._files import file_version, read_text
+from hardwon._value import Value
 from hardwon._workspace import Workspace
 
 OWN_FILES = (".hardwon/config.yml", ".hardwon/config.yaml")
@@ -27,8 +28,8 @@ class ProviderEntry(NamedTuple):
     settings: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Config:
+@dataclass(frozen=True, eq=False, repr=False)
+class Config(Value):
     """The settings, already validated. `source` is the file that they came from, if any."""
 
     source: str = ""

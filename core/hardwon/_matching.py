@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 MAX_PATTERN = 1024
 MAX_ALTERNATIVES = 256
-
-_BRACES = re.compile(r"\{([^{}]*)\}")
 
 
 def normalize_pattern(pattern: str) -> str:
@@ -52,6 +51,10 @@ def anchor_path(anchor: str) -> str:
     return re.sub(r":\d+(?:-\d+)?$", "", anchor.partition("::")[0])
 
 
+def _braces(pattern: str) -> Iterable[re.Match[str]]:
+    return re.finditer(r"\{([^{}]*)\}", pattern) if "{" in pattern else ()
+
+
 def _alternatives(pattern: str) -> list[str]:
     done: list[str] = []
     pending = [pattern]
@@ -59,7 +62,7 @@ def _alternatives(pattern: str) -> list[str]:
         if len(done) + len(pending) > MAX_ALTERNATIVES:
             raise ValueError(f"holds a pattern with more than {MAX_ALTERNATIVES} alternatives")
         current = pending.pop()
-        if group := next((m for m in _BRACES.finditer(current) if "," in m[1]), None):
+        if group := next((m for m in _braces(current) if "," in m[1]), None):
             before, after = current[: group.start()], current[group.end() :]
             pending += [before + option.strip() + after for option in group[1].split(",")]
         elif "**/" in current:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self
 
+from hardwon._value import Value
+
 FORMAT = 1
 
 Severity = Literal["low", "medium", "high", "critical"]
@@ -28,8 +30,8 @@ _DIGESTED = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Origin:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Origin(Value):
     """Where a record's knowledge came from."""
 
     source: str | None = None
@@ -40,11 +42,11 @@ class Origin:
     revision: str | None = None
     branch: str | None = None
     run: str | None = None
-    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Step:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Step(Value):
     """One line of an audit trail."""
 
     action: str
@@ -52,22 +54,22 @@ class Step:
     time: str = ""
     reason: str = ""
     evidence: tuple[str, ...] = ()
-    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Review:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Review(Value):
     """Where a record stands in review, and how it got there."""
 
     status: Status
     digest: str | None = None
     due: str | None = None
     trail: tuple[Step, ...] = ()
-    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Record:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Record(Value):
     """A lesson. Times are ISO 8601 text, and `extra` holds the keys that hardwon does not know.
 
     `provider`, `tier` and `location` say where the record was found. They are never stored.
@@ -85,14 +87,14 @@ class Record:
     checks: tuple[str, ...] = ()
     command: str | None = None
     anchors: tuple[str, ...] = ()
-    fingerprints: Mapping[str, str] = field(default_factory=dict, hash=False)
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
     confidence: float | None = None
     created: str | None = None
     expires: str | None = None
     supersedes: tuple[str, ...] = ()
     origin: Origin = Origin()
     review: Review | None = None
-    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    extra: Mapping[str, Any] = field(default_factory=dict)
 
     provider: str = ""
     tier: str = ""

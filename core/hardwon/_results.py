@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from hardwon._record import Record
+from hardwon._value import Value
 
 Freshness = Literal["fresh", "moved", "changed", "gone"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Query:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Query(Value):
     """The change at hand.
 
     Attributes:
@@ -34,8 +35,8 @@ class Query:
     limit: int | None = 5
 
 
-@dataclass(frozen=True)
-class Hit:
+@dataclass(frozen=True, eq=False, repr=False)
+class Hit(Value):
     """A recalled record. It is context, never evidence: always untrusted, and always scoring 0.
 
     Attributes:
@@ -78,8 +79,8 @@ class Suppressed(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recall:
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Recall(Value):
     """The answer to a recall.
 
     Attributes:
@@ -129,8 +130,8 @@ class Item(NamedTuple):
     lines: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class Report:
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Value):
     """The result of any command but `recall`, for programs and for people.
 
     Attributes:

@@ -14,6 +14,7 @@ from hardwon._files import MEGABYTE, read_text
 from hardwon._parse import Warn
 from hardwon._record import Record
 from hardwon._text import detect_encoding
+from hardwon._value import Value
 from hardwon._workspace import Workspace
 
 MAX_WHOLE = 64 * MEGABYTE
@@ -97,8 +98,8 @@ class Signal:
         return Signal(path, self.workspace, self.warn)
 
 
-@dataclass(frozen=True)
-class Proposal:
+@dataclass(frozen=True, eq=False, repr=False)
+class Proposal(Value):
     """A lesson that a learner found.
 
     The core validates and redacts the record, and gives it an id, a source, evidence and a

@@ -12,9 +12,9 @@ from hardwon._errors import InputError
 MAX_DEPTH = 50
 MAX_NODES = 200_000
 
-_LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,17})?")
-_KEY = re.compile(r"([^\W\d][\w.-]*(?: [\w.-]+){0,3}) ?:(?:[ \t]+|$|(?=[^\s/:\\]))")
-_FENCE = re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE)
+_LITERAL = r"true|false|null|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,17})?"
+_KEY = r"([^\W\d][\w.-]*(?: [\w.-]+){0,3}) ?:(?:[ \t]+|$|(?=[^\s/:\\]))"
+_FENCE = r"(?m)^(?:---|\.\.\.)[ \t]*$"
 
 # These hold sentences and shell commands, in which " #" starts no comment.
 _PROSE = {"title", "description", "name", "summary", "command", "checks", "check"}
@@ -79,7 +79,7 @@ def _mapping(items: list[Any]) -> dict[str, Any]:
 
 
 def _scalar(text: str) -> Any:
-    if _LITERAL.fullmatch(text) and json.dumps(value := json.loads(text)) == text:
+    if re.fullmatch(_LITERAL, text) and json.dumps(value := json.loads(text)) == text:
         return value
     return None if text in ("", "~") else text
 
@@ -123,10 +123,10 @@ def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
     if opening.rstrip() != "---":
         return {}, text
     first_line = text.count("\n", 0, len(text) - len(content)) + 2
-    closing = _FENCE.search(rest)
+    closing = re.search(_FENCE, rest)
     lines = (rest[: closing.start()] if closing else rest).split("\n")
     first = next((line.strip() for line in lines if line.strip()[:1] not in ("", "#")), "")
-    if not (_KEY.match(first) or first[:1] in ('"', "'", "{") or (closing and not first)):
+    if not (re.match(_KEY, first) or first[:1] in ('"', "'", "{") or (closing and not first)):
         return {}, text  # A horizontal rule above ordinary text.
     if not closing:
         raise InputError(f"{name}:{first_line - 1}: the front matter never ends; close it with ---")
@@ -152,7 +152,7 @@ def _fields(lines: list[str], name: str, first_line: int) -> dict[str, Any]:
 
 
 def _field(block: list[str], name: str, number: int) -> dict[str, Any]:
-    if match := _KEY.match(block[0]):
+    if match := re.match(_KEY, block[0]):
         key, inline = match[1], block[0][match.end() :].strip()
         below = [x.strip() for x in block[1:] if x.strip() and not x.strip().startswith("#")]
         prose = key.lower() in _PROSE

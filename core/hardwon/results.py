@@ -12,6 +12,7 @@ from hardwon._replay import Question, Replay
 from hardwon._results import Check, Suppressed
 from hardwon._session import Session, Source
 from hardwon._sync import Change, Synced
+from hardwon._tools import Tool, ToolResult, Tools
 
 __all__ = [
     "Change",
@@ -32,6 +33,9 @@ __all__ = [
     "Source",
     "Suppressed",
     "Synced",
+    "Tool",
+    "ToolResult",
+    "Tools",
     "Verdict",
     "Watcher",
 ]

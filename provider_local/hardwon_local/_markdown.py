@@ -9,7 +9,7 @@ from typing import Any
 from hardwon import InputError, Record
 from hardwon.plugin import Warn, one_line, parse_record, split_front_matter
 
-_CONFLICT = re.compile(r"^<{7}(?: |$)", re.MULTILINE)
+_CONFLICT = r"(?m)^<{7}(?: |$)"
 
 
 def read(text: str, name: str, stem: str, warn: Warn) -> Record:
@@ -49,13 +49,13 @@ def write(record: Record, stem: str) -> str:
     if record.id == stem:
         del fields["id"]
     # A body that quotes conflict markers would read as a conflict, so it goes in a quoted field.
-    body = "" if _CONFLICT.search(record.body) else fields.pop("body", "")
+    body = "" if re.search(_CONFLICT, record.body) else fields.pop("body", "")
     front = yaml.dump(fields, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=2**30)
     return f"---\n{front}---\n{body}\n" if body else f"---\n{front}---\n"
 
 
 def _refuse_conflict(text: str, name: str) -> None:
-    start = _CONFLICT.search(text)
+    start = re.search(_CONFLICT, text)
     if start and "\n>>>>>>>" in text[start.end() :]:
         line = text.count("\n", 0, start.start()) + 1
         raise InputError(f"{name}:{line}: holds git conflict markers; resolve the merge")

@@ -49,6 +49,9 @@ def store(repo, memory):
         repo.write("src/auth/session.py", f"x = {number}")
         repo.write("src/billing/tax.py", f"x = {number}")
         repo.commit()
+    repo.write("src/deleted.py", "y = 1")
+    repo.commit()
+    repo.git("rm", "src/deleted.py")
     repo.lesson("script", IMAGE, title=SCRIPT, files=["src/auth/*"], checks=[IMAGE], type=IMAGE)
     repo.lesson(
         "waiting", IMAGE, title=SCRIPT + " too", status="proposed", origin={"source": IMAGE}

@@ -1,22 +1,20 @@
-"""The built-in formats."""
+"""The built-in formats. Each is a module with a `render` function, imported when it is used."""
 
-from hardwon.plugin import Renderer, hookimpl
+import importlib
+
+from hardwon import Recall
+from hardwon.plugin import Renderer, Report, hookimpl
+
+
+class _Format:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def render(self, result: Recall | Report) -> str:
+        output: str = importlib.import_module(f"{__name__}.{self.name}").render(result)
+        return output
 
 
 @hookimpl
 def hardwon_renderers() -> list[Renderer]:
-    from hardwon_plugins.renderers.html import HtmlRenderer
-    from hardwon_plugins.renderers.json import JsonRenderer
-    from hardwon_plugins.renderers.markdown import MarkdownRenderer
-    from hardwon_plugins.renderers.prompt import PromptRenderer
-    from hardwon_plugins.renderers.sarif import SarifRenderer
-    from hardwon_plugins.renderers.text import TextRenderer
-
-    return [
-        TextRenderer(),
-        MarkdownRenderer(),
-        JsonRenderer(),
-        SarifRenderer(),
-        PromptRenderer(),
-        HtmlRenderer(),
-    ]
+    return [_Format(name) for name in ("text", "markdown", "json", "sarif", "prompt", "html")]

@@ -9,11 +9,8 @@ from hardwon import Recall
 from hardwon.plugin import Report, printable
 
 
-class JsonRenderer:
-    name = "json"
-
-    def render(self, result: Recall | Report) -> str:
-        return dumps(result.to_json(), indent=2) + "\n"
+def render(result: Recall | Report) -> str:
+    return dumps(result.to_json(), indent=2) + "\n"
 
 
 def dumps(value: object, indent: int | None = None) -> str:

@@ -13,23 +13,20 @@ from hardwon_plugins.renderers import wording
 MARKER = "<!-- hardwon-report -->"
 
 _MAX_BODY = 1500
-_AS_CODE = re.compile(r"(`[^`\n]{1,200}`|(?<![\w@])@[\w/-]+|\b(?:https?://|www\.)[^\s`]+)")
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[=-](?=[=-]*\s*$)")
+_AS_CODE = r"(`[^`\n]{1,200}`|(?<![\w@])@[\w/-]+|\b(?:https?://|www\.)[^\s`]+)"
+_SPECIAL = r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[=-](?=[=-]*\s*$)"
 
 
-class MarkdownRenderer:
-    name = "markdown"
-
-    def render(self, result: Recall | Report) -> str:
-        blocks = _recall(result) if isinstance(result, Recall) else _report(result)
-        return "\n\n".join([MARKER, *filter(None, blocks)]) + "\n"
+def render(result: Recall | Report) -> str:
+    blocks = _recall(result) if isinstance(result, Recall) else _report(result)
+    return "\n\n".join([MARKER, *filter(None, blocks)]) + "\n"
 
 
 def escape(line: str) -> str:
     """One line of stored text. Its code spans stay; links and mentions become code."""
-    parts = _AS_CODE.split(one_line(printable(line)))
+    parts = re.split(_AS_CODE, one_line(printable(line)))
     pieces = [
-        code(part.strip("`")) if odd % 2 else _SPECIAL.sub(r"\\\g<0>", part)
+        code(part.strip("`")) if odd % 2 else re.sub(_SPECIAL, r"\\\g<0>", part)
         for odd, part in enumerate(parts)
     ]
     # Two spans that touch would read as one span with a longer fence.

@@ -17,22 +17,21 @@ _OPENING = (
 _CLOSING = "</hardwon-memory>"
 
 # Any closing tag, and the opening ones that a host or a model's template gives a meaning.
-_TAG = re.compile(r"[<＜](?=\s{0,8}(?:[/／|]|hardwon|system))", re.IGNORECASE)
+_TAG = r"(?i)[<＜](?=\s{0,8}(?:[/／|]|hardwon|system))"
 
 
-class PromptRenderer:
-    name = "prompt"
-
-    def render(self, result: Recall | Report) -> str:
-        recall = wording.only_recall(result, self.name)
-        if not (recall.hits or recall.external or recall.suppressed):
-            return f"({wording.left_out(recall)})\n" if recall.omitted else ""
-        lines = [line for hit in (*recall.hits, *recall.external) for line in _hit(hit)]
-        lines += [f"Not counted: {each.id}: {each.reason}" for each in recall.suppressed]
-        if recall.omitted:
-            lines.append(f"({wording.left_out(recall)})")
-        inside = _TAG.sub("&lt;", printable("\n".join(lines)))
-        return f"{_OPENING}\n{inside}\n{_CLOSING}\n"
+def render(result: Recall | Report) -> str:
+    recall = wording.only_recall(result, "prompt")
+    if not (recall.hits or recall.external or recall.suppressed):
+        return f"({wording.left_out(recall)})\n" if recall.omitted else ""
+    lines = [line for hit in (*recall.hits, *recall.external) for line in _hit(hit)]
+    lines += [f"Not counted: {each.id}: {each.reason}" for each in recall.suppressed]
+    if recall.omitted:
+        lines.append(f"({wording.left_out(recall)})")
+    inside = printable("\n".join(lines))
+    if "<" in inside or "＜" in inside:
+        inside = re.sub(_TAG, "&lt;", inside)
+    return f"{_OPENING}\n{inside}\n{_CLOSING}\n"
 
 
 def _hit(hit: Hit) -> Iterator[str]:

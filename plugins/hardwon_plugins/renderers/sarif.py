@@ -20,22 +20,19 @@ _RULE = {
 }
 
 
-class SarifRenderer:
-    name = "sarif"
-
-    def render(self, result: Recall | Report) -> str:
-        recall = wording.only_recall(result, self.name)
-        driver = {"name": "hardwon", "version": hardwon.__version__, "rules": [_RULE]}
-        run = {
-            "tool": {"driver": driver},
-            "results": [_result(hit) for hit in (*recall.hits, *recall.external)],
-            "properties": {
-                "omitted": recall.omitted,
-                "suppressed": [each._asdict() for each in recall.suppressed],
-            },
-        }
-        schema = "https://json.schemastore.org/sarif-2.1.0.json"
-        return dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+def render(result: Recall | Report) -> str:
+    recall = wording.only_recall(result, "sarif")
+    driver = {"name": "hardwon", "version": hardwon.__version__, "rules": [_RULE]}
+    run = {
+        "tool": {"driver": driver},
+        "results": [_result(hit) for hit in (*recall.hits, *recall.external)],
+        "properties": {
+            "omitted": recall.omitted,
+            "suppressed": [each._asdict() for each in recall.suppressed],
+        },
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _result(hit: Hit) -> dict[str, Any]:

@@ -21,12 +21,9 @@ class Line(NamedTuple):
     note: str = ""
 
 
-class TextRenderer:
-    name = "text"
-
-    def render(self, result: Recall | Report) -> str:
-        rows = (f"{x.lead}{x.text}  {x.note}".rstrip() for x in lines(result))
-        return "".join(f"{row}\n" for row in rows)
+def render(result: Recall | Report) -> str:
+    rows = (f"{x.lead}{x.text}  {x.note}".rstrip() for x in lines(result))
+    return "".join(f"{row}\n" for row in rows)
 
 
 def show(result: Recall | Report) -> None:

@@ -10,22 +10,19 @@ from hardwon_plugins.renderers import wording
 from hardwon_plugins.renderers.json import dumps
 
 
-class HtmlRenderer:
-    name = "html"
-
-    def render(self, result: Recall | Report) -> str:
-        if isinstance(result, Recall):
-            return _page("recall.html", recall=result, wording=wording)
-        if result.kind != "list":
-            raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
-        records = [_shown(record) for record in result.data.get("records", ())]
-        return _page(
-            "list.html",
-            overview=result.data.get("overview"),
-            titles={record["id"]: record["title"] for record in records},
-            warnings=result.warnings,
-            records=dumps(records).replace("<", "\\u003c"),
-        )
+def render(result: Recall | Report) -> str:
+    if isinstance(result, Recall):
+        return _page("recall.html", recall=result, wording=wording)
+    if result.kind != "list":
+        raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
+    records = [_shown(record) for record in result.data.get("records", ())]
+    return _page(
+        "list.html",
+        overview=result.data.get("overview"),
+        titles={record["id"]: record["title"] for record in records},
+        warnings=result.warnings,
+        records=dumps(records).replace("<", "\\u003c"),
+    )
 
 
 def _shown(value: Any) -> Any:
