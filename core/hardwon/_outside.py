@@ -19,7 +19,7 @@ from hardwon._indexer import Indexer
 from hardwon._link import Link
 from hardwon._parse import Warn
 from hardwon._providers import expect_record, foreign
-from hardwon._rank import rank
+from hardwon._rank import out_of_scope, rank
 from hardwon._recall import to_hits
 from hardwon._record import Origin, Record, short_hash
 from hardwon._redact import redact
@@ -120,7 +120,8 @@ class Asking:
 
         def answer(index: Index) -> list[Hit]:
             gate, search = Gate(index), find_candidates(index, query, self._areas)
-            passing = [c for c in search.candidates if not gate.stops(c.entry)]
+            found = search.candidates
+            passing = [c for c in found if not (gate.stops(c.entry) or out_of_scope(c, query))]
             ranked = rank(index, query, search._replace(candidates=passing))
             self._problems += index.problems()
             return to_hits(index, query, ranked[: query.limit])
