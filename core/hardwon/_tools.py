@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from hardwon import _tool_schemas as schemas
+from hardwon import _tool_schemas as models
 from hardwon._errors import HardwonError, UsageError
 from hardwon._record import Record
 from hardwon._results import Hit, Recall
@@ -65,14 +65,14 @@ class Tools:
         }
 
     def __iter__(self) -> Iterator[Tool]:
-        for name, (arguments, result) in schemas.TOOLS.items():
-            input_schema = schemas.plain(arguments)
+        for name, (arguments, result) in models.TOOLS.items():
+            input_schema = models.plain(arguments)
             yield Tool(
                 name=name,
                 description=" ".join(input_schema.pop("description").split()),
                 input_schema=input_schema,
-                output_schema=schemas.plain(result),
-                read_only=result is not schemas.Stored,
+                output_schema=models.plain(result),
+                read_only=result is not models.Stored,
             )
 
     @property
@@ -91,9 +91,9 @@ class Tools:
         except HardwonError as error:
             return ToolResult(printable(str(error)))
 
-    def _recall(self, given: schemas.RecallArguments) -> ToolResult:
+    def _recall(self, given: models.RecallArguments) -> ToolResult:
         recall = self._memory.recall(**given.model_dump(), budget=_RECALL_BUDGET)
-        data = schemas.Recalled(
+        data = models.Recalled(
             hits=[_found(hit) for hit in recall.hits],
             external=[_found(hit) for hit in recall.external],
             omitted=recall.omitted,
@@ -102,28 +102,26 @@ class Tools:
         text = self._memory.render(recall, "prompt") or "No lessons match.\n"
         return _result(text + "".join(f"warning: {each}\n" for each in data.warnings), data)
 
-    def _show(self, given: schemas.ShowArguments) -> ToolResult:
+    def _show(self, given: models.ShowArguments) -> ToolResult:
         from hardwon._budget import fit
 
         record = self._memory.get(given.id)
         if all(each.id != record.id for each in self._memory.list(type=record.type, active=True)):
             state = "not in force" if record.status == "approved" else record.status
             text = f"{record.id} is {state}, so its text is withheld."
-            return _result(text, schemas.Shown(record=_lesson(record, text=False), withheld=True))
+            return _result(text, models.Shown(record=_lesson(record, text=False), withheld=True))
         whole = fit(Recall(hits=(Hit(record),)), _SHOW_BUDGET, self._as_prompt)
         lesson = _lesson(whole.hits[0].record) if whole.hits else _lesson(record, text=False)
-        return _result(
-            self._as_prompt(whole), schemas.Shown(record=lesson, withheld=not whole.hits)
-        )
+        return _result(self._as_prompt(whole), models.Shown(record=lesson, withheld=not whole.hits))
 
-    def _remember(self, given: schemas.RememberArguments) -> ToolResult:
+    def _remember(self, given: models.RememberArguments) -> ToolResult:
         fields = given.model_dump(exclude={"propose"}, exclude_defaults=True)
         if given.supersedes and not given.propose:
             raise UsageError("only a person can retire a lesson; set propose to true to ask them")
         tier = "project" if given.propose else "private"
         return _stored(self._memory.remember(**fields, tier=tier, by="agent"))
 
-    def _record_failure(self, given: schemas.FailureArguments) -> ToolResult:
+    def _record_failure(self, given: models.FailureArguments) -> ToolResult:
         text = f"{given.error}\n\nFix: {given.fix}" if given.fix else given.error
         fields = given.model_dump(exclude={"task", "error", "fix"}, exclude_defaults=True)
         return _stored(
@@ -134,10 +132,10 @@ class Tools:
         return self._memory.render(recall, "prompt")
 
 
-def _validated(name: str, arguments: Mapping[str, Any] | str) -> schemas.Arguments:
-    if name not in schemas.TOOLS:
-        raise UsageError(f'no tool is named "{name}"; choose one of {", ".join(schemas.TOOLS)}')
-    model = schemas.TOOLS[name][0]
+def _validated(name: str, arguments: Mapping[str, Any] | str) -> models.Arguments:
+    if name not in models.TOOLS:
+        raise UsageError(f'no tool is named "{name}"; choose one of {", ".join(models.TOOLS)}')
+    model = models.TOOLS[name][0]
     try:
         if isinstance(arguments, str):
             return model.model_validate_json(arguments)
@@ -150,16 +148,16 @@ def _validated(name: str, arguments: Mapping[str, Any] | str) -> schemas.Argumen
         raise UsageError(f"{'; '.join(problems)}. The arguments of {name} are {known}") from None
 
 
-def _result(text: str, data: schemas.Result) -> ToolResult:
+def _result(text: str, data: models.Result) -> ToolResult:
     return ToolResult(text, data.model_dump(exclude_none=True))
 
 
-def _found(hit: Hit) -> schemas.Found:
+def _found(hit: Hit) -> models.Found:
     why = [printable(reason) for reason in hit.why]
-    return schemas.Found(record=_lesson(hit.record), why=why, freshness=hit.freshness)
+    return models.Found(record=_lesson(hit.record), why=why, freshness=hit.freshness)
 
 
-def _lesson(record: Record, *, text: bool = True) -> schemas.Lesson:
+def _lesson(record: Record, *, text: bool = True) -> models.Lesson:
     """The fields that help a model. Some hosts pass it all of a structured result."""
     values: dict[str, Any] = {"id": record.id, "type": record.type, "status": record.status}
     values |= {"tier": record.tier, "agent_written": record.agent_written}
@@ -168,7 +166,7 @@ def _lesson(record: Record, *, text: bool = True) -> schemas.Lesson:
             values[name] = printable(getattr(record, name) or "")
         for name in ("files", "routes", "checks"):
             values[name] = [printable(each) for each in getattr(record, name)[:_MOST_LISTED]]
-    return schemas.Lesson(**{name: value for name, value in values.items() if value})
+    return models.Lesson(**{name: value for name, value in values.items() if value})
 
 
 def _stored(record: Record) -> ToolResult:
@@ -176,4 +174,4 @@ def _stored(record: Record) -> ToolResult:
         "approved": f"Remembered as {record.id}, for this user only.",
         "proposed": f"Proposed as {record.id}. It counts once a person approves it.",
     }.get(record.status, f"Nothing was stored: this is {record.id}, which is {record.status}.")
-    return _result(text, schemas.Stored(record=_lesson(record)))
+    return _result(text, models.Stored(record=_lesson(record)))

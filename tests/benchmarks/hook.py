@@ -28,6 +28,7 @@ class Project:
         self._words = ["".join(self._random.sample(syllables, 3)) for _ in range(8_000)]
         self._weights = list(itertools.accumulate(1 / rank for rank in range(20, 8_020)))
         self._environment = os.environ | {"HARDWON_HOME": str(root / ".git" / "home")}
+        self._environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed copy has bytecode.
         subprocess.run(["git", "init", "--quiet", root], check=True)
         (root / ".hardwon/memory").mkdir(parents=True)
         self.titles = [self.text(7) for _ in range(size)]

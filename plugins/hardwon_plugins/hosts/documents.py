@@ -93,8 +93,10 @@ class Document:
             text = rewrite(self.text if self.text.strip() else "{}\n", settings)
             return text if settings or self.path.is_symlink() else ""
         # The blank line that set our table apart goes when the table does.
-        ending = self.text[len(self.text.rstrip("\n")) :] or "\n"
+        ending = self.text[len(self.text.rstrip("\n")) :] if self.text else "\n"
         text = tomlkit.dumps(settings).rstrip("\n")
+        if tomlkit.parse(text).unwrap() != settings:  # A table's header can capture later keys.
+            raise self.refusal("it names MCP servers with dotted keys, not [mcp_servers.NAME]")
         return text and text + ending
 
     def refusal(self, cause: str) -> InputError:

@@ -93,9 +93,9 @@ def _failure(host: str, payload: dict[str, Any]) -> str:
         return re.sub(r"\AExit code \d+\s*", "", error)
     if host == "gemini":
         content = _text(payload.get("tool_response"), "llmContent")
-        output, found, rest = content.rpartition("\nExit Code: ")
-        failed = found and re.match(r"-?[1-9]", rest)
-        return output.partition("Output: ")[2].strip() or output if failed else ""
+        output, _, status = content.rpartition("\nExit Code: ")
+        output = output.partition("Output: ")[2].strip() or output
+        return output if re.match(r"-?[1-9]", status) else ""
     output = _text(payload, "tool_response")
     code = _exit_code(_text(payload, "transcript_path"), _text(payload, "tool_use_id"))
     failed = re.search(_LOOKS_FAILED, _ends(output)) if code is None else code != 0

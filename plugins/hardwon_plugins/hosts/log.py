@@ -76,4 +76,6 @@ class Log:
 def _parse(data: bytes) -> Iterator[Call]:
     for line in data.splitlines():
         with contextlib.suppress(ValueError, TypeError):
-            yield Call(**json.loads(line))
+            call = Call(**json.loads(line))
+            if [*map(type, call)] == [str, str, str, str, list, int, str, int]:
+                yield call

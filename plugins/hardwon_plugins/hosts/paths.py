@@ -15,7 +15,10 @@ def in_prompt(prompt: str, cwd: str) -> tuple[str, ...]:
     """The files that a prompt names, and those that it asks to create in an existing folder."""
 
     def named() -> Iterator[str]:
-        for word in re.split(r"[\s`'\"(),;<>?!，。、：（）]+", prompt):
+        words = re.split(r"[\s`'\"(),;<>?!]+", prompt)
+        if not prompt.isascii():  # Some scripts put no space around a file's name.
+            words += re.findall(r"[\w./-]+", prompt, re.ASCII)
+        for word in words:
             name = _without_place(word.lstrip("@").rstrip(".:"))
             if "." in name or "/" in name:
                 path = os.path.join(cwd, name)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon import InputError, UsageError
-from hardwon.plugin import Warn, Workspace
+from hardwon.plugin import Warn, Workspace, redact
 from hardwon_plugins.hosts import agents_md
 from hardwon_plugins.hosts.documents import Document
 from hardwon_plugins.hosts.entries import ENTRIES, NAME, Entries
@@ -33,8 +33,8 @@ class Change(NamedTuple):
     @property
     def diff(self) -> list[str]:
         old, new = (text.splitlines() for text in (self.document.text, self.text))
-        # No context lines: a settings file may hold keys.
-        return [*difflib.unified_diff(old, new, n=0, lineterm="")][2:]
+        lines = [*difflib.unified_diff(old, new, n=0, lineterm="")][2:]
+        return [redact(line)[0] for line in lines]  # Settings often hold keys.
 
     def apply(self) -> None:
         self.document.write(self.text)
@@ -49,7 +49,7 @@ def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Wa
         edit = agents_md.without_block if remove else agents_md.with_block
         changes = [Change(document, edit(document))]
     elif remove:
-        changes = list(_disconnect(workspace, host, local))
+        changes = list(_disconnect(workspace, host, local, warn))
     else:
         changes = list(_connect(workspace, host, local, warn))
     return [change for change in changes if change.text != change.document.text]
@@ -81,7 +81,7 @@ def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterat
         yield Change(exclude, excluded)
 
 
-def _disconnect(workspace: Workspace, host: str, local: bool) -> Iterator[Change]:
+def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
     for entries in ENTRIES[host]:
@@ -89,7 +89,12 @@ def _disconnect(workspace: Workspace, host: str, local: bool) -> Iterator[Change
             line = _EXCLUDED.format(name)
             if not (local and exclude) or name == entries.local or line in excluded:
                 document = read(workspace, name)
-                yield Change(document, document.edited(entries.remove))
+                left = replace(document, text=document.edited(entries.remove))
+                yield Change(document, left.text)
+                if events := entries.hooked(left.settings()):
+                    warn(
+                        f"{name}: your own command runs the hook on {events[0]}; remove it by hand"
+                    )
                 excluded = excluded.replace(line, "")
     if exclude:
         yield Change(exclude, excluded)

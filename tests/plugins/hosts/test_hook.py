@@ -1,0 +1,296 @@
+import contextlib
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pytest
+
+from hardwon_plugins.hosts.answer import answer
+from hardwon_plugins.hosts.events import HOSTS, read_event
+from hardwon_plugins.hosts.log import MAX_BYTES, Call, Log
+from support import HARDWON
+
+STANDING = "Never log a card number."
+SCOPED = "Webhooks arrive twice, so payouts must be idempotent."
+CARD = "Install the extras with uv sync."
+ERROR = "ModuleNotFoundError: No module named 'missing_dep'"
+
+START = {"hook_event_name": "SessionStart", "source": "startup"}
+READ = {
+    "hook_event_name": "PostToolUse",
+    "tool_name": "Read",
+    "tool_input": {"file_path": "src/app.py"},
+}
+
+
+def prompt(text):
+    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+
+FITTING = prompt("Why do webhooks arrive twice for payouts?")
+
+
+@pytest.fixture
+def shop(repo):
+    repo.write("src/app.py", "x = 1\n")
+    repo.lesson("standing", STANDING, type="invariant")
+    repo.lesson("scoped", SCOPED, files=["src/app.py"])
+    repo.lesson("card", f"{ERROR}\n{CARD}", type="failure")
+    return repo
+
+
+def log_of(repo):
+    return Log(repo.root / ".git/hardwon/.cache")
+
+
+def ask(repo, payload, host="claude"):
+    """The text that the hook would send, worked out in this process."""
+    event = read_event(host, {"session_id": "s"} | payload, str(repo.root))
+    if event is None:
+        return ""
+    with repo.open(timeout=60) as memory:
+        text, call = answer(memory, host, event)
+    log_of(repo).write(call)
+    return text
+
+
+def run(repo, payload, *arguments, **options):
+    """The text that a real hook process sends."""
+    stdin = payload
+    if isinstance(payload, dict):
+        stdin = json.dumps({"session_id": "s"} | payload, ensure_ascii=False).encode()
+    done = repo.spawn("hook", *(arguments or ["claude"]), stdin=stdin, timeout=30, **options)
+    assert (done.returncode, done.stderr) == (0, b"")
+    if not done.stdout:
+        return ""
+    output = json.loads(done.stdout)
+    text = output["hookSpecificOutput"].pop("additionalContext")
+    assert output == {"hookSpecificOutput": {"hookEventName": payload["hook_event_name"]}}
+    return text
+
+
+def eventually(attempt):
+    """On a busy machine the hook may run out of time, and leave the index to another process."""
+    deadline = time.monotonic() + 60
+    while not (result := attempt()) and time.monotonic() < deadline:
+        time.sleep(0.2)
+    return result
+
+
+def test_a_session_starts_with_standing_lessons_and_when_to_record(shop):
+    text = ask(shop, START)
+    assert STANDING in text
+    assert "When the user corrects you" in text
+    assert SCOPED not in text
+
+
+def test_an_unrelated_prompt_or_file_gets_silence(shop):
+    assert ask(shop, prompt("Rename the logo")) == ""
+    assert ask(shop, READ | {"tool_input": {"file_path": "README.md"}}) == ""
+
+
+@pytest.mark.parametrize("payload", [FITTING, prompt("Explain @src/app.py."), READ])
+def test_a_lesson_is_sent_once_a_session_and_again_after_compaction(shop, payload):
+    ask(shop, START)
+    assert SCOPED in ask(shop, payload)
+    assert ask(shop, payload) == ""
+    assert ask(shop, START | {"source": "resume"}) == ""
+    assert SCOPED in ask(shop, payload | {"session_id": "another"})
+    assert STANDING in ask(shop, START | {"source": "compact"})
+    assert SCOPED in ask(shop, payload)
+
+
+def test_thirty_reads_of_one_file_send_each_of_its_lessons_once(shop):
+    for number in range(10):
+        shop.lesson(f"more-{number}", f"Rule {number}: topic{number}.", files=["src/app.py"])
+    sent = "".join(ask(shop, READ) for _ in range(30))
+    assert [sent.count(f"Rule {number}:") for number in range(10)] == [1] * 10
+
+
+def test_a_subagent_has_a_history_of_its_own(shop):
+    ask(shop, START)
+    ask(shop, READ)
+    assert STANDING in ask(shop, {"hook_event_name": "SubagentStart", "agent_id": "a"})
+    assert SCOPED in ask(shop, READ | {"agent_id": "a"})
+
+
+def test_gemini_gets_the_opening_with_its_first_prompt(shop):
+    hello = {"hook_event_name": "BeforeAgent", "prompt": "hello"}
+    assert ask(shop, START, "gemini") == ""
+    assert STANDING in ask(shop, hello, "gemini")
+    assert ask(shop, hello, "gemini") == ""
+
+
+def test_a_failed_command_brings_its_card(shop):
+    failed = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash"}
+    assert ask(shop, failed | {"error": "Exit code 1\nPermission denied"}) == ""
+    assert CARD in ask(shop, failed | {"error": f"Exit code 1\n{ERROR}"})
+
+
+def test_the_answer_stays_within_the_hosts_limit(shop):
+    for number in range(60):
+        text = f"规则{number} " + "必须验证用户身份 " * 200
+        shop.lesson(f"long-{number}", text, title=text[:150], files=["src/*"], severity="high")
+    ask(shop, START, "gemini")
+    text = ask(shop, {"hook_event_name": "BeforeAgent", "prompt": "fix src/app.py"}, "gemini")
+    assert 4_500 < len(text.encode()) <= 10_000
+    assert "left out" in text
+
+
+@pytest.mark.parametrize(
+    ("host", "files", "source", "repeated"),
+    [
+        ("claude", {}, "AGENTS.md", False),
+        ("claude", {"CLAUDE.md": "Be brief."}, "AGENTS.md", True),
+        ("claude", {"CLAUDE.md": "See @AGENTS.md."}, "AGENTS.md", False),
+        ("claude", {"CLAUDE.md": "```\n@AGENTS.md\n```"}, "AGENTS.md", True),
+        ("claude", {}, ".claude/rules/api.md", False),
+        ("codex", {}, "AGENTS.md", False),
+        ("codex", {}, "web/AGENTS.md", True),
+        ("codex", {}, "CLAUDE.md", True),
+        ("gemini", {}, "AGENTS.md", True),
+        ("gemini", {}, "web/GEMINI.md", False),
+        (
+            "gemini",
+            {".gemini/settings.json": '{"context": {"fileName": "AGENTS.md"}}'},
+            "AGENTS.md",
+            False,
+        ),
+    ],
+)
+def test_lessons_from_files_that_the_host_loads_are_not_repeated(
+    repo, host, files, source, repeated
+):
+    for name, text in {source: "- Use pnpm.", **files}.items():
+        repo.write(name, text)
+    repo.lesson("copied", "Use pnpm.", origin={"source": source})
+    text = ask(repo, START, host) + ask(repo, prompt("hello"), host)
+    assert text.count("Use pnpm.") == repeated
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_real_payloads_get_the_right_lesson(shop, shared, host):
+    wanted = {
+        "PostToolUse": SCOPED,
+        "PostToolUse.edit": SCOPED,
+        "UserPromptSubmit": SCOPED,
+        "AfterTool": SCOPED,
+        "AfterTool.edit": SCOPED,
+        "BeforeAgent": SCOPED,
+        "BeforeAgent.wrapped": SCOPED,
+        "PostToolUseFailure": CARD,
+        "PostToolUse.shell-failed": CARD,
+        "AfterTool.shell-failed": CARD,
+    }
+    files = sorted((shared / "contracts/payloads" / host).glob("*.json"))
+    assert files
+    for file in files:
+        payload = json.loads(file.read_text("utf-8").replace("/repo", shop.root.as_posix()))
+        text = ask(shop, payload | {"session_id": file.stem}, host)
+        starts = "Start" in file.stem and host != "gemini"
+        expected = STANDING if starts else wanted.get(file.stem)
+        assert expected in text if expected else text == "", file.name
+
+
+def test_the_process_works_from_a_subfolder_under_any_code_page(shop):
+    shop.lesson("cyrillic", "Ошибка → ★ при возврате платежа", files=["refunds/*"])
+    shop.commit()
+    shop.run("list")
+    event = prompt("Ошибка при возврате платежа") | {"cwd": str(shop.root / "src/deleted")}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
+    assert "Ошибка → ★" in eventually(lambda: run(shop, event, env=environment))
+    assert shop.git("status", "--porcelain") == ""
+
+
+def test_a_current_index_needs_no_heavy_import(shop):
+    shop.write(".hardwon/config.yml", "areas: {billing: ['src/*']}\n")
+    ask(shop, START)
+    command = [sys.executable, "-X", "importtime", HARDWON, "hook", "claude"]
+    event = json.dumps(FITTING | {"session_id": "s"})
+
+    def hook(stdin):
+        return subprocess.run(command, cwd=shop.root, input=stdin, capture_output=True, text=True)
+
+    eventually(lambda: hook(json.dumps(FITTING)).stdout)  # The process has caches of its own.
+    done = hook(event)
+    assert SCOPED in done.stdout
+    imported = {line.rpartition("|")[2].strip().split(".")[0] for line in done.stderr.splitlines()}
+    assert "sqlite3" in imported
+    heavy = "pydantic yaml stevedore click rich subprocess tree_sitter httpx mcp filelock tomlkit"
+    assert not imported & set(heavy.split())
+
+
+@pytest.mark.parametrize("stdin", [b"", b"\xff\x00\x01", b"[]", b'{"a":', b"[" * 100_000])
+def test_garbage_on_stdin_is_logged_and_nothing_else(repo, stdin):
+    assert run(repo, stdin) == ""
+    assert "stdin did not hold an event" in log_of(repo).calls()[-1].problem
+
+
+def test_a_wrong_host_is_logged_and_nothing_else(repo):
+    assert run(repo, START, "--verbose", "copilot") == ""
+    assert "usage: hardwon hook" in log_of(repo).calls()[-1].problem
+
+
+def test_outside_a_repository_the_hook_is_silent(repo, tmp_path):
+    (tmp_path / "plain").mkdir()
+    assert run(repo, START | {"cwd": str(tmp_path / "plain")}) == ""
+    assert not any((tmp_path / "plain").iterdir())
+
+
+def test_a_broken_config_is_logged_and_the_opening_comes_once_it_is_mended(shop):
+    config = shop.write(".hardwon/config.yml", "areas: [")
+    assert run(shop, START) == ""
+    assert log_of(shop).calls()[-1].problem
+    config.unlink()
+    assert STANDING in ask(shop, prompt("hello"))
+
+
+def test_a_corrupt_index_is_rebuilt(shop):
+    shop.run("list")
+    [index] = (shop.root / ".git/hardwon/.cache").glob("index-*.sqlite")
+    index.write_bytes(b"not a database" * 500)
+    assert SCOPED in eventually(lambda: run(shop, FITTING))
+
+
+def test_a_locked_index_does_not_hold_the_hook(shop):
+    shop.run("list")
+    [index] = (shop.root / ".git/hardwon/.cache").glob("index-*.sqlite")
+    with contextlib.closing(sqlite3.connect(index, isolation_level=None)) as db:
+        db.execute("BEGIN EXCLUSIVE")
+        shop.lesson("later", "Refunds need two approvals.", files=["src/app.py"])
+        assert "Refunds need two" in eventually(lambda: run(shop, READ))
+
+
+def test_an_index_that_the_hook_cannot_finish_is_finished_behind_it(shop):
+    hurried = "from hardwon_plugins.hosts import hook; hook._INDEXING = 1e-9; hook.main(['claude'])"
+
+    def hook(payload):
+        stdin = json.dumps({"session_id": "s"} | payload)
+        command = [sys.executable, "-P", "-c", hurried]
+        return subprocess.run(command, cwd=shop.root, input=stdin, capture_output=True, text=True)
+
+    shop.write("hardwon_plugins.py", "raise SystemExit('a checkout was imported')")
+    assert hook(START).stdout == ""
+    later = eventually(lambda: hook(FITTING).stdout)
+    assert STANDING in later
+    assert SCOPED in later
+
+
+def test_stdin_that_never_closes_does_not_hold_the_hook(repo):
+    command = [HARDWON, "hook", "claude"]
+    with subprocess.Popen(command, cwd=repo.root, stdin=subprocess.PIPE) as process:
+        assert process.wait(30) == 0
+    assert "no answer within" in log_of(repo).calls()[-1].problem
+
+
+def test_the_log_is_bounded_and_holds_no_prompt(shop):
+    ask(shop, FITTING)
+    log = log_of(shop)
+    assert "arrive" not in log.path.read_text("utf-8")
+    for number in range(2_000):
+        log.write(Call("claude", "Stop", str(number), problem="x" * 900))
+    assert sum(file.stat().st_size for file in log.path.parent.glob("hook.log*")) < 2.1 * MAX_BYTES
+    assert log.calls()[-1].session == "1999"
