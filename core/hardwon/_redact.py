@@ -206,8 +206,11 @@ def _tokens() -> re.Pattern[str]:
     return re.compile(f"{start}(?:{shapes})", re.ASCII)
 
 
-def redact(text: str) -> tuple[str, list[str]]:
-    """`text` without its secrets, and the kinds that were removed. Twice is the same as once."""
+def redact(text: str, *, addresses: bool = True) -> tuple[str, list[str]]:
+    """`text` without its secrets, and the kinds that were removed. Twice is the same as once.
+
+    Without `addresses`, e-mail addresses and query strings stay: an instruction may need them.
+    """
     kinds: dict[str, None] = {}
 
     def token(match: re.Match[str]) -> str:
@@ -233,6 +236,7 @@ def redact(text: str) -> tuple[str, list[str]]:
     if re.search(r"[\w.:-]{15}", text):
         text = _tokens().sub(token, text)
     for rule in _RULES:
-        if any(hint in lowered for hint in rule.hints):
+        wanted = addresses or rule.kind not in ("e-mail address", "query string")
+        if wanted and any(hint in lowered for hint in rule.hints):
             text = apply(rule, text)
     return text, list(kinds)
