@@ -1,0 +1,113 @@
+"""Finding the pull requests, comments and jobs in whatever GitHub wrapped them in."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from hardwon.plugin import Signal
+from hardwon_plugins.learners.machine.loose import Object, at, objects_at, text_at
+
+_MAX_DEPTH = 12
+_BETWEEN = re.compile(r"\s*+")
+
+# The keys under which pages, webhooks and GraphQL keep what was asked for.
+_WRAPPERS = (
+    *("pull_request", "comment", "review", "workflow_job", "workflow_run", "check_run"),
+    *("items", "jobs", "workflow_runs", "check_runs", "statusCheckRollup"),
+    *("comments", "reviews", "review_comments", "reviewThreads", "latestReviews"),
+    *("data", "repository", "search", "pullRequest", "nodes", "edges", "node"),
+)
+_OF_A_PULL = (
+    *("merged_at", "mergedAt", "merged", "head", "headRefName", "baseRefName", "mergeCommit"),
+    *("pull_request", "isDraft", "changed_files", "reviews", "reviewThreads"),
+)
+
+
+class Kind(Enum):
+    PULL = auto()
+    COMMENT = auto()
+    JOB = auto()
+    FILE = auto()
+    EMPTY_PAGE = auto()
+    REFUSAL = auto()
+
+
+class Item(NamedTuple):
+    """`parent` is the pull request, review thread or workflow run around it, if any."""
+
+    kind: Kind
+    data: Object
+    parent: Object
+
+
+def items(signal: Signal) -> Iterator[Item]:
+    for document in _documents(signal):
+        yield from _walk(document, {}, 0)
+
+
+def _documents(signal: Signal) -> list[object]:
+    """The one document, or the many that `gh api --paginate` and `--jq` print in a row."""
+    if signal.json is not None:
+        return [signal.json]
+    if not re.match(r'\s*+(?:\[\s*+)*+(?:\{\s*+"|\])', signal.head):
+        return []
+    text, decoder, found = signal.text.strip(), json.JSONDecoder(), []
+    position = 0
+    while position < len(text):
+        try:
+            document, end = decoder.raw_decode(text, position)
+        except (ValueError, RecursionError):
+            return []  # The core names it as truncated or malformed.
+        found.append(document)
+        position = gap.end() if (gap := _BETWEEN.match(text, end)) else end
+    return found
+
+
+def _walk(value: object, parent: Object, depth: int) -> Iterator[Item]:
+    if depth > _MAX_DEPTH:
+        return
+    if isinstance(value, list):
+        for each in value:
+            yield from _walk(each, parent, depth + 1)
+    elif isinstance(value, dict):
+        if kind := _kind(value):
+            yield Item(kind, value, parent)
+        if kind or "path" in value:
+            parent = parent | value if kind is None else value
+        elif "action" in value and isinstance(value.get("pull_request"), dict):
+            parent = value["pull_request"]
+        # CodeDecay keeps a plain list under this name, where GraphQL has an object.
+        graph = ["pullRequests"] if isinstance(value.get("pullRequests"), dict) else []
+        for key in (*_WRAPPERS, *graph):
+            if key in value:
+                yield from _walk(value[key], parent, depth + 1)
+
+
+def _kind(value: Object) -> Kind | None:
+    if text_at(value, "title"):
+        return Kind.PULL if _is_pull(value) else None
+    if "conclusion" in value and value.keys() & {"name", "steps", "jobs", "workflowName"}:
+        return Kind.JOB
+    if {"name", "bucket"} <= value.keys() or (value.get("steps") and "run_id" in value):
+        return Kind.JOB
+    if "body" in value and value.keys() & {"user", "author", "diff_hunk", "path"}:
+        return Kind.COMMENT
+    if "filename" in value and value.keys() & {"sha", "patch", "additions"}:
+        return Kind.FILE
+    if "message" in value and "github" in text_at(value, "documentation_url"):
+        return Kind.REFUSAL
+    if value.get("total_count") == 0 or any(at(value, key) == [] for key in ("jobs", "reviews")):
+        return Kind.EMPTY_PAGE
+    return None
+
+
+def _is_pull(value: Object) -> bool:
+    link = text_at(value, "html_url", "url")
+    if value.keys() & _OF_A_PULL or re.search(r"/pulls?/\d", link):
+        return True
+    has_files = any(text_at(file, "path", "filename") for file in objects_at(value, "files"))
+    return has_files or ({"number", "body"} <= value.keys() and "/issues/" not in link)

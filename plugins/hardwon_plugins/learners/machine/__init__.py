@@ -1,0 +1,1 @@
+"""What the learners of machine output share: paths, errors, failed tests and limits."""
