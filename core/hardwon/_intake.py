@@ -63,12 +63,15 @@ class Intake:
                 else:
                     yield from self._stream(given)
             except HardwonError as error:
-                self._fail(str(given) if isinstance(given, str | os.PathLike) else "stdin", error)
+                self._fail(
+                    str(given) if isinstance(given, str | os.PathLike) else "stdin",
+                    error,
+                    unread=isinstance(error, _UnknownInput),
+                )
 
-    def _fail(self, name: str, error: HardwonError) -> None:
+    def _fail(self, name: str, error: HardwonError, *, unread: bool) -> None:
         formats = "; ".join(learner.description for learner, _ in self._learners)
-        unknown = isinstance(error, _UnknownInput)
-        self._warn(f"{error}. The formats understood are: {formats}" if unknown else str(error))
+        self._warn(f"{error}. The formats understood are: {formats}" if unread else str(error))
         self.failed.append(name)
 
     def _stream(self, stream: IO[bytes]) -> list[Found]:
@@ -111,7 +114,7 @@ class Intake:
             except _UnknownInput:
                 skipped.append(signal.name)
             except HardwonError as error:
-                self._fail(signal.name, error)
+                self._fail(signal.name, error, unread=False)
             self._store.progress("Reading", done, len(paths))
         some = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
         if len(skipped) == len(paths):
@@ -130,8 +133,8 @@ class Intake:
         try:
             guarded(who, lambda: _gather(learner.learn(signal), proposals), timeout=timeout)
         except HardwonError as error:  # What the learner found before that still counts.
-            named = signal.name in str(error)
-            self._fail(signal.name, error if named else InputError(f"{signal.name}: {error}"))
+            named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
+            self._fail(signal.name, named, unread=isinstance(error, InputError) and not proposals)
         content = hashlib.sha256()
         for line in signal.lines():
             content.update(line.strip().encode("utf-8", "replace"))

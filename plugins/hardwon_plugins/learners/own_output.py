@@ -10,7 +10,9 @@ from hardwon_plugins.renderers.wording import UNTRUSTED
 
 _STARTS = re.compile(
     rf"(?:<!doctype html>\s*)?{MARKER}|<hardwon-memory |\d[\w, ]{{5,40}} \({UNTRUSTED}\)"
-    r'|\{\s*"hits": ?\[|\{[^\[]{0,200}\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"hardwon"'
+    r"|(?:Found|Stored) [\d,]+ (?:lesson|record)s?[.;]|Nothing new[.;]|No lessons (?:match|yet)\."
+    r'|\{\s*"(?:hits|proposals)": ?\['
+    r'|\{[^\[]{0,200}\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"hardwon"'
 )
 
 
@@ -22,4 +24,5 @@ class OwnOutputLearner:
         return bool(_STARTS.match(signal.head.lstrip()))
 
     def learn(self, signal: Signal) -> list[Proposal]:
+        signal.warn(f"{signal.name}: this is hardwon's own report, so it teaches nothing new")
         return []
