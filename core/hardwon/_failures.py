@@ -40,7 +40,6 @@ _DEPENDENCY_FILES = (
     *("build.gradle", "build.gradle.kts"),
 )
 _MAX_FILES = 50
-_SHA256 = "sha256:"
 
 
 class Ruling(NamedTuple):
@@ -61,11 +60,12 @@ def failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
     named = [path if file[0] == "/" else file for file, path in paths.items()][:_MAX_FILES]
     folders = {"", *(folder for path in paths.values() for folder in ancestors(path)[1:])}
     beside = (f"{f}/{name}".lstrip("/") for f in sorted(folders) for name in _DEPENDENCY_FILES)
-    hashes = {path: _sha256(workspace, path) for path in beside if path not in paths.values()}
+    # These are no anchors, or the card would come back for every change to a lock file.
+    signed = [_signature(workspace, path) for path in beside if path not in paths.values()]
     return values | {
         "expires": values["expires"] or (None if ttl == "never" else after(ttl)),
         "anchors": values["anchors"] or named,
-        "fingerprints": {path: hash for path, hash in hashes.items() if hash},
+        **({"signatures": list(filter(None, signed))} if any(signed) else {}),
     }
 
 
@@ -97,17 +97,22 @@ def _changes(record: Record, store: Store) -> Iterator[tuple[str, str, str]]:
     from hardwon._areas import areas_of
     from hardwon._freshness import freshness_of
 
-    for place, fingerprint in list(record.fingerprints.items())[: 2 * _MAX_FILES]:
-        path = anchor_path(place)
-        if fingerprint.startswith(_SHA256):
-            # Such a file may be missing only on this branch or machine, which is no change.
-            stale = "changed" if _sha256(store.workspace, path) not in (None, fingerprint) else ""
-        else:
-            stale = freshness_of(replace(record, anchors=(place,), files=()), store)
-        if stale in ("changed", "gone"):
+    places = list(record.fingerprints)[:_MAX_FILES]
+    states: list[tuple[str, str]] = [
+        (anchor_path(place), freshness_of(replace(record, anchors=(place,), files=()), store))
+        for place in places
+    ]
+    signatures = record.extra.get("signatures")
+    for signature in signatures[:_MAX_FILES] if isinstance(signatures, list) else ():
+        # A signed file may be missing only on this branch or machine, which is no change.
+        path = str(signature).partition(" ")[2]
+        if _signature(store.workspace, path) not in (None, signature):
+            states.append((path, "changed"))
+    for path, state in states:
+        if state in ("changed", "gone"):
             kind = "test" if "test" in areas_of(path, store.config.areas) else "file"
             kind = "dependency" if path.rpartition("/")[2] in _DEPENDENCY_FILES else kind
-            yield path, f"{kind}_change", "has changed" if stale == "changed" else "has gone"
+            yield path, f"{kind}_change", f"has {state}"
 
 
 def _readable(workspace: Workspace, path: str) -> bool:
@@ -117,10 +122,13 @@ def _readable(workspace: Workspace, path: str) -> bool:
     return exists and workspace.contains(Path(path)) and not is_secret_file(path)
 
 
-def _sha256(workspace: Workspace, path: str) -> str | None:
+def _signature(workspace: Workspace, path: str) -> str | None:
+    """`sha256:HASH PATH` for the bytes of a file, if it may be read."""
+    if not _readable(workspace, path):
+        return None
     file = workspace.root / path
     try:
-        return _digest(file, file_version(file.stat())) if _readable(workspace, path) else None
+        return f"sha256:{_digest(file, file_version(file.stat()))} {path}"
     except (OSError, InputError):
         return None
 
@@ -129,4 +137,4 @@ def _sha256(workspace: Workspace, path: str) -> str | None:
 def _digest(file: Path, _version: str) -> str:
     import hashlib
 
-    return _SHA256 + hashlib.sha256(read_bytes(file, limit=32 * MEGABYTE)).hexdigest()
+    return hashlib.sha256(read_bytes(file, limit=32 * MEGABYTE)).hexdigest()

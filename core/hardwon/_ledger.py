@@ -144,6 +144,7 @@ def _connect(name: str, wait: float) -> sqlite3.Connection:
     db = sqlite3.connect(name, wait, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA journal_mode = MEMORY")
     except sqlite3.DatabaseError:
         db.close()
         raise

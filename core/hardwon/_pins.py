@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon._capabilities import PinKeeping, Pinning
 from hardwon._errors import InputError, NotFoundError, UsageError
@@ -27,8 +26,7 @@ _OURS = ".hardwon/"
 _Pins = list["Pin"]  # Within the class Pins, `list` is a method.
 
 
-@dataclass(frozen=True)
-class Pin:
+class Pin(NamedTuple):
     """A file that rides in every session's context.
 
     Attributes:
@@ -42,9 +40,6 @@ class Pin:
     tier: str
     source: str
     problem: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 class Pins:
@@ -210,14 +205,14 @@ def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
 
 def _checked(workspace: Workspace, pins: _Pins) -> _Pins:
     """The pins, each with its problem if it has one."""
-    pins = [replace(pin, problem=_problem(workspace, pin.path)) for pin in pins]
+    pins = [pin._replace(problem=_problem(workspace, pin.path)) for pin in pins]
     shared = [pin for pin in pins if pin.tier == "project" and not pin.problem]
     committed = _committed(workspace, {pin.source for pin in shared})
     # Whoever commits a list must not thereby read what is only on this user's disk.
     names = {p: {p.path, _target(workspace, p.path)} for p in shared if p.source in committed}
     tracked = _git_files(workspace, set().union(*names.values()), "--cached")
     problem = "a shared pin may name only a file that git tracks; add it, or pin it privately"
-    return [replace(p, problem=problem) if names.get(p, set()) - tracked else p for p in pins]
+    return [p._replace(problem=problem) if names.get(p, set()) - tracked else p for p in pins]
 
 
 def _committed(workspace: Workspace, lists: set[str]) -> set[str]:

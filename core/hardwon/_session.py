@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon import _sections
-from hardwon._error_matching import cards_for
 from hardwon._errors import UsageError
 from hardwon._freshness import freshness_of
+from hardwon._freshness.checker import Checker
 from hardwon._gate import Gate, open_gate
 from hardwon._index import Index
 from hardwon._ledger import Busy, Ledger, Page
@@ -111,7 +111,7 @@ class Session:
 
         def look(index: Index) -> tuple[Told, Recall]:
             told, gate = self._catch_up(index, documents, began)
-            cards = self._hits(cards_for(index, error) if error.strip() else [], gate, told)
+            cards = self._hits(_cards(index, error), gate, told)
             relevant = self._relevant(index, query, told)
             queued = (find(index, id) for id in told.pending[:MAX_NEWS])
             news = self._hits([r for r in queued if r and not told.lists(r)], gate, told)
@@ -151,7 +151,8 @@ class Session:
 
     def _catch_up(self, index: Index, documents: Documents, began: float) -> tuple[Told, Gate]:
         """The session's state, begun if it is new, with what was written since its last turn."""
-        gate = open_gate(self._store, index, self._store.warn)
+        with self._store.keep(Checker).working(anew=True):  # The last turn's view may be stale.
+            gate = open_gate(self._store, index, self._store.warn)
 
         def catch_up(page: Page) -> Told:
             kept = page.get("told")
@@ -174,7 +175,8 @@ class Session:
     def _copied(self, record: Record, keys: Iterable[str]) -> bool:
         """Whether the record comes from a file that the model has anyway."""
         source = anchor_path((record.origin.source or "").partition("#")[0])
-        return _among(source, self._loaded) or f"{INSTRUCTIONS}:{source}" in keys
+        paths = [source] if record.provider == "local" else [source, record.location]
+        return f"{INSTRUCTIONS}:{source}" in keys or any(_among(p, self._loaded) for p in paths)
 
     def _hits(self, records: list[Record], gate: Gate, told: Told) -> list[Hit]:
         records = [r for r in records if not (told.has(r) or self._copied(r, told.documents))]
@@ -282,6 +284,14 @@ class Session:
 
     def _render(self, recall: Recall) -> str:
         return self._store.renderer("prompt", self._store.warn).render(recall)
+
+
+def _cards(index: Index, error: str) -> list[Record]:
+    if not error.strip():
+        return []
+    from hardwon._error_matching import cards_for
+
+    return cards_for(index, error)
 
 
 def _among(path: str, patterns: Iterable[str]) -> bool:

@@ -16,7 +16,7 @@ from hardwon._record import Record
 MAX_ARRIVALS = 20
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Told:
     """A session's state, as plain values that JSON can hold.
 

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from hardwon import InputError, Record, StoreError
 from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
-from hardwon_local import _markdown
 from hardwon_local._pins import PinLists
 
 PROJECT = ".hardwon/memory"
@@ -19,9 +18,7 @@ MAX_FILE = 1024 * 1024
 
 _SUFFIXES = (".md", ".markdown")
 _NOT_RECORDS = ("MEMORY.md", "README.md")
-_PORTABLE = re.compile(
-    r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
-)
+_PORTABLE = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
 
 
 class LocalProvider(PinLists):
@@ -59,12 +56,16 @@ class LocalProvider(PinLists):
         return self.parse(key, read_bytes(path, name=key, limit=MAX_FILE), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> Iterator[Record]:
+        from hardwon_local import _markdown
+
         name = key.rpartition("/")[2]
         if _is_record(name):
             record = _markdown.read(decode(data, key), key, name.rpartition(".")[0], warn)
             yield replace(record, tier=self._tier(key), location=key)
 
     def save(self, record: Record) -> Record:
+        from hardwon_local import _markdown
+
         path = self._path(record.location) if record.location else self._new_path(record)
         if not self._within(record.tier, path):
             raise StoreError(f"{path}: a symlink leads out of the store; remove the link")
@@ -100,7 +101,7 @@ class LocalProvider(PinLists):
 
     def _new_path(self, record: Record) -> Path:
         """A name that any file system takes, and that no other file has, readable or not."""
-        stem = record.id if _PORTABLE.fullmatch(record.id) else mint_id(record.id, record.id)
+        stem = record.id if re.fullmatch(_PORTABLE, record.id) else mint_id(record.id, record.id)
         folder, date = self._folders[record.tier], ""
         if (record.type, record.tier) == ("team-note", "project"):
             # The log is a folder, in order of time: no two branches ever write to the same file.
@@ -134,7 +135,8 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
             name = entry.name
             if not name.isascii():
                 name = _text(name)
-            if _is_record(name):
+            # The usual name is told without a call: a hook scans every file on every prompt.
+            if (name[-3:] == ".md" and name[0] >= "a") or _is_record(name):
                 try:
                     found[prefix + name] = file_version(entry.stat())
                 except OSError:

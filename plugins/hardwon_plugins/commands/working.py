@@ -80,7 +80,7 @@ def list_pins(shell: Shell) -> None:
 
 def _emit_pins(shell: Shell, pins: list[Pin], summary: str) -> None:
     items = [Item(p.path, p.tier, [f"not read: {p.problem}"] if p.problem else []) for p in pins]
-    shell.emit(Report("pin", {"pins": [each.to_json() for each in pins]}, summary, items))
+    shell.emit(Report("pin", {"pins": [each._asdict() for each in pins]}, summary, items))
 
 
 @click.group("team", cls=_Group, epilog='hardwon team add "No releases on Fridays."')

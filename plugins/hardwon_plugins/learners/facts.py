@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hardwon.plugin import Proposal, Signal
 from hardwon_plugins.sources.facts import INDEX, is_fact, read_fact
@@ -28,9 +27,7 @@ class FactsImporter:
     def learn(self, signal: Signal) -> Iterator[Proposal]:
         if not _is_history(signal):
             for fact in read_fact(signal.text, signal.path, signal.name, signal.warn):
-                # A path on this machine has no place in a record that may be shared later.
-                origin = replace(fact.origin, source=f"fact file {signal.path.name}")
-                yield Proposal(replace(fact, origin=origin), "Imported from a fact folder")
+                yield Proposal(fact, "Imported from a fact folder")
 
 
 def _is_history(signal: Signal) -> bool:

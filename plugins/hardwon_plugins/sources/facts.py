@@ -130,7 +130,7 @@ def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
         "tags": [kind, *["pinned"] * pinned, *re.findall(r"[^\s,]+", _line(front.get("keywords")))],
         "created": front.get("created_at") or front.get("modified"),
         "expires": front.get("expires_at"),
-        "origin": {"source": path.as_posix(), "trust_class": "agent-proposal-untrusted"},
+        "origin": {"source": f"fact file {path.name}", "trust_class": "agent-proposal-untrusted"},
     }
     record = parse_record(fields, name, warn)
     # Two tools, or two scopes, may each have a fact of one name.

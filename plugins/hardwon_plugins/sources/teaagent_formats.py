@@ -177,12 +177,13 @@ def _card(row: Row) -> tuple[dict[str, Any], str]:
         "severity": "high" if blocks else None,
         "tags": ["blocking"] if blocks else None,
         "command": row.get("evidence_command"),
-        "fingerprints": {file: f"sha256:{hash}" for file, hash in signed.items() if file and hash},
         "confidence": row.get("confidence") or "low",
         "created": row.get("timestamp"),
         "expires": row.get("expires_at", _later(row.get("timestamp"), _DEFAULT_DAYS)),
         "origin": {"source": "teaAgent", "run": row.get("run_id")},
     }
+    if signatures := [f"sha256:{hash} {file}" for file, hash in signed.items() if file and hash]:
+        fields["signatures"] = signatures
     if _true(row.get("invalidated")):
         fields["review"] = _review("expired", "expire", row.get("invalidation_reason"))
     return fields, "project"
