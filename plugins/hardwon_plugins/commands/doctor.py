@@ -32,7 +32,7 @@ def doctor(shell: Shell) -> None:
     with hardwon.open(workspace.cwd, on_warning=warnings.append) as memory:
         findings, active = _check_memory(memory, warnings)
     findings += checkup.check_hosts(workspace, calls)
-    findings += [checkup.time_hook(workspace), *checkup.check_log(workspace, calls)]
+    findings += [checkup.time_hook(workspace), *checkup.check_log(calls, warnings)]
     usage = checkup.usage(calls, active)
 
     tally = Counter(finding.status for finding in findings)

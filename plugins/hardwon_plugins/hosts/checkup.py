@@ -10,7 +10,7 @@ import sys
 import time
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -22,7 +22,10 @@ from hardwon_plugins.hosts.wiring import read
 
 Status = Literal["ok", "warning", "error"]
 
-_REMEDIES = {"index": "nothing, unless it happens again: then check the disk"}
+_REMEDIES = {
+    "index": "nothing, unless it happens again: then check the disk",
+    "hook log": "nothing, unless it happens again: then check the findings above",
+}
 _TRIAL = "hardwon-doctor"
 _SLOW = 0.5
 _RECENT = 7 * 24 * 3600
@@ -41,7 +44,7 @@ class Finding(NamedTuple):
     def of(cls, check: str, status: Status, problem: str) -> Finding:
         """From one of hardwon's messages, which end in their remedy."""
         message, found, remedy = problem.rpartition("; ")
-        if not found or remedy.startswith(("treated", "ignored", "it is")):
+        if not found or remedy.startswith("treated as"):
             return cls(check, status, problem, _REMEDIES.get(check, "correct that file"))
         return cls(check, status, message, remedy)
 
@@ -127,16 +130,15 @@ def time_hook(workspace: Workspace) -> Finding:
     return Finding("hook", "warning", message, remedy)
 
 
-def check_log(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding]:
-    """The trouble that the hook has lately kept from its hosts."""
+def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Finding]:
+    """The trouble that the hook has lately kept from its hosts, less what is `known` already."""
     troubled = [call for call in calls if call.problem and call.time > time.time() - _RECENT]
     times = Counter(call.problem for call in troubled)
-    latest = {call.problem: call for call in troubled}
-    remedy = f"if that is mended, delete {workspace.display(Log(workspace.cache).path)}*"
+    latest = {call.problem: call for call in troubled if call.problem not in known}
     for call in sorted(latest.values(), key=lambda call: -call.time)[:_LISTED]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.time))
         message = f"{count(times[call.problem], 'call')}, the last on {when}: {call.problem}"
-        yield Finding("hook log", "warning", message, remedy)
+        yield Finding.of("hook log", "warning", message)
 
 
 def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import json
 import os
 from collections.abc import Callable, MutableMapping
@@ -82,20 +81,24 @@ class Document:
     def edited(self, change: Callable[[Settings], None]) -> str:
         """The text once `change` has been made to its settings."""
         settings = self.settings()
-        before = copy.deepcopy(settings)
         try:
             change(settings)
         except TypeError as error:
             raise self.refusal(str(error)) from error
-        if settings == before:
+        if isinstance(settings, tomlkit.TOMLDocument):
+            return self._as_toml(settings)
+        if settings == self.settings():
             return self.text
-        if not self.name.endswith(".toml"):
-            text = rewrite(self.text if self.text.strip() else "{}\n", settings)
-            return text if settings or self.path.is_symlink() else ""
+        text = rewrite(self.text if self.text.strip() else "{}\n", settings)
+        return text if settings or self.path.is_symlink() else ""
+
+    def _as_toml(self, settings: tomlkit.TOMLDocument) -> str:
+        if settings.as_string() == self.text:
+            return self.text
         # The blank line that set our table apart goes when the table does.
         ending = self.text[len(self.text.rstrip("\n")) :] if self.text else "\n"
-        text = tomlkit.dumps(settings).rstrip("\n")
-        if tomlkit.parse(text).unwrap() != settings:  # A table's header can capture later keys.
+        text = settings.as_string().rstrip("\n")
+        if tomlkit.parse(text).unwrap() != settings.unwrap():  # A header captured later keys.
             raise self.refusal("it names MCP servers with dotted keys, not [mcp_servers.NAME]")
         return text and text + ending
 

@@ -62,7 +62,7 @@ class _Run:
             self.end(text, call, unfinished=not memory.complete)
 
     def fail(self, error: BaseException) -> NoReturn:
-        self._problems.insert(0, str(error) or type(error).__name__)
+        self._problems.insert(0, str(error) or repr(error))
         self.end()
 
     def give_up(self) -> NoReturn:
