@@ -96,6 +96,8 @@ def import_records(
         usual = "private" if new.status in ("proposed", "rejected") else "project"
         if old is None or old.provider != "local":
             return replace(new, tier=tier or (asked if asked in TIERS else usual))
+        if _reviewed_since(old, new):
+            return None
         if found.proposal.record.id:
             kept = {a: f for a, f in old.fingerprints.items() if a in new.anchors}
             new = replace(
@@ -195,6 +197,14 @@ def _seen_again(old: Record, found: Found, new: Record) -> Record:
     confidence = max(sure, round(sure + (0.99 - sure) / 4, 2))
     origin = replace(old.origin, evidence=(*held, *added)[:MAX_EVIDENCE])
     return replace(_united(old, new), origin=origin, confidence=confidence)
+
+
+def _reviewed_since(old: Record, new: Record) -> bool:
+    """Whether the stored record took steps that the incoming one lacks. No import undoes those."""
+    if not (old.review and new.review):
+        return False
+    ours, theirs = old.review.trail, new.review.trail
+    return len(ours) > len(theirs) and ours[: len(theirs)] == theirs
 
 
 def _united(old: Record, new: Record) -> Record:
