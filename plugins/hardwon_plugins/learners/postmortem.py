@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -12,8 +12,8 @@ from hardwon.plugin import Proposal, Signal, areas_of, shorten
 from hardwon_plugins.learners.documents import incident, outline
 from hardwon_plugins.learners.documents.commands import commands_in
 from hardwon_plugins.learners.documents.dates import DATE, date_of
-from hardwon_plugins.learners.documents.outline import Block, Document
-from hardwon_plugins.learners.documents.parts import LEAD, OTHER, Parts, sort
+from hardwon_plugins.learners.documents.outline import Block, Document, split_label
+from hardwon_plugins.learners.documents.parts import ASIDE, LEAD, OTHER, Parts, entries, sort
 from hardwon_plugins.learners.documents.prose import (
     as_title,
     excerpt,
@@ -27,6 +27,7 @@ Severity = Literal["low", "medium", "high", "critical"]
 
 MAX_CHECKS = 5
 _MAX_NOTE = 3000
+_ACCOUNT = {"summary", "fix"}
 _STORY = (LEAD, "summary", OTHER, "impact")
 
 # Words come first, since teams number their levels differently.
@@ -41,15 +42,15 @@ _SEVERITIES: tuple[tuple[str, Severity], ...] = (
     (r"\bp[3-5]\b|^\W*(?:s|sev|severity|level)?[ -]?[45]\b", "low"),
 )
 _KIND = (
-    r"(?:(?:blameless|incident|production) )?(?:post[ -]?mortem(?: report)?|rca|root cause analysis)"
+    r"(?:(?:blameless|incident) )?(?:post[ -]?mortem(?: report)?|rca|root cause analysis)"
     r"|(?:post[ -])?incident (?:report|review|notes?|summary|analysis)|(?:故障|事故)?复盘"
 )
 _PREFIX = re.compile(
-    rf"(?i)^(?:(?:{_KIND})\b(?: (?:for|of|on)\b)?|incident(?: #?\d+)? ?(?=[:–—-]|$))"
+    rf"(?i)^(?:(?:{_KIND})\b(?: (?:for|of|on)\b)?|incident(?: #?\d+| date)? ?(?=[:–—-]|$))"
 )
-_SUFFIX = re.compile(rf"(?i)\(?(?:{_KIND})\)?$")
+_SUFFIX = re.compile(rf"(?i)\(?\b(?:{_KIND})\)?(?: \(incident #?\d+\))?$|复盘$")
 _EDGES = " ,:：-–—|/"
-_CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
+_LOGGED = re.compile(r"\d\d:\d\d:\d\d|\b(?:FAIL|FAILED|PASS|PASSED|ERROR|INFO|WARN)\b|(?i:error):")
 _CHORE = re.compile(
     r"(?i)\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
     r"\b(?:post[ -]?mortem|incident report|this incident|retro\w*)"
@@ -66,30 +67,36 @@ class PostmortemLearner:
         parts = sort(document, incident.PARTS)
         found = parts.announced
         named = bool(incident.NAME.search(f"{signal.name} {parts.title}"))
-        telling = len(found & {"cause", "timeline", "impact", "lesson", "action", "factor"})
-        if telling >= 3 or (named and telling >= 2):
-            return 0.75 if found & {"cause", "timeline"} or named else 0
-        if re.search(
-            r"(?i)(?:^|/)(?:readme|change|history|news|release|contrib)[^/]*$", signal.name
-        ):
-            return 0
         text = " ".join([parts.title, *parts.prose(*parts.blocks)])
         harmed = bool(incident.HARM.search(text))
-        if "cause" in found and (named or harmed or found & {"fix", "summary"}):
-            return (
-                0.6 if named or len(_incidents(document)) > 1 or len(document.headings) < 12 else 0
-            )
-        if harmed and (found >= {"fix", "summary"} or (named and found - {LEAD, OTHER, "aside"})):
+        telling = len(found & {"cause", "timeline", "impact", "lesson", "action", "factor"})
+        if telling >= 2 and (named or found >= {"cause", "timeline"}):
+            return 0.75
+        if outline.is_manual(signal):
+            return 0
+        if len(_LOGGED.findall(text)) > 2 and not (named or document.headings):
+            return 0
+        dated = bool(DATE.search(parts.title))
+        # A long guide may well have a section on causes, or on a problem and its solution.
+        short = len(document.headings) < 12
+        enough = (2 if short or dated else 3) if harmed or dated else 4
+        if telling >= enough and found & {"cause", "timeline"}:
+            return 0.75
+        if "cause" in found and (named or dated or (short and (harmed or found & _ACCOUNT))):
+            return 0.6
+        if harmed and ((short and found >= _ACCOUNT) or (named and (telling or found & _ACCOUNT))):
             return 0.5
-        return 0.3 if _is_note(document, text, named=named) else 0
+        return 0.25 if _is_note(document, text, named=named) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        return lessons(outline.read(signal), signal)
+        if not (found := lessons(outline.read(signal), signal)):
+            signal.warn(f"{signal.name}: tells of no incident; it looks like an unfilled template")
+        return found
 
 
 def lessons(document: Document, signal: Signal) -> list[Proposal]:
     """A lesson for each incident that the document tells of. A blank template has none."""
-    found = (_lesson(each, signal) for each in _incidents(document))
+    found = (_lesson(each, signal) for each in entries(document, incident.PARTS, _stands_alone))
     return [proposal for proposal in found if proposal]
 
 
@@ -97,32 +104,15 @@ def _is_note(document: Document, text: str, *, named: bool) -> bool:
     """Whether a few lines of prose tell of something that went wrong, and of why or when."""
     versions = any(re.match(r"\W?v?\d+\.\d+", heading.text) for heading in document.headings)
     letters = sum(char.isalpha() or char == " " for char in text)
-    logged = len(re.findall(r"\d\d:\d\d:\d\d|\b(?:FAILED|PASSED|ERROR|INFO|WARN)\b", text)) > 2
-    if versions or logged or len(text) > _MAX_NOTE or letters < 0.8 * len(text):
+    if versions or len(text) > _MAX_NOTE or letters < 0.8 * len(text):
         return False
-    signs = [words.search(text) for words in (incident.CAUSE, incident.FIX, incident.WHEN)]
+    signs = [words.search(text) for words in (incident.CAUSE, incident.FIX, incident.WHEN, DATE)]
     needed = 1 if len(text) < 600 and len(document.headings) < 3 else 3
     return bool(incident.HARM.search(text)) and sum(map(bool, signs)) + 2 * named >= needed
 
 
-def _incidents(document: Document) -> list[Document]:
-    """The entries of a log of incidents, or else the whole document."""
-    entries = [h for h in document.headings if not incident.PARTS.part(h.text)]
-    for level in sorted({heading.level for heading in entries})[:2]:
-        peers = [heading for heading in entries if heading.level == level]
-        outer = [h for h in document.headings[1:] if h.level <= level and h not in peers]
-        if len(peers) < 2 or len(outer) > 1:
-            continue
-        sections = document.sections(level)
-        told = [each for each in sections if _stands_alone(each)]
-        if len(told) > 1 and len(told) >= len(sections) / 2:
-            return told
-    return [document]
-
-
-def _stands_alone(section: Document) -> bool:
-    parts = sort(section, incident.PARTS)
-    dated = DATE.search(parts.title) and DATE.sub("", parts.title).strip(_EDGES + "0123456789")
+def _stands_alone(parts: Parts) -> bool:
+    dated = DATE.search(parts.title) and _title(parts.title)
     return "cause" in parts.announced or bool(dated)
 
 
@@ -132,9 +122,11 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         return None
     account = _account(parts)
     title = _title(parts.title) or as_title(next(iter(account.values()), ""))
-    if not (title and account):
+    if not (title and account) or (parts.unfilled and not account.keys() & {"", "Cause"}):
         return None
     lines = [f"{label}: {text}" if label else text for label, text in account.items()]
+    if len(lines) > 1 and lines[0].rstrip(".").lower() == title.lower():
+        del lines[0]
     stated = document.field(
         "(?:incident |start )?date(?: of incident)?|started|when|日期|日付|时间"
     )
@@ -150,7 +142,7 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         created=date_of(signal, stated, parts.title, signal.name, *told),
         confidence=round(0.4 + 0.15 * len(account.keys() & {"Cause", "Lesson"}), 2),
     )
-    evidence = [b for part in parts.blocks if part != "aside" for b in parts.of(part)]
+    evidence = [b for part in parts.blocks if part != ASIDE for b in parts.of(part)]
     record = scoped(record, evidence, document, signal)
     blamed = files_in("\n".join(parts.prose("cause", "factor", "fix", "lesson", *_STORY)), signal)
     in_code = any(map(_is_code, blamed)) or incident.DEFECT.search(record.body)
@@ -161,18 +153,23 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
 
 def _account(parts: Parts) -> dict[str, str]:
     """What happened (under no label), why, and what to do about it. Nothing is said twice."""
-    story = _sentences(parts.prose("summary") or parts.prose(LEAD) or parts.prose(*_STORY))
-    rest = _sentences(parts.prose(*_STORY, "fix", "timeline"))
+    openings = [
+        said for part in ("summary", LEAD, "impact", OTHER) if (said := parts.sentences(part))
+    ]
+    openings = [[s for s in said if s != parts.title] or said for said in openings]
+    story = min(openings, key=lambda said: bool(split_label(said[0])[0]), default=[])
+    rest = parts.sentences(*_STORY, "fix", "timeline")
     cause = _gist(parts, "cause") or _gist(parts, "factor")
     if not parts.prose("cause"):
         cause = [*[s for s in _saying(incident.CAUSE, rest) if s not in story[:1]][:2], *cause]
     taught = _gist(parts, "lesson")
     rule = [s for s in taught if is_order(s)] or taught
-    rule = rule or _saying(incident.RULE, _sentences(parts.prose(*_STORY, "fix"))[1:])
+    rule = rule or _saying(incident.RULE, parts.sentences(*_STORY, "fix")[1:])
     fix = _gist(parts, "fix") or _saying(incident.FIX, story[1:])
     if sum(map(len, fix)) > 400:
         fix = _saying(incident.FIX, fix) or fix
-    told = [s for s in story if s not in {*cause, *rule, *fix}] or story[:1]
+    taken = {*cause, *rule, *fix}
+    told = [s for s in story if s not in taken] or story[:1]
     if not incident.HARM.search(excerpt(told, 360)):  # It opens with background.
         told = _saying(incident.HARM, told) or told
     pieces = {"": (told, 360), "Cause": (cause, 520), "Lesson": (rule, 400), "Fix": (fix, 240)}
@@ -188,17 +185,12 @@ def _saying(words: re.Pattern[str], said: list[str]) -> list[str]:
     return [sentence for sentence in said if words.search(sentence)]
 
 
-def _sentences(paragraphs: Iterable[str]) -> list[str]:
-    found = (_CLOCK.sub("", each) for paragraph in paragraphs for each in sentences(paragraph))
-    return [s for s in found if not (s.endswith(":") or is_unfilled(s))]
-
-
 def _gist(parts: Parts, part: str) -> list[str]:
     """A part's sentences. Of several listed points, each one's first, so that all get a place."""
     points = [block.text for block in parts.of(part) if block.listed and block.text]
     if len(points) > 1 and sum(map(len, points)) > 500:
-        return [first for point in points for first in _sentences([point])[:1]]
-    return _sentences(parts.prose(part))
+        return [sentences(point)[0] for point in points]
+    return parts.sentences(part)
 
 
 def _title(heading: str) -> str:
@@ -224,7 +216,7 @@ def _checks(parts: Parts) -> tuple[str, ...]:
     """The follow-ups, with those that would catch a repeat first."""
     asked = [text for text in _tasks(parts.of("check")) if is_order(text)]
     asked += _tasks(parts.of("action"))
-    elsewhere = _sentences(parts.prose("fix", *_STORY))
+    elsewhere = parts.sentences("fix", *_STORY)
     asked += [s for s in elsewhere if re.match(r"(?i)(?:add|write)\b.{0,30}\b(?:test|alert)", s)]
     tasks = [shorten(sentences(text)[0], 240) for text in asked if not _CHORE.search(text)]
     return tuple(sorted(dict.fromkeys(tasks), key=lambda t: not _PROVES.search(t)))[:MAX_CHECKS]

@@ -14,8 +14,8 @@ PARTS = Vocabulary(
         "|responders|review checklist|messaging|communications?|acknowledge?ments|sign-?off"
         "|related (?:links|incidents|issues|documents)|links|time to \\w+|status$"
         "|(?:ruled out|false leads?|red herrings?|misleading)",
-        "timeline": "(?:\\w+ )?time ?line|chronolog\\w+|sequence of events|时间线|時系列|タイムライン"
-        "|zeitlicher ablauf|línea de tiempo|хронология"
+        "timeline": "(?:\\w+ )?time ?line|chronolog\\w+|sequence of events|时间线|時系列"
+        "|タイムライン|zeitlicher ablauf|línea de tiempo|хронология"
         "|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\w* \\d\\d?$",
         "cause": "(?:\\w+ )?root[ -]causes?|(?:\\w+ )?causes?(?: analysis)?$|rca$|(?:5|five) whys"
         "|why(?:$| (?:did )?(?:it|this) (?:happen|fail|br[eo]a?k)\\w*)|what caused|diagnosis"
@@ -27,8 +27,10 @@ PARTS = Vocabulary(
         "|(?:后续与|经验)?教训|经验|教訓|学び|lecciones|leçons|erkenntnisse|выводы|уроки",
         "action": "(?:\\w+ )?action (?:items?|points?|plan)|actions?$|follow[ -]?ups?|next steps"
         "|to[ -]?dos?$|corrective|prevent(?:ion|ive|ative|ing)|recommendations?|future work"
-        "|(?:short|long|medium)[ -]term|improvements?|tasks|how (?:to|do we|we will) (?:prevent|avoid)"
-        "|what we(?:'re| are| will) (?:do|chang)\\w*|改进|后续|预防|待办|再発防止|maßnahmen|acciones",
+        "|(?:short|long|medium)[ -]term|improvements?|tasks"
+        "|how (?:to|do we|we will) (?:prevent|avoid)"
+        "|what we(?:'re| are| will) (?:do|chang)\\w*"
+        "|改进|后续|预防|待办|再発防止|maßnahmen|acciones",
         "check": "verif(?:y|ication)|checks?$|(?:regression )?tests?$|how to (?:verify|test|check)"
         "|validation$|验证|検証",
         "fix": "(?:\\w+ )?(?:resolution|remediations?|mitigations?|fix(?:es)?|solution)"
@@ -47,7 +49,8 @@ NAME = re.compile(
 """What such a document is called, in its title or its path."""
 
 HARM = re.compile(
-    r"(?i)\b(?:outage|incident|downtime|(?:went|was|were|took \w+|brought \w+) down|broke|fail(?:s|ed|ures?)"
+    r"(?i)\b(?:outage|incident|downtime|(?:went|was|were|took \w+|brought \w+) down|broke"
+    r"|fail(?:s|ed|ures?)"
     r"|crashed|crash-?loop\w*|timed out|hung|stalled|deadlocked|leaked|corrupted|lost|wiped|paged"
     r"|(?:double|over)[ -]?(?:charged|billed)|(?:charged|billed|paid|sent|ran) (?:\w+ ){0,2}twice"
     r"|ran out|filled up|oom\w*|expired|locked (?:out|up|the)|logged out|could ?n[o'’]t|were unable"
@@ -61,17 +64,19 @@ CAUSE = re.compile(
     r"|因为|由于|导致|原因"
 )
 FIX = re.compile(
-    r"(?i)\b(?:fixed|fix (?:was|is)|rolled back|reverted|(?:re)?solved (?:it |this )?by|we now|patched"
-    r"|worked|to address)\b|修复|回滚"
+    r"(?i)\b(?:fixed|fix (?:was|is)|rolled back|reverted|(?:re)?solved (?:it |this )?by|we now"
+    r"|patched|worked|to address)\b|修复|回滚"
 )
 RULE = re.compile(
     r"(?i)\b(?:must|should(?!n?'?t? have)|from now on|going forward|in (?:the )?future|next time"
-    r"|lesson)\b|(?:^|[,:;] |\bso )(?:please )?(?:never|always|do not|don['’]t|make sure|remember)\b"
+    r"|lesson)\b"
+    r"|(?:^|[,:;] |\bso )(?:please )?(?:never|always|do not|don['’]t|make sure|remember)\b"
     r"|必须|禁止|不要|务必|以后"
 )
 WHEN = re.compile(
     r"(?i)\b(?:yesterday|today|this morning|overnight|last (?:night|week|month)|prod(?:uction)?"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|for (?:about |~)?\w+ ?(?:min|minutes|hours?|days))\b"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|for (?:about |~)?\w+ ?(?:min|minutes|hours?|days))\b"
     r"|昨天|线上|分钟"
 )
 DEFECT = re.compile(

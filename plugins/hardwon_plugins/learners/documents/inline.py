@@ -21,7 +21,8 @@ _POINTER = re.compile(r"(?i)issue|ticket|pr|pull request|link|fixed|done|follow 
 def plain(tokens: Sequence[Token]) -> str:
     """The text, with its line breaks. Images, emphasis and struck-out words are dropped."""
     text = "".join(_pieces(tokens))
-    return re.sub(r" ?\(\0\)", "", text).replace("\0", "").strip()
+    text = re.sub(r" ?\(\0[^\0]*\0\)|(?<!\bthe)(?<!\bthis) \0[^\0]*\0$", "", text)
+    return text.replace("\0", "").strip()
 
 
 def links(tokens: Sequence[Token]) -> list[str]:
@@ -44,10 +45,9 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[str]:
         if struck:
             continue
         if token.type == "text":
-            # "([issue](url))" says nothing once the address is gone.
-            aside = at > 1 and tokens[at - 1].type == "link_open"
-            aside = aside and tokens[at - 2].content.endswith("(")
-            yield "\0" if aside and _POINTER.fullmatch(token.content) else token.content
+            # Marked for `plain`: "([issue](url))" says nothing once the address is gone.
+            pointer = tokens[at - 1].type == "link_open" and _POINTER.fullmatch(token.content)
+            yield f"\0{token.content}\0" if pointer else token.content
         elif token.type == "code_inline":
             yield f"`{token.content}`"
         elif token.type in ("softbreak", "hardbreak"):

@@ -24,6 +24,10 @@ _CODE_FILE = re.compile(
     r"|ya?ml|toml|ini|cfg|tf|s?css|html?|vue|svelte|jsonl?|lock|csv|tsv|diff|patch|pl|lua)$",
     re.IGNORECASE,
 )
+_MANUAL = re.compile(
+    r"(?i)(?:readme|change(?:s|.?log)|history|news|release.?notes|releases|licen[cs]e|copying"
+    r"|contributing|code.of.conduct|security|faq|troubleshooting)(?:[._-]\w{2,3})*$"
+)
 _LABEL = re.compile(r"([^\n:：`]{1,48})(?::(?:\s+|$)|：\s*)")
 _CHECKBOX = re.compile(r"\[[ xX]?\]\s+")
 
@@ -92,7 +96,7 @@ class Document:
         ]
 
     def field(self, name: str) -> str:
-        """The value of the first key, `Label: value` line, table row or heading that `name` fits."""
+        """The value of the first key, `Label: value`, table row or heading that `name` fits."""
         wanted = re.compile(rf"\W*(?:{name})\W*", re.IGNORECASE)
         return next((value for key, value in self._fields() if wanted.fullmatch(key) and value), "")
 
@@ -115,6 +119,11 @@ def split_label(text: str) -> tuple[str, str]:
     """`Root cause: a typo` as its label and the rest. Text without one has an empty label."""
     match = _LABEL.match(text)
     return (match[1].strip(), text[match.end() :]) if match else ("", text)
+
+
+def is_manual(signal: Signal) -> bool:
+    """Whether the input is named like a README or a changelog, which only its form can outweigh."""
+    return bool(_MANUAL.match(signal.name.rpartition("/")[2]))
 
 
 def glance(signal: Signal) -> Document:
@@ -143,10 +152,17 @@ def read(signal: Signal) -> Document:
 def parse(text: str, signal: Signal) -> Document:
     """Markdown that `signal` holds. Secrets go first, so that no excerpt cuts one in half."""
     front, body = split_front_matter(printable(text), signal.name)
-    body, kinds = redact(body)
+    body, kinds = redact(_without_own_block(body))
     if kinds:
         signal.warn(f"{signal.name}: redacted {', '.join(sorted(set(kinds)))}")
     return _outline(front, body)
+
+
+def _without_own_block(text: str) -> str:
+    """Without what hardwon itself keeps in the file, which would feed its words back to it."""
+    pieces = re.split(r"(?m)^<!-- hardwon[^\n>]{0,200}-->", text)
+    unclosed = pieces[-1:] if len(pieces) % 2 == 0 else []
+    return "".join([*pieces[::2], *unclosed])
 
 
 def _outline(front: dict[str, Any], body: str) -> Document:
@@ -171,7 +187,7 @@ def _outline(front: dict[str, Any], body: str) -> Document:
 
 
 def _as_markdown(text: str) -> str:
-    """Without comments and lines that are only a tag, and with other markups' headings as ours."""
+    """Without comments and lines that are only a tag, and with other markups' headings."""
     pieces, position = [], 0
     for opening in re.finditer(r"^ {0,3}<!--", text, re.MULTILINE):
         if opening.start() >= position:
@@ -182,8 +198,14 @@ def _as_markdown(text: str) -> str:
     text = "".join(pieces) + text[position:]
     text = re.sub(r"(?m)^</?[\w-]{1,40}>[ \t]*$", "", text)
     text = re.sub(r"(?m)^(={1,5}) (?=\w)", lambda marks: "#" * len(marks[1]) + " ", text)
+    text = re.sub(r"(?m)^(\w[^\n]{3,80})\n([~^]{4,})$", _underlined, text)
     text = re.sub(r"(?m)^(#{2,6})(?=[^\W\d])", r"\1 ", text)
     return re.sub(r"(?m)^( {0,8})[•●▪] ?", r"\1- ", text)
+
+
+def _underlined(match: re.Match[str]) -> str:
+    """reStructuredText's third level of heading, which Markdown would take for a code fence."""
+    return f"### {match[1]}" if len(match[2]) >= len(match[1]) else match[0]
 
 
 def _inline(node: SyntaxTreeNode) -> Sequence[Any]:
@@ -196,7 +218,8 @@ def _heading_level(node: SyntaxTreeNode) -> int:
         return int(node.tag[1])
     if node.type == "paragraph" and inline.is_bold(tokens := _inline(node)):
         text = inline.plain(tokens)
-        if word_count(text) <= 5 and not text.endswith((".", "!", "。")) and not is_order(text):
+        statement = text.endswith((".", "!", "。")) or (is_order(text) and word_count(text) > 2)
+        if word_count(text) <= 5 and not statement:
             return _BOLD_LEVEL
     return 0
 

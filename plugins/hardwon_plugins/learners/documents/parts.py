@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
+from hardwon_plugins.learners.documents.dates import DATE
 from hardwon_plugins.learners.documents.outline import Block, Document, Heading, split_label
-from hardwon_plugins.learners.documents.prose import has_blank, is_unfilled, word_count
+from hardwon_plugins.learners.documents.prose import has_blank, is_unfilled, sentences, word_count
 
 LEAD = "lead"
 """The part of whatever stands before the first section."""
 OTHER = "other"
+ASIDE = "aside"
+"""The part that teaches nothing, such as options not taken. No heading within it leads out."""
 
+_TEMPLATE = re.compile(r"(?i)^[\W\d]*(?:template|title)\b|\btemplate\W*$|模板$")
+_CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
 _NUMBERING = re.compile(r"^[\W_]*(?:(?:\d+(?:\.\d+)*|[ivx]+|[一二三四五六七八九十])[.)、]?\W+)?")
 
 
@@ -33,7 +39,7 @@ class Vocabulary:
 
 @dataclass(frozen=True)
 class Parts:
-    """A document's own `title`, and its blocks by part. `unfilled` counts a template's leftovers."""
+    """A document's blocks by part. `unfilled` counts those that a template left behind."""
 
     title: str
     blocks: dict[str, list[Block]]
@@ -46,33 +52,48 @@ class Parts:
     def prose(self, *parts: str) -> list[str]:
         """The paragraphs and list items of some parts, without code, tables and `Key: value`."""
         blocks = (each for block in self.of(*parts) for each in block.walk())
-        return [b.lines for b in blocks if (b.kind == "text" or b.listed) and not _is_field(b)]
+        return [b.lines for b in blocks if _is_prose(b)]
+
+    def sentences(self, *parts: str) -> list[str]:
+        """The sentences of the prose. One that introduces code or a table is left out with it."""
+        blocks = [each for block in self.of(*parts) for each in block.walk()]
+        found: list[str] = []
+        for block, following in zip_longest(blocks, blocks[1:]):
+            if _is_prose(block):
+                said = [_CLOCK.sub("", sentence) for sentence in sentences(block.lines)]
+                dangling = block.text.endswith((":", "：")) and not (following and following.listed)
+                found += said[:-1] if dangling else said
+        return [sentence for sentence in found if not is_unfilled(sentence)]
 
     @property
     def blank(self) -> bool:
         """Whether this is a template that nobody has filled in, example text and all."""
-        filled = len(self.prose(*self.blocks))
-        templated = bool(re.search(r"(?i)\btemplate\b|模板|^title\b", self.title))
-        if (templated or has_blank(self.title)) and self.unfilled >= max(2, filled / 4):
-            return True
-        return not filled or self.unfilled > 2 * filled
+        filled = self.prose(*self.blocks)
+        gaps = self.unfilled + sum(map(has_blank, filled))
+        if DATE.search(" ".join([self.title, *(block.text for block in self.of(LEAD))])):
+            return False
+        if _TEMPLATE.search(self.title) or has_blank(self.title):
+            return gaps >= max(2, len(filled) / 4)
+        return word_count(self.title) <= 2 and self.unfilled > 2 * len(filled)
 
 
 def sort(document: Document, vocabulary: Vocabulary) -> Parts:
     """Give each block the part of its label, or else of the nearest heading that names one."""
+    document = _with_title(document, vocabulary)
     title = _title(document, vocabulary)
     named = {h: vocabulary.part(h.text) for h in document.headings if h != title}
     announced = set(filter(None, named.values()))
     blocks: dict[str, list[Block]] = {}
     unfilled = 0
     section: tuple[Heading, ...] | None = None
-    running = LEAD
+    running, shut = LEAD, False
     for whole in document.blocks:
         if whole.headings != section:
             section = whole.headings
             parts = [named[heading] for heading in reversed(section) if heading != title]
             running = next(filter(None, parts), OTHER if parts else LEAD)
-        for part, block in _labelled(whole, vocabulary, running):
+            shut = ASIDE in parts
+        for part, block in [(ASIDE, whole)] if shut else _labelled(whole, vocabulary, running):
             announced.add(part)
             if not block.lines and not block.children:
                 running = part  # A label alone on its line heads what follows.
@@ -81,8 +102,36 @@ def sort(document: Document, vocabulary: Vocabulary) -> Parts:
             else:
                 blocks.setdefault(part, []).append(block)
     stated = document.front.get("title")
-    name = stated if isinstance(stated, str) else title.text if title else document.field("title")
+    name = title.text if title else document.field("title|subject|incident")
+    name = stated if isinstance(stated, str) else name
     return Parts(name, blocks, frozenset(announced), unfilled)
+
+
+def entries(
+    document: Document, vocabulary: Vocabulary, stands_alone: Callable[[Parts], bool]
+) -> list[Document]:
+    """The entries of a log, if most sections of one level stand alone. Else the whole document."""
+    unnamed = [heading for heading in document.headings if not vocabulary.part(heading.text)]
+    for level in sorted({heading.level for heading in unnamed})[:2]:
+        sections = document.sections(level)
+        titled = [each for each in sections if not vocabulary.part(each.headings[0].text)]
+        whole = [each for each in titled if stands_alone(sort(each, vocabulary))]
+        above = sum(heading.level < level for heading in document.headings)
+        if len(whole) > 1 and len(whole) >= len(sections) / 2 and above < 3:
+            return whole
+    return [document]
+
+
+def _with_title(document: Document, vocabulary: Vocabulary) -> Document:
+    """A plain note's first line is its title, if it stands alone and is no sentence."""
+    first, *others = document.blocks or (Block("code", ""),)
+    if first.kind != "text" or first.headings or not others or "\n" in first.lines:
+        return document
+    if len(first.text) > 100 or first.text.endswith(tuple(".:!。：")) or split_label(first.text)[0]:
+        return document
+    if any(each.level == 1 for each in document.headings) or vocabulary.part(first.text):
+        return document
+    return Document(document.front, (Heading(first.text, 0, -1), *document.headings), (*others,))
 
 
 def _title(document: Document, vocabulary: Vocabulary) -> Heading | None:
@@ -97,9 +146,9 @@ def _title(document: Document, vocabulary: Vocabulary) -> Heading | None:
 
 def _labelled(block: Block, vocabulary: Vocabulary, part: str) -> Iterator[tuple[str, Block]]:
     """The block, cut wherever a line starts with a label such as `Root cause:`."""
-    if block.kind == "row" and len(block.cells) == 2 and (own := vocabulary.part(block.cells[0])):
-        if block.columns and part == LEAD:
-            part, block = own, Block("text", block.cells[1], block.headings)
+    pair = len(block.cells) == 2 and block.columns and part in (LEAD, "summary")
+    if pair and (own := vocabulary.part(block.cells[0])):
+        part, block = own, Block("text", block.cells[1], block.headings)
     if block.kind in ("row", "code"):
         yield part, block
         return
@@ -110,7 +159,7 @@ def _labelled(block: Block, vocabulary: Vocabulary, part: str) -> Iterator[tuple
             label, rest = line, ""
         if word_count(label) <= 5 and (own := vocabulary.part(label)):
             pieces.append((own, [rest]))
-        elif pieces:
+        elif pieces and not _is_field(line):
             pieces[-1][1].append(line)
         else:
             pieces.append((part, [line]))
@@ -123,10 +172,14 @@ def _could_be_heading(line: str) -> bool:
     return len(line) < 40 and word_count(line) <= 3 and not re.search(r"[.!,。，`]", line)
 
 
-def _is_field(block: Block) -> bool:
-    """Whether the block is only metadata, such as `Author: A. Name`."""
-    pairs = map(split_label, block.lines.split("\n"))
-    return not block.lines or all(
+def _is_prose(block: Block) -> bool:
+    return (block.kind == "text" or block.listed) and not _is_field(block.lines)
+
+
+def _is_field(text: str) -> bool:
+    """Whether the text is only metadata, such as `Status: closed`."""
+    pairs = map(split_label, text.split("\n"))
+    return not text or all(
         label and word_count(label) <= 3 and rest and len(rest) < 60 and word_count(rest) <= 4
         for label, rest in pairs
     )

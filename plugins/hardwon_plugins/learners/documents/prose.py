@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from hardwon.plugin import one_line, shorten
 
-MAX_TITLE = 100
+MAX_TITLE = 120
 
-_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|[.!?] (?=[a-z]{2})|[。！？]")
+_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
 _OPENER = re.compile(r"(?:I|We|The|This|That|It|They|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$", re.I)
 
@@ -25,7 +25,7 @@ _OBLIGES = re.compile(
 )
 _VERBS = (
     "add|adhere|aim|annotate|apply|ask|assume|ban|base|be|break|build|bump|call|catch|check|choose"
-    "|clean|co-?locate|comment|commit|configure|confirm|consider|convert|cover|create|declare"
+    "|clean|co-?locate|comment|commit|configure|confirm|conform|consider|convert|cover|create|declare"
     "|default|define|delete|describe|disable|document|edit|enable|end|enforce|escape|explain|export"
     "|expose|extend|extract|fail|favou?r|fix|focus|follow|format|generate|give|group|guard|handle"
     "|implement|import|include|indent|inject|install|keep|leave|let|limit|link|lint|load|log"
@@ -55,6 +55,7 @@ _PROMPT = re.compile(
     r"|(?:provide|give|write|include|add) (?:an? )?(?:brief|short|high-level|detailed|summary|one)"
     r"|(?:an? |one )?(?:brief|short|quick|detailed|concise|one|high-level|chronological)\b"
     r"[\w ,-]{0,24}(?:summary|description|overview|explanation|paragraph|sentences?|account)\b"
+    r"|ideally these should|every action item should"
     r"|(?:summary|description|explanation) of (?:what|the incident|how)"
     r"|(?:this section|use this template|copy this|things that (?:went|could)|these are (?:only"
     r"|good things)|for example\W*$|the (?:change|issue) (?:that we're proposing|motivating this))"
@@ -68,10 +69,8 @@ def sentences(text: str) -> list[str]:
     runs: list[list[str]] = [[]]
     for line in text.split("\n"):
         last = runs[-1][-1] if runs[-1] else ""
-        # A line that is too long to have been wrapped, or before a word that starts sentences.
-        if last[-1:].isalnum() and (
-            _OPENER.match(line) or (len(last) > 100 and line[:1].isupper())
-        ):
+        unwrapped = len(last) > 130 and line[:1].isupper()
+        if last[-1:].isalnum() and (unwrapped or _OPENER.match(line)):
             runs.append([])
         runs[-1].append(line.strip())
     return [sentence for run in runs for sentence in _cut(one_line(" ".join(run)))]
@@ -99,18 +98,17 @@ def excerpt(parts: Iterable[str], length: int) -> str:
 
 def closed(text: str) -> str:
     """`text` with a full stop, if it ends without one."""
-    text = text.rstrip(" :：")
-    return text if not text or text.rstrip("\"')”")[-1:] in tuple(".!?;…。！？") else f"{text}."
+    return text if not text or text.rstrip("\"')”")[-1:] in tuple(".!?;:…。！？：") else f"{text}."
 
 
 def as_title(text: str) -> str:
     """The first sentence, cut at a clause if it is long, with a capital and no full stop."""
     title = next(iter(sentences(text[:1000])), "").rstrip(" .:。：")
     if len(title) > MAX_TITLE:
-        breaks = re.finditer(r"[;,，；] ?| [—–-] | \(| (?:because|so|which) ", title[:MAX_TITLE])
-        whole = [m.start() for m in breaks if _balanced(title[: m.start()]) and m.start() > 30]
-        strong = [at for at in whole if title[at] != ","]
-        title = title[: (strong or whole)[-1]] if whole else shorten(title, MAX_TITLE)
+        breaks = re.finditer(r"[;；]| [—–-] | \(|,? (?:because|so|which) ", title[:MAX_TITLE])
+        heads = [title[: each.start()] for each in breaks if each.start() > 20]
+        heads = [head for head in heads if _balanced(head) and is_order(head) == is_order(title)]
+        title = heads[-1] if heads else shorten(title, MAX_TITLE)
     return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
 
 

@@ -48,7 +48,7 @@ def scoped(record: Record, blocks: Iterable[Block], document: Document, signal: 
     named = [anchor.partition("::")[0] for anchor in anchors] + files_in(text, signal, linked)
     files = _unique([*_declared(document, "files"), *map(as_pattern, named)])
     routes = _unique([*_declared(document, "routes"), *_routes(text, signal)])
-    tags = _unique([*_declared(document, "tags"), *_declared(document, "labels")])
+    tags = _unique([*record.tags, *_declared(document, "tags"), *_declared(document, "labels")])
     labels = [re.sub(r"^area ?[:/] ?", "", tag.lower()) for tag in tags]
     areas = [
         *split_list(document.field("areas?").lower() if "areas" not in document.front else ""),

@@ -1,0 +1,260 @@
+import pytest
+
+POSTMORTEM = """\
+# Postmortem: Refunds were paid twice (2026-03-14)
+
+**Severity:** SEV-2
+
+## Summary
+
+For an hour, `POST /api/refunds/42/retry` paid customers twice. See ![a graph](graph.png).
+
+## Timeline
+
+- 09:12 The pager goes off.
+
+## Root cause
+
+`src/pay/refund.py::retry` sent a new idempotency key on each attempt.
+
+## Lessons learned
+
+### What went well
+
+- Support was quick.
+
+### Takeaways
+
+- It was a long morning.
+- A retry must reuse its idempotency key.
+
+## Action items
+
+| # | Action | Owner |
+|---|--------|-------|
+| 1 | Reconcile the ledger nightly ([issue](https://example.invalid/1)) | payments |
+| 2 | Test a double retry with `pytest tests/test_refund.py` | payments |
+| 3 | Publish this postmortem | payments |
+"""
+
+TEMPLATES = {
+    "gaps": "# Postmortem: {{ name }}\n## Summary\n{{ summary }}\n## Root cause\nTBD\n",
+    "advice": "# Postmortem\n## Summary\nProvide a brief account.\n## Root cause\n"
+    "Describe the cause. Why did it happen?\n## Action items\n- [ ] Measure 1\n",
+    "examples": "# Incident template\n## Summary\n[One paragraph]\n## Impact\nWho was hit?\n"
+    "## Root cause\nOur cache was too small.\n",
+    "headings": "# Postmortem\n## Summary\n## Timeline\n## Root cause\n<!-- Be blameless. -->\n",
+}
+
+NOT_INCIDENTS = {
+    "readme": "# tool\n\nRetries failed jobs.\n\n## Install\n\n`pip install tool`\n\n## Usage\n\n"
+    "Always call `run()` first.\n\n## License\n\nMIT\n",
+    "changelog": "# Changelog\n\n## 1.2.0 - 2026-01-04\n\n### Fixed\n\n"
+    "- Uploads failed because of a timeout.\n\n## 1.1.0 - 2025-11-02\n\n- Add search.\n",
+    "plan": "# Search rewrite\n## Summary\nA new index.\n## Impact\nFaster pages.\n"
+    "## Timeline\nSpring.\n## Next steps\nHire.\n",
+    "minutes": "We met on Tuesday and talked about the roadmap. Lunch was good.\n",
+}
+
+
+@pytest.fixture
+def learn(repo, memory):
+    def learn(text, name="note.md"):
+        learned = memory.learn(repo.write(name, text))
+        assert not learned.failed, learned.warnings
+        return [proposal.record for proposal in learned.proposals]
+
+    return learn
+
+
+def test_a_postmortem_gives_its_cause_and_rule_and_not_its_story(learn):
+    (record,) = learn(POSTMORTEM)
+    assert record.title == "Refunds were paid twice"
+    assert "Cause: `src/pay/refund.py::retry` sent a new idempotency key" in record.body
+    assert record.body.endswith("Lesson: A retry must reuse its idempotency key.")
+    for story in ("pager", "Support", "graph", "morning"):
+        assert story not in record.body
+    assert (record.type, record.severity, record.created) == ("regression", "high", "2026-03-14")
+
+
+def test_follow_ups_become_checks_with_tests_first_and_no_paperwork(learn):
+    (record,) = learn(POSTMORTEM)
+    assert record.checks == (
+        "Test a double retry with `pytest tests/test_refund.py`",
+        "Reconcile the ledger nightly",
+    )
+    assert record.command == "pytest tests/test_refund.py"
+
+
+def test_named_files_symbols_and_routes_become_the_scope(learn):
+    (record,) = learn(POSTMORTEM)
+    assert record.files == ("src/pay/refund.py", "tests/test_refund.py")
+    assert record.anchors == ("src/pay/refund.py::retry",)
+    assert record.routes == ("/api/refunds/{id}/retry",)
+    assert record.areas == ()
+
+
+def test_a_postmortem_is_recalled_only_once_it_is_approved(repo, memory):
+    (proposal,) = memory.learn(repo.write("pm.md", POSTMORTEM), apply=True).proposals
+    assert not memory.recall(files=["src/pay/refund.py"]).hits
+    repo.run("approve", proposal.record.id)
+    (hit,) = memory.recall(files=["src/pay/refund.py"]).hits
+    assert hit.record.origin.source == "pm.md"
+
+
+def test_the_same_incident_by_another_way_adds_nothing(repo):
+    repo.run("learn", repo.write("pm.md", POSTMORTEM), "--apply")
+    assert repo.json("learn", "-", stdin=POSTMORTEM)["proposals"] == []
+
+
+def test_two_incidents_of_one_title_are_two_lessons(repo, memory):
+    later = POSTMORTEM.replace("2026-03-14", "2026-05-01")
+    assert (
+        len(memory.learn(repo.write("a.md", POSTMORTEM), repo.write("b.md", later)).proposals) == 2
+    )
+
+
+def test_a_traceback_gives_anchors_in_the_repository_only(repo, learn):
+    repo.write("src/auth/session.py")
+    repo.write("app.py")
+    (record,) = learn(
+        "# Login crash\n\nUsers couldn't log in, because tokens can be None.\n\n```\n"
+        '  File "/usr/lib/python3/site-packages/flask/app.py", line 10, in dispatch\n'
+        '  File "/srv/shop/src/auth/session.py", line 11, in current_user\n```\n'
+    )
+    assert record.anchors == ("src/auth/session.py::current_user",)
+    assert (record.files, record.areas) == (("src/auth/session.py",), ("auth",))
+
+
+def test_paths_of_the_machine_are_neither_files_nor_routes(repo, learn):
+    repo.write("settings.py")
+    (record,) = learn(
+        "The disk filled up yesterday because settings.py logs to /var/log/app, "
+        "as /etc/app/app.conf says. Node.js and/or cron did not help."
+    )
+    assert (record.files, record.routes) == (("/settings.py",), ())
+
+
+def test_an_informal_note_is_sorted_by_its_words(learn):
+    (record,) = learn(
+        "prod went down on tuesday. turns out jobs/clean.py read the TTL as ms. "
+        "fixed in the next release. never pass raw TTLs.",
+        "note",
+    )
+    assert record.title == "Prod went down on tuesday"
+    assert record.body.split("\n\n") == [
+        "Cause: turns out jobs/clean.py read the TTL as ms.",
+        "Lesson: never pass raw TTLs.",
+        "Fix: fixed in the next release.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Incident: Mail was late\nStatus: closed\nRoot cause: the queue was full\n",
+        "Mail was late\n=============\n\nRoot cause\n~~~~~~~~~~\n\nthe queue was full\n\nFix: none",
+        "= Incident report: Mail was late\n\n== Root cause\n\nthe queue was full\n",
+        "# RCA - Mail was late\n\n**1. Root Cause**\n\nthe queue was full\n",
+        "# Mail was late: postmortem\n\n| | |\n|-|-|\n| Root cause | the queue was full |\n",
+        "# 故障复盘：Mail was late\n\n## 一、根本原因\n\nthe queue was full\n",
+    ],
+)
+def test_the_cause_is_found_however_it_is_marked(learn, text):
+    (record,) = learn(text)
+    assert (record.title, record.body) == ("Mail was late", "Cause: the queue was full.")
+    assert record.type == "incident"
+
+
+def test_a_log_of_incidents_gives_one_lesson_each(learn):
+    first, second = learn(
+        "# Incidents\n## 2026-01-04 Disk full\nArchiving failed. Always alert on lag.\n"
+        "## 11 February 2026: Login loop\n**Cause:** the cookie had no SameSite attribute.\n"
+    )
+    assert (first.title, first.created) == ("Disk full", "2026-01-04")
+    assert (second.title, second.created) == ("Login loop", "2026-02-11")
+    assert "cookie" not in first.body
+
+
+@pytest.mark.parametrize(
+    ("stated", "severity"),
+    [("Sev 1", "critical"), ("P1", "high"), ("P1 (Critical)", "critical"), ("minor", "low")],
+)
+def test_severity_is_read_on_any_common_scale(learn, stated, severity):
+    assert learn(POSTMORTEM.replace("SEV-2", stated))[0].severity == severity
+
+
+def test_a_date_that_reads_two_ways_is_reported_and_not_guessed(repo, memory):
+    text = "# Postmortem: Late mail\nDate: 03/04/2020\n## Root cause\nThe queue was full.\n"
+    learned = memory.learn(repo.write("pm.md", text))
+    assert "day first or month first" in learned.warnings[0]
+    assert not learned.proposals[0].record.created.startswith("2020")
+
+
+def test_front_matter_declares_scope_and_labels(learn):
+    front = "---\nfiles: [lib/*]\nlabels: ['area: auth', billing]\n---\n"
+    (record,) = learn(front + POSTMORTEM)
+    assert (record.files[0], record.areas) == ("lib/*", ("auth",))
+
+
+@pytest.mark.parametrize("name", TEMPLATES)
+def test_a_blank_template_teaches_nothing_and_says_so(repo, memory, name):
+    learned = memory.learn(repo.write("pm.md", TEMPLATES[name]))
+    assert (learned.proposals, learned.failed) == ((), ())
+    assert "unfilled template" in learned.warnings[0]
+
+
+def test_a_half_filled_template_keeps_what_was_written(learn):
+    (record,) = learn(
+        "# Postmortem: Email template broke\n## Summary\nDescribe what happened.\n"
+        "## Impact\nTBD\n## Root cause\nA variable was renamed.\n## Action items\n- TODO\n"
+    )
+    assert (record.body, record.checks) == ("Cause: A variable was renamed.", ())
+
+
+@pytest.mark.parametrize("name", NOT_INCIDENTS)
+def test_ordinary_documents_are_taken_for_nothing(repo, name):
+    result = repo.run("learn", "-", stdin=NOT_INCIDENTS[name], code=1)
+    assert "the format is unknown" in result.stderr
+
+
+def test_source_code_is_not_read_as_prose(repo):
+    result = repo.run("learn", repo.write("fix.py", "# Root cause\n# It failed.\nx = 1\n"), code=1)
+    assert "the format is unknown" in result.stderr
+
+
+def test_a_secret_is_removed_before_its_sentence_is_cut(repo):
+    token = "ghp_" + "Zq7" * 12
+    for padding in range(470, 520, 10):
+        text = f"# Postmortem: Leak\n## Root cause\n{'x' * padding}={token} and more words.\n"
+        result = repo.run("learn", "-", "--format", "json", stdin=text)
+        assert "Cause" in result.stdout
+        assert "Zq7" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_from_windows_reads_like_a_clean_one(learn, encoding):
+    (saved,) = learn(POSTMORTEM.replace("\n", "\r\n").encode(encoding))
+    assert saved.digest == learn(POSTMORTEM)[0].digest
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("---\nseverity: high\n" + POSTMORTEM, "the front matter never ends"),
+        (POSTMORTEM + "word " * 220_000, "limit of 1 MB"),
+    ],
+    ids=["unclosed", "huge"],
+)
+def test_a_broken_document_is_named_and_the_others_are_learned(repo, text, problem):
+    repo.write("bad.md", text)
+    repo.write("good.md", POSTMORTEM)
+    result = repo.run("learn", "bad.md", "good.md", code=1)
+    assert "bad.md" in result.stderr
+    assert problem in result.stderr
+    assert "Refunds were paid twice" in result.stdout
+
+
+@pytest.mark.parametrize("unit", ["> ", "- ", "*a ", "[", "`", "<!--"])
+def test_markup_nested_without_end_does_no_harm(learn, unit):
+    assert learn(f"{POSTMORTEM}\n{unit * 1500}x\n")[0].title == "Refunds were paid twice"
