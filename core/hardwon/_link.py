@@ -54,8 +54,7 @@ class Link:
     @property
     def timeout(self) -> float:
         """The configured deadline, or else the provider's own default, or else ours."""
-        default = getattr(self._loaded and self._loaded[1], "default_timeout", None)
-        return self._timeout or (default if isinstance(default, int | float) else DEADLINE)
+        return self._timeout or DEADLINE
 
     def check(self) -> Future[object]:
         """Load the provider's class and validate its settings. This contacts nothing."""
@@ -123,6 +122,8 @@ class Link:
             settings = validated(model, self._entry.settings, self._timeout, notes.append)
             if settings is not None:
                 self.settings = settings.model_dump(mode="json", by_alias=True)
+            if default := _default_timeout(settings) or _default_timeout(provider):
+                self._timeout = self._timeout or default
             self.notes = [f"{self._config.source}: {self.who}: {note}" for note in notes]
             self._loaded = provider, settings
         return self._loaded
@@ -140,6 +141,10 @@ class Link:
                 problems[0] if problems else "its plugin offers no provider of that name; update it"
             )
         raise not_installed(self.name, self._config.source)
+
+
+def _default_timeout(holder: object) -> float:
+    return float(getattr(holder, "default_timeout", None) or 0)
 
 
 def not_installed(name: str, config: str) -> ProviderError:

@@ -202,3 +202,9 @@ def test_a_noisy_plugin_with_a_hung_pool_spoils_neither_json_nor_exit(shop, plug
     assert done.returncode == 0
     assert json.loads(done.stdout)["external"][0]["record"]["body"] == "Hello"
     assert b"noise" in done.stderr
+
+
+def test_a_provider_may_name_its_own_default_deadline(shop, plugin):
+    name = plugin("default_timeout = 0.25\ndef search(self, q): time.sleep(3600)")
+    assert "(0.25 s)" in only_warning(shop, name)
+    assert "(0.3 s)" in only_warning(shop, name, timeout=0.3)

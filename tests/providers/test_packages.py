@@ -3,6 +3,8 @@
 import importlib.metadata
 import json
 import os
+import re
+import runpy
 import shutil
 import sqlite3
 import subprocess
@@ -83,5 +85,22 @@ def test_the_example_plugin_works_by_yaml_and_trust_alone(repo, site):
         "[ ] Refund sent twice (sql)",
     ]
 
-    own_tests = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", EXAMPLE / "tests"]
-    assert b"3 passed" in subprocess.check_output(own_tests, cwd=repo.root)
+    own_tests = runpy.run_path(EXAMPLE / "tests/test_conformance.py")
+    own_tests["test_provider"](repo.root)
+    own_tests["test_learner"]()
+    own_tests["test_renderer"]()
+
+
+def test_the_tutorial_works_as_written(repo, site, home):
+    page = (PROJECT / "docs/plugins.md").read_text("utf-8")
+    blocks = re.findall(r"^```(?:toml|python|yaml)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    project, module, config, test = blocks
+    repo.write(home / "plugin/pyproject.toml", project)
+    repo.write(home / "plugin/hardwon_handbook/__init__.py", module)
+    repo.write(home / "handbook/keys.md", "Rotate the signing key every quarter.")
+    repo.write(".hardwon/config.yml", config)
+    pip("install", *OFFLINE, "--target", site, home / "plugin")
+    repo.run("trust", "--yes")
+    (hit,) = repo.json("recall", "rotate the signing key", "--external")["external"]
+    assert hit["record"]["id"] == "keys.md"
+    runpy.run_path(repo.write(home / "test.py", test))["test_it_conforms"](repo.root)
