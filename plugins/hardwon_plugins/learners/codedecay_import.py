@@ -41,7 +41,7 @@ class CodeDecayImporter:
             for key, record in merged(_records(root)).items():
                 # The copy will shadow its namesake in CodeDecay's store, so it must hold both.
                 if old := served.get(identified(key, record).id):
-                    record = replace(united(old, record), tier="")
+                    record = replace(united([old, record]), tier="")
                 yield Proposal(_as_stored(record, signal), _WHY, key)
             for record in event_records(root, signal.workspace):
                 yield Proposal(_as_stored(record, signal), _WHY)

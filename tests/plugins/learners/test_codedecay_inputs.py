@@ -42,6 +42,11 @@ def test_a_ci_failure_gives_a_regression_and_its_command(learn):
     assert (command.title, command.command) == ("unit check", "make unit")
 
 
+def test_colour_codes_are_left_out(learn):
+    result = learn({"ciFailures": [FAILURE | {"message": "\x1b[31mToo slow\x1b[0m\r\nTwice."}]})
+    assert by_type(result)["regression"].body == "Too slow\nTwice."
+
+
 def test_the_same_failure_in_other_words_strengthens_its_proposal(learn, memory):
     (first,) = learn({"ciFailures": [FAILURE]}, apply=True).proposals
     assert learn({"ciFailures": [FAILURE]}, apply=True).proposals == ()

@@ -229,6 +229,16 @@ def test_importing_the_store_shadows_it_and_survives_its_deletion(repo, memory):
     assert memory.get("totals").files == ("src/pay/total.py", "src/tax/*")
 
 
+def test_an_import_does_not_undo_a_step_taken_here(repo, memory):
+    trail = [{"action": "propose", "actor": "ci"}]
+    events = [event("wrong", auditTrail=trail), event("right", reviewStatus="proposed")]
+    store = serve(repo, learningEvents=events)
+    memory.revoke("wrong")
+    memory.approve("right")
+    memory.import_records(store, apply=True)
+    assert recalled(memory) == ["right"]
+
+
 def test_an_imported_approval_holds_only_for_the_text_that_was_approved(repo, memory):
     memory.import_records(serve(repo, learningEvents=[event()]), apply=True)
     assert recalled(memory) == ["learn_1"]

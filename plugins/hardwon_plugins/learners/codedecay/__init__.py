@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
@@ -40,7 +41,7 @@ class CodeDecayLearner:
 
     def understands(self, signal: Signal) -> float:
         fields = top_level(signal)
-        if str(fields.get("tool")).lower() == "codedecay" or _is_event(signal):
+        if str(fields.get("tool")).strip().lower() == "codedecay" or _is_event(signal):
             return 0.95
         if has_any(signal, {*_LISTS, _FILES} - {"reports"}):
             return 0.9
@@ -93,13 +94,13 @@ def _listed(root: Entry, key: str, signal: Signal) -> Iterator[Proposal]:
         yield from proposals
 
 
-def _merged(proposals: Iterable[Proposal]) -> Iterable[Proposal]:
-    found: dict[str, Proposal] = {}
+def _merged(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+    namesakes = defaultdict(list)
     for proposal in proposals:
         record = proposal.record
         # Areas follow the wording of a message, and the same failure is not always worded alike.
         key = merge_key(replace(record, areas=()) if record.files or record.routes else record)
         key += record.body if record.title == history.UNTITLED else ""
-        record = united(found[key].record, record) if key in found else record
-        found[key] = replace(proposal, record=record, key=key)
-    return found.values()
+        namesakes[key].append(proposal)
+    for key, group in namesakes.items():
+        yield Proposal(united([each.record for each in group]), group[0].why, key)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from hardwon import InputError, Record
-from hardwon.plugin import Warn, parse_record, redact, shorten
+from hardwon.plugin import Warn, parse_record, printable, redact, shorten
 
 T = TypeVar("T")
 
@@ -77,7 +77,8 @@ class Entry:
         return self._fields.get(key.lower())
 
     def clean(self, text: str) -> str:
-        text, kinds = redact(text)
+        """A text without its secrets, or the colour codes that a CI tool left in it."""
+        text, kinds = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n")))
         self.reading.redacted.update(kinds)
         return text.strip()
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -52,21 +53,21 @@ def merge_key(record: Record) -> str:
 
 def merged(records: Iterable[Record]) -> dict[str, Record]:
     """One record for each merge key."""
-    found: dict[str, Record] = {}
+    namesakes = defaultdict(list)
     for record in records:
-        key = merge_key(record)
-        found[key] = united(found[key], record) if key in found else record
-    return found
+        namesakes[merge_key(record)].append(record)
+    return {key: united(group) for key, group in namesakes.items()}
 
 
-def united(old: Record, new: Record) -> Record:
-    """The old text, with the items of both and the higher severity."""
+def united(records: Sequence[Record]) -> Record:
+    """The oldest text, with the items of all and the highest severity."""
     lists: dict[str, Any] = {
-        name: tuple(dict.fromkeys([*getattr(old, name), *getattr(new, name)]))
+        name: tuple(dict.fromkeys(item for record in records for item in getattr(record, name)))
         for name in ("files", "areas", "routes", "checks")
     }
-    severity = max(old.severity, new.severity, key=_SEVERITIES.index)
-    return replace(old, body=old.body or new.body, severity=severity, **lists)
+    body = next((record.body for record in records if record.body), "")
+    severity = max((record.severity for record in records), key=_SEVERITIES.index)
+    return replace(records[0], body=body, severity=severity, **lists)
 
 
 def identified(key: str, record: Record) -> Record:
