@@ -7,6 +7,7 @@ import ipaddress
 import json
 import os
 import re
+import ssl
 import time
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -89,8 +90,11 @@ class Service(httpx.Client):
                 f"the key is not sent to {settings.endpoint} in plain HTTP; "
                 "use https, or set `allowInsecureHttp: true`"
             )
+        # Loading the certificates is slow, and plain HTTP has no use for them.
+        tls = httpx.create_ssl_context() if encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # A proxy from the environment would read a plain request, key and all.
-        super().__init__(base_url=url, timeout=self._seconds, trust_env=encrypted and not local)
+        proxied = encrypted and not local
+        super().__init__(base_url=url, timeout=self._seconds, verify=tls, trust_env=proxied)
 
     def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
         request.headers["Accept-Encoding"] = "identity"

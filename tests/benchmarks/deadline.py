@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -53,9 +54,10 @@ def main() -> None:
             plain, _, local = run()
             seconds, code, result = run("--external")
             same = "the same" if result["hits"] == local["hits"] != [] else "DIFFERENT"
+            causes = [re.sub(r'provider "\w+":? |http\S+ |;.*', "", w) for w in result["warnings"]]
             print(
-                f"{label:28} {seconds:5.2f} s ({seconds - DEADLINE:+.2f} s; plain {plain:.2f} s), "
-                f"exit {code}, {len(result['warnings'])} warning, hits {same}"
+                f"{label:20} {seconds:5.2f} s ({seconds - DEADLINE:+.2f} s; plain {plain:.2f} s), "
+                f"exit {code}, hits {same}, warnings {causes}"
             )
 
         print(f"Whole process, and its distance from a deadline of {DEADLINE} s")
