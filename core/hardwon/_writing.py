@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -70,7 +71,7 @@ def _from_root(record: Record, workspace: Workspace) -> Record:
         absolute = path if path.startswith("/") else f"/{path}"
         if f"{absolute}/".startswith(f"{workspace.root.as_posix()}/"):
             return workspace.relative(absolute) or path
-        near = (workspace.cwd / path.partition("/")[0]).exists() or not pattern
+        near = os.path.exists(workspace.cwd / path.partition("/")[0]) or not pattern
         if (
             path.startswith("/")
             or not near
