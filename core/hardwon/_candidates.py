@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hardwon._areas import areas_of
@@ -17,7 +17,6 @@ from hardwon._words import symbols, terms
 
 Areas = Mapping[str, Sequence[str]]
 
-_MAX_SYMBOLS = 300
 _PLAIN_WEIGHT = 0.4
 
 
@@ -38,16 +37,21 @@ class Term:
         weight: What it counts for in ranking.
     """
 
-    __slots__ = ("in_paths", "in_title", "plain", "rarity", "rows", "weight", "word")
-
     def __init__(self, word: str, index: Index, size: int) -> None:
+        self._index = index
         self.word = word
         self.rows = index.holding(word)
-        self.in_title = set(index.holding(word, "title") if self.rows else ())
-        self.in_paths = set(index.holding(word, "paths") if self.rows else ())
         self.plain = is_plain(word)
         self.rarity = rarity(len(self.rows), size)
         self.weight = self.rarity * (_PLAIN_WEIGHT if self.plain else 1)
+
+    @cached_property
+    def in_title(self) -> set[int]:
+        return set(self._index.holding(self.word, "title") if self.rows else ())
+
+    @cached_property
+    def in_paths(self) -> set[int]:
+        return set(self._index.holding(self.word, "paths") if self.rows else ())
 
 
 class Candidate:
@@ -63,10 +67,11 @@ class Candidate:
 
 
 class Search(NamedTuple):
-    """The words of a task, and everything that the query matches."""
+    """The words of a task, what the query matches, and how many more a shortlist left out."""
 
     terms: list[Term]
     candidates: list[Candidate]
+    left_out: int = 0
 
 
 def rarity(holders: int, size: int) -> float:
@@ -76,16 +81,27 @@ def rarity(holders: int, size: int) -> float:
 
 
 def find_candidates(
-    index: Index, query: Query, areas: Areas, also: Iterable[tuple[Match, list[int]]] = ()
+    index: Index,
+    query: Query,
+    areas: Areas,
+    *,
+    also: Iterable[tuple[Match, list[int]]] = (),
+    shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
 ) -> Search:
-    """Everything that matches, gated or not. `also` holds matches that were found elsewhere."""
+    """Everything that matches, gated or not.
+
+    `also` holds matches that were found elsewhere. `shortlist` says which of the rows that match
+    by text alone are worth a closer look.
+    """
     asked = list(_terms(index, query.task))
+    by_text = set[int]().union(*(term.rows for term in asked))
     scoped = [*_scope_matches(index, query, areas), *also]
     named = list(_changed_symbols(index, query.code))
-    rows = set[int]().union(*(t.rows for t in asked), *(r for _, r in [*scoped, *named]))
+    rows = set(shortlist(asked, index) if shortlist and not query.tags else by_text)
+    rows.update(*(holders for _, holders in [*scoped, *named]))
     found = {entry.row: Candidate(entry) for entry in index.entries(rows)}
     for term in asked:
-        for row in term.rows:
+        for row in rows.intersection(term.rows):
             found[row].terms += (term,)
     for match, holders in scoped:
         for row in holders:
@@ -98,7 +114,7 @@ def find_candidates(
         if tag == query.tags[0] and not (query.task.strip() or query.files or query.routes):
             found = {row: Candidate(entry) for row, entry in tagged.items()}
         found = {row: candidate for row, candidate in found.items() if row in tagged}
-    return Search(asked, list(found.values()))
+    return Search(asked, list(found.values()), len(by_text - rows))
 
 
 def _terms(index: Index, task: str) -> Iterator[Term]:
@@ -115,7 +131,7 @@ def _terms(index: Index, task: str) -> Iterator[Term]:
 def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]:
     """The names in the changed lines that few records mention, each with those records."""
     few = max(5, index.size // 200)
-    for word, name in itertools.islice(symbols(code).items(), _MAX_SYMBOLS):
+    for word, name in symbols(code).items():
         if 0 < len(rows := index.holding(word, "title body")) <= few:
             yield name, rows
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from hardwon._candidates import Candidate, Match, find_candidates
+from hardwon._candidates import Match, Search, find_candidates
 from hardwon._errors import HardwonError, ProviderError
 from hardwon._guard import guarded
 from hardwon._hooks import Listing
 from hardwon._index import Index
 from hardwon._parse import Warn
 from hardwon._providers import Stamped
-from hardwon._rank import rank
+from hardwon._rank import rank, shortlist_for
 from hardwon._recall import to_hits
 from hardwon._record import Record, Review
 from hardwon._results import Hit, Query, Recall
@@ -59,10 +59,10 @@ def with_history(store: Store, query: Query, result: Recall, warn: Warn) -> Reca
         own = [*known, *(history.since(query.base) if query.base else ())]
         skipped = set(index.rows("history", own))
         now_named = former_names(index, query.files)
-        ranked = [c for c in commits_for(index, query, lines) if c.entry.row not in skipped]
-        return [_marked(hit, now_named) for hit in to_hits(index, query, ranked[:free])], len(
-            ranked
-        )
+        found = commits_for(index, query, lines)
+        ranked = [c for c in found.candidates if c.entry.row not in skipped]
+        hits = [_marked(hit, now_named) for hit in to_hits(index, query, ranked[:free])]
+        return hits, len(ranked) + found.left_out
 
     try:
         hits, matching = _read(store, warn, search)
@@ -80,11 +80,12 @@ def history_proposals(store: Store) -> Iterable[Proposal]:
 
 def commits_for(
     index: Index, query: Query, blamed: Iterable[tuple[Match, list[int]]] = ()
-) -> list[Candidate]:
+) -> Search:
     """The commits that match a query, best first, under any name that its files have had."""
     query = replace(query, files=(*query.files, *former_names(index, query.files)))
     blamed = [(match, rows) for match, rows in blamed if match.subject in query.files]
-    return rank(index, query, find_candidates(index, query, {}, blamed), _FAVOURED)
+    search = find_candidates(index, query, {}, also=blamed, shortlist=shortlist_for(query))
+    return search._replace(candidates=rank(index, query, search, _FAVOURED))
 
 
 def former_names(index: Index, files: Sequence[str]) -> dict[str, str]:

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple, Self
 
 from hardwon._matching import anchor_path, pattern_roots
 from hardwon._record import TIERS, Record
+from hardwon._text import printable
 from hardwon._time import seconds
 from hardwon._words import neighbourhoods, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 4
+LAYOUT = 5
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -36,6 +37,10 @@ _TABLES = (
         title, body, paths, content='', tokenize='porter unicode61 remove_diacritics 2')""",
 )
 _ENTRY = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
+_CONDITIONAL = """SELECT row FROM records WHERE status = 'approved' AND (
+    shadowed OR edited OR expires IS NOT NULL
+    OR type IN ('failure', 'refuted', 'convention', 'ownership')
+    OR id IN (SELECT value FROM facets WHERE kind = 'supersedes'))"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -95,7 +100,7 @@ class Index:
     ) -> None:
         """Hold what one key of a provider now gives."""
         self.db.execute("INSERT INTO sources VALUES (?, ?, ?)", (provider, key, version))
-        rows = [(provider, key, problem) for problem in problems]
+        rows = [(provider, key, printable(problem)) for problem in problems]
         self.db.executemany("INSERT INTO problems VALUES (?, ?, ?)", rows)
         for record in records:
             self.add(record, key, searchable=record.status == "approved")
@@ -156,6 +161,7 @@ class Index:
                 else:
                     self.db.execute("UPDATE records SET shadowed = 1 WHERE row = ?", (row,))
         self.set_meta("clashes", clashes)
+        self.set_meta("conditional", [row for (row,) in self.db.execute(_CONDITIONAL)])
         self.count()
 
     def count(self) -> None:
@@ -174,6 +180,11 @@ class Index:
     def newest(self) -> float:
         """When the latest approved record was created."""
         return float(self.meta("totals", [0, 0])[1] or 0)
+
+    @property
+    def conditional(self) -> list[int]:
+        """The rows that the gate, or a rule of their type, might withhold. All others count."""
+        return list(self.meta("conditional", []))
 
     def problems(self) -> list[str]:
         """What was wrong with the files, for as long as it stays wrong."""
@@ -228,17 +239,20 @@ class Index:
                 known[entry.row] = entry
         return [known[row] for row in rows]
 
-    def holding(self, term: str, columns: str = "title body paths") -> list[int]:
-        """The rows that hold a word, in any of its forms."""
+    def holding(self, term: str, columns: str = "") -> list[int]:
+        """The rows that hold a word in any of its forms: anywhere, or in the `columns` named."""
         query = "SELECT json_group_array(rowid) FROM text WHERE text MATCH ?"
-        (found,) = self.db.execute(query, (f'{{{columns}}}: "{term}"',)).fetchone()
-        return list(json.loads(found))
+        wanted = f'{{{columns}}}: "{term}"' if columns else f'"{term}"'
+        rows: list[int] = json.loads(self.db.execute(query, (wanted,)).fetchone()[0])
+        return rows
 
-    def bm25(self, terms: Sequence[str]) -> dict[int, float]:
-        """The score of each row that holds any of the words."""
+    def bm25(self, terms: Sequence[str], rows: Sequence[int] | None = None) -> dict[int, float]:
+        """The score of each row that holds any of the words, or only of those among `rows`."""
         query = "SELECT rowid, -bm25(text, 2, 1, 1) FROM text WHERE text MATCH ?"
-        wanted = " OR ".join(f'"{term}"' for term in terms)
-        return dict(self.db.execute(query, (wanted,))) if terms else {}
+        values = [" OR ".join(f'"{term}"' for term in terms)]
+        if rows is not None:  # Without the plus, SQLite runs the whole search again for each row.
+            query, values = f"{query} AND +rowid {_AMONG}", [*values, json.dumps(rows)]
+        return dict(self.db.execute(query, values)) if terms else {}
 
     def filed(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, list[int]]]:
         """The key, value and rows of each facet of one kind that is filed under one of `keys`."""

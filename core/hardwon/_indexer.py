@@ -166,7 +166,7 @@ def _scan(providers: Sequence[Listing], warn: Warn) -> Scans:
 def _stamp(scans: Scans) -> list[int]:
     parts = (part for name, keys in scans.items() for part in ([name], keys, keys.values()))
     data = "\n".join(map("\0".join, parts)).encode("utf-8", "replace")
-    return [zlib.crc32(data), zlib.adler32(data), len(data)]
+    return [zlib.crc32(data), len(data)]
 
 
 def _update(

@@ -6,12 +6,13 @@ loss, to the commits that the authors of two public projects cited, and then rou
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from hardwon._candidates import Candidate, Match, Search, rarity
+from hardwon._candidates import Candidate, Match, Search, Term, rarity
 from hardwon._index import Index
 from hardwon._results import Query
 from hardwon._vocabulary import is_plain
@@ -25,13 +26,14 @@ _IN_PATHS, _IN_PATHS_WITHOUT_FILES = 1.2, 3.8
 # Scope: the narrowest match, the rarest file shared, all that are shared, and neighbours.
 _NARROWEST, _RAREST, _SHARED, _NEAR = 1.0, 1.6, 1.7, 1.0
 # A diff: its rare names, and all of its words. These two are set by judgement, not fitted.
-_SYMBOL, _CODE = 2.0, 1.5
+_SYMBOL, _CODE = 2.0, 1.0
 _RECENT, _HALF_AGE = 0.6, 180 * 86400
 
-_FOCUSED = 6  # A lesson that names more files than this says less about each.
+_FOCUSED, _CATCH_ALL = 6, 0.25  # A lesson that names more files says less about each.
 _OWN_SCOPE = 0.3
 _URGENCY = {"critical": 0, "high": 1, "medium": 2, None: 3, "low": 4}
 _ORDINARY = 3
+_CONTENDERS = 200
 _VARIED, _COMPARED, _ALIKE = 10, 60, 0.7
 
 
@@ -60,6 +62,26 @@ def rank(
         return first, -score, _URGENCY[entry.severity], entry.breadth, entry.id
 
     return _varied(index, query, sorted(search.candidates, key=place))
+
+
+def shortlist_for(query: Query) -> Callable[[list[Term], Index], list[int]] | None:
+    """A way to pass over hopeless rows, unless the query wants so many that all must be ranked."""
+    return _contenders if query.limit is not None and query.limit <= _CONTENDERS // 8 else None
+
+
+def _contenders(asked: list[Term], index: Index) -> list[int]:
+    """The rows whose words give them a chance of the first places, and all that may be withheld.
+
+    In a large store most matches share one common word, and it is enough to count those.
+    """
+    rough: Scores = defaultdict(float)
+    for term in asked:
+        weight = term.weight * term.rarity
+        for row in itertools.chain(term.rows, term.in_title, term.in_paths):
+            rough[row] += weight
+    conditional = [row for row in index.conditional if rough.pop(row, None) is not None]
+    least = min(sorted(rough.values())[-_CONTENDERS:], default=0)
+    return conditional + [row for row, score in rough.items() if score >= least]
 
 
 @lru_cache(maxsize=4096)
@@ -99,19 +121,19 @@ def _precedence(candidate: Candidate, query: Query) -> int:
 def _text(index: Index, query: Query, search: Search) -> Scores:
     """How much of the task a record holds, rare words most, and where it holds them."""
     in_paths = _IN_PATHS if query.files else _IN_PATHS_WITHOUT_FILES
-    held: Scores = defaultdict(float)
-    placed: Scores = defaultdict(float)
+    by_row = {c.entry.row: c for c in search.candidates if c.terms}
+    held, placed = dict.fromkeys(by_row, 0.0), dict.fromkeys(by_row, 0.0)
     for term in search.terms:
         weight = term.weight * term.rarity
-        for row in term.rows:
+        for row in by_row.keys() & term.rows:
             held[row] += weight
         for rows, bonus in ((term.in_title, _IN_TITLE), (term.in_paths, in_paths)):
-            for row in rows:
+            for row in by_row.keys() & rows:
                 placed[row] += bonus * term.weight
-    best = max(search.candidates, key=lambda candidate: held.get(candidate.entry.row, 0))
-    if not best.terms:
+    if not held:
         return {}
-    bm25 = index.bm25([term.word for term in search.terms if term.rows])
+    best = by_row[max(held, key=held.__getitem__)]
+    bm25 = index.bm25([term.word for term in search.terms if term.rows], list(held))
     most = held[best.entry.row]
     # Where even the best holds only common words, the files should decide.
     trust = min(0.3 + most / rarity(1, index.size) ** 2, 1) if query.files else 1
@@ -144,7 +166,7 @@ def _scope(query: Query, candidates: list[Candidate], size: int) -> Scores:
         score += _RAREST * max(shares) + _SHARED * math.log1p(sum(shares))
         for candidate in group:
             focus = focused / max(candidate.entry.breadth, focused)
-            scores[candidate.entry.row] = score * focus**0.3
+            scores[candidate.entry.row] = score * focus**0.3 + _CATCH_ALL * math.log(focus)
     return scores
 
 

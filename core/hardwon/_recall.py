@@ -12,9 +12,9 @@ from hardwon._hooks import Committed, Listing
 from hardwon._index import Index
 from hardwon._indexer import copy, refresh
 from hardwon._parse import Warn
-from hardwon._rank import out_of_scope, rank
+from hardwon._rank import out_of_scope, rank, shortlist_for
 from hardwon._results import Hit, Query, Recall, Suppressed
-from hardwon._silence import clearly_fitting
+from hardwon._silence import clearly_fitting, might_fit
 from hardwon._store import Store
 from hardwon._why import reasons
 
@@ -81,7 +81,8 @@ def recall_in(
     renamed = former_names(store, query.files)
     query = replace(query, files=tuple(dict.fromkeys([*query.files, *renamed])))
     gate = open_gate(store, index, warn)
-    search = find_candidates(index, query, areas)
+    shortlist = might_fit if strict else None if explain or skip else shortlist_for(query)
+    search = find_candidates(index, query, areas, shortlist=shortlist)
     found = search.candidates
     cards = index.load(c.entry.row for c in found if c.entry.type == "failure")
     rulings = gate.judge(store, cards.values())
@@ -96,7 +97,7 @@ def recall_in(
     return Recall(
         hits=tuple(hits),
         suppressed=tuple(absent),
-        omitted=len(ranked) - len(hits),
+        omitted=len(ranked) - len(hits) + (0 if strict else search.left_out),
         searched=index.size,
     )
 

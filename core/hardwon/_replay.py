@@ -120,7 +120,7 @@ def _ask(past: Index, commit: Record, task: str, cited: list[Record]) -> Questio
     # A commit that renames a file is asked about under the name that the past knows, too.
     renames = commit.extra.get("renames", {})
     files += [renames[path] for path in files if path in renames]
-    hits = commits_for(past, Query(task=task, files=tuple(dict.fromkeys(files))))[:HITS]
+    hits = commits_for(past, Query(task=task, files=tuple(dict.fromkeys(files)))).candidates[:HITS]
     places = {hit.entry.id: place for place, hit in enumerate(hits, 1)}
     cited = sorted(cited, key=lambda each: places.get(each.id, HITS + 1))
 

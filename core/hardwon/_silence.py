@@ -7,35 +7,66 @@ were fitted on stores of 5 to 5,000 lessons, with short and long prompts.
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections import Counter, defaultdict
 
 from hardwon._candidates import Candidate, Term
+from hardwon._index import Index
 
 # A word keeps some worth even when every lesson holds it: they may all be on the prompt's subject.
 _LEAST_WORTH = 0.3
 _IN_BODY, _LONG_BODY = 0.55, 4000
-_ALWAYS_ENOUGH = 0.5
+_ALWAYS_ENOUGH, _MOST = 0.5, 0.6
 _BESIDE_THE_BEST = 0.4
 
 
 def clearly_fitting(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
     """The candidates that match by scope and, if one fits the words well, those that come near."""
-    scale = math.log(max(size, 1))
-    worth = {t: _LEAST_WORTH + (1 - _LEAST_WORTH) * t.rarity for t in terms if not t.plain}
-    # A word that a large store has never seen is a sign of another subject.
-    asked = sum(value if term.rows else 0.85 + 0.1 * scale for term, value in worth.items())
-    enough = min(_ALWAYS_ENOUGH * asked, (0.22 + 0.085 * scale) * math.pow(asked, 0.3))
-
-    fits = [_fit(candidate, worth) for candidate in candidates]
+    bar = _Bar(terms, size)
+    fits = [bar.fit(candidate) for candidate in candidates]
     best = max(fits, default=0)
-    least = _BESIDE_THE_BEST * best if best >= enough > 0 else math.inf
+    least = _BESIDE_THE_BEST * best if best >= bar.enough > 0 else math.inf
     return [c for c, fit in zip(candidates, fits, strict=True) if c.matches or fit >= least]
 
 
-def _fit(candidate: Candidate, worth: dict[Term, float]) -> float:
-    row, fit = candidate.entry.row, 0.0
-    in_body = _IN_BODY / (1 + candidate.entry.length / _LONG_BODY)
-    for term in candidate.terms:
-        prominent = row in term.in_title or row in term.in_paths
-        fit += worth.get(term, 0) * (1 if prominent else in_body)
-    return fit
+def might_fit(terms: list[Term], index: Index) -> list[int]:
+    """The rows whose words could pass `clearly_fitting`. Most prompts end here, with none."""
+    bar = _Bar(terms, index.size)
+    at_most = defaultdict(float, dict.fromkeys(bar.named, bar.enough))
+    for term, value in bar.worth.items():
+        prominent = term.in_title | term.in_paths
+        for row in term.rows:
+            at_most[row] += value if row in prominent else value * _IN_BODY
+    if max(at_most.values(), default=0) < bar.enough:
+        return []
+    return [row for row, fit in at_most.items() if fit >= _BESIDE_THE_BEST * bar.enough]
+
+
+class _Bar:
+    """What one prompt asks of a lesson.
+
+    Attributes:
+        worth: What each telling word adds to a fit.
+        enough: The fit that breaks the silence.
+        named: The rows whose title holds most of the telling words, which is always enough.
+    """
+
+    def __init__(self, terms: list[Term], size: int) -> None:
+        telling = [term for term in terms if not term.plain]
+        self.worth = {term: _LEAST_WORTH + (1 - _LEAST_WORTH) * term.rarity for term in telling}
+        scale = math.log(max(size, 1))
+        # A word that a large store has never seen is a sign of another subject.
+        asked = sum(self.worth[term] if term.rows else 0.85 + 0.1 * scale for term in telling)
+        self.enough = min(_ALWAYS_ENOUGH * asked, (0.27 + 0.08 * scale) * math.pow(asked, 0.3))
+        in_title = Counter(itertools.chain.from_iterable(term.in_title for term in telling))
+        most = max(2, _MOST * len(telling))
+        self.named = {row for row, held in in_title.items() if held >= most}
+
+    def fit(self, candidate: Candidate) -> float:
+        row, fit = candidate.entry.row, 0.0
+        in_body = _IN_BODY / (1 + candidate.entry.length / _LONG_BODY)
+        for term in candidate.terms:
+            prominent = row in term.in_title or row in term.in_paths
+            fit += self.worth.get(term, 0) * (1 if prominent else in_body)
+        return max(fit, self.enough) if row in self.named else fit

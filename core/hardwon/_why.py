@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from hardwon._candidates import Candidate
+from hardwon._candidates import Candidate, Match
+from hardwon._rank import narrowness
 from hardwon._record import Record
 from hardwon._results import Query
 
@@ -21,7 +22,10 @@ _PHRASES = {
 def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
     """Each reason, the narrowest first."""
     kinds = list(_PHRASES)
-    matches = sorted(set(found.matches), key=lambda match: (kinds.index(match.kind), match))
+    narrowest: dict[tuple[bool, str], Match] = {}
+    for match in sorted(found.matches, key=lambda m: (kinds.index(m.kind), -narrowness(m), m)):
+        narrowest.setdefault((match.kind == "route", match.subject), match)
+    matches = list(narrowest.values())
     # One file says as much of an area as all of them do.
     examples = {match.scope: match for match in reversed(matches) if match.kind == "area"}
     matches = [match for match in matches if match.kind != "area" or match in examples.values()]

@@ -1,0 +1,52 @@
+"""Print every figure in docs/performance.md. `make bench` runs this."""
+
+import argparse
+import importlib
+import os
+import platform
+import sqlite3
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
+
+# These take their lessons from ../shared or from a git repository. The others bring their own.
+ON_A_CORPUS = ("accuracy", "speed", "scale")
+TOPICS = (*ON_A_CORPUS, "hook", "freshness", "conflicts", "ci_log", "redaction")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of {', '.join(TOPICS)}")
+    parser.add_argument("--repo", type=Path, help="take lessons from this git repository's commits")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.topics) - set(TOPICS):
+        parser.error(f"no benchmark is named {min(unknown)}; choose from {', '.join(TOPICS)}")
+    print(
+        f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    )
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ["HARDWON_HOME"] = home
+        failed = [topic for topic in arguments.topics or TOPICS if not run(topic, arguments.repo)]
+    if failed:
+        sys.exit(f"\nThese benchmarks failed: {', '.join(failed)}")
+
+
+def run(topic, repo):
+    print(f"\n== {topic}", flush=True)
+    start = time.monotonic()
+    try:
+        importlib.import_module(topic).main(*[repo] * (topic in ON_A_CORPUS))
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"({time.monotonic() - start:.0f} s)", flush=True)
+    return True
+
+
+if __name__ == "__main__":
+    main()
