@@ -65,7 +65,7 @@ class Notes:
         store = self._store
         if scope not in ("user", "project", "local"):
             raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
-        clean, kinds = redact(text)
+        clean, kinds = redact(text, addresses=False)
         line = _some(one_line(printable(one_line(clean))).removeprefix("- "))
         if kinds:
             store.warn(f"redacted {', '.join(sorted(set(kinds)))} from the line")

@@ -199,7 +199,7 @@ def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
             except InputError as error:
                 store.warn(f"{error}, or unpin it")
             else:
-                texts[pin.path] = redact(text)[0]
+                texts[pin.path] = redact(text, addresses=False)[0]
     return texts
 
 

@@ -73,7 +73,7 @@ class LocalProvider(PinLists):
         if len(content) > MAX_FILE:
             raise StoreError(f'"{record.title}" is larger than the limit of 1 MB; shorten it')
         write_atomic(path, content)
-        self._relist(path, record)
+        self._relist(path, record, new=not record.location)
         return replace(record, location=_text(self._workspace.display(path)))
 
     def delete(self, record: Record) -> None:
@@ -88,14 +88,14 @@ class LocalProvider(PinLists):
     def _path(self, key: str) -> Path:
         return self._workspace.root / os.fsdecode(key.encode())
 
-    def _relist(self, path: Path, record: Record | None) -> None:
+    def _relist(self, path: Path, record: Record | None, *, new: bool = False) -> None:
         if path.parent == (folder := self._folders["private"]):
             from hardwon_local import _auto_memory
 
-            _auto_memory.update(folder, _text(path.name), record, self._private)
+            _auto_memory.update(folder, _text(path.name), record, self._private, new=new)
 
     def _private(self) -> Iterator[Record]:
-        for name in filter(_is_record, os.listdir(self._folders["private"])):
+        for name in filter(_is_record, sorted(os.listdir(self._folders["private"]))):
             with contextlib.suppress(InputError):
                 yield from self.load(self._prefixes["private"] + _text(name), lambda _problem: None)
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 5
 MAX_TOTAL = 2 * 1024 * 1024
 MAX_IMPORTS = 20_000
+MAX_PARSED = 64_000
 
 _MAX_WARNINGS = 20
 _IMPORT = re.compile(r"(?<![^\s(\[*：，。、（])@((?:\\ |[^\s`，。、；：）！？]){1,512})")
@@ -56,6 +57,8 @@ class Reader:
         self._total += len(text)
         self._read.add(identity)
         clean, imports = _parse(text)
+        if _IMPORT.search(clean, MAX_PARSED):
+            self._refuse(f"{name}: no import past {MAX_PARSED:,} characters is followed; split it")
         lines = clean.split("\n")
         self._open.append(identity)
         for number in imports:
@@ -146,9 +149,10 @@ def _parse(text: str) -> tuple[str, dict[int, list[tuple[int, int]]]]:
 
     A session reads the files on every turn, and seldom finds them changed: hence the cache.
     """
-    text = redact(text)[0]
+    text = redact(text, addresses=False)[0]
     imports: dict[int, list[tuple[int, int]]] = {}
-    for number, line in _prose(text) if _IMPORT.search(text) else ():
+    start = text if len(text) <= MAX_PARSED else text[:MAX_PARSED].rpartition("\n")[0]
+    for number, line in _prose(start) if _IMPORT.search(start) else ():
         for match in _IMPORT.finditer(line):
             if typed := match[1].rstrip(_SENTENCE_END):
                 imports.setdefault(number, []).append((match.start(), match.start(1) + len(typed)))

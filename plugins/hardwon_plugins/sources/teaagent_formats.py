@@ -104,7 +104,7 @@ def _values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):
-        if text.lstrip().startswith("[") and name.lower().endswith(".json"):
+        if text.strip() and name.lower().endswith(".json"):
             raise InputError(f"{name}: the JSON is cut short or malformed; mend it") from None
     else:
         items = enumerate(whole if isinstance(whole, list) else [whole], 1)

@@ -165,6 +165,14 @@ def test_imports_go_five_levels_deep_each_from_its_own_folder(repo):
     assert "5 levels deep" in repo.warnings[0]
 
 
+def test_an_import_far_down_a_long_file_stays_with_a_warning(repo):
+    repo.write("b.md", "Imported.")
+    repo.write("AGENTS.md", "A rule.\n" * 9000 + "@b.md")
+    result = repo.json("context", "--budget", 10**6)
+    assert "\n@b.md\n" in result["prefix"]
+    assert "no import past 64,000 characters" in result["warnings"][0]
+
+
 def test_a_cycle_is_marked(repo):
     repo.write("b.md", "B.\n@AGENTS.md")
     prefix = text_of(repo, "A.\n@b.md")
