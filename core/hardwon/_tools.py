@@ -88,7 +88,7 @@ class Tools:
         try:
             given = _validated(name, arguments or {})
             return self._handlers[name](given)
-        except HardwonError as error:
+        except (HardwonError, OSError) as error:
             return ToolResult(printable(str(error)))
 
     def _recall(self, given: models.RecallArguments) -> ToolResult:

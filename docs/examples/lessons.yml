@@ -32,7 +32,7 @@ jobs:
 
       - name: Recall
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+          BASE: origin/${{ github.base_ref }}
         run: |
           hardwon recall --diff "$BASE" --format sarif > "$RUNNER_TEMP/lessons.sarif"
           hardwon recall --diff "$BASE" --format json > "$RUNNER_TEMP/lessons.json"

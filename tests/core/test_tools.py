@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from support import PROJECT, ids
 
@@ -112,6 +114,21 @@ def test_a_mistake_is_a_result_that_names_it_and_changes_nothing(
     assert result.is_error
     assert cause in result.text
     assert [record.id for record in memory.list(active=True)] == ["old"]
+
+
+ODD = st.sampled_from(
+    ["", "\0", "\ud800", "../..", "/", "a" * 900, "{a,b}" * 40, "*", '"', "1e999d"]
+)
+
+
+@settings(max_examples=40)
+@given(st.data())
+def test_no_text_in_any_argument_raises(memory, data):
+    tools = memory.tools()
+    tool = data.draw(st.sampled_from(list(tools)))
+    arguments = dict.fromkeys(tool.input_schema.get("required", ()), "Some text")
+    arguments[data.draw(st.sampled_from(list(tool.input_schema["properties"])))] = data.draw(ODD)
+    assert tools.call(tool.name, arguments).text.encode()
 
 
 def test_arguments_may_be_json_text_with_nulls_and_a_string_for_a_list(repo, memory):

@@ -21,7 +21,7 @@ PACKAGES = {
 INSTALLED = PROJECT / ".cache" / "hosts"
 PROMPT = "Make the invoice rounding exact"
 FAILING = "sh build.sh"
-ERROR = "error: protobuf stubs are older than their schema"
+ERROR = "protobuf stubs are older than their schema"
 
 
 class Host:
@@ -210,6 +210,26 @@ def test_the_model_recalls_and_remembers_through_mcp(host):
     assert first_with("Staging sleeps on Sundays", requests) == 1
     [record] = host.repo.json("list", "--tier", "private")["records"]
     assert (record["body"], record["origin"]["creator"]) == ("Fees are whole cents.", "agent")
+
+
+def test_a_local_setup_needs_no_path_and_leaves_git_clean(host):
+    host.repo.run("setup", host.name, "--remove", "--apply")
+    host.repo.commit()
+    host.repo.run("setup", host.name, "--local", "--apply")
+    del host.path[0]
+    requests, _ = host.run(PROMPT, [host.tool("recall", files=["deploy/staging.yml"])])
+    assert first_with("floats lose cents", requests) == 0
+    assert first_with("Staging sleeps on Sundays", requests) == 1
+    assert host.repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("host", [Claude], indirect=True)
+def test_lessons_come_again_after_compaction(host):
+    host.run(PROMPT)
+    host.run("/compact", resume=True)
+    [request, *_], _ = host.run(PROMPT, resume=True)
+    assert request.count("Never log a card number") == 1
+    assert request.count("floats lose cents") == 1
 
 
 def test_a_teammate_without_hardwon_is_not_stopped_by_the_hook(host):

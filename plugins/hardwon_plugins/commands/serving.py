@@ -16,9 +16,9 @@ def hook(shell: Shell, host: str) -> None:
     It reads one event on stdin, prints the host's JSON or nothing, and always exits 0.
     `hardwon setup` installs it, and `hardwon doctor` shows its log.
     """
-    from hardwon_plugins.hosts.hook import main
+    from hardwon_plugins.hosts.hook import respond
 
-    main([host, "--cwd", str(shell.memory.workspace.cwd)])
+    respond([host, "--cwd", str(shell.memory.workspace.cwd)])
 
 
 @command("mcp", examples="hardwon mcp\nhardwon mcp --cwd ~/src/shop")

@@ -66,6 +66,8 @@ def read_event(host: str, payload: dict[str, Any], cwd: str) -> Event | None:
         return event._replace(prompt=prompt, files=in_prompt(prompt, event.cwd))
     if name in _AFTER_TOOL:
         event = _after_tool(host, payload, event)
+        # In Codex, `cwd` is that of the one command.
+        event = event._replace(cwd=_text(payload, "workspace_cwd") or event.cwd)
         return event if event.files or event.error else None
     return None
 

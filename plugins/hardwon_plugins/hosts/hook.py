@@ -22,19 +22,21 @@ _USAGE = f"usage: hardwon hook {'|'.join(HOSTS)}, with the host's event on stdin
 
 
 def main(args: Sequence[str]) -> NoReturn:
-    """Answer the event on stdin, and end the process."""
-    gc.disable()  # The process is too short for collecting to pay.
+    """Answer the event on stdin, in a process too short for any tidying of memory to pay."""
+    gc.disable()
     run = _Run()
     threading.Timer(_DEADLINE, run.give_up).start()
-    try:
-        run.respond(args)
-    except BaseException as error:
-        run.fail(error)
-    run.end()
+    run.respond(args)
+    os._exit(0)
+
+
+def respond(args: Sequence[str]) -> None:
+    """Answer the event on stdin, in a process that is not the hook's own to end."""
+    _Run().respond(args)
 
 
 class _Run:
-    """One call, as far as it has come. The main thread and the deadline race to `end` it."""
+    """One call, as far as it has come. The main thread and the deadline race to end it."""
 
     def __init__(self) -> None:
         self._host = ""
@@ -44,6 +46,18 @@ class _Run:
         self._ending = threading.Lock()
 
     def respond(self, args: Sequence[str]) -> None:
+        try:
+            self._answer(args)
+        except BaseException as error:
+            self._problems.insert(0, str(error) or repr(error))
+            self._end()
+
+    def give_up(self) -> NoReturn:
+        self._problems.insert(0, f"no answer within {_DEADLINE} seconds")
+        self._end(unfinished=self._event is not None)
+        os._exit(0)
+
+    def _answer(self, args: Sequence[str]) -> None:
         if sys.stdin.isatty():
             print(_USAGE, file=sys.stderr)
             return
@@ -55,37 +69,29 @@ class _Run:
         import hardwon
         from hardwon_plugins.hosts.answer import answer
 
-        with hardwon.open(
-            self._folder(), timeout=_INDEXING, on_warning=self._problems.append
-        ) as memory:
+        warn = self._problems.append
+        with hardwon.open(self._folder(), timeout=_INDEXING, on_warning=warn) as memory:
             text, call = answer(memory, self._host, event)
-            self.end(text, call, unfinished=not memory.complete)
+            self._end(text, call, unfinished=not memory.complete)
 
-    def fail(self, error: BaseException) -> NoReturn:
-        self._problems.insert(0, str(error) or repr(error))
-        self.end()
-
-    def give_up(self) -> NoReturn:
-        self._problems.insert(0, f"no answer within {_DEADLINE} seconds")
-        self.end(unfinished=self._event is not None)
-
-    def end(self, text: str = "", call: Call | None = None, unfinished: bool = False) -> NoReturn:
-        self._ending.acquire()  # Never released: the loser of the race waits here for the exit.
+    def _end(self, text: str = "", call: Call | None = None, unfinished: bool = False) -> None:
+        # Never released: the loser of the race only gives the winner a moment to finish.
+        if not self._ending.acquire(timeout=0.3):
+            return
         with contextlib.suppress(Exception):
             if text and self._event:
                 _print(self._event.name, text)
         with contextlib.suppress(Exception):
-            if call or self._problems:
-                self._wind_up(call, unfinished)
-        os._exit(0)
+            self._wind_up(call, unfinished)
 
     def _wind_up(self, call: Call | None, unfinished: bool) -> None:
         from hardwon.plugin import Workspace
 
         workspace = Workspace(self._folder())
         if call is None:
-            name, session, _, start, *_ = self._event or Event("", "", "")
-            call = Call(self._host, name, session, "owed" if start not in ("", "resume") else "")
+            event = self._event or Event("", "", "")
+            owed = event.start not in ("", "resume")
+            call = Call(self._host, event.name, event.session, "owed" if owed else "")
         Log(workspace.cache).write(call._replace(problem=next(iter(self._problems), "")))
         if unfinished:
             from hardwon_plugins.hosts import indexing
@@ -93,7 +99,7 @@ class _Run:
             indexing.start(workspace.root)
 
     def _read_arguments(self, args: Sequence[str]) -> None:
-        words = iter(part for arg in args for part in _split_option(arg))
+        words = (part for arg in args for part in arg.split("=", arg.startswith("--")))
         for word in words:
             if word == "--cwd":
                 self._cwd = next(words, ".")
@@ -110,10 +116,6 @@ class _Run:
         while not os.path.isdir(folder) and folder != os.path.dirname(folder):
             folder = os.path.dirname(folder)
         return folder
-
-
-def _split_option(arg: str) -> list[str]:
-    return arg.split("=", 1) if arg.startswith("--") else [arg]
 
 
 def _payload() -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pytest
 from hardwon_plugins.hosts.answer import answer
 from hardwon_plugins.hosts.events import HOSTS, read_event
 from hardwon_plugins.hosts.log import MAX_BYTES, Call, Log
-from support import HARDWON
+from support import HARDWON, Repo
 
 STANDING = "Never log a card number."
 SCOPED = "Webhooks arrive twice, so payouts must be idempotent."
@@ -232,6 +232,13 @@ def test_garbage_on_stdin_is_logged_and_nothing_else(repo, stdin):
 def test_a_wrong_host_is_logged_and_nothing_else(repo):
     assert run(repo, START, "--verbose", "copilot") == ""
     assert "usage: hardwon hook" in log_of(repo).calls()[-1].problem
+
+
+def test_the_hook_takes_cwd_before_or_after_its_name(shop, tmp_path):
+    printed = shop.run("hook", "claude", stdin=json.dumps(FITTING)).stdout
+    assert SCOPED in json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+    elsewhere = Repo.create(tmp_path / "elsewhere")
+    assert SCOPED in eventually(lambda: run(elsewhere, READ, "claude", f"--cwd={shop.root}"))
 
 
 def test_outside_a_repository_the_hook_is_silent(repo, tmp_path):
