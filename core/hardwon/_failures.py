@@ -71,7 +71,8 @@ def failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
 
 def judge_failure(record: Record, store: Store) -> Ruling | None:
     """The strongest ruling that the changes to a card's files call for, if any."""
-    rulings = [Ruling("block", "a person marked it so")] if "blocking" in record.tags else []
+    marked = "blocking" in record.tags and not record.agent_written
+    rulings = [Ruling("block", "a person marked it so")] if marked else []
     for path, trigger, fate in _changes(record, store):
         fitting = (
             rule["action"]

@@ -115,6 +115,12 @@ def test_the_config_sets_the_rules_and_no_ruling_changes_an_exit_code(
     repo.run("recall", "fuel surcharge", code=0)
 
 
+@pytest.mark.parametrize(("by", "blocks"), [("person", 1), ("agent", 0)])
+def test_an_agent_cannot_mark_its_own_card_as_blocking(memory, by, blocks):
+    record(memory, tags="blocking", by=by)
+    assert rulings(memory) == [["block: a person marked it so"] * blocks]
+
+
 @pytest.mark.parametrize("section", ["{ttl: soon}", "{rules: [{trigger: rain}]}"])
 def test_a_bad_setting_is_named(repo, section):
     repo.write(".hardwon/config.yml", f"failures: {section}")
