@@ -30,7 +30,7 @@ def detect_encoding(data: bytes) -> str | None:
     for bom, name in _BOMS:
         if data.startswith(bom):
             return name
-    if b"\0" in data:
+    if data.count(0) > len(data) / 200:  # Fewer are strays, as logs have them.
         half = len(data) / 2
         even, odd = data[::2].count(0) / half, data[1::2].count(0) / half
         if max(even, odd) > 0.3 and min(even, odd) < 0.05:
