@@ -141,7 +141,7 @@ class Ledger:
 
 
 def _connect(name: str, wait: float) -> sqlite3.Connection:
-    db = sqlite3.connect(name, wait, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(name, timeout=wait, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA journal_mode = MEMORY")
