@@ -103,7 +103,8 @@ class Extensions:
         states = []
         for entry, link, checking in [(entry, link, link.check()) for entry, link in links]:
             try:
-                link.result(checking, since)
+                # A tiny timeout must not keep the defaults, such as the key's name, from view.
+                link.result(checking, since, at_least=DEADLINE)
                 unset = [v for v in key_variables(link.settings) if not os.environ.get(v)]
                 problem = f"{link.who}: {unset[0]} is not set; export the key" if unset else ""
             except HardwonError as error:

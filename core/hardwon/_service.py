@@ -50,6 +50,15 @@ class ServiceSettings(BaseModel):
     allow_insecure_http: bool = False
     timeout: float | None = None
 
+    def check_private(self, address: str) -> None:
+        """Raise a ProviderError if others could read a key on its way to `address`."""
+        url = httpx.URL(address)
+        if url.scheme == "http" and not (_is_loopback(url.host) or self.allow_insecure_http):
+            raise ProviderError(
+                f"a key is not sent to {url.host} in plain HTTP; "
+                "use https, or set `allowInsecureHttp: true`"
+            )
+
     @field_validator("endpoint")
     @classmethod
     def _plain_address(cls, endpoint: str) -> str:
@@ -85,11 +94,8 @@ class Service(httpx.Client):
         self.key = _key(settings.api_key_env)
         url = httpx.URL(settings.endpoint)
         local, encrypted = _is_loopback(url.host), url.scheme == "https"
-        if self.key and not (local or encrypted or settings.allow_insecure_http):
-            raise ProviderError(
-                f"the key is not sent to {settings.endpoint} in plain HTTP; "
-                "use https, or set `allowInsecureHttp: true`"
-            )
+        if self.key:
+            settings.check_private(settings.endpoint)
         # Loading the certificates is slow, and plain HTTP has no use for them.
         tls = httpx.create_ssl_context() if encrypted else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # A proxy from the environment would read a plain request, key and all.

@@ -72,6 +72,10 @@ class Mem0Settings(ServiceSettings):
             self.embedder = self.embedder or Part(provider="onnx")
             if self.embedder.provider == "onnx":
                 self.embedder.config.setdefault("model", DEFAULT_MODEL)
+            # Mem0 finds keys in the environment by itself, so any address may be sent one.
+            for value in (*self.vector_store.config.values(), *self.embedder.config.values()):
+                if str(value).strip().lower().startswith("http://"):
+                    self.check_private(value.strip())
         elif parts:
             raise ValueError("vectorStore and embedder need `mode: embedded`")
         elif self.mode == "hosted":

@@ -11,7 +11,7 @@ from providers.fakes import KEY, Mem0Hosted, Mem0Server, refusing
 from providers.setups import configure, install_plugin
 from support import Repo
 
-DEADLINE = 2
+DEADLINE = 3
 FAULTS = (401, 429, 500, "hang", "trickle", "huge", b"<html>", b"{}")
 PLUGIN = """
 import concurrent.futures, sys, time

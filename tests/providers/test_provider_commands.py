@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -76,3 +77,11 @@ def test_setup_follows_no_symlink_out_of_the_repository(repo, tmp_path):
     (repo.root / ".hardwon").symlink_to(outside)
     assert "symlink" in repo.run("setup", "all", "--apply", code=1).stderr
     assert list(outside.iterdir()) == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs preexec_fn")
+@pytest.mark.parametrize("descriptor", [1, 2])
+def test_a_closed_stream_is_no_error(repo, descriptor):
+    done = repo.spawn("list", preexec_fn=lambda: os.close(descriptor))
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert (b"No records" in done.stdout) == (descriptor == 2)

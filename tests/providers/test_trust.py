@@ -6,6 +6,7 @@ import pytest
 
 from hardwon import ProviderError
 from hardwon.remote import Service, ServiceSettings
+from hardwon_mem0 import Mem0Provider
 from providers.fakes import KEY
 from providers.setups import NO_SOCKETS, configure
 from support import Repo
@@ -134,6 +135,18 @@ def test_a_key_stays_off_plain_http_beyond_loopback():
     client("http://memory.invalid", api_key_env="")
     for endpoint in ("https://memory.invalid", "http://localhost:1", "http://[::1]:1"):
         client(endpoint)
+
+
+def test_embedded_mem0_keeps_to_the_same_rule():
+    embedder = {"provider": "openai", "config": {"openai_base_url": "http://models.invalid/v1"}}
+    with pytest.raises(ProviderError, match="allowInsecureHttp"):
+        Mem0Provider.Settings(embedder=embedder)
+    assert Mem0Provider.Settings(embedder=embedder, allowInsecureHttp=True).mode == "embedded"
+
+
+def test_a_tiny_timeout_does_not_hide_the_variable(repo, mem0):
+    configure(repo, mem0.entry(), timeout=0.0001, trust=False)
+    assert "apiKeyEnv: MEM0_API_KEY" in repo.run("trust", "--yes").stdout
 
 
 LOCAL_COMMANDS = """

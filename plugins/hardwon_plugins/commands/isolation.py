@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import sys
 import threading
@@ -42,11 +43,12 @@ def run_isolated(command: Callable[[], object]) -> None:
 
 def _claim_stdout() -> TextIO:
     """Move stdout to a descriptor of its own, since C code and child processes write to 1."""
-    output = sys.stdout
-    with contextlib.suppress(OSError, AttributeError):
+    # A stream that the caller has closed is None.
+    output, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+    with contextlib.suppress(OSError):
         if not output.isatty():
-            descriptor = os.dup(output.fileno())
-            os.dup2(sys.stderr.fileno(), output.fileno())
+            errors, descriptor = sys.stderr.fileno(), os.dup(output.fileno())
+            os.dup2(errors, output.fileno())
             output = os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="\n")
     sys.stdout = cast(TextIO, _Output(output))
     return output

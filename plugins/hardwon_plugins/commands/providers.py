@@ -178,11 +178,12 @@ def setup_provider(shell: Shell, name: str, apply: bool) -> None:
         raise UsageError(f'no provider is named "{name}"; choose one of {", ".join(PROVIDERS)}')
     names = list(_GUIDES) if name == "all" else [name]
     snippet = _snippet(name)
-    if apply:
-        _write_snippet(shell, snippet)
     items = [Item(each, lines=_GUIDES[each][1]) for each in names]
     items.append(Item("For .hardwon/config.yml", lines=snippet.splitlines()[1:]))
-    summary = f"Wrote {_SNIPPET}, which git ignores." if apply else "Nothing was written."
+    summary = "Nothing was written, installed or called."
+    if apply:
+        _write_snippet(shell, snippet)
+        summary = f"Wrote {_SNIPPET}, which git ignores. Nothing was installed or called."
     hint = "Copy the entries into the config"
     hint += "." if name == "local" else ", then run `hardwon trust`."
     hint += "" if apply else f" --apply saves them in {_SNIPPET}."
@@ -192,7 +193,7 @@ def setup_provider(shell: Shell, name: str, apply: bool) -> None:
         "path": _SNIPPET,
         "applied": apply,
     }
-    shell.emit(Report("setup", data, f"{summary} Nothing was installed or called.", items, hint))
+    shell.emit(Report("setup", data, summary, items, hint))
 
 
 def _snippet(name: str) -> str:
