@@ -33,6 +33,9 @@ class AtCommit:
         self._now = live.scan()
         inside = tuple(f"{path}/" for path in source.paths)
         added = {key for key in self._now if f"{key}/".startswith(inside)} - then
+        # A file that git ignores is this user's own, and no part of any branch.
+        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        added -= set(workspace.git(*ignored, *paths).split("\0")) if added else set()
         self._then = read_blobs(workspace, commit, sorted(then & set(differing.split("\0"))))
         self.changed = added | set(self._then)
 

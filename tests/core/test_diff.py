@@ -92,3 +92,10 @@ def test_two_branches_that_add_the_same_title_merge_and_keep_both(repo, memory):
     repo.commit()
     repo.git("merge", "--quiet", "--no-edit", "feature")
     assert len(set(ids(memory.recall("retries")))) == 2
+
+
+def test_a_store_that_git_ignores_is_no_change_of_the_branch(repo, memory):
+    repo.write(".gitignore", "mine.md\n")
+    repo.lesson("mine", "Only on this machine.", files=[".gitignore"])
+    result = memory.recall(diff="main")
+    assert (ids(result), result.suppressed) == (["mine"], ())
