@@ -297,7 +297,7 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     yield from (("route", "", route) for route in record.routes)
     yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
     if record.tier == "history":
-        yield from (("rename", *names) for names in record.extra.get("renames", {}).items())
+        yield from (("rename", new, old) for new, old in record.extra.get("renames", {}).items())
 
 
 def _precedence(record: Record) -> tuple[bool, int, str]:

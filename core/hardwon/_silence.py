@@ -13,6 +13,7 @@ from collections import Counter, defaultdict
 
 from hardwon._candidates import Candidate, Term
 from hardwon._index import Index
+from hardwon._vocabulary import is_common
 
 # A word keeps some worth even when every lesson holds it: they may all be on the prompt's subject.
 _LEAST_WORTH = 0.3
@@ -49,24 +50,30 @@ class _Bar:
     Attributes:
         worth: What each telling word adds to a fit.
         enough: The fit that breaks the silence.
+        common: The words that say nothing if a lesson holds one of them and no other.
         named: The rows whose title holds most of the telling words, which is always enough.
     """
 
     def __init__(self, terms: list[Term], size: int) -> None:
         telling = [term for term in terms if not term.plain]
         self.worth = {term: _LEAST_WORTH + (1 - _LEAST_WORTH) * term.rarity for term in telling}
+        self.common = {term for term in telling if len(telling) > 1 and is_common(term.word)}
         scale = math.log(max(size, 1))
         # A word that a large store has never seen is a sign of another subject.
-        asked = sum(self.worth[term] if term.rows else 0.85 + 0.1 * scale for term in telling)
-        self.enough = min(_ALWAYS_ENOUGH * asked, (0.27 + 0.08 * scale) * math.pow(asked, 0.3))
+        unseen = {term: 0.4 if term in self.common else 0.85 + 0.1 * scale for term in telling}
+        asked = sum(self.worth[term] if term.rows else unseen[term] for term in telling)
+        self.enough = min(_ALWAYS_ENOUGH * asked, (0.25 + 0.083 * scale) * math.pow(asked, 0.3))
         in_title = Counter(itertools.chain.from_iterable(term.in_title for term in telling))
         most = max(2, _MOST * len(telling))
         self.named = {row for row, held in in_title.items() if held >= most}
 
     def fit(self, candidate: Candidate) -> float:
+        held = [term for term in candidate.terms if not term.plain]
+        if len(held) == 1 and held[0] in self.common:
+            return 0
         row, fit = candidate.entry.row, 0.0
         in_body = _IN_BODY / (1 + candidate.entry.length / _LONG_BODY)
-        for term in candidate.terms:
+        for term in held:
             prominent = row in term.in_title or row in term.in_paths
-            fit += self.worth.get(term, 0) * (1 if prominent else in_body)
+            fit += self.worth[term] * (1 if prominent else in_body)
         return max(fit, self.enough) if row in self.named else fit

@@ -45,6 +45,21 @@ _PLAIN = frozenset(
     继续 繼續 谢谢 謝謝 你好 好的 可以 一下 我们 这个 什么 して ます です くだ ださ さい
     """.split()  # noqa: SIM905
 )
+# Words of the trade. Each has a meaning, but one of them alone is no sign of a shared subject.
+_COMMON = frozenset(
+    """
+    access account action api app application argument array branch build button class client
+    command comment component config configuration content count data date default delete
+    dependency directory display doc document documentation edit element endpoint event feature
+    field folder form format generate git group handler header id import index info information
+    input install interface job key large level library link list load local log logic loop manager
+    message method mode model module number object open order output package page parameter path
+    pattern print process program property public pull query read record refactor release rename
+    replace report request require response return review rule save screen script section send
+    server service setting share size source state status store string style system table text tool
+    type user value variable version view word worker
+    """.split()  # noqa: SIM905
+)
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
 _HOUSEHOLD = frozenset(
     ("github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "macos", "ios")
@@ -55,14 +70,24 @@ def is_plain(word: str) -> bool:
     """Whether a word, in any regular form, could turn up in a prompt about anything."""
     if word in STOP or (word.isascii() and (len(word) < 2 or (word.isdigit() and len(word) < 3))):
         return True
-    stems = {word.removesuffix(ending) for ending in _ENDINGS}
-    if word.endswith(("ing", "ed")):
-        stem = word.removesuffix("ing").removesuffix("ed")
-        stems |= {stem + "e", stem[:-1] if stem[-2:-1] == stem[-1:] else stem}
-    return not _PLAIN.isdisjoint(stems)
+    return not _PLAIN.isdisjoint(_stems(word))
+
+
+def is_common(word: str) -> bool:
+    """Whether a word, in any regular form, turns up in most software projects."""
+    return not _COMMON.isdisjoint(_stems(word))
 
 
 def is_household_name(parts: list[str]) -> bool:
     """Whether a name such as `GitHub` or `ValueError` turns up in code about anything."""
     builtin_error = len(parts) == 2 and parts[1] in ("error", "exception")
     return builtin_error or "".join(parts) in _HOUSEHOLD
+
+
+def _stems(word: str) -> set[str]:
+    """What the word might be without its ending."""
+    stems = {word.removesuffix(ending) for ending in _ENDINGS}
+    if word.endswith(("ing", "ed")):
+        stem = word.removesuffix("ing").removesuffix("ed")
+        stems |= {stem + "e", stem[:-1] if stem[-2:-1] == stem[-1:] else stem}
+    return stems | {word[:-3] + "y"} if word.endswith(("ies", "ied")) else stems

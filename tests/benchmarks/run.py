@@ -31,6 +31,7 @@ def main() -> None:
     )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["HARDWON_HOME"] = home
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         failed = [topic for topic in arguments.topics or TOPICS if not run(topic, arguments.repo)]
     if failed:
         sys.exit(f"\nThese benchmarks failed: {', '.join(failed)}")

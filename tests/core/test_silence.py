@@ -24,7 +24,7 @@ def test_five_lessons_are_sent_when_they_fit_and_only_then(repo, memory, store):
     assert [prompt for prompt in SMALL_TALK if tail(memory, prompt)] == []
     others = [*UNRELATED, *(prompt for name, prompt in CONCERNING if name not in STORES[store])]
     answered = [prompt for prompt in others if tail(memory, prompt)]
-    assert len(answered) <= len(others) / 10, answered
+    assert len(answered) <= 1, answered
 
 
 def test_a_single_lesson_is_enough_to_tell(repo, memory):
@@ -41,6 +41,13 @@ def test_a_word_that_every_lesson_holds_still_counts(repo, memory):
 def test_small_talk_is_silent_even_where_a_lesson_uses_its_words(repo, memory):
     stock(repo, {"loop": "Continue after a failed test\nThanks to this, the run looks good."})
     assert [prompt for prompt in SMALL_TALK if tail(memory, prompt)] == []
+
+
+def test_one_word_of_the_trade_is_no_shared_subject(repo, memory):
+    stock(repo, {"limits": "Rate limiting is per API key", "release": "Release on Mondays only"})
+    assert tail(memory, "write docs for the public API") == ""
+    assert "Rate limiting" in tail(memory, "let people rotate an API key")
+    assert "Mondays" in tail(memory, "how do we release?")
 
 
 def test_a_withheld_lesson_opens_no_door_for_a_weak_one(repo, memory):

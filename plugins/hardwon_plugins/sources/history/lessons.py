@@ -20,6 +20,7 @@ _EXPLAINS = re.compile(
     r"(?im)^cause:|\b(?:root cause|caused by|because|due to|regression (?:from|since)"
     r"|the (?:bug|cause|issue|problem|reason) (?:was|is))\b"
 )
+_BARE_CITATION = re.compile(r"(?im)^fixes:? [0-9a-f]{7,64}\b(?: \(.*\))?$\n?")
 _BOILERPLATE = re.compile(r"(?m)^(?:This reverts commit \w+[.,]?|Reverts \S*#\d+)\s?")
 
 
@@ -59,7 +60,7 @@ def _revert(commit: Record, undone: Sequence[Record]) -> Proposal:
     quoted = re.fullmatch(r'Revert "(.+)"', own_words(commit).partition("\n")[0])
     title = f"Reverted: {quoted[1]}" if quoted else commit.title
     facts = [f'Commit {commit.id} undid {each.id} ("{each.title}").' for each in undone[:3]]
-    lesson = replace(commit, title=title, body="\n\n".join(filter(None, [reason, *facts])))
+    lesson = replace(commit, title=title, body=_told(reason, facts))
     why = "This change was tried and taken back" + ("." if reason else ", for no stated reason.")
     return _proposal(lesson, undone, why, 0.7 if reason else 0.5)
 
@@ -69,12 +70,16 @@ def _fix(commit: Record, earlier: Earlier) -> Proposal | None:
         facts = [f'It came in with {each.id} ("{each.title}").' for each in causes]
         # Where the fix and its cause meet is where the lesson lies.
         shared = tuple(path for path in commit.files if any(path in c.files for c in causes))
-        body = "\n\n".join(filter(None, [commit.body, *facts]))
+        body = _told(_BARE_CITATION.sub("", commit.body), facts)
         lesson = replace(commit, body=body, files=shared or commit.files)
         return _proposal(lesson, causes, "A fix that names the commit that broke it.", 0.7)
     if commit.type == "fix" and _EXPLAINS.search(own_words(commit)):
         return _proposal(commit, (), "A fix that explains its cause.", 0.5)
     return None
+
+
+def _told(words: str, facts: Sequence[str]) -> str:
+    return "\n".join([words.strip(), "", *facts]).strip()
 
 
 def _proposal(commit: Record, others: Sequence[Record], why: str, confidence: float) -> Proposal:
