@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from hardwon import InputError, Record
-from hardwon.plugin import Proposal, Signal, count, matches, redact, shorten
+from hardwon.plugin import Proposal, Signal, count, matches, printable, redact, shorten
 
 MAX_LINES = 5000
+_LISTED = 6
 
 _OWNER = re.compile(r"@@?[\w.-]+(?:/[\w.-]+)*|[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)")  # GitLab's.
@@ -116,7 +117,7 @@ class CodeownersLearner:
 
 
 def _words(line: str) -> list[str]:
-    return _WORDS.findall(re.split(r"(?:^|\s)#", line, maxsplit=1)[0])
+    return _WORDS.findall(re.split(r"(?:^|\s)#", printable(line), maxsplit=1)[0])
 
 
 def _is_rule(words: list[str]) -> bool:
@@ -127,7 +128,8 @@ def _is_rule(words: list[str]) -> bool:
 
 
 def _lines(signal: Signal) -> Iterator[_Line]:
-    section, defaults = "", ()
+    section = ""
+    defaults: tuple[str, ...] = ()
     bad, good = [], 0
     for number, line in enumerate(signal.text.split("\n"), 1):
         words = _words(line)
@@ -184,15 +186,15 @@ def _standing(line: _Line, later: list[_Line]) -> Iterator[tuple[_Line, list[_Li
 
 def _proposal(share: _Share, signal: Signal) -> Proposal:
     first = share.lines[0]
-    owners = " and ".join(first.owners)
+    owners = " and ".join(filter(None, [", ".join(first.owners[:-1]), first.owners[-1]]))
     owned = [line.written for line in share.lines]
     excepted = [line.written for line in share.later]
     excluded = [*first.too_deep, *(pattern for line in share.later for pattern in line.patterns)]
     files = [pattern for line in share.lines for pattern in line.patterns]
     what = "everything" + " else" * bool(excepted) if "*" in files else _some(owned, 1, "")
-    body = f"Changes to {_some(owned, 20, '`')} are reviewed by {owners}."
+    body = f"Changes to {_some(owned, _LISTED, '`')} are reviewed by {owners}."
     if excepted:
-        body += f" Later lines take precedence for {_some(excepted, 20, '`')}."
+        body += f" Later lines take precedence for {_some(excepted, _LISTED, '`')}."
     record = Record(
         type="ownership",
         title=shorten(redact(f"{owners} own{'s' * (len(first.owners) == 1)} {what}")[0], 160),

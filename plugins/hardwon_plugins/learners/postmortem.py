@@ -66,10 +66,11 @@ class PostmortemLearner:
         document = outline.glance(signal)
         parts = sort(document, incident.PARTS)
         found = parts.announced
-        named = bool(incident.NAME.search(f"{signal.name} {parts.title}"))
+        caption = parts.title or " ".join(block.text[:30] for block in document.blocks[:1])
+        named = bool(incident.NAME.search(f"{signal.name} {caption}"))
         text = " ".join([parts.title, *parts.prose(*parts.blocks)])
         harmed = bool(incident.HARM.search(text))
-        telling = len(found & {"cause", "timeline", "impact", "lesson", "action", "factor"})
+        telling = len(found & {"cause", "timeline", "impact", "lesson", "action", "factor", "flaw"})
         if telling >= 2 and (named or found >= {"cause", "timeline"}):
             return 0.75
         if outline.is_manual(signal):
@@ -86,29 +87,28 @@ class PostmortemLearner:
             return 0.6
         if harmed and ((short and found >= _ACCOUNT) or (named and (telling or found & _ACCOUNT))):
             return 0.5
-        return 0.25 if _is_note(document, text, named=named) else 0
+        if harmed and incident.NAME.search(caption) and DATE.search(f"{signal.name} {text[:1000]}"):
+            return 0.4  # An essay, with headings of its own or none.
+        hints = 3 * (named or (dated and "summary" in found)) + len(found & {"lesson", "fix"})
+        return 0.25 if _is_note(document, text, hints) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        if not (found := lessons(outline.read(signal), signal)):
+        told = entries(outline.read(signal), incident.PARTS, _stands_alone)
+        if not (found := [proposal for each in told if (proposal := _lesson(each, signal))]):
             signal.warn(f"{signal.name}: tells of no incident; it looks like an unfilled template")
         return found
 
 
-def lessons(document: Document, signal: Signal) -> list[Proposal]:
-    """A lesson for each incident that the document tells of. A blank template has none."""
-    found = (_lesson(each, signal) for each in entries(document, incident.PARTS, _stands_alone))
-    return [proposal for proposal in found if proposal]
-
-
-def _is_note(document: Document, text: str, *, named: bool) -> bool:
+def _is_note(document: Document, text: str, hints: int) -> bool:
     """Whether a few lines of prose tell of something that went wrong, and of why or when."""
     versions = any(re.match(r"\W?v?\d+\.\d+", heading.text) for heading in document.headings)
     letters = sum(char.isalpha() or char == " " for char in text)
     if versions or len(text) > _MAX_NOTE or letters < 0.8 * len(text):
         return False
-    signs = [words.search(text) for words in (incident.CAUSE, incident.FIX, incident.WHEN, DATE)]
-    needed = 1 if len(text) < 600 and len(document.headings) < 3 else 3
-    return bool(incident.HARM.search(text)) and sum(map(bool, signs)) + 2 * named >= needed
+    marks = (incident.CAUSE, incident.FIX, incident.RULE, incident.WHEN, DATE)
+    signs = [words.search(text) for words in marks]
+    needed = 1 if len(text) < 600 and len(document.headings) < 3 else 4
+    return bool(incident.HARM.search(text)) and sum(map(bool, signs)) + hints >= needed
 
 
 def _stands_alone(parts: Parts) -> bool:
@@ -122,7 +122,8 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         return None
     account = _account(parts)
     title = _title(parts.title) or as_title(next(iter(account.values()), ""))
-    if not (title and account) or (parts.unfilled and not account.keys() & {"", "Cause"}):
+    only_advice = parts.unfilled and account.keys() <= {"Lesson", "Fix"}
+    if only_advice or not (title and account):
         return None
     lines = [f"{label}: {text}" if label else text for label, text in account.items()]
     if len(lines) > 1 and lines[0].rstrip(".").lower() == title.lower():
@@ -144,8 +145,10 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     )
     evidence = [b for part in parts.blocks if part != ASIDE for b in parts.of(part)]
     record = scoped(record, evidence, document, signal)
-    blamed = files_in("\n".join(parts.prose("cause", "factor", "fix", "lesson", *_STORY)), signal)
-    in_code = any(map(_is_code, blamed)) or incident.DEFECT.search(record.body)
+    blamed = files_in(
+        "\n".join(parts.prose("cause", "factor", "flaw", "fix", "lesson", *_STORY)), signal
+    )
+    in_code = any(map(_is_code, blamed)) or incident.DEFECT.search(f"{title} {record.body}")
     record = replace(record, type="regression" if in_code or record.anchors else "incident")
     why = "This went wrong once" + (", and the note says why" if "Cause" in account else "")
     return Proposal(record, why, key=f"incident {title.lower()} {record.created or lines[0]}")
@@ -172,7 +175,13 @@ def _account(parts: Parts) -> dict[str, str]:
     told = [s for s in story if s not in taken] or story[:1]
     if not incident.HARM.search(excerpt(told, 360)):  # It opens with background.
         told = _saying(incident.HARM, told) or told
-    pieces = {"": (told, 360), "Cause": (cause, 520), "Lesson": (rule, 400), "Fix": (fix, 240)}
+    pieces = {
+        "": (told, 360),
+        "Cause": (cause, 520),
+        "Went wrong": ([] if cause and rule else _gist(parts, "flaw"), 360),
+        "Lesson": (rule, 400),
+        "Fix": (fix, 240),
+    }
     account: dict[str, str] = {}
     for label, (said, length) in pieces.items():
         new = [s for s in dict.fromkeys(said) if not any(s in text for text in account.values())]
@@ -217,7 +226,7 @@ def _checks(parts: Parts) -> tuple[str, ...]:
     asked = [text for text in _tasks(parts.of("check")) if is_order(text)]
     asked += _tasks(parts.of("action"))
     elsewhere = parts.sentences("fix", *_STORY)
-    asked += [s for s in elsewhere if re.match(r"(?i)(?:add|write)\b.{0,30}\b(?:test|alert)", s)]
+    asked += _saying(incident.FOLLOW_UP, elsewhere)
     tasks = [shorten(sentences(text)[0], 240) for text in asked if not _CHORE.search(text)]
     return tuple(sorted(dict.fromkeys(tasks), key=lambda t: not _PROVES.search(t)))[:MAX_CHECKS]
 

@@ -27,7 +27,8 @@ _FOLDER = re.compile(
     r"|(?:agents?|claude|gemini)(?:\.local|\.override)?\.md)"
 )
 _ADDRESS = re.compile(
-    r"(?i)\b(?:agents|claude|gemini)\.md\b|guidance (?:to|for) (?:claude|codex|gemini|ai|coding|agents)"
+    r"(?i)\b(?:agents|claude|gemini)\.md\b"
+    r"|guidance (?:to|for) (?:claude|codex|gemini|ai|coding|agents)"
     r"|\b(?:agents?|copilot|claude|cursor|assistants?|repository) (?:instructions|guidelines|rules)"
     r"|\b(?:instructions|guidelines|rules|notes?|guide) for (?:\w+ ){0,2}(?:agents?|assistants?)\b"
     r"|^you are an? (?:expert|senior)"

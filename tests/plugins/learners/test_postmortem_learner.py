@@ -43,6 +43,10 @@ TEMPLATES = {
     "Describe the cause. Why did it happen?\n## Action items\n- [ ] Measure 1\n",
     "examples": "# Incident template\n## Summary\n[One paragraph]\n## Impact\nWho was hit?\n"
     "## Root cause\nOur cache was too small.\n",
+    "fields": "# <标题>\n- 日期：YYYY-MM-DD\n- 相关：<文件>\n"
+    "## 症状\n观察到的现象。\n## 根因\n实际机制。\n",
+    "questions": "# Incident title - DD/MM/YYYY\n## Timeline\n_Do this first._\n## Cause\n"
+    "_Keep it short._\n### Detection\n> Did an alarm ring?\n### Escalation\n> Who came?\n",
     "headings": "# Postmortem\n## Summary\n## Timeline\n## Root cause\n<!-- Be blameless. -->\n",
 }
 
@@ -164,6 +168,41 @@ def test_the_cause_is_found_however_it_is_marked(learn, text):
     (record,) = learn(text)
     assert (record.title, record.body) == ("Mail was late", "Cause: the queue was full.")
     assert record.type == "incident"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Bug: dates off by one\nReports showed the wrong day.\nLesson: use aware times.\n",
+        "# Guest admins\nA guest once got admin rights. Unknown users must be refused.\n",
+        "Payouts paid twice, 2026-02-03\n\nThe bank resent a webhook and the handler ran twice.\n",
+        "# Outage\nSearch was stale after a job skipped a shard.\n",
+    ],
+)
+def test_a_note_of_a_few_lines_is_an_incident(learn, text):
+    (record,) = learn(text)
+    assert record.type in ("incident", "regression")
+
+
+def test_a_long_essay_without_the_usual_headings_is_still_read(learn):
+    (record,) = learn(
+        "# Postmortem: The long night\nOn 4 May 2025 uploads failed.\n## Dusk\n"
+        + "We read the graphs again. " * 150
+        + "\n## Dawn\nIt turned out that a lock was never released.\n"
+    )
+    assert record.body.endswith("Cause: It turned out that a lock was never released.")
+
+
+def test_a_slow_response_is_not_given_as_the_cause(learn):
+    (record,) = learn(
+        "# Postmortem: Hubs down\n## Summary\nHubs were down.\n## What didn't go well\n"
+        "One engineer was on call.\n## Timeline\nDescription: an alert fires with a long text.\n"
+    )
+    assert record.body == "Hubs were down.\n\nWent wrong: One engineer was on call."
+
+
+def test_text_pasted_from_a_browser_reads_like_typed_text(learn):
+    assert learn(POSTMORTEM.replace(" ", "\xa0"))[0].digest == learn(POSTMORTEM)[0].digest
 
 
 def test_a_log_of_incidents_gives_one_lesson_each(learn):

@@ -21,7 +21,8 @@ PARTS = Vocabulary(
         "|why(?:$| (?:did )?(?:it|this) (?:happen|fail|br[eo]a?k)\\w*)|what caused|diagnosis"
         "|根因|根本原因|(?:故障|问题|事故)?原因|ursachen?|causas?|cause racine|причин\\w+|원인",
         "factor": "contributing (?:factors?|causes)|trigger|fault$|(?:technical )?analysis"
-        "|what (?:went (?:wrong|poorly|badly)|didn't go|did not go|could have gone)|findings",
+        "|findings",
+        "flaw": "what (?:went (?:wrong|poorly|badly)|didn't go|did not go|could have gone)",
         "lesson": "(?:key )?(?:lessons?|learnings?|take-?aways?)|what (?:did |have )?we learn\\w*"
         "|rules?$|invariants?|guardrails?|moral|conclusions?|going forward|next time"
         "|(?:后续与|经验)?教训|经验|教訓|学び|lecciones|leçons|erkenntnisse|выводы|уроки",
@@ -56,10 +57,12 @@ HARM = re.compile(
     r"|ran out|filled up|oom\w*|expired|locked (?:out|up|the)|logged out|could ?n[o'’]t|were unable"
     r"|(?:was|were) (?:un\w+able|broken|failing|dropped|deleted|exposed)|stopped working|blew up"
     r"|(?:returned|returning|threw|throwing|got|saw|served) (?:an? |HTTP )?(?:[45]\d\d|errors?)\w*"
-    r"|regressed|fell over|bit us)\b|故障|事故|宕机|崩溃|失败|障害"
+    r"|regressed|fell over|bit us|(?<=\w )once (?:got|had|made|\w+ed)"
+    r"|(?:a|the|this) bug (?:in|that|where|was|caused|made))\b|^bug\b|故障|事故|宕机|崩溃|失败|障害"
 )
 CAUSE = re.compile(
-    r"(?i)\b(?:because|caused|(?:root )?cause (?:was|is|of)|due to|turn(?:s|ed) out|culprit|forgot"
+    r"(?i)\b(?:because|caused|cause (?:was|is)|(?:is|was) (?:\w+ )?the (?:root )?cause|due to"
+    r"|turn(?:s|ed) out|culprit|forgot"
     r"|the (?:problem|bug|issue|reason) was|triggered by|resulted from|traced (?:\w+ )?to|led to)\b"
     r"|因为|由于|导致|原因"
 )
@@ -68,8 +71,8 @@ FIX = re.compile(
     r"|patched|worked|to address)\b|修复|回滚"
 )
 RULE = re.compile(
-    r"(?i)\b(?:must|should(?!n?'?t? have)|from now on|going forward|in (?:the )?future|next time"
-    r"|lesson)\b"
+    r"(?i)\b(?:must|(?<!this )should(?!n?'?t? have)|from now on|going forward"
+    r"|next time|lesson)\b"
     r"|(?:^|[,:;] |\bso )(?:please )?(?:never|always|do not|don['’]t|make sure|remember)\b"
     r"|必须|禁止|不要|务必|以后"
 )
@@ -82,6 +85,9 @@ WHEN = re.compile(
 DEFECT = re.compile(
     r"(?i)\b(?:bug|regression|defect|race condition|off[ -]by[ -]one|null pointer|typo in the code"
     r"|unhandled|uncaught|traceback|\w+(?-i:Error|Exception))\b|缺陷"
+)
+FOLLOW_UP = re.compile(
+    r"(?i)^(?:add|write)\b.{0,30}\b(?:test|alert)|\bwe(?:['’]ll| will) (?:add|write|set up)\b"
 )
 GRAVE = re.compile(
     r"(?i)\b(?:outage|data loss|breach|vulnerabilit\w+|(?:went|was|were) down)\b|宕机|数据丢失"

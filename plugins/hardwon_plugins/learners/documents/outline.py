@@ -128,7 +128,7 @@ def is_manual(signal: Signal) -> bool:
 
 def glance(signal: Signal) -> Document:
     """The start of an input, to tell its kind by. Data and source code give an empty document."""
-    start = signal.head[:_GLANCE]
+    start = _tidy(signal.head[:_GLANCE])
     if _CODE_FILE.search(signal.name) or re.match(r'\s*(?:\{\s*"|\[\s*[{"]|<\?xml|#!)', start):
         return Document()
     return _glance(start)
@@ -143,19 +143,21 @@ def _glance(text: str) -> Document:
 
 
 def read(signal: Signal) -> Document:
-    """The whole input."""
+    """The whole input. Secrets go first, so that no excerpt cuts one in half."""
     if signal.path.stat().st_size > MAX_DOCUMENT:
         raise InputError(f"{signal.name}: larger than the limit of 1 MB for a document; split it")
-    return parse(signal.text, signal)
-
-
-def parse(text: str, signal: Signal) -> Document:
-    """Markdown that `signal` holds. Secrets go first, so that no excerpt cuts one in half."""
-    front, body = split_front_matter(printable(text), signal.name)
+    front, body = split_front_matter(_tidy(signal.text), signal.name)
     body, kinds = redact(_without_own_block(body))
     if kinds:
         signal.warn(f"{signal.name}: redacted {', '.join(sorted(set(kinds)))}")
+    if isinstance(title := front.get("title"), str):
+        front["title"] = redact(title)[0]
     return _outline(front, body)
+
+
+def _tidy(text: str) -> str:
+    """Text pasted from a browser has spaces that Markdown does not take for spaces."""
+    return printable(text).replace("\xa0", " ")
 
 
 def _without_own_block(text: str) -> str:
@@ -234,7 +236,9 @@ def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
         yield from _item(node)
     elif node.type == "table":
         rows = [row for part in node.children for row in part.children]
-        table = [tuple(one_line(inline.plain(_inline(cell))) for cell in row) for row in rows]
+        table = [
+            tuple(one_line(inline.plain(_inline(cell))) for cell in row.children) for row in rows
+        ]
         for cells in table:
             columns = () if cells is table[0] else tuple(name[:60] for name in table[0])
             yield Block("row", " | ".join(filter(None, cells)), cells=cells, columns=columns)

@@ -17,7 +17,10 @@ OTHER = "other"
 ASIDE = "aside"
 """The part that teaches nothing, such as options not taken. No heading within it leads out."""
 
-_TEMPLATE = re.compile(r"(?i)^[\W\d]*(?:template|title)\b|\btemplate\W*$|模板$")
+_TEMPLATE = re.compile(
+    r"(?i)^[\W\d]*(?:template(?:\W*$| for| adr)|title\b)|模板$"
+    r"|(?:mortem|incident|report|review|record|adr|decision|rca)\W+(?:template|title)\b"
+)
 _CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
 _NUMBERING = re.compile(r"^[\W_]*(?:(?:\d+(?:\.\d+)*|[ivx]+|[一二三四五六七八九十])[.)、]?\W+)?")
 
@@ -87,13 +90,18 @@ def sort(document: Document, vocabulary: Vocabulary) -> Parts:
     unfilled = 0
     section: tuple[Heading, ...] | None = None
     running, shut = LEAD, False
+    seen: set[str | None] = set()
+    over: set[str | None] = set()
     for whole in document.blocks:
         if whole.headings != section:
             section = whole.headings
             parts = [named[heading] for heading in reversed(section) if heading != title]
             running = next(filter(None, parts), OTHER if parts else LEAD)
             shut = ASIDE in parts
-        for part, block in [(ASIDE, whole)] if shut else _labelled(whole, vocabulary, running):
+            over = seen - set(parts)
+            seen.update(parts)
+        labelled = [(ASIDE, whole)] if shut else _labelled(whole, vocabulary, running, over)
+        for part, block in labelled:
             announced.add(part)
             if not block.lines and not block.children:
                 running = part  # A label alone on its line heads what follows.
@@ -144,8 +152,10 @@ def _title(document: Document, vocabulary: Vocabulary) -> Heading | None:
     return None if vocabulary.part(first.text) and short and not alone else first
 
 
-def _labelled(block: Block, vocabulary: Vocabulary, part: str) -> Iterator[tuple[str, Block]]:
-    """The block, cut wherever a line starts with a label such as `Root cause:`."""
+def _labelled(
+    block: Block, vocabulary: Vocabulary, part: str, over: set[str | None]
+) -> Iterator[tuple[str, Block]]:
+    """The block, cut at each label such as `Root cause:`, unless that part's section is `over`."""
     pair = len(block.cells) == 2 and block.columns and part in (LEAD, "summary")
     if pair and (own := vocabulary.part(block.cells[0])):
         part, block = own, Block("text", block.cells[1], block.headings)
@@ -157,7 +167,7 @@ def _labelled(block: Block, vocabulary: Vocabulary, part: str) -> Iterator[tuple
         label, rest = split_label(line)
         if not label and not pieces and not block.listed and _could_be_heading(line):
             label, rest = line, ""
-        if word_count(label) <= 5 and (own := vocabulary.part(label)):
+        if word_count(label) <= 5 and (own := vocabulary.part(label)) and own not in over:
             pieces.append((own, [rest]))
         elif pieces and not _is_field(line):
             pieces[-1][1].append(line)

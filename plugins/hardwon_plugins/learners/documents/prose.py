@@ -44,7 +44,8 @@ _COMMANDS = re.compile(
 )
 
 _BLANK = re.compile(
-    r"\{\{[^{}]{0,80}\}\}|\{[^{}]{2,200}\}|\[[^\[\]]{1,200}\]|<[^<>]{2,200}>|\bY{4}-MM-DD\b|\bHH:MM\b"
+    r"\{\{[^{}]{0,80}\}\}|\{[^{}]{2,200}\}|\[[^\[\]]{1,200}\]|<[^<>]{2,200}>|\bHH:MM\b"
+    r"|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
     r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定",
     re.IGNORECASE,
 )
@@ -55,7 +56,8 @@ _PROMPT = re.compile(
     r"|(?:provide|give|write|include|add) (?:an? )?(?:brief|short|high-level|detailed|summary|one)"
     r"|(?:an? |one )?(?:brief|short|quick|detailed|concise|one|high-level|chronological)\b"
     r"[\w ,-]{0,24}(?:summary|description|overview|explanation|paragraph|sentences?|account)\b"
-    r"|ideally these should|every action item should"
+    r"|ideally these should|every action item should|optional section|bulleted list"
+    r"|(?:a couple|a few|one or two) (?:of )?sentences"
     r"|(?:summary|description|explanation) of (?:what|the incident|how)"
     r"|(?:this section|use this template|copy this|things that (?:went|could)|these are (?:only"
     r"|good things)|for example\W*$|the (?:change|issue) (?:that we're proposing|motivating this))"
