@@ -17,6 +17,8 @@ LOGS = {
     "passing tests": "tests/test_cart.py::test_total[{0}] \x1b[32mPASSED\x1b[0m [ 42%]",
     "a failure on every line": "FAILED tests/test_cart.py::test_{0} - AssertionError: {0} != 1",
     "a compiler error on every line": "src/cart.c:{0}:5: error: 'total_{0}' undeclared",
+    "long tracebacks in many steps": "##[group]Run pytest -k {0}\n##[endgroup]\n"
+    + "".join(f"___ test_{{0}}_{n} ___\n" + f"E   {'wide ✗ ' * 40}\n" * 70 for n in range(50)),
     "one line": None,
 }
 HOSTILE = (

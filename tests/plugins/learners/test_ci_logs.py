@@ -27,6 +27,7 @@ GITHUB = INSTALL + step("make check", ERROR, 2) + step("ls", "error: after the f
 SERVICES = {
     "github": stamped(GITHUB),
     "github as saved on windows": stamped(GITHUB).replace("\n", "\r\n").encode("utf-16"),
+    "github with a stray nul": stamped(GITHUB).replace("undeclared", "undeclared\0"),
     "github's web page": f"Run make check\n{ERROR}\nError: Process completed with exit code 2.",
     "gh": stamped(GITHUB.replace("\x1b", "^["), "build\tUNKNOWN STEP\t"),
     "gitlab": (
@@ -45,6 +46,10 @@ SERVICES = {
         "ERROR: script returned exit code 2\nGitHub has been notified\nFinished: FAILURE\n"
     ),
     "azure": stamped(f"[command]make check\n{ERROR}\n##[error]Bash exited with code '2'."),
+    "codebuild": (
+        f"[Container] 2026/03/01 10:00:00.1 Running command make check\n{ERROR}\n"
+        "[Container] 2026/03/01 10:00:01.1 Command did not exit successfully make exit status 2"
+    ),
     "circleci": f"#!/bin/bash -eo pipefail\nmake check\n{ERROR}\n\nExited with code exit status 2",
 }
 
@@ -75,6 +80,16 @@ def test_gh_names_the_job_and_the_step_and_a_matrix_is_one_lesson(learn):
     assert record.title.startswith("Compile failed: ")
     assert "`Compile` of the job `build (linux)`" in record.body
     assert (record.command, record.created) == ("make check", "2026-03-01T10:00:00Z")
+
+
+def test_a_group_that_a_script_put_around_its_output_is_read(learn):
+    for ending in ("", "\n::endgroup::"):
+        assert learn(f"::group::Run make check\n{ERROR}{ending}")[0].title == TITLE
+
+
+def test_an_error_that_the_step_got_over_long_ago_is_not_blamed(learn):
+    output = "OSError: retrying\n" + "working\n" * 400 + "fatal: disk full"
+    assert learn(step("./ci.sh", output))[0].title == "./ci.sh failed: fatal: disk full"
 
 
 def test_a_failed_action_has_no_command(learn):
@@ -127,7 +142,7 @@ def test_a_green_log_teaches_nothing_and_is_no_error(learn, log):
 @pytest.mark.parametrize(
     "text",
     [
-        "Dear all,\nthe build failed on Monday, and our\nerror handling was poor.\nRun away\nOK\n",
+        "Dear all,\nwe agreed that our\nerror handling was poor.\nRun away\nOK\n",
         f"Some notes.\n\n```\n{PYTEST}\n```\n",
         "rules:\n  - name: a\n    error: true\n",
         "time,level\n" + "2026-03-01 10:00:00,error\n" * 5,
@@ -166,10 +181,11 @@ def test_pasted_credentials_are_in_no_file_and_no_output(repo, home):
     edge = "RSA PRIVATE" + " KEY-----"
     script = f"export GITHUB_TOKEN={made_up}\n./deploy.sh"
     cut_through = f"fatal: {'x ' * 105}{token}"
-    log = step(script, f"+ export GITHUB_TOKEN={made_up}\n{cut_through}")
+    log = step(script, f"+ export GITHUB_TOKEN={made_up}\n{cut_through}\nfatal: {made_up}")
     log += step("./sign.sh", f"-----BEGIN {edge}\n" + f"{key}\n" * 60 + f"-----END {edge}\nno luck")
     result = repo.run("learn", "-", "--apply", "--approve", "--format", "json", stdin=stamped(log))
     assert len(json.loads(result.stdout)["proposals"]) == 2
+    assert "stdin: redacted" in result.stderr
     recalled = repo.run("recall", "deploy sign").output
     files = [path for folder in (repo.root, home) for path in folder.rglob("*") if path.is_file()]
     everything = b"".join(map(type(home).read_bytes, files)) + (result.output + recalled).encode()

@@ -114,6 +114,13 @@ def test_features_chores_and_abandoned_changes_teach_nothing(learn, change):
     assert learn(REST_PULL | change) == []
 
 
+@pytest.mark.parametrize(
+    "change", [{"body": "This PR fixes double payouts."}, {"labels": [{"name": "type: bug"}]}]
+)
+def test_a_fix_is_also_told_by_its_description_or_its_label(learn, change):
+    assert learn(REST_PULL | {"title": "Take the lock"} | change)[0].type == "regression"
+
+
 def test_a_feature_that_states_a_rule_is_a_decision(learn):
     (record,) = learn(REST_PULL | {"title": "Add a queue", "body": "Jobs must be idempotent."})
     assert record.type == "decision"

@@ -174,6 +174,12 @@ def test_a_file_that_the_repository_lacks_is_a_scope_but_no_anchor(repo):
     assert "Some One" not in record.body
 
 
+def test_a_class_that_the_repository_lacks_is_scoped_by_its_name(repo, memory):
+    xml = report(case("pays", "boom", classname="shop.TillTest"))
+    memory.learn(repo.write("report.xml", xml), apply=True, approve=True)
+    assert memory.recall(files=["src/test/kotlin/shop/TillTest.kt"]).hits
+
+
 def test_an_area_needs_both_a_path_and_a_word(repo):
     repo.write("src/auth/session.py", "x = 1\n")
     fault = "src/auth/session.py:1: in check\nE   KeyError: 'user'"

@@ -31,6 +31,24 @@ OUTPUTS = {
         "    expect(received).toBe(expected) // Object.is equality\n\n    Expected: 2\n"
         "    Received: 1\n\n    > 2 | expect(1).toBe(2)\n\n      at toBe (test/till.test.js:2:7)",
     ),
+    "jest without details": (
+        "test/till.test.js failed: Error: no card",
+        "test/till.test.js",
+        "FAIL test/till.test.js\nError: no card\nnpm ERR! Test failed.",
+    ),
+    "pytest excerpt": (
+        "test_pay failed: KeyError: 'id'",
+        "tests/test_till.py",
+        "E   KeyError: 'id'\nFAILED tests/test_till.py::test_pay",
+    ),
+    "testify": (
+        "TestPay failed: Error: Not equal: expected: 1 actual : 2",
+        "till_test.go",
+        "--- FAIL: TestPay (0.00s)\n    till_test.go:9:\n\t\tError Trace:\ttill_test.go:9\n"
+        "\t\tError:\tNot equal:\n\t\t\texpected: 1\n\t\t\tactual  : 2",
+    ),
+    "terraform": ("Error: Bad argument", None, "╷\n│ Error: Bad argument\n│\n│   on line 2\n╵"),
+    "highlighted": ("a.c: no", "a.c", "‹a.c:1:2: error: no›"),
     "vitest": (
         "till > pays failed: AssertionError: expected 1 to be 2",
         "test/till.test.ts",

@@ -54,7 +54,7 @@ class _Job:
         kind, parts = SERVICE.match(line.text)
         if self._command_follows:
             kind, parts, self._command_follows = Service.COMMAND, {"command": line.text}, False
-        if self._script is not None and self._read_script(line.text, kind):
+        if self._script is not None and self._read_script(self._script, line.text, kind):
             return False
         # In a diff that a test prints, a line with a plus is no command.
         if kind is None or (kind is Service.TRACE and self._step.tests.within_error):
@@ -89,6 +89,7 @@ class _Job:
             step.trace(command)
 
     def _start(self, *, name: str = "", command: str = "", self_contained: bool = False) -> None:
+        self._end_script()
         step = self._step
         # The service would have said so, had the step failed. Only failed tests outweigh that.
         passed = step.self_contained and not step.failed and not step.tests
@@ -98,25 +99,24 @@ class _Job:
         self._step = Step(self.name, name, command, step.time, self_contained)
         self._muted = bool(_RUNS_HARDWON.search(command))
 
-    def _read_script(self, text: str, kind: Service | None) -> bool:
+    def _read_script(self, script: list[str], text: str, kind: Service | None) -> bool:
         """Take a line of the group in which GitHub shows a step's script, inputs and variables."""
-        script = self._script or []
-        if kind is Service.NOISE and "endgroup" in text and not self._in_settings:
-            # Without settings, this was a group of the script's own, around its output.
-            self._script = None
-            for line in script:
-                self._step.feed(line)
-        elif kind in (Service.NOISE, Service.STEP_FAILED, Service.SCRIPT) or len(script) > 500:
-            self._script = None
-            for line in script * (not self._in_settings):
-                self._step.feed(line)
+        if kind in (Service.NOISE, Service.STEP_FAILED, Service.SCRIPT) or len(script) > 500:
+            self._end_script()
             return False
-        elif re.match(r"shell: |with:$|env:$", text) and not self._in_settings:
+        if re.match(r"shell: |with:$|env:$", text) and not self._in_settings:
             self._in_settings = True
             self._name_by_script([line.strip() for line in script if line.strip()])
         elif not self._in_settings:
-            self._script = [*script, text]
+            script.append(text)
         return True
+
+    def _end_script(self) -> None:
+        # Without settings, the group was one that a script put around its own output.
+        if self._script and not (self._in_settings or self._muted):
+            for line in self._script:
+                self._step.feed(line)
+        self._script = None
 
     def _name_by_script(self, script: list[str]) -> None:
         step = self._step
@@ -144,6 +144,7 @@ class _Job:
         self._muted = kind is Service.JOB_FAILED
 
     def finish(self) -> list[Step]:
+        self._end_script()
         steps = [*self._earlier, self._step]
         steps = [step for step in steps if step.tail or not _RUNS_HARDWON.search(step.command)]
         if self._outcome is Service.CANCELLED:

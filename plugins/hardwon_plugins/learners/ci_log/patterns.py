@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum, auto
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from hardwon_plugins.learners.machine.errors import EXCEPTION, SOURCE_SUFFIX
@@ -17,16 +18,19 @@ class Table(Generic[Kind]):
     """Patterns for the start of a line. The first that matches says what kind of line it is."""
 
     def __init__(self, *rows: tuple[Kind, str]) -> None:
-        self._rows = [(kind, re.compile(pattern)) for kind, pattern in rows]
-        # Most lines match no row, and one expression finds that out fastest.
-        unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern) for _, pattern in rows)
-        self._any = re.compile("|".join(f"(?:{pattern})()" for pattern in unnamed))
+        self._rows = rows
+
+    @cached_property
+    def _any(self) -> re.Pattern[str]:
+        """All rows in one expression, which is fast, with an empty group to tell which matched."""
+        unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern) for _, pattern in self._rows)
+        return re.compile("|".join(f"(?:{pattern})()" for pattern in unnamed))
 
     def match(self, line: str) -> tuple[Kind | None, dict[str, str]]:
         """The kind of a line without indentation, and its named parts."""
         if (hit := self._any.match(line)) and hit.lastindex:
             kind, pattern = self._rows[hit.lastindex - 1]
-            if match := pattern.match(line):
+            if match := re.match(pattern, line):
                 return kind, match.groupdict("")
         return None, {}
 
@@ -53,7 +57,7 @@ _EXIT = r"(?P<exit>-?\d{1,10})"
 
 SERVICE = Table(
     # GitHub Actions and Azure Pipelines
-    (Service.SCRIPT, r"(?:##\[group\]|::group::)Run (?P<command>.+)"),
+    (Service.SCRIPT, r"(?:##\[group\]|::group::)Run(?: (?P<command>.+)|$)"),
     (Service.STEP_FAILED, rf"{_GITHUB_ERROR}?Process completed with exit code {_EXIT}"),
     (
         Service.STEP_FAILED,
@@ -123,7 +127,7 @@ class Test(Enum):
     MENTION = auto()  # A failed test, in one line.
     REPEAT = auto()  # As MENTION, but only for a test that is known to have failed.
     PASSED = auto()
-    FILE = auto()  # The file of the tests that follow.
+    FILE = auto()  # A file that failed, which holds the tests that follow.
     LIST = auto()  # A list of failures starts.
     FLAKY_LIST = auto()
     PASSES = auto()  # The output of tests that passed.
@@ -131,7 +135,7 @@ class Test(Enum):
     SUMMARY = auto()  # As END, in words that only a test runner prints.
 
 
-_NODE = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:]++(?:\[.*?\](?=\S?(?: |$)))?))?"
+_NODE = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:]++(?:\[.*?\](?= |$))?))?"
 _SCRIPT = r"(?P<file>\S++(?<=[jt]s)|\S++(?<=[jt]sx))"
 _PLAYWRIGHT = r"(?:\[[^\]]++\] › )?(?P<file>[^\s:]++):(?P<line>\d{1,9}):\d+ › (?P<name>[^─]++)"
 
@@ -140,7 +144,7 @@ TESTS = Table(
     (Test.DETAIL, r"_++ ERROR collecting (?P<file>\S++) _+$"),
     (Test.DETAIL, r"_++ (?:ERROR at \w+ of )?(?!summary )(?P<name>[^\W_][\w.]*+(?:\[.*\])?) _+$"),
     (Test.PASSES, r"=++ (?:PASSES|XFAILURES) ="),
-    (Test.MENTION, rf"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?[^\w./]?{_NODE}\S?(?: - (?P<error>.+))?$"),
+    (Test.MENTION, rf"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?{_NODE}(?: - (?P<error>.+))?$"),
     (Test.MENTION, rf"{_NODE} (?:<- \S+ )?(?:FAILED|ERROR|RERUN)\b"),
     (Test.PASSED, rf"{_NODE} (?:<- \S+ )?PASSED\b"),
     (Test.MENTION, rf"\[gw\d+\] (?:\[ *\d+%\] )?(?:FAILED|ERROR|RERUN) {_NODE}"),
@@ -222,6 +226,11 @@ TOOLS = Table(
     (Tool.HARMLESS, rf"{_FILE}[:(][\d:,]++\)?:? (?:- )?(?i:warning|note|info|remark|hint)\b"),
     (Tool.FAILED, r"g?make(?:\[\d+\])?: \*\*\* \[(?!.*\(ignored\))|ninja: build stopped|FAILED: "),
     (Tool.FAILED, r"(?:\[INFO\] )?BUILD FAIL|FAILURE: Build|Build FAILED|\*\* \w+ FAILED \*\*"),
+    (Tool.FAILED, r"(?i:(?:build|tests?|compilation|job) failed[.!]?$)"),
+    (
+        Tool.FAILED,
+        r"(?:Command|Process|Job) (?:failed|exited) with (?:exit )?(?:code|status) [1-9]",
+    ),
     (Tool.FAILED, r"error Command failed with|ELIFECYCLE|exit (?:status|code):? [1-9]\d*$"),
     (Tool.FAILED, r"error: (?:could not compile|test failed|aborting|subprocess-exited|script \")"),
     (
@@ -271,6 +280,7 @@ TOOLS = Table(
         Tool.ERROR,
         r"[^\s:]++: (?:line \d+: |\d+: )?[^\s:]++: (?:(?:command )?not found|Permission denied)$",
     ),
+    (Tool.ERROR, r"FAIL: \S|(?:ERROR|FATAL|FAILED) ++(?:- )?\w|\[error\] \S"),
     (Tool.ERROR, r"curl: \(\d+\) |(?:docker: )?Error response from daemon|Segmentation fault"),
     (Tool.ERROR, r"[^.]++\.{5,}+Failed$|\[warn\] Code style issues"),
 )

@@ -49,6 +49,7 @@ class TestRun:
         self.full = False
         self._details: list[_Sighting] = []
         self._mentions: dict[tuple[str, str], _Sighting] = {}
+        self._files: dict[str, _Sighting] = {}
         self._passed_later: set[tuple[str, str]] = set()
         self._failed_names: set[str] = set()
         self._open: _Sighting | None = None
@@ -57,7 +58,7 @@ class TestRun:
         self._name_goes_on = 0
 
     def __len__(self) -> int:
-        return len(self._details) + len(self._mentions)
+        return len(self._details) + len(self._mentions) + len(self._files)
 
     @property
     def within_error(self) -> bool:
@@ -75,8 +76,11 @@ class TestRun:
             self._list = kind
         elif kind is Test.FILE:
             self._file = parts["file"]
+            self._open = _Sighting("", "", self._file)
+            if len(self._files) < MAX_SIGHTINGS:
+                self._files.setdefault(self._file, self._open)
         elif kind is Test.PASSED:
-            if (name := _name(parts)) in self._failed_names:
+            if self._failed_names and (name := _name(parts)) in self._failed_names:
                 self._passed_later.add((parts.get("file", ""), name))
         elif kind not in (Test.END, Test.SUMMARY):
             self._failed(kind, parts, line, before)
@@ -112,6 +116,8 @@ class TestRun:
         self._failed_names.add(test.name)
         self._passed_later.discard((file, test.name))
         if kind in (Test.MENTION, Test.REPEAT):
+            if not self:  # An excerpt may start below the heading of the first failure.
+                test.output = Excerpt(*(x for x in before if x.startswith("E ")))
             test = self._mentions.setdefault((file, test.name), test)
             test.summary = parts.get("error") or test.summary
             test.flaky = self._list is Test.FLAKY_LIST
@@ -133,6 +139,8 @@ class TestRun:
                 detail.summary = mention.summary
             else:
                 tests.append(mention)
+        told = {test.file for test in tests}
+        tests += [test for file, test in self._files.items() if file not in told]
         for test in tests:
             output = str(test.output)
             error = read_error(output, places, "" if output.strip() else test.summary)

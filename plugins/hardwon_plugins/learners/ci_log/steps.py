@@ -133,8 +133,10 @@ class Step:
 
     def _error(self, line: str) -> None:
         self._heading = line.strip()
-        if self._since_error > 30 and not self.gave_up:  # The step got over the earlier ones.
+        # A step that went on for long has got over what came before.
+        if self._since_error > 30 and not self.gave_up:
             self.errors.clear()
+            self.crash = self.crash if self._since_error < 300 else None
         if len(self.errors) < 12:
             self.errors.append(line.strip())
         self._since_error = 0

@@ -43,6 +43,7 @@ def proposal(step: Step, places: Places) -> Proposal | None:
         f"At {error.frames[0]}." if error.frames and not step.diagnostics else "",
     )
     headline = re.sub(r"^(\S+?):\d+: ", r"\1: ", error.headline) if sure else ""
+    headline = re.sub(r"\.{4,}", " … ", headline)
     verdict = f"{subject or 'CI'} failed"
     title = f"{verdict}: {headline}" if subject and headline else headline or verdict + exit_code
     files = [frame.path for frame in error.frames[: None if step.diagnostics else 3]]
@@ -62,7 +63,7 @@ def proposal(step: Step, places: Places) -> Proposal | None:
         created=_time(step),
         origin=Origin(trust_class=lessons.TOOL_EVIDENCE),
     )
-    key = f"step {lessons.shape(name or command)} {lessons.shape(headline)}"
+    key = "step " + lessons.shape(f"{name or command} {headline}".strip() or error.headline)
     return Proposal(record, "This has broken CI before, and can be checked before a push.", key)
 
 
@@ -108,7 +109,8 @@ def _name(step: Step, places: Places) -> str:
 
 def _command(step: Step, places: Places) -> str:
     command = places.clean(step.command or step.traced)
-    return command if len(command) <= 400 else ""
+    partial = len(command) > 400 or command.endswith("# collapsed multi-line command")
+    return "" if partial else command
 
 
 def _where(step: Step, places: Places) -> str:

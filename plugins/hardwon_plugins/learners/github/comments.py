@@ -14,16 +14,22 @@ from hardwon_plugins.learners.machine.loose import Object, number_at, text_at
 from hardwon_plugins.learners.machine.places import Place, Places
 
 _INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+# `gh` drops the `[bot]` from a login, so the common ones are listed.
+_BOT = re.compile(
+    r"(?i).*(?:\[bot\]|[-_]bot)|github-actions|dependabot|renovate|copilot.*|coderabbitai"
+    r"|codecov.*|sonar(?:qube)?cloud|vercel|netlify"
+)
 _OPENING = re.compile(r"(?i)^(?:@[\w/-]++[,:]? ++|(?:please|also|and|but|so|note that),? ++)*+")
 
 
 def proposals(comment: Object, parent: Object, places: Places) -> Iterator[Proposal]:
-    if prose.is_by_bot(comment) or comment.get("isMinimized") is True:
+    if _is_by_bot(comment) or comment.get("isMinimized") is True:
         return
     text = "\n\n".join(part for _, part in prose.sections(text_at(comment, "body"), places))
-    if not (rule := prose.rule_in(text)):
-        return
     given = text_at(comment, "path") or text_at(parent, "path")
+    # Away from the diff, a request is usually about the change rather than about the code.
+    if not (rule := prose.rule_in(text, firm=not given)):
+        return
     path = given if places.has(given) or not given.startswith(("/", "..")) else ""
     files = [path] if path else places.mentioned(text)
     pull = re.search(r"/pulls?/(\d+)", f"{link_of(comment)} {text_at(comment, 'pull_request_url')}")
@@ -51,6 +57,13 @@ def proposals(comment: Object, parent: Object, places: Places) -> Iterator[Propo
     # The same rule on another file is another occurrence, which widens the pending proposal.
     key = "review " + " ".join(re.findall(r"\w+", stated.lower()))
     yield Proposal(record, "A reviewer stated this rule, where few will read it again.", key)
+
+
+def _is_by_bot(comment: Object) -> bool:
+    login = text_at(comment, "user.login", "author.login")
+    return text_at(comment, "user.type", "author.__typename") == "Bot" or bool(
+        _BOT.fullmatch(login)
+    )
 
 
 def _line(comment: Object, source: str) -> int | None:

@@ -6,14 +6,11 @@ import re
 from collections.abc import Iterator
 
 from hardwon.plugin import one_line, shorten
-from hardwon_plugins.learners.machine.loose import Object, text_at
 from hardwon_plugins.learners.machine.places import Places
 from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
 
 _MAX_TEXT = 30_000
-_BOT = re.compile(r"(?i).*(?:\[bot\]|[-_]bot)|app/.*|github-actions|dependabot|renovate|copilot.*"
-                  r"|coderabbitai|codecov.*|sonar(?:qube)?cloud|vercel|netlify")  # fmt: skip
 _OWN_REPORT = re.compile(rf"{MARKER}|<hardwon-memory |#+ Lessons for this change|.*{UNTRUSTED}")
 _HIDDEN = (("<!--", "-->"), ("<details", "</details>"))
 _NOISE = re.compile(
@@ -23,11 +20,6 @@ _SKIPPED_LINE = re.compile(
     r"(?i)\s*+(?:>|\||[-*_=]{3,}\s*$|https?://\S++$|(?:signed-off|co-authored)-by:|/?cc\b|🤖"
     r"|\W*(?:close|fixe|resolve)[sd]?:? (?:\S*#\d+|https://\S+)\W*$|n/?a\.?$)"
 )
-
-
-def is_by_bot(item: Object) -> bool:
-    login = text_at(item, "user.login", "author.login")
-    return text_at(item, "user.type", "author.__typename") == "Bot" or bool(_BOT.fullmatch(login))
 
 
 def sections(markdown: str, places: Places) -> list[tuple[str, str]]:

@@ -19,7 +19,10 @@ _FIX = re.compile(
     r"|leak|deadlock|race condition|vulnerability|incident|restores?|CVE-\d+)\b|修复"
 )
 _FIX_LABEL = re.compile(r"(?i)\b(?:bug|(?:bug|hot)?fix|regression|incident|security)\b")
-_TELLS_OF_A_FAULT = re.compile(r"(?i)root cause|\b(?:a|the|this) (?:bug|regression|incident)\b")
+_TELLS_OF_A_FAULT = re.compile(
+    r"(?im)root cause|\b(?:a|the|this) (?:bug|regression|incident)\b"
+    r"|^(?:this (?:\w+ )?)?fix(?:e[sd])? (?!#|typo)"
+)
 _CHORE = re.compile(
     r"(?i)(?:docs?|chore|style|release|wip)\b\S*:|bump |\[?wip\b"
     r"|.*\b(?:typos?|spelling|readme|changelog|whitespace|formatting|lint(?:ing)?|broken links?)\b"
@@ -33,7 +36,8 @@ _INCIDENTAL = re.compile(r"(?i)(?:^|/)(?:change(?:log|s|set)|news)\b|[.-]lock(?:
 def proposals(pull: Object, listed: list[Object], places: Places) -> Iterator[Proposal]:
     """The lesson of a pull request, if it has one. `listed` are its files, if they came apart."""
     name = one_line(places.clean(text_at(pull, "title")))
-    if _came_to_nothing(pull) or prose.is_by_bot(pull) or _CHORE.match(name):
+    updater = re.search("dependabot|renovate", text_at(pull, "user.login", "author.login"))
+    if _came_to_nothing(pull) or updater or _CHORE.match(name):
         return
     parts = prose.sections(text_at(pull, "body"), places)
     text = _description(parts)

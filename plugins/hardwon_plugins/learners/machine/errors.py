@@ -22,6 +22,7 @@ EXCEPTION = r"(?:[\w$]{1,80}+(?:\.|::|\\)){0,12}+[\w$]{0,80}(?:Error|Exception)\
 
 _PYTHON_FRAME = re.compile(r'\s*+File "([^"]++)", line (\d{1,9})(?:, in (\w++))?')
 _JVM_FRAME = re.compile(r"\s*+at (?:\S{1,60}/)?([\w$.]++)[^(]*+\(([\w$]++\.\w++):(\d{1,9})\)")
+_JVM_RUNNER = re.compile(r"junit|testng|gradle|surefire|springframework")
 _ANY_FRAME = re.compile(
     r"(?<![\w.@+~/\\$<>\[\]-])((?:[A-Za-z]:)?[\w.@+~/\\$<>\[\]-]++)"
     r"(?::line |:|\()(\d{1,9})(?:: in (\w++))?"
@@ -35,7 +36,8 @@ _NOT_THE_ERROR = re.compile(
       # Quoted source, rules and carets
       | >?\s*+\d*+\s*+\| | [\W_]*+$
       # Headings and advice
-      | (?:Error\ Message|Message|Error\ Trace|FAILED):\s*$ | (?:---|\+\+\+)\ (?:Expected|Actual)
+      | (?:Error\ Message|Message|FAILED):\s*$ | Error\ Trace:
+      | (?:---|\+\+\+)\ (?:Expected|Actual)
       | Traceback\ \( | Use\ -v+\ to\ get | Error\ Context: | \[\[ATTACHMENT | Node\.js\ v\d
       | note:\ (?:run\ with|Some\ details) | (?:duration_ms|location|failureType|type|code):\ .
       | \S+:\d+:\d+\ ›\  | \[\w+\]\ ›\  | [-=]{3}\ (?:FAIL|RUN|PAUSE|CONT|NAME|STDOUT|STDERR)\b
@@ -161,7 +163,9 @@ def _named(line: str, places: Places) -> Iterator[Place]:
         names = jvm[1].split(".")
         if found := places.find("/".join([*names[:-2], jvm[2]])):
             yield Place(found, int(jvm[3]), names[-1])
-        elif re.search(r"\w(?:Tests?|Spec|IT)\.", jvm[2]) and "junit" not in jvm[1]:
+        elif re.search(r"\w(?:Tests?|Spec|IT)\.|^Test[A-Z]", jvm[2]) and not _JVM_RUNNER.search(
+            jvm[1]
+        ):
             yield Place(jvm[2], int(jvm[3]))
     else:
         for match in _ANY_FRAME.finditer(line):

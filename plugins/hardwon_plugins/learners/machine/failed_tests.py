@@ -87,7 +87,7 @@ def _placed(test: FailedTest, places: Places) -> FailedTest:
     """The test with clean names, and with its file wherever that can be told."""
     name, suite = (shorten(one_line(places.clean(x)), 300) for x in (test.name, test.suite))
     file = test.file
-    if is_path(suite) or (file and suite.startswith(("/", "<tmp>/"))):
+    if is_path(suite):
         file, suite = file or test.suite, ""
     elif suite:
         implied, suite = file_of(suite, places)
@@ -101,6 +101,8 @@ def _placed(test: FailedTest, places: Places) -> FailedTest:
     # Frames name files from where the runner stood, and the test's own path is often fuller.
     frames = tuple(f._replace(path=file) if file.endswith(f"/{f.path}") else f for f in frames)
     file = next((f.path for f in frames if file and f.path.endswith(f"/{file}")), file)
+    if file and re.fullmatch(r"\S*/\S*|[a-z_.]+_spec", suite):  # It only repeats the path.
+        suite = ""
     # Whatever called the test is the runner's business.
     own = [number for number, frame in enumerate(frames, 1) if frame.path == file]
     error = test.error._replace(frames=frames[: max(own, default=None)])
@@ -164,6 +166,8 @@ def _record(tests: list[FailedTest], places: Places) -> Record:
     frames = first.error.frames[:5]
     files = [*(test.file for test in tests), *(frame.path for frame in frames)]
     files += filter(None, [file_under_test(first.file, places)])
+    if not first.file and re.fullmatch(r"[A-Z]\w+Tests?", first.suite):
+        files.append(f"{first.suite}.*")
     line = next((frame.line for frame in frames if frame.path == first.file), first.line)
     own = [Place(first.file, line, first.label.rpartition("::")[2] if first.is_function else "")]
     others = [frame for frame in frames if frame.path != first.file]

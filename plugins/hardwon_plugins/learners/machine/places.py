@@ -62,6 +62,7 @@ class Places:
     def __init__(self, signal: Signal) -> None:
         self._signal = signal
         self._texts: dict[str, str] = {}
+        self._redacted: set[str] = set()
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -135,7 +136,11 @@ class Places:
 
     def clean(self, text: str) -> str:
         """`text` without escape codes, secrets or machine paths. Call it before cutting text."""
-        return _ABSOLUTE.sub(self._rewritten, redact(printable(text))[0])
+        text, kinds = redact(printable(text))
+        for kind in sorted(set(kinds) - self._redacted):
+            self._signal.warn(f"{self._signal.name}: redacted {kind}")
+        self._redacted.update(kinds)
+        return _ABSOLUTE.sub(self._rewritten, text)
 
     def _rewritten(self, match: re.Match[str]) -> str:
         given = match[1].rstrip(".")
