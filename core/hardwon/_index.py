@@ -6,17 +6,16 @@ import itertools
 import json
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
-from hardwon._matching import anchor_path, pattern_roots
+from hardwon import _filing
 from hardwon._record import TIERS, Record
 from hardwon._text import printable
 from hardwon._time import seconds
-from hardwon._words import neighbourhoods, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 5
+LAYOUT = 1
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -111,15 +110,15 @@ class Index:
             (
                 *(record.id, record.type, record.severity),
                 *(seconds(record.created), seconds(record.expires)),
-                *(len(record.body), len(_patterns(record)) + len(record.anchors)),
+                *(len(record.body), len(_filing.included(record)) + len(record.anchors)),
                 *(searchable and record.edited, record.status, record.provider, key),
             ),
         ).lastrowid
         self.db.execute("INSERT INTO packed VALUES (?, ?)", (row, record.pack()))
         if searchable:
             insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
-            self.db.execute(insert, (row, *_columns(record)))
-            facets = [(*facet, row) for facet in _facets(record)]
+            self.db.execute(insert, (row, *_filing.columns(record)))
+            facets = [(*facet, row) for facet in _filing.facets(record)]
             self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
 
     def drop(self, provider: str, key: str) -> None:
@@ -130,11 +129,11 @@ class Index:
                 self.db.execute(
                     "INSERT INTO text (text, rowid, title, body, paths)"
                     " VALUES ('delete', ?, ?, ?, ?)",
-                    (row, *_columns(record)),
+                    (row, *_filing.columns(record)),
                 )
                 self.db.executemany(
                     "DELETE FROM facets WHERE (kind, key, value, row) = (?, ?, ?, ?)",
-                    [(*facet, row) for facet in _facets(record)],
+                    [(*facet, row) for facet in _filing.facets(record)],
                 )
             self.db.execute("DELETE FROM packed WHERE row = ?", (row,))
         for table in ("records", "sources", "problems"):
@@ -271,33 +270,6 @@ class Index:
     def _select(self, where: str, *values: object) -> list[tuple[int, Record]]:
         query = f"SELECT row, record FROM records JOIN packed USING (row) {where}"
         return [(row, Record.unpack(packed)) for row, packed in self.db.execute(query, values)]
-
-
-def _patterns(record: Record) -> list[str]:
-    """The file patterns, less those that exclude."""
-    return [pattern for pattern in record.files if not pattern.startswith("!")]
-
-
-def _columns(record: Record) -> list[str]:
-    symbols = [anchor.partition("::")[2] for anchor in record.anchors]
-    body = [record.body, *record.checks, record.command or "", *record.tags, *symbols]
-    paths = [*_patterns(record), *map(anchor_path, record.anchors), *record.routes]
-    return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
-
-
-def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
-    for pattern in record.files:
-        kind, glob = ("except", pattern[1:]) if pattern.startswith("!") else ("file", pattern)
-        yield from ((kind, root, glob) for root in pattern_roots(glob))
-    yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
-    paths = [*(f for f in _patterns(record) if "*" not in f), *map(anchor_path, record.anchors)]
-    yield from {("near", near, "") for path in paths for near in neighbourhoods(path)}
-    yield from (("area", "", area) for area in record.areas)
-    yield from (("tag", tag.lower(), tag) for tag in record.tags)
-    yield from (("route", "", route) for route in record.routes)
-    yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
-    if record.tier == "history":
-        yield from (("rename", new, old) for new, old in record.extra.get("renames", {}).items())
 
 
 def _precedence(record: Record) -> tuple[bool, int, str]:

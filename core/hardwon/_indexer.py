@@ -93,7 +93,9 @@ class Indexer:
         if self._disk is None:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             wait = min(_LOCK_WAIT, (self._timeout or _LOCK_WAIT * 8) / 8)
-            db = sqlite3.connect(self.path, wait, isolation_level=None, check_same_thread=False)
+            db = sqlite3.connect(
+                self.path, timeout=wait, isolation_level=None, check_same_thread=False
+            )
             self._disk = Index(db)
             db.execute("PRAGMA synchronous = NORMAL")
         db = self._disk.db

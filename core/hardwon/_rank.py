@@ -1,7 +1,8 @@
 """Putting candidates in order. The same records and query always give the same order.
 
 A score is a weighted sum of text, scope and recency. The weights were fitted, with a softmax
-loss, to the commits that the authors of two public projects cited, and then rounded.
+loss, to the commits that the authors of two public projects cited. They were then rounded, and
+moved in favour of narrow scopes: big commits get cited more, but make worse lessons.
 """
 
 from __future__ import annotations

@@ -22,24 +22,12 @@ _GONE_PASSED = 20
 
 
 def recall(
-    store: Store,
-    query: Query,
-    warn: Warn,
-    *,
-    at: str | None = None,
-    explain: bool = False,
-    strict: bool = False,
-    skip: Collection[str] = (),
+    store: Store, query: Query, warn: Warn, *, at: str | None = None, explain: bool = False
 ) -> Recall:
-    """The repository's own lessons for a query, less the ids in `skip`.
-
-    `at` is a commit to take the lessons from. `strict` keeps only what clearly fits.
-    """
+    """The repository's own lessons for a query. `at` is a commit to take the lessons from."""
 
     def answer(index: Index, areas: Areas | None = None) -> Recall:
-        return recall_in(
-            store, index, query, warn, areas=areas, explain=explain, strict=strict, skip=skip
-        )
+        return recall_in(store, index, query, warn, areas=areas, explain=explain)
 
     def answer_at(commit: str, index: Index) -> Recall:
         from hardwon._revision import AtCommit, config_at
@@ -55,9 +43,8 @@ def recall(
         then = copy(index)
         try:
             refresh(then, providers, warn, store.progress)
-            result = answer(
-                then, {**store.config.areas, **config_at(store.workspace, commit).areas}
-            )
+            areas = {**store.config.areas, **config_at(store.workspace, commit).areas}
+            result = answer(then, areas)
         finally:
             then.db.close()
         return replace(result, suppressed=(*unreviewed, *result.suppressed))
@@ -76,7 +63,7 @@ def recall_in(
     strict: bool = False,
     skip: Collection[str] = (),
 ) -> Recall:
-    """Like `recall`, for a caller who holds a current index."""
+    """A recall from a current index, less the ids in `skip`. `strict` keeps only a clear fit."""
     areas = store.config.areas if areas is None else areas
     renamed = former_names(store, query.files)
     query = replace(query, files=tuple(dict.fromkeys([*query.files, *renamed])))

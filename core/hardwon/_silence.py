@@ -20,6 +20,7 @@ _LEAST_WORTH = 0.3
 _IN_BODY, _LONG_BODY = 0.55, 4000
 _ALWAYS_ENOUGH, _MOST = 0.5, 0.6
 _BESIDE_THE_BEST = 0.4
+_FEW_FILES = 6  # Among more paths than this, a word is as easily met by chance as in a body.
 
 
 def clearly_fitting(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
@@ -73,7 +74,8 @@ class _Bar:
             return 0
         row, fit = candidate.entry.row, 0.0
         in_body = _IN_BODY / (1 + candidate.entry.length / _LONG_BODY)
+        focused = candidate.entry.breadth <= _FEW_FILES
         for term in held:
-            prominent = row in term.in_title or row in term.in_paths
+            prominent = row in term.in_title or (focused and row in term.in_paths)
             fit += self.worth[term] * (1 if prominent else in_body)
         return max(fit, self.enough) if row in self.named else fit

@@ -56,7 +56,7 @@ def neighbourhoods(path: str) -> tuple[str, str]:
     return f"{folder}/", stem.removesuffix("_test").removesuffix("_spec")
 
 
-def unspaced(word: str) -> bool:
+def _is_unspaced(word: str) -> bool:
     """Whether the word is in a script that puts no spaces between words."""
     return word >= "\u0e00" and any(low <= word[0] <= high for low, high in _UNSPACED)
 
@@ -93,13 +93,13 @@ def _unaccented(text: str) -> tuple[str, list[str]]:
     for char in set(text):
         if unicodedata.category(char)[0] == "M":
             plain[ord(char)] = ""
-        elif not unspaced(char):
+        elif not _is_unspaced(char):
             plain[ord(char)] = unicodedata.normalize("NFD", char)[0]
         elif not char.isalnum():
             plain[ord(char)] = " "
     plain |= {ord(a): b for a, b in zip("øØłŁđĐı", "oOlLdDi", strict=True)}
     text = text.translate(plain)
-    dense = {char for char in set(text) if unspaced(char)}
+    dense = {char for char in set(text) if _is_unspaced(char)}
     if not dense:
         return text, []
     pieces = [(key, "".join(run)) for key, run in itertools.groupby(text, dense.__contains__)]

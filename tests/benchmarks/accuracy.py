@@ -28,9 +28,9 @@ def main(repo=None) -> None:
         total += counts
     if len(sets) > 1:
         report("all", total)
-    print("(targets on the shared sets: 0.55 with files, 0.46 without)")
+        print("(targets: 0.55 with files, 0.46 without)")
     for text, part, whole in (
-        ("is empty for another project's tasks (target 85%)", "silent", "strange"),
+        ("is empty for tasks from elsewhere (target 85%)", "silent", "strange"),
         ("keeps the right answers to its own (target 85%)", "kept", "keepable"),
         ("is empty for small talk", "silent on talk", "talk"),
     ):

@@ -15,16 +15,18 @@ sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 
 # These take their lessons from ../shared or from a git repository. The others bring their own.
 ON_A_CORPUS = ("accuracy", "speed", "scale")
-TOPICS = (*ON_A_CORPUS, "hook", "freshness", "conflicts", "ci_log", "redaction")
+TOPICS = (*ON_A_CORPUS, "hook", "instructions", "freshness", "conflicts", "ci_log", "redaction")
+ON_REQUEST = ("deadline",)  # It needs the development environment.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of {', '.join(TOPICS)}")
+    known = ", ".join((*TOPICS, *ON_REQUEST))
+    parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of {known}")
     parser.add_argument("--repo", type=Path, help="take lessons from this git repository's commits")
     arguments = parser.parse_args()
-    if unknown := set(arguments.topics) - set(TOPICS):
-        parser.error(f"no benchmark is named {min(unknown)}; choose from {', '.join(TOPICS)}")
+    if unknown := set(arguments.topics) - {*TOPICS, *ON_REQUEST}:
+        parser.error(f"no benchmark is named {min(unknown)}; choose from {known}")
     print(
         f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"

@@ -50,6 +50,14 @@ def test_one_word_of_the_trade_is_no_shared_subject(repo, memory):
     assert "Mondays" in tail(memory, "how do we release?")
 
 
+def test_a_word_among_many_paths_is_no_shared_subject(repo, memory):
+    stock(repo, STORES["mobile"])
+    repo.lesson("sweep", "Mind the licence.", files=[f"src/{n}/invoice.py" for n in range(20)])
+    assert tail(memory, "email a monthly invoice to every merchant") == ""
+    repo.lesson("sweep", "Mind the licence.", files=["src/invoice.py"])
+    assert "licence" in tail(memory, "email a monthly invoice to every merchant")
+
+
 def test_a_withheld_lesson_opens_no_door_for_a_weak_one(repo, memory):
     repo.lesson("old", "Payout webhooks retry with exponential backoff.", expires="2001-01-01")
     repo.lesson("weak", "Backoff is logged.", title="Logging")
