@@ -209,3 +209,15 @@ def test_a_provider_may_name_its_own_default_deadline(shop, plugin):
     name = plugin("default_timeout = 0.25\ndef search(self, q): time.sleep(3600)")
     assert "(0.25 s)" in only_warning(shop, name)
     assert "(0.3 s)" in only_warning(shop, name, timeout=0.3)
+
+
+def test_a_plugin_left_running_cannot_crash_the_exit(shop, plugin):
+    # Native code in an abandoned thread crashes once the interpreter is torn down.
+    name = plugin(
+        "def search(self, q): return []\ndef close(self): time.sleep(3600)",
+        "class Native:\n    def __del__(self, end=os._exit): end(6)\nsys.native = Native()",
+    )
+    configure(shop, name, timeout=60, trust=False)
+    shop.spawn("trust", "--yes")
+    done = shop.spawn("recall", "uploads", "--external", timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")

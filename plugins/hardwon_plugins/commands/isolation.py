@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import io
 import os
@@ -26,19 +27,28 @@ class _Output:
 
 def run_isolated(command: Callable[[], object]) -> None:
     """Run the process's one command, so that nothing but its result reaches a pipe or a file."""
-    output = _claim_stdout()
+    output, code = _claim_stdout(), 1
+
+    def leave_if_threads_remain() -> None:
+        # Tearing Python down under a thread that is in native code can abort the process.
+        if threading.active_count() > 1:
+            os._exit(code)
+
+    atexit.register(leave_if_threads_remain)  # Registered first, it runs after plugins' handlers.
     try:
         command()
     except SystemExit as end:  # Click always ends so.
+        code = int(end.code or 0)
+        raise
+    finally:
         with contextlib.suppress(OSError):
             output.flush()
         sys.stdout = sys.stderr  # For whatever a plugin has left to say at exit.
         if threading.active_count() > 1:
             # Python would wait for a plugin's thread pool, however long that hangs.
-            last_resort = threading.Timer(_EXIT_WAIT, os._exit, [end.code or 0])
+            last_resort = threading.Timer(_EXIT_WAIT, leave_if_threads_remain)
             last_resort.daemon = True
             last_resort.start()
-        raise
 
 
 def _claim_stdout() -> TextIO:
