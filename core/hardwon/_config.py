@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from hardwon._cache import cached
 from hardwon._errors import InputError
 from hardwon._files import file_version, read_text
-from hardwon._value import Value
 from hardwon._workspace import Workspace
 
 OWN_FILES = (".hardwon/config.yml", ".hardwon/config.yaml")
@@ -28,17 +27,16 @@ class ProviderEntry(NamedTuple):
     settings: Mapping[str, Any]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Config(Value):
+class Config(NamedTuple):
     """The settings, already validated. `source` is the file that they came from, if any."""
 
     source: str = ""
     version: str = ""
     plugins: Sequence[str] = ()
-    areas: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    areas: Mapping[str, Sequence[str]] = MappingProxyType({})
     providers: Sequence[ProviderEntry] = ()
     timeout: float | None = None
-    failures: Mapping[str, Any] = field(default_factory=dict)
+    failures: Mapping[str, Any] = MappingProxyType({})
     warnings: Sequence[str] = ()
 
     def entry(self, name: str) -> ProviderEntry | None:

@@ -19,7 +19,8 @@ _TICK = 0.016
 
 def file_version(status: os.stat_result) -> str:
     """A stamp that changes when the file does, for a provider's `scan`."""
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+    # A hash of numbers is the same in every process, and far cheaper than spelling them out.
+    return hex(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size)))
 
 
 def read_bytes(path: Path, *, name: str | None = None, limit: int = MEGABYTE) -> bytes:
