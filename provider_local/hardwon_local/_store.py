@@ -130,7 +130,7 @@ def _is_record(name: str) -> bool:
 
 
 def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError), _entries(folder) as entries:
         for entry in entries:
             name = entry.name
             if not name.isascii():
@@ -143,4 +143,15 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
                     if entry.is_symlink():
                         found[prefix + name] = "a broken symlink"
             elif name[0] != "." and entry.is_dir(follow_symlinks=False):
-                _scan(entry.path, f"{prefix}{name}/", found)
+                _scan(os.path.join(folder, entry.name), f"{prefix}{name}/", found)
+
+
+@contextlib.contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Listed through a descriptor where the system can, so that no `stat` walks the whole path."""
+    with contextlib.ExitStack() as stack:
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, place)
+        yield stack.enter_context(os.scandir(place))
