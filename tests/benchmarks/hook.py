@@ -15,7 +15,7 @@ from pathlib import Path
 
 HOOK = [str(Path(sys.executable).with_name("hardwon")), "hook", "claude"]
 BASELINE = [sys.executable, "-c", "import json, sqlite3, pluggy"]
-ROUNDS = 21
+ROUNDS = 41
 
 
 class Project:

@@ -25,8 +25,8 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         instructions=False,
         loaded=loaded_by(host, workspace),
     )
-    call = Call(host, event.name, event.session)
-    opening = Log(workspace.cache).opening(event.session) if event.session else ""
+    call = Call(event.name, host, event.session)
+    opening = Log(workspace.cache).opening(host, event.session) if event.session else ""
     if event.start in ("compact", "clear"):
         session.compacted()
         opening = ""

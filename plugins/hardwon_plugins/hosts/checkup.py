@@ -143,16 +143,22 @@ def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Finding
 
 def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:
     """What was sent in each session, newest first, and which lessons were sent most and never."""
-    sessions: dict[tuple[str, str], dict[str, Any]] = {}
+    grouped: dict[tuple[str, str], list[Call]] = {}
     for call in reversed([call for call in calls if call.session]):
-        empty = {"host": call.host, "session": call.session, "calls": 0, "lessons": 0, "bytes": 0}
-        totals = sessions.setdefault((call.host, call.session), empty)
-        totals["calls"] += 1
-        totals["lessons"] += len(call.sent)
-        totals["bytes"] += call.bytes
+        grouped.setdefault((call.host, call.session), []).append(call)
+    sessions = [
+        {
+            "host": host,
+            "session": session,
+            "calls": len(group),
+            "lessons": len({id for call in group for id in call.sent}),
+            "bytes": sum(call.bytes for call in group),
+        }
+        for (host, session), group in grouped.items()
+    ]
     sent = Counter(id for call in calls for id in call.sent)
     return {
-        "sessions": list(sessions.values()),
+        "sessions": sessions,
         "most_sent": [{"id": id, "times": times} for id, times in sent.most_common(_LISTED)],
         "never_sent": [id for id in active if id not in sent] if sessions else [],
     }

@@ -91,7 +91,7 @@ class _Run:
         if call is None:
             event = self._event or Event("", "", "")
             owed = event.start not in ("", "resume")
-            call = Call(self._host, event.name, event.session, "owed" if owed else "")
+            call = Call(event.name, self._host, event.session, "owed" if owed else "")
         Log(workspace.cache).write(call._replace(problem=next(iter(self._problems), "")))
         if unfinished:
             from hardwon_plugins.hosts import indexing

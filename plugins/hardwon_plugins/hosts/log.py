@@ -25,8 +25,8 @@ class Call(NamedTuple):
         problem: What went wrong, if anything.
     """
 
-    host: str = ""
     event: str = ""
+    host: str = ""
     session: str = ""
     opening: Opening = ""
     sent: Sequence[str] = ()
@@ -58,10 +58,11 @@ class Log:
         """Every call that is still in the log, oldest first."""
         return list(_parse(self._read()))
 
-    def opening(self, session: str) -> Opening:
+    def opening(self, host: str, session: str) -> Opening:
         """What last became of a session's opening text."""
         data = self._read()
-        start = f'"session": {json.dumps(session[:200])}, "opening": '.encode()
+        # Parsing every line would cost each prompt more than its search does.
+        start = f'"host": "{host}", "session": {json.dumps(session[:200])}, "opening": '.encode()
         owed, sent = (data.rfind(start + state) for state in (b'"owed"', b'"sent"'))
         return "" if owed == sent else "owed" if owed > sent else "sent"
 

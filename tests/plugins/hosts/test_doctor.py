@@ -65,12 +65,12 @@ def test_the_log_shows_bytes_a_session_lessons_sent_most_and_never_and_trouble(r
     for name in ("often", "once", "never"):
         repo.lesson(name, f"Sent {name}.")
     log = Log(repo.root / ".git/hardwon/.cache")
-    log.write(Call("claude", "SessionStart", "first", sent=["often"], bytes=100))
-    log.write(Call("claude", "PostToolUse", "first", sent=["once"], bytes=20))
+    log.write(Call("SessionStart", "claude", "first", sent=["often"], bytes=100))
+    log.write(Call("PostToolUse", "claude", "first", sent=["once"], bytes=20))
     with log.path.open("ab") as file:
         file.write(b'{"cut short\n{"bytes": "many", "session": "x"}\n')
-    log.write(Call("codex", "SessionStart", "second", sent=["often"], bytes=7))
-    log.write(Call("codex", problem="stdin did not hold an event"))
+    log.write(Call("SessionStart", "codex", "second", sent=["often"], bytes=7))
+    log.write(Call(host="codex", problem="stdin did not hold an event"))
     report = repo.json("doctor")
     assert [(s["session"], s["bytes"]) for s in report["sessions"]] == [
         ("second", 7),

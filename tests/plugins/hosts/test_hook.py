@@ -119,6 +119,7 @@ def test_a_subagent_has_a_history_of_its_own(shop):
 
 def test_gemini_gets_the_opening_with_its_first_prompt(shop):
     hello = {"hook_event_name": "BeforeAgent", "prompt": "hello"}
+    ask(shop, START, "claude")
     assert ask(shop, START, "gemini") == ""
     assert STANDING in ask(shop, hello, "gemini")
     assert ask(shop, hello, "gemini") == ""
@@ -201,7 +202,7 @@ def test_the_process_works_from_a_subfolder_under_any_code_page(shop):
     shop.run("list")
     event = prompt("Ошибка при возврате платежа") | {"cwd": str(shop.root / "src/deleted")}
     environment = os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
-    assert "Ошибка → ★" in eventually(lambda: run(shop, event, env=environment))
+    assert eventually(lambda: "Ошибка → ★" in run(shop, event, env=environment))
     assert shop.git("status", "--porcelain") == ""
 
 
@@ -238,7 +239,7 @@ def test_the_hook_takes_cwd_before_or_after_its_name(shop, tmp_path):
     printed = shop.run("hook", "claude", stdin=json.dumps(FITTING)).stdout
     assert SCOPED in json.loads(printed)["hookSpecificOutput"]["additionalContext"]
     elsewhere = Repo.create(tmp_path / "elsewhere")
-    assert SCOPED in eventually(lambda: run(elsewhere, READ, "claude", f"--cwd={shop.root}"))
+    assert eventually(lambda: SCOPED in run(elsewhere, READ, "claude", f"--cwd={shop.root}"))
 
 
 def test_outside_a_repository_the_hook_is_silent(repo, tmp_path):
@@ -259,7 +260,7 @@ def test_a_corrupt_index_is_rebuilt(shop):
     shop.run("list")
     [index] = (shop.root / ".git/hardwon/.cache").glob("index-*.sqlite")
     index.write_bytes(b"not a database" * 500)
-    assert SCOPED in eventually(lambda: run(shop, FITTING))
+    assert eventually(lambda: SCOPED in run(shop, FITTING))
 
 
 def test_a_locked_index_does_not_hold_the_hook(shop):
@@ -268,7 +269,7 @@ def test_a_locked_index_does_not_hold_the_hook(shop):
     with contextlib.closing(sqlite3.connect(index, isolation_level=None)) as db:
         db.execute("BEGIN EXCLUSIVE")
         shop.lesson("later", "Refunds need two approvals.", files=["src/app.py"])
-        assert "Refunds need two" in eventually(lambda: run(shop, READ))
+        assert eventually(lambda: "Refunds need two" in run(shop, READ))
 
 
 def test_an_index_that_the_hook_cannot_finish_is_finished_behind_it(shop):
@@ -298,6 +299,6 @@ def test_the_log_is_bounded_and_holds_no_prompt(shop):
     log = log_of(shop)
     assert "arrive" not in log.path.read_text("utf-8")
     for number in range(2_000):
-        log.write(Call("claude", "Stop", str(number), problem="x" * 900))
+        log.write(Call("Stop", "claude", str(number), problem="x" * 900))
     assert sum(file.stat().st_size for file in log.path.parent.glob("hook.log*")) < 2.1 * MAX_BYTES
     assert log.calls()[-1].session == "1999"
