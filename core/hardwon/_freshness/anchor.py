@@ -54,5 +54,5 @@ def split_name(symbol: str) -> Name:
     symbol = re.sub(r"^\(\*?(\w+)\)", r"\1", symbol.strip())
     symbol = re.sub(r"(?<=\w)(?:<[^<>]*>|\[[^\[\]]*\])(?=::|\.)", "", symbol)
     symbol = re.split(r"(?<=\w)(?<!operator)[(\[<]", symbol, maxsplit=1)[0]
-    parts = (part.strip() for part in re.split(r"::|\.|(?<=\w)#| > ", symbol))
+    parts = (part.strip() for part in re.split(r"::|\.|(?<=\w)(?:#|\$(?=[A-Z]))| > ", symbol))
     return tuple(part for part in parts if part and part != "<locals>")

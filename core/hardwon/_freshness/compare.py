@@ -32,7 +32,7 @@ def compare(anchor: Anchor, fingerprint: Fingerprint, source: Source) -> Match:
         match = _range(anchor.lines, fingerprint, source, reader)
     else:
         whole = source.content.whole
-        same = _holds(whole, fingerprint, source, reader)
+        same = _holding(whole, fingerprint, source, reader)
         match = Match("same" if same else "different", (whole,))
     # Errors elsewhere in a file are not worth a word while the code is as it was.
     quiet = match.state == "same" and reader.error_line
@@ -44,12 +44,15 @@ def reader_for(fingerprint: Fingerprint, source: Source) -> Reader:
     return source.plain if fingerprint.grammar == TEXT else source.reader
 
 
-def _holds(lines: Lines, fingerprint: Fingerprint, source: Source, reader: Reader) -> bool:
+def _holding(
+    lines: Lines, fingerprint: Fingerprint, source: Source, reader: Reader
+) -> Lines | None:
+    """These lines, give or take a lone bracket, if their code is the fingerprint's."""
     (piece, *_), content = fingerprint.pieces, source.content
     unsure = reader.grammar != fingerprint.grammar or reader.error_line
     if unsure and content.mark(lines) == piece.mark:
-        return True
-    return any(reader.shape_of_lines(each) == piece.shape for each in content.padded(lines))
+        return lines
+    return next((n for n in content.padded(lines) if reader.shape_of_lines(n) == piece.shape), None)
 
 
 def _range(was: Lines, fingerprint: Fingerprint, source: Source, reader: Reader) -> Match:
@@ -59,12 +62,12 @@ def _range(was: Lines, fingerprint: Fingerprint, source: Source, reader: Reader)
     if len(found) < fingerprint.copies or (in_context and len(found) > 1):
         found = list(in_context)  # Of several equal lines, only the surroundings tell which.
     for lines in sorted(found, key=lambda each: (abs(each.first - was.first), each))[:3]:
-        if _holds(lines, fingerprint, source, reader):
+        if held := _holding(lines, fingerprint, source, reader):
             still = was.last <= content.whole.last and content.mark(was) == mark
             unmoved = still and was.first <= lines.first <= was.last
-            return Match("same", (was if unmoved else lines,))
+            return Match("same", (was if unmoved else held,))
     # A formatter that rewrites a literal, or adds braces, changes content but not shape.
-    if was.last <= content.whole.last and _holds(was, fingerprint, source, reader):
+    if was.last <= content.whole.last and _holding(was, fingerprint, source, reader):
         return Match("same", (was,))
     return Match("different" if found else "absent", tuple(found[:1]))
 
@@ -84,8 +87,10 @@ def _symbol(anchor: Anchor, fingerprint: Fingerprint, source: Source, reader: Re
     # A syntax error, or the want of a grammar, may hide a definition or cut it short.
     if found and not broken and sum(map(content.length, lines)) >= fingerprint.length:
         return Match("different", lines)
-    if not found and twins(fingerprint, source, reader):
-        return Match("absent")
+    if not found and (copies := twins(fingerprint, source, reader)):
+        # After a syntax error, a definition may only seem to lie inside another.
+        misplaced = [s for s in copies if reader.error_line and s[0].name[-1:] == anchor.name[-1:]]
+        return Match("same", tuple(d.lines for d in misplaced[0])) if misplaced else Match("absent")
     places = [content.find(mark) for mark in fingerprint.marks]
     if all(places):
         return Match("same", tuple(each[0] for each in places))

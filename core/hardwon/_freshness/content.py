@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from hardwon._freshness.anchor import Lines
 
 _PRIME = 2**64 - 59
+_MAX_COPIES = 10_000
 _LAYOUT = str.maketrans("", "", " \t\v\f\xa0(),;'\"\\")
 
 # A string ends with its line at the latest, so an odd quote cannot upset the rest of the file.
@@ -81,13 +82,14 @@ class Content:
         if not 0 < mark.length <= self._offsets[-1]:
             return []
         offsets, hashes, shift = self._offsets, self._prefixes, pow(256, mark.length, _PRIME)
-        return [
+        found = (
             Lines(before + 1, last)
             for before, key in enumerate(self._keys)
             if key
             and (last := self._ending_at.get(offsets[before] + mark.length))
             and (hashes[last] - hashes[before] * shift) % _PRIME == mark.hash
-        ]
+        )
+        return list(islice(found, _MAX_COPIES))
 
     def neighbours(self, lines: Lines) -> int:
         """A small hash of the content just before and after, which tells equal lines apart."""
@@ -96,7 +98,11 @@ class Content:
         return int.from_bytes(before + b"\n" + after) % 65521
 
     def padded(self, lines: Lines) -> list[Lines]:
-        """`lines`, then also with the lone brackets that a formatter may have put around them."""
+        """`lines`, with and without the lone brackets that a formatter may have put around them."""
+
+        def imbalance(option: Lines) -> int:
+            text = "".join(self.code[option.first - 1 : option.last])
+            return abs(text.count("(") - text.count(")"))
 
         def reach(line: int, step: int) -> list[int]:
             edges = [line]
@@ -106,7 +112,8 @@ class Content:
                 edges += [near] if self.code[near - 1].strip() else []
             return edges
 
-        return [Lines(a, b) for a in reach(lines.first, -1) for b in reach(lines.last, 1)]
+        options = [Lines(a, b) for a in reach(lines.first, -1) for b in reach(lines.last, 1)]
+        return sorted(options, key=imbalance)
 
     @cached_property
     def _prefixes(self) -> list[int]:

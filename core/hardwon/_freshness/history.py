@@ -84,6 +84,7 @@ def read_committed(git: Git, known: History) -> History:
         newer = _parse(git(*asked, f"{known.head}..{head}", "--"))[0]
         return History(head, known.partial, known.committed.then(newer))
     partial = git("rev-parse", "--is-shallow-repository").strip() == "true"
+    partial = partial or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
     partial = partial or bool(git("rev-list", "-1", f"--skip={MAX_COMMITS}", head, "--"))
     return History(head, partial, _parse(git(*asked, head, "--"))[0])
 

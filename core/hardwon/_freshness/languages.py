@@ -146,8 +146,7 @@ _JAVA = Language(
     variables=_kinds("variable_declarator"),
     wrappers=_kinds("field_declaration constant_declaration"),
     grouping=_kinds("parenthesized_expression inferred_parameters"),
-    verbatim=_kinds("string_fragment character_literal"),
-    prose=_kinds("multiline_string_fragment"),
+    verbatim=_kinds("string_literal character_literal"),
     unordered=_kinds("import_declaration"),
 )
 _C = Language(
@@ -183,6 +182,7 @@ _CSHARP = Language(
     variables=_kinds("variable_declarator"),
     wrappers=_kinds("variable_declaration field_declaration event_field_declaration"),
     verbatim=_kinds("string_literal verbatim_string_literal string_content character_literal"),
+    tuples=_kinds("array_rank_specifier"),
     prose=_kinds("raw_string_content"),
     unordered=_kinds("using_directive"),
 )

@@ -19,7 +19,7 @@ _STATEMENTS = ("expression_statement", "block", "module")
 _KEYED = ("pair", "pair_pattern", "property_signature")
 
 
-def string(node: Node, data: bytes, language: Language) -> str | list[Node | str]:
+def string(node: Node, parent: str, data: bytes, language: Language) -> str | list[Node | str]:
     """A literal, or several in a row, as its text and the expressions set into it."""
     joined = node.type in ("concatenated_string", "chained_string")
     texts: list[list[str]] = [[]]
@@ -34,10 +34,9 @@ def string(node: Node, data: bytes, language: Language) -> str | list[Node | str
                 inserted.append(piece)
                 texts.append([])
     values = ["".join(text) for text in texts]
-    parent = node.parent
-    if parent and language.name == "python" and parent.type in _STATEMENTS:
+    if language.name == "python" and parent in _STATEMENTS:
         values = [" ".join(value.split()) for value in values]  # Formatters indent docstrings.
-    key = parent and parent.type in _KEYED and parent.children[0] == node
+    key = parent in _KEYED and data[node.end_byte : node.end_byte + 20].lstrip(b" ?")[:1] == b":"
     if key and language.family == "javascript" and re.fullmatch(r"[\w$]+", values[0]):
         return values[0]  # The quotes around a key are optional.
     quote = "".join(sorted(prefixes)) + '"'

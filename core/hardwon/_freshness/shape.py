@@ -73,7 +73,7 @@ class Shaper:
                 stack[-1][2].append((kind, self._join(kind, done)))
             elif isinstance(part, str):
                 done.append(("", part))
-            elif isinstance(inside := self._open(part), str):
+            elif isinstance(inside := self._open(part, kind), str):
                 done.append(("", inside))
             else:
                 stack.append((part.type, iter(inside), []))
@@ -91,7 +91,7 @@ class Shaper:
         joined = "\x02" + "\x1f".join(parts) + "\x03"
         return joined if len(joined) < 200 else _digest(joined)
 
-    def _open(self, node: Node) -> str | Sequence[Node | str]:
+    def _open(self, node: Node, parent: str) -> str | Sequence[Node | str]:
         """A node's text, if it is a token, or else its parts."""
         kind, language = node.type, self._language
         if node.id == self._masked:
@@ -101,18 +101,21 @@ class Shaper:
             whole = not node.child_count or kind in language.strings or kind in language.verbatim
             if last < start or first > end or (whole and (first < start or last > end)):
                 return ""
-        if kind in language.strings:
-            return string(node, self._data, language)
+        if kind in language.strings and node.child_count > 1:
+            return string(node, parent, self._data, language)
         if node.child_count and kind not in language.verbatim:
-            return significant(node, self._data, language)
+            return significant(node, parent, self._data, language)
         return self._token(node, self._data[node.start_byte : node.end_byte].decode())
 
     def _token(self, node: Node, text: str) -> str:
         kind, language = node.type, self._language
-        if kind in language.verbatim:
+        text_block = kind == "string_literal" and text.startswith('"""')
+        if kind in language.verbatim and not text_block:
             return f'"{text}'
-        if kind in language.prose:
+        if kind in language.prose or text_block:
             return " ".join(text.split())
+        if kind == "regex_flags":
+            return "".join(sorted(text))
         if kind == "preproc_arg":
             return directive(text)
         if text[:1] in "0123456789.-" and _NUMBERS.search(kind):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import cached_property
+from itertools import groupby
 
 from hardwon._errors import InputError
 from hardwon._files import MEGABYTE
@@ -15,6 +16,8 @@ from hardwon._text import decode
 
 MAX_PARSED = MEGABYTE
 MAX_TEXT = 8 * MEGABYTE
+_MAX_INDENTS = 200
+_MAX_RESCANNED = 50 * MEGABYTE
 
 
 class Source:
@@ -57,7 +60,7 @@ class Source:
     @cached_property
     def reader(self) -> Reader:
         """The best way of reading the file that there is."""
-        if self.language and len(self.text) <= MAX_PARSED:
+        if self.language and not self._obstacle:
             from hardwon._freshness.syntax import Syntax, load
 
             if grammar := load(self.language):
@@ -73,8 +76,24 @@ class Source:
             return f"{self.path}:{line} does not parse (a syntax error, or a macro)"
         if self.language is None or self.reader is not self.plain:
             return ""
-        if len(self.text) > MAX_PARSED:
-            cause = f"{self.path} is too large to parse (over {MAX_PARSED // MEGABYTE} MB)"
-        else:
-            cause = f"the grammar {self.language.package} is missing"
+        cause = self._obstacle or f"the grammar {self.language.package} is missing"
         return f"{cause}, so it is followed by its content"
+
+    @cached_property
+    def _obstacle(self) -> str:
+        """Why the text must not be given to its grammar, if it must not."""
+        if len(self.text) > MAX_PARSED:
+            return f"{self.path} is too large to parse (over {MAX_PARSED // MEGABYTE} MB)"
+        if self.language and self.language.name == "python":
+            # Its scanner crashes on very deep blocks, and is quadratic in a run of comments.
+            lines = [(len(line), line.lstrip()) for line in self.text.split("\n") if line.strip()]
+            if len({length - len(rest) for length, rest in lines}) > _MAX_INDENTS:
+                return f"{self.path} is indented too deeply to parse"
+            runs = (list(run) for is_comment, run in groupby(lines, _is_comment) if is_comment)
+            if sum(len(run) * sum(length for length, _ in run) for run in runs) > _MAX_RESCANNED:
+                return f"{self.path} has too long a run of comments to parse"
+        return ""
+
+
+def _is_comment(line: tuple[int, str]) -> bool:
+    return line[1].startswith("#")

@@ -44,7 +44,6 @@ class Survey:
         self.history = history
         self._deadline = deadline
         self._sources: dict[tuple[str, str], Source | None] = {}
-        self._refusals: dict[str, str] = {}
         self._answers: dict[tuple[str, ...], str] = {}
         self._bytes: dict[str, bytes] = {}
         self._room = _SEARCHED_TEXT
@@ -56,16 +55,13 @@ class Survey:
 
     def refusal(self, path: str) -> str:
         """Why a path is never read, if it is not."""
-        if path not in self._refusals:
-            root = self.workspace.root
-            real = Path(os.path.realpath(root / path.replace("\0", "")))
-            if path.startswith("~") or not real.is_relative_to(root):
-                self._refusals[path] = f"{path} lies outside the repository, so it is not read"
-            elif is_secret_file(path) or is_secret_file(real.relative_to(root)):
-                self._refusals[path] = f"{path} may hold secrets, so it is not read"
-            else:
-                self._refusals[path] = ""
-        return self._refusals[path]
+        root = self.workspace.root
+        real = Path(os.path.realpath(root / path.replace("\0", "")))
+        if path.startswith("~") or not real.is_relative_to(root):
+            return f"{path} lies outside the repository, so it is not read"
+        if is_secret_file(path) or is_secret_file(real.relative_to(root)):
+            return f"{path} may hold secrets, so it is not read"
+        return ""
 
     def source(self, path: str) -> Source | None:
         """A file as it is now, or None if there is none. An InputError says why it is unread."""

@@ -56,8 +56,9 @@ class Syntax:
         symbols = self._by_own_name.get(name[-1], {}) if name else {}
         names = [each for each in symbols if depth in (0, len(each))]
         # A name may leave out the outer levels, or add a package that the file does not nest.
+        packaged = len(name) > 1 and name[-2].islower()
         found = [each for each in names if each[-len(name) :] == name] or [
-            each for each in names if each[1:] and name[-len(each) :] == each
+            each for each in names if (each[1:] or packaged) and name[-len(each) :] == each
         ]
         outermost = min(map(len, found), default=0)
         return _defining([d for each in found if len(each) == outermost for d in symbols[each]])
@@ -67,6 +68,9 @@ class Syntax:
 
     def shape(self, definition: Definition, called: str | None = None) -> str:
         nodes, name = definition.nodes
+        own = definition.name[-1].encode("utf-8", "replace")
+        if called and self._data.count(own, nodes[0].start_byte, nodes[-1].end_byte) < 2:
+            called = None  # It never refers to itself.
         if (key := (name.id, called)) not in self._shapes:
             alias = {definition.name[-1]: called} if called else {}
             shaper = Shaper(self._data, self._language, masked=name, alias=alias)
@@ -92,9 +96,10 @@ class Syntax:
             node, outer, local = pending.pop()
             kind = node.type
             if kind in wanted and (named := self._name(node, local)):
-                outer = (*outer, *named[0])
+                name = (*outer, *named[0])
                 if kind not in language.containers:
-                    yield self._definition(node, outer, named[1])
+                    yield self._definition(node, name, named[1])
+                outer = outer if kind == "assignment" else name  # In `a = b = 1`, b is not in a.
             local = _is_callable(kind) or (local and kind not in language.definitions)
             if len(outer) < _MAX_NESTING:
                 children = reversed(node.named_children)
@@ -106,7 +111,7 @@ class Syntax:
         if kind.startswith("call"):
             return self._test_name(node)
         if kind in self._language.variables:
-            value = field("value") or field("right")
+            value = _unwrapped(field("value") or field("right"))
             if local and not (value and _is_callable(value.type)):
                 return None
         elif kind.endswith("_specifier") and not field("body"):
@@ -129,8 +134,10 @@ class Syntax:
         if text_of(function).partition(".")[0] not in self._language.tests:
             return None
         title = arguments.named_child(0) if arguments and arguments.named_child_count else None
-        parts = split_name(text_of(title).strip("\"'`")) if title else ()
-        return (parts, title) if title and parts else None
+        if title is None or not ("string" in title.type or title.type == "constant"):
+            return None
+        parts = split_name(text_of(title).strip("\"'`"))
+        return (parts, title) if parts else None
 
     def _definition(self, node: Node, name: Name, name_node: Node) -> Definition:
         language = self._language
@@ -158,9 +165,15 @@ def _is_callable(kind: str) -> bool:
     return any(word in kind for word in _CALLABLE)
 
 
+def _unwrapped(node: Node | None) -> Node | None:
+    while node and node.child_count == 3 and node.children[0].type == "(":
+        node = node.children[1]
+    return node
+
+
 def _name_node(node: Node) -> Node | None:
     """In C, a name lies at the bottom of a chain of declarators."""
-    name = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
+    name = _unwrapped(next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None))
     while name and name.type.endswith("_declarator"):
         name = name.child_by_field_name("declarator") or next(iter(name.named_children), None)
     return None if name is None or "pattern" in name.type or "list" in name.type else name

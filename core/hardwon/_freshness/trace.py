@@ -18,6 +18,7 @@ from hardwon._freshness.languages import LANGUAGES
 from hardwon._freshness.source import Source
 from hardwon._freshness.survey import Survey
 from hardwon._matching import ancestors
+from hardwon._results import Freshness
 
 # How many files are read for each reason to suspect them.
 _SUSPECTS = 100
@@ -59,10 +60,12 @@ class Trace:
         match = compare(anchor, self._fingerprint, source) if source else Match("absent")
         if source and match.state == "same":
             now = self._at(source, match.lines)
-            freshness = "fresh" if now.path == anchor.path else "moved"
+            freshness: Freshness = "fresh" if now.path == anchor.path else "moved"
             return Finding("", freshness, None if now == anchor else str(now), match.note)
-        if (match.state == "absent" or self._only_declared(source)) and (now := self._copy(source)):
-            return Finding("", "moved", str(now))
+        if (match.state == "absent" or self._only_declared(source)) and (
+            copy := self._copy(source)
+        ):
+            return Finding("", "moved", str(copy))
         if source and anchor.lines:
             match = self._range(anchor.lines, source, match)
         elif match.state == "absent" and (successor := self._successor()):

@@ -155,7 +155,7 @@ def confirm(store: Store, id: str, actor: str | None, reason: str) -> Record:
         if old.status != "approved":
             raise LifecycleError(f"cannot confirm {old.id}, which is {old.status}")
         (verdict,) = _judge(store, [old])
-        if not (verdict.anchors or verdict.scopes):
+        if not (verdict.anchors or verdict.scopes or (old.review and old.review.due)):
             raise LifecycleError(
                 f"{old.id} is tied to no code here, so there is nothing to confirm"
             )

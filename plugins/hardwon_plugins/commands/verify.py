@@ -82,7 +82,7 @@ def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str)
 
 
 def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
-    tied = Counter(verdict.freshness for verdict in verdicts if verdict.anchors or verdict.scopes)
+    tied = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
     if not tied:
         return "This change makes no lesson stale." if diff else "No lesson is tied to code yet."
     states = ", ".join(f"{tied[state]:,} {state}" for state in _WORST_FIRST if state in tied)
