@@ -49,10 +49,13 @@ def confirmed(
     fingerprints = {}
     for each in anchors:
         place = each.now or each.place
-        if each.freshness == "changed":
+        try:
             fingerprints[place] = fingerprint(place, survey, _quiet)
-        elif not each.now and (stored := record.fingerprints.get(place)):
-            fingerprints[place] = stored
+        except InputError:
+            if each.freshness == "changed":
+                raise
+            if stored := record.fingerprints.get(each.place):
+                fingerprints[place] = stored
     return replace(
         record,
         anchors=_moved(record.anchors, _destinations(anchors)),

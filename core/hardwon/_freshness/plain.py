@@ -51,6 +51,8 @@ class Plain:
         tokens: list[str] = []
         indents: list[int] = []
         for line in filter(str.strip, self._code[lines.first - 1 : lines.last]):
+            if self._kind in ("yml", "yaml") and not tokens and line.strip() == "---":
+                continue
             if self._kind in _INDENTED:
                 depth = len(indents)
                 while indents and indents[-1] >= _indent(line):

@@ -71,7 +71,7 @@ def verify(store: Store, *, diff: bool | str = False, update: bool = False) -> l
         if update:
             done = {v.id: new for v in verdicts if (new := _update(store, v, v.id in withheld))}
             saved = _judge(store, [verdict.record for verdict in done.values()])
-            again = {v.id: replace(v, updated=done[v.id].updated) for v in saved}
+            again = {v.id: _as_asked(v, done[v.id]) for v in saved}
             verdicts = [again.get(verdict.id, verdict) for verdict in verdicts]
     return verdicts
 
@@ -143,7 +143,16 @@ def _update(store: Store, verdict: Verdict, withheld: bool) -> Verdict | None:
     if moves and old.review:
         reason = "; ".join(f"{was} is now {place}" for was, place in moves)
         new = _with_step(new, old, "update", store.workspace.user, reason)
-    return Verdict(store.save(new, replacing=old), updated=moves)
+    return replace(verdict, record=store.save(new, replacing=old), updated=moves)
+
+
+def _as_asked(new: Verdict, before: Verdict) -> Verdict:
+    """The verdict after an update, without the places that a diff had left out."""
+    places = {each.place for each in (*before.anchors, *before.scopes)}
+    places |= {place for _, place in before.updated}
+    anchors = tuple(each for each in new.anchors if each.place in places)
+    scopes = tuple(each for each in new.scopes if each.place in places)
+    return Verdict(new.record, anchors, scopes, before.updated)
 
 
 def confirm(store: Store, id: str, actor: str | None, reason: str) -> Record:

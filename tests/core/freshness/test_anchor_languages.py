@@ -384,6 +384,7 @@ def test_this_edit_is_a_change_and_a_new_neighbour_is_not(place, code, old, new,
         ),
         ("a.rs", "use b::{y, x};\nuse a::z;\n", "use a::z;\nuse b::{x, y};\n"),
         ("a.c::M", "#define M(a) a+1 // why\n", "#define M(a) \\\n  a + 1\n"),
+        ("a.yml", "a:\n  b: 1\n", "---\na:\n\tb: 1\n"),
         ("a.json", '{"a":[1,2]}', '{\n  "a": [\n    1,\n    2\n  ]\n}\n'),
         ("a.yml::db", "db:\n  host: 'x'\nweb: 1\n", '# why\ndb:\n    host: "x"  # so\nweb: 2\n'),
         (

@@ -84,6 +84,15 @@ def test_a_branch_answers_for_code_that_had_moved_before_it(shop):
     assert states(shop, "--check", "--diff", code=1) == {"refund": "gone"}
 
 
+def test_an_update_does_not_make_a_branch_answer_for_older_changes(shop):
+    shop.write("b.py", "def ship(): return 1\n")
+    shop.run("remember", "Mind both.", "--anchor", "a.py::pay", "--anchor", "b.py::ship")
+    shop.write("a.py", CODE.replace("> 1", ">= 1"))
+    shop.commit()
+    shop.git("mv", "b.py", "c.py")
+    assert list(states(shop, "--update", "--check", "--diff").values()) == ["fresh"]
+
+
 def test_a_branch_answers_for_its_own_new_lessons(shop):
     shop.write("b.py", "def new(): return 1\n")
     shop.run("remember", "Mind it.", "--anchor", "b.py::new")
