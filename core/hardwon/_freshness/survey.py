@@ -65,15 +65,11 @@ class Survey:
 
     def source(self, path: str) -> Source | None:
         """A file as it is now, or None if there is none. An InputError says why it is unread."""
-        if refusal := self.refusal(path):
-            raise InputError(refusal)
-        file = self.workspace.root / path
         try:
-            status = file.stat()
-            if not stat.S_ISREG(status.st_mode):
-                raise InputError(f"{path} is not a file, so only its presence is checked")
+            status = os.stat(os.path.join(self.workspace.root, path))
             return self._kept((path, file_version(status)), partial(self._read, path, status))
         except (FileNotFoundError, NotADirectoryError, ValueError):
+            self._refuse(path)
             return None
         except OSError as error:
             raise InputError(f"{path} cannot be read ({error.strerror})") from error
@@ -142,6 +138,10 @@ class Survey:
         history = read_committed(self._git, known)
         return history._replace(pending=read_pending(self._git, history.head, self._is_readable))
 
+    def _refuse(self, path: str) -> None:
+        if refusal := self.refusal(path):
+            raise InputError(refusal)
+
     def _is_readable(self, path: str) -> bool:
         return not self.refusal(path) and os.path.isfile(self.workspace.root / path)
 
@@ -149,6 +149,9 @@ class Survey:
         return self._ask("rev-list", f"-{_VERSIONS}", "HEAD", "--", path).split()
 
     def _read(self, path: str, status: os.stat_result) -> Source:
+        self._refuse(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path} is not a file, so only its presence is checked")
         file = self.workspace.root / path
         self.afford(status.st_size // 500)
         if status.st_size <= MAX_TEXT:
