@@ -98,6 +98,7 @@ class Indexer:
             )
             self._disk = Index(db)
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -65536")  # In kB. A large build spills far less.
         db = self._disk.db
         if not db.execute("PRAGMA schema_version").fetchone()[0]:
             db.execute("PRAGMA journal_mode = WAL")
