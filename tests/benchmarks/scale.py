@@ -1,9 +1,9 @@
 """How indexing and recall grow with ten times the lessons, or ten times the commits."""
 
 import multiprocessing
+import os
 import re
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -28,7 +28,7 @@ def main(repo=None) -> None:
                     figures.append(job.result())
             index, recall, peak, again = figures[-1]
             print(
-                f"  {size:7,} {what}: index {index:5.1f} s, recall {recall * 1000:4.0f} ms, "
+                f"  {size:7,} {what}: index {index:5.1f} s of CPU, recall {recall * 1000:4.0f} ms, "
                 f"peak {peak}, {again} read again after one change",
                 flush=True,
             )
@@ -47,9 +47,9 @@ def build(root, lessons, *, history):
 def measure(root, queries, *, history):
     read = []
     with hardwon.open(root, on_progress=lambda *step: read.append(step)) as memory:
-        start = time.perf_counter()
+        start = cpu_time()
         memory.recall("warm", history=history)
-        index = time.perf_counter() - start
+        index = cpu_time() - start
         (recall,) = medians(
             queries, lambda task, files: memory.recall(task, files=files, history=history)
         )
@@ -63,6 +63,11 @@ def measure(root, queries, *, history):
             (root / ".hardwon/memory/lesson-7.md").write_text("Changed.", encoding="utf-8")
         memory.recall("changed", history=history)
     return index, recall, peak_memory(), len(read)
+
+
+def cpu_time():
+    """Of this process and of git. The clock would charge a long build for other load."""
+    return sum(os.times()[:4])
 
 
 def peak_memory():
