@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hardwon._failures import judge_failure
@@ -81,13 +82,18 @@ def open_gate(store: Store, index: Index, warn: Warn) -> Gate:
     return Gate(index, {record.id for record in edited})
 
 
+def judged(store: Store, index: Index, records: list[Record], warn: Warn) -> list[Record]:
+    """The records, where each approved one that the gate stops says why in `withheld`."""
+    gate = open_gate(store, index, warn)
+    gate.judge(store, (record for record in records if record.type == "failure"))
+    reasons = (record.status == "approved" and gate.withholds(record) for record in records)
+    return [replace(r, withheld=why) if why else r for r, why in zip(records, reasons, strict=True)]
+
+
 def active_records(store: Store, warn: Warn | None = None) -> list[Record]:
     """Every record that passes the gate, by id."""
 
-    def passing(index: Index) -> list[Record]:
-        gate = open_gate(store, index, warn or store.warn)
-        records = index.records(status="approved")
-        gate.judge(store, (record for record in records if record.type == "failure"))
-        return [record for record in records if not gate.withholds(record)]
+    def approved(index: Index) -> list[Record]:
+        return judged(store, index, index.records(status="approved"), warn or store.warn)
 
-    return store.read(passing, warn)
+    return [record for record in store.read(approved, warn) if not record.withheld]

@@ -111,7 +111,8 @@ class SignalLearner(Protocol):
     """Turns one kind of input into proposals.
 
     A learner with `verbatim = True` reads records that exist already, and infers nothing.
-    `import` uses only those, and `learn` only the others.
+    `import` uses only those, and `learn` only the others. One with `documents = True` reads files
+    that people revise: learning such a file again updates its pending proposals.
     """
 
     name: str

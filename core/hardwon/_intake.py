@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -27,11 +28,15 @@ _NEVER_ENTERED = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycach
 
 
 class Found(NamedTuple):
-    """A proposal, with the input that it came from and a mark of that input's content."""
+    """A proposal, with the input that it came from and a mark of that input's content.
+
+    From a `document`, the same source again is a revision of it, and no new occurrence.
+    """
 
     proposal: Proposal
     source: str
     occurrence: str
+    document: bool = False
 
 
 class _UnknownInput(InputError):
@@ -44,6 +49,7 @@ class Intake:
     def __init__(self, store: Store, warn: Warn, *, verbatim: bool) -> None:
         self.failed: list[str] = []
         self._store, self._warn = store, warn
+        self._listed_formats = False
         # hardwon's own learners may take long over a large log. A third party's has a deadline.
         deadline = store.config.timeout or DEADLINE
         own = [(each, None) for each in store.plugins.built_in("learners", warn)]
@@ -54,6 +60,9 @@ class Intake:
 
     def read(self, inputs: Iterable[Input]) -> Iterator[Found]:
         for given in inputs:
+            if isinstance(given, list | tuple):
+                yield from self.read(given)
+                continue
             if isinstance(given, Proposal):
                 yield Found(given, given.record.origin.source or "proposal", "")
                 continue
@@ -71,7 +80,9 @@ class Intake:
 
     def _fail(self, name: str, error: HardwonError, *, unread: bool) -> None:
         formats = "; ".join(learner.description for learner, _ in self._learners)
-        self._warn(f"{error}. The formats understood are: {formats}" if unread else str(error))
+        listing = unread and not self._listed_formats
+        self._listed_formats |= listing
+        self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
         self.failed.append(name)
 
     def _stream(self, stream: IO[bytes]) -> list[Found]:
@@ -135,10 +146,14 @@ class Intake:
         except HardwonError as error:  # What the learner found before that still counts.
             named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
             self._fail(signal.name, named, unread=isinstance(error, InputError) and not proposals)
+        document = getattr(learner, "documents", False) and signal.name != "stdin"
         content = hashlib.sha256()
         for line in signal.lines():
             content.update(line.strip().encode("utf-8", "replace"))
-        return [Found(proposal, signal.name, content.hexdigest()[:12]) for proposal in proposals[:]]
+        return [
+            Found(proposal, signal.name, content.hexdigest()[:12], document)
+            for proposal in proposals[:]
+        ]
 
     def _choose(self, signal: Signal) -> tuple[SignalLearner, float | None]:
         try:
@@ -151,7 +166,7 @@ class Intake:
         sureness, chosen = max(scores, key=lambda each: each[0], default=(0, None))
         if chosen and sureness > 0:
             return chosen
-        if start[0] in "{[" and signal.json is None:
+        if re.match(r'\{\s*"|\[\s*[{"]', start) and signal.json is None:
             raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
         raise _UnknownInput(f"{signal.name}: the format is unknown")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from hardwon._errors import InputError, UsageError
@@ -128,11 +129,13 @@ def _run(
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
         # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
         by_hash = {id.rpartition("-")[2]: id for id in stored}
+        by_text = {_text(record): id for id, record in stored.items() if record.review}
         planned: dict[str, Proposal] = {}
         seen = set()
         for found, new in lessons:
             if not found.proposal.record.id:
-                new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], new.id))
+                same = by_text.get(_text(new), new.id)
+                new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
             seen.add(new.id)
             old = planned[new.id].record if new.id in planned else stored.get(new.id)
             if record := decide(found, new, old):
@@ -144,6 +147,7 @@ def _run(
             saved = store.save(proposal.record, replacing=stored.get(id))
             planned[id] = replace(proposal, record=saved)
             store.progress("Storing", done, len(planned))
+    warnings += _outdated(stored.values(), (f for f, _ in lessons), seen, store.workspace.root)
     pinned = import_pins(store, pins, warnings.append, apply=apply)
     failed, unique = tuple(dict.fromkeys(intake.failed)), tuple(dict.fromkeys(warnings))
     return Learned((*planned.values(), *pinned), apply, len(seen) - len(planned), failed, unique)
@@ -159,11 +163,26 @@ def _validated(
             warn(str(error))
             failed.append(found.source)
             continue
-        text = [record.type, record.title, one_line(record.body), sorted(record.files)]
-        yield (
-            found,
-            replace(record, id=record.id or mint_id(record.title, found.proposal.key or text)),
-        )
+        identity = found.proposal.key or _text(record)
+        yield found, replace(record, id=record.id or mint_id(record.title, identity))
+
+
+def _text(record: Record) -> tuple[str, ...]:
+    return record.type, record.title, one_line(record.body), *sorted(record.files)
+
+
+def _outdated(
+    stored: Iterable[Record], found: Iterable[Found], seen: set[str], root: Path
+) -> Iterable[str]:
+    """A warning for each lesson that a document of the repository has stopped giving."""
+    documents = {each.source for each in found if each.document and (root / each.source).is_file()}
+    for record in stored:
+        step = {"approved": "expire", "proposed": "reject"}.get(record.status)
+        if step and record.review and record.origin.source in documents and record.id not in seen:
+            yield (
+                f'{record.origin.source} no longer gives "{record.title}"; '
+                f"if it does not hold, run `hardwon {step} {record.id}`"
+            )
 
 
 def _fresh(found: Found, record: Record, store: Store, actor: str) -> Record:
@@ -193,10 +212,23 @@ def _seen_again(old: Record, found: Found, new: Record) -> Record:
     repeated = found.occurrence and any(found.occurrence in item for item in held)
     if repeated or not added or len(held) >= MAX_EVIDENCE:
         return old
+    if found.document and found.source == old.origin.source:
+        return _revised(old, found, new)
     sure = old.confidence or 0.5
     confidence = max(sure, round(sure + (0.99 - sure) / 4, 2))
     origin = replace(old.origin, evidence=(*held, *added)[:MAX_EVIDENCE])
     return replace(_united(old, new), origin=origin, confidence=confidence)
+
+
+def _revised(old: Record, found: Found, new: Record) -> Record:
+    """A proposal in its document's present words, unless a reviewer has put it in their own."""
+    if new.digest == old.digest or (old.review and old.review.trail[1:]):
+        return old
+    origin = replace(old.origin, evidence=_evidence(found, new)[:MAX_EVIDENCE])
+    new = replace(
+        new, confidence=new.confidence or old.confidence, created=new.created or old.created
+    )
+    return replace(new, origin=origin, review=old.review, tier=old.tier)
 
 
 def _reviewed_since(old: Record, new: Record) -> bool:

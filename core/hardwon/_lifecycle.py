@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -44,7 +45,9 @@ def advance(
         raise LifecycleError(f"cannot {action} {record.id}, which is {record.status}; {instead}")
     review = record.review or Review(status="approved")
     status = STEPS[action][1] or _before_quarantine(review)
-    step = Step(action=action, actor=actor, time=now(), reason=reason, evidence=tuple(evidence))
+    step = Step(
+        action=action, actor=_name(actor), time=now(), reason=reason, evidence=tuple(evidence)
+    )
     if action == "quarantine":
         step = replace(step, extra={"from": record.status})
     review = replace(review, status=status, trail=(*review.trail, step))
@@ -56,9 +59,21 @@ def advance(
 
 def proposed(record: Record, actor: str, reason: str, status: Status = "proposed") -> Record:
     """A new record as it enters review."""
-    step = Step(action="propose", actor=actor, time=now(), reason=reason)
+    step = Step(action="propose", actor=_name(actor), time=now(), reason=reason)
     due = record.review.due if record.review else None
     return replace(record, review=Review(status=status, due=due, trail=(step,)))
+
+
+def noted(review: Review, action: str, actor: str) -> Review:
+    """The review with one more line in its trail, and the same status."""
+    return replace(
+        review, trail=(*review.trail, Step(action=action, actor=_name(actor), time=now()))
+    )
+
+
+def _name(actor: str) -> str:
+    """Redaction would leave nothing of an e-mail address, so the trail keeps its first half."""
+    return re.sub(r"(?<=\w)@[\w.-]+", "", actor)
 
 
 def _before_quarantine(review: Review) -> Status:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from hardwon._errors import UsageError
-from hardwon._gate import active_records, open_gate
+from hardwon._gate import judged
 from hardwon._guard import DEADLINE, guarded
 from hardwon._hooks import MemoryProvider
-from hardwon._index import Index
+from hardwon._parse import quiet
 from hardwon._record import Record
 from hardwon._results import Query, Recall, Report
 from hardwon._store import Store
@@ -57,6 +57,8 @@ def open(
         timeout: Seconds that one call may spend on indexing. Past that it answers from what is
             indexed so far, and `complete` is false.
     """
+    if not all(isinstance(getattr(provider, "name", None), str) for provider in providers):
+        raise UsageError("a provider has no `name`; see hardwon.plugin.MemoryProvider")
     progress = on_progress or (lambda _label, _done, _total: None)
     return Memory(Store(Workspace(root), tuple(providers), on_warning or _log, progress, timeout))
 
@@ -68,7 +70,8 @@ def _log(warning: str) -> None:
 
 
 def _strings(values: Strings | PathLike | Iterable[PathLike]) -> list[str]:
-    return [os.fspath(v) for v in ([values] if isinstance(values, str | os.PathLike) else values)]
+    many = [values] if isinstance(values, str | os.PathLike) else values or ()
+    return [os.fspath(value) for value in many]
 
 
 class Memory:
@@ -126,7 +129,7 @@ class Memory:
 
         Args:
             task: What is about to be done, in any words.
-            files: The files that it touches.
+            files: The files that it touches. A folder stands for all of its files.
             diff: True adds what git sees as changed. A revision adds everything since the merge
                 base with it, and takes the lessons as they stood there.
             routes: The URL paths that it touches.
@@ -144,7 +147,9 @@ class Memory:
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
         store = self._store
         warnings: list[str] = []
-        query = Query(task=task, routes=(*_strings(routes),), tags=(*_strings(tags),), limit=limit)
+        query = Query(
+            task=task or "", routes=(*_strings(routes),), tags=(*_strings(tags),), limit=limit
+        )
         query = self._with_change(query, _strings(files), diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
         result = recall(store, query, warnings.append, at=at, explain=explain)
@@ -159,14 +164,21 @@ class Memory:
             return result
         from hardwon._budget import fit
 
-        return fit(result, budget, lambda part: self.render(part, format))
+        result = fit(result, budget, lambda part: self.render(part, format))
+        if not result.hits and (least := len(self.render(result, format).encode())) > budget:
+            too_small = f"{format} takes {least:,} bytes without any lesson; raise the budget"
+            result = replace(result, warnings=(*result.warnings, too_small))
+        return result
 
     def _with_change(
         self, query: Query, files: list[str], diff: bool | str, warn: Callable[[str], None]
     ) -> Query:
         paths = []
         for file in filter(None, files):
-            if inside := self.workspace.relative(file):
+            if (inside := self.workspace.relative(file)) and os.path.isdir(self.root / inside):
+                below = "" if inside == "." else f"{inside}/"
+                paths += [inside, *(f for f in self.workspace.files() if f.startswith(below))]
+            elif inside:
                 paths.append(inside)
             else:
                 warn(f"{file} is outside the repository, so no lesson is scoped to it")
@@ -180,7 +192,8 @@ class Memory:
 
     def get(self, id: str) -> Record:
         """The record with this id, or the only one whose id starts so."""
-        return self._store.find(id)
+        store, record = self._store, self._store.find(id)
+        return store.read(lambda index: judged(store, index, [record], quiet), quiet)[0]
 
     def list(
         self,
@@ -192,17 +205,14 @@ class Memory:
         active: bool = False,
     ) -> builtins.list[Record]:
         """The records that fit every filter, by id. With `active`, only what recall may show."""
-
-        def listed(index: Index) -> builtins.list[Record]:
-            open_gate(self._store, index, self._store.warn)
-            return index.records(status=status, type=type)
-
+        store = self._store
+        records = store.read(lambda i: judged(store, i, i.records(type=type), store.warn))
         wanted = {tag.lower() for tag in _strings(tags)}
         return [
             record
-            for record in (active_records(self._store) if active else self._store.read(listed))
+            for record in records
             if status in (None, record.status)
-            and type in (None, record.type)
+            and (not active or (record.status == "approved" and not record.withheld))
             and tier in (None, record.tier)
             and wanted <= {tag.lower() for tag in record.tags}
         ]

@@ -17,7 +17,7 @@ from hardwon._hooks import Listing
 from hardwon._index import Index
 from hardwon._indexer import Indexer
 from hardwon._link import Link
-from hardwon._parse import Warn
+from hardwon._parse import Warn, quiet
 from hardwon._providers import expect_record, foreign
 from hardwon._rank import out_of_scope, rank
 from hardwon._recall import to_hits
@@ -66,7 +66,7 @@ def tamed(given: object, link: Link, limit: int = MAX_BODY) -> Record | None:
         values[name] = tuple(cut(_MAX_LINE, item) for item in items)
     kept = Record(body=cut(limit, record.body), origin=Origin(source=link.name), **values)
     try:
-        return replace(foreign(kept, link.name, link.name, lambda _warning: None), extra={})
+        return replace(foreign(kept, link.name, link.name, quiet), extra={})
     except InputError:
         return None
 

@@ -13,6 +13,10 @@ from hardwon._text import shorten
 Warn = Callable[[str], None]
 
 
+def quiet(_warning: str) -> None:
+    """The Warn of a second reading, whose warnings the first has given."""
+
+
 def parse_record(
     values: Mapping[str, Any], name: str, warn: Warn | None = None, *, text: str = ""
 ) -> Record:

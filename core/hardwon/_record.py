@@ -21,7 +21,7 @@ TIERS = ("project", "private", "personal")
 AGENT_WRITTEN = "agent-proposal-untrusted"
 HUMAN_APPROVED = "human-approved"
 
-_STAMPS = ("provider", "tier", "location")
+_STAMPS = ("provider", "tier", "location", "withheld")
 
 # What an approval vouches for. Stored digests depend on this list: it can never change.
 _DIGESTED = (
@@ -72,7 +72,9 @@ class Review(Value):
 class Record(Value):
     """A lesson. Times are ISO 8601 text, and `extra` holds the keys that hardwon does not know.
 
-    `provider`, `tier` and `location` say where the record was found. They are never stored.
+    `provider`, `tier` and `location` say where the record was found. From `Memory.list` and
+    `Memory.get`, `withheld` says why recall skips a record although it was approved. None of
+    these four is stored.
     """
 
     id: str = ""
@@ -99,10 +101,13 @@ class Record(Value):
     provider: str = ""
     tier: str = ""
     location: str = ""
+    withheld: str | None = None
 
     @property
     def status(self) -> Status:
-        """The review status. A record that never went through review counts as approved."""
+        """Where the record stands. One that never went through review counts as approved."""
+        if self.withheld and not self.edited:
+            return "superseded" if self.withheld.startswith("superseded") else "expired"
         return self.review.status if self.review else "approved"
 
     @property

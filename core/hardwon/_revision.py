@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from hardwon._config import OWN_FILES, Config, parse_config
 from hardwon._errors import HardwonError, InputError
 from hardwon._hooks import Committed
-from hardwon._parse import Warn
+from hardwon._parse import Warn, quiet
 from hardwon._providers import Stamped
 from hardwon._record import Record
 from hardwon._results import Suppressed
@@ -55,7 +55,7 @@ class AtCommit:
         for key in self.changed:
             for found, keys, source in ((old, self._then, self), (new, self._now, self._live)):
                 with contextlib.suppress(HardwonError):
-                    found |= {r.id: r for r in source.load(key, _quiet)} if key in keys else {}
+                    found |= {r.id: r for r in source.load(key, quiet)} if key in keys else {}
         changes = []
         for id in sorted(old.keys() | new.keys()):
             if id not in old or id not in new or old[id].stored() != new[id].stored():
@@ -86,7 +86,7 @@ def merged_digests(
     for key, data in read_blobs(workspace, head, list(owners) if head else []).items():
         with contextlib.suppress(HardwonError):
             digests |= {
-                r.digest for r in owners[key].parse(key, data, _quiet) if r.status == "approved"
+                r.digest for r in owners[key].parse(key, data, quiet) if r.status == "approved"
             }
     return digests
 
@@ -106,7 +106,3 @@ def read_blobs(workspace: Workspace, commit: str, paths: Sequence[str]) -> dict[
             if header[1] == b"blob":
                 blobs[path] = content
     return blobs
-
-
-def _quiet(_warning: str) -> None:
-    """What is wrong with a file is reported where the index reads it."""

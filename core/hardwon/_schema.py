@@ -35,7 +35,7 @@ _SPELLINGS = {
     "audit": "trail",
     "audittrail": "trail",
 }
-_NOT_STORED = ("provider", "tier", "location")
+_NOT_STORED = ("provider", "tier", "location", "withheld")
 
 
 def _text(value: object) -> str:
@@ -244,7 +244,7 @@ def describe(error: Mapping[str, Any]) -> str:
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "missing":
         return f"{key} is missing"
-    cause = error["msg"].removeprefix("Value error, ").replace("Input should be", "is not")
+    cause: str = error["msg"].removeprefix("Value error, ").replace("Input should be", "is not")
     if error["type"] in ("model_type", "dict_type"):
         cause = "is not a set of keys and values"
     value = printable(shorten(as_text(error["input"]), 60))

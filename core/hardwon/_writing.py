@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from hardwon._areas import AREAS
 from hardwon._errors import InputError, LifecycleError, UsageError
-from hardwon._lifecycle import advance, allowed, proposed
+from hardwon._lifecycle import advance, allowed, noted, proposed
 from hardwon._matching import anchor_path
 from hardwon._parse import mint_id
 from hardwon._record import AGENT_WRITTEN, TIERS, Record
@@ -32,6 +33,8 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
     if by == "agent" and tier == "personal":
         raise UsageError("an agent cannot write to the personal tier; use private or project")
     workspace = store.workspace
+    values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
+    values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
     values["origin"] |= {
         "creator": "agent" if by == "agent" else workspace.user,
         "trust_class": AGENT_WRITTEN if by == "agent" else None,
@@ -41,7 +44,8 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
         record = scrub(values | {"created": now()}, "remember", store.warn, strict=True)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
-    record = _from_root(record, workspace)
+    for area in sorted(set(record.areas) - {*AREAS, *store.config.areas}):
+        store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
     # A record in another tier or run, or by an agent, is another record: none shadows the other.
@@ -62,30 +66,30 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
     return old
 
 
-def _from_root(record: Record, workspace: Workspace) -> Record:
+def _pattern_from_root(pattern: str, workspace: Workspace) -> str:
     """Scopes are kept from the root, wherever the user stood when they named them."""
+    pattern = pattern.strip().replace("\\", "/")
+    if pattern.startswith("!"):
+        return "!" + _pattern_from_root(pattern.lstrip("!"), workspace)
+    top = pattern.partition("/")[0]
+    absolute = f"{pattern}/".startswith(f"{workspace.root.as_posix()}/")
+    nearby = workspace.cwd != workspace.root and top and os.path.exists(workspace.cwd / top)
+    if not (absolute or nearby or top == ".."):
+        return pattern
+    inside = _inside(pattern, workspace)
+    folder = pattern.endswith("/") or os.path.isdir(workspace.root / inside)
+    return "*" if inside == "." else f"./{inside}{'/' * folder}"
 
-    def rooted(path: str, *, pattern: bool) -> str:
-        if pattern and path.startswith("!"):
-            return "!" + rooted(path[1:], pattern=True)
-        absolute = path if path.startswith("/") else f"/{path}"
-        if f"{absolute}/".startswith(f"{workspace.root.as_posix()}/"):
-            return workspace.relative(absolute) or path
-        near = os.path.exists(workspace.cwd / path.partition("/")[0]) or not pattern
-        if (
-            path.startswith("/")
-            or not near
-            or (workspace.cwd == workspace.root and ".." not in path)
-        ):
-            return path
-        if (inside := workspace.relative(path)) is None:
-            raise UsageError(f"{path} is outside the repository; name a path inside it")
-        return inside + "/" * path.endswith("/")
 
-    files = tuple(rooted(pattern, pattern=True) for pattern in record.files)
-    paths = [(anchor, anchor_path(anchor)) for anchor in record.anchors]
-    anchors = tuple(rooted(path, pattern=False) + anchor[len(path) :] for anchor, path in paths)
-    return replace(record, files=files, anchors=anchors)
+def _anchor_from_root(anchor: str, workspace: Workspace) -> str:
+    path = anchor_path(anchor)
+    return _inside(path, workspace) + anchor[len(path) :]
+
+
+def _inside(path: str, workspace: Workspace) -> str:
+    if (inside := workspace.relative(path)) is None:
+        raise UsageError(f"{path} is outside the repository; name a path inside it")
+    return inside
 
 
 def step(
@@ -124,7 +128,8 @@ def edit(store: Store, id: str, changes: Mapping[str, Any]) -> Record:
         old = store.find(id)
         new = scrub({**old.stored(), **changes}, old.id, store.warn, strict=True)
         tier = old.tier if old.tier in TIERS else "private"
-        return store.save(replace(new, review=old.review, tier=tier), replacing=old)
+        review = noted(old.review, "edit", store.workspace.user) if old.review else None
+        return store.save(replace(new, review=review, tier=tier), replacing=old)
 
 
 def forget(store: Store, id: str | None, branch: str | None, run: str | None) -> list[Record]:

@@ -16,7 +16,7 @@ from typing import Any
 
 from hardwon._errors import InputError, UsageError
 from hardwon._hooks import Committed, Listing, Renderer, Searching, SignalLearner, Writing
-from hardwon._parse import parse_record
+from hardwon._parse import parse_record, quiet
 from hardwon._record import Origin, Record
 from hardwon._results import Hit, Item, Query, Recall, Report
 from hardwon._signal import Proposal, Signal
@@ -51,7 +51,7 @@ def check_provider(provider: Any, *, settle: Callable[[], object] = lambda: None
     _require(isinstance(getattr(provider, "name", None), str), "a provider has a name")
     _require(provider.name == provider.name.lower() != "", "its name is in lower case")
     _require(isinstance(provider, Listing | Searching), "a provider lists or searches")
-    with _quiet():
+    with _hushed():
         if isinstance(provider, Writing):
             _check_writing(provider, settle)
         else:
@@ -65,12 +65,12 @@ def check_learner(learner: Any, sample: str | os.PathLike[str]) -> None:
     workspace = Workspace(sample.parent)
 
     def learned(path: Path) -> list[Proposal]:
-        signal = Signal(path, workspace, lambda _warning: None)
+        signal = Signal(path, workspace, quiet)
         sureness = learner.understands(signal)
         _require(0 <= sureness <= 1, "understands() returns a number from 0 to 1")
         return list(learner.learn(signal)) if sureness else []
 
-    with _quiet(), tempfile.TemporaryDirectory() as folder:
+    with _hushed(), tempfile.TemporaryDirectory() as folder:
         proposals = learned(sample)
         _require(proposals, "the sample is understood, and gives a lesson")
         _require(all(isinstance(p, Proposal) for p in proposals), "learn() returns Proposals")
@@ -91,7 +91,7 @@ def check_renderer(renderer: Any) -> None:
     hostile = replace(_AWKWARD, title="Clear \x1b[2J the screen", body="Ring \x07 the bell")
     hit = Hit(replace(_PROBE, provider="local"), ("it matches",), files=("src/hangar/door.py",))
     recall = Recall(hits=(hit, Hit(hostile)), omitted=3)
-    with _quiet():
+    with _hushed():
         _require(isinstance(renderer.render(Recall()), str), "an empty recall renders as text")
         output = renderer.render(recall)
         _require(_PROBE.title in output, "a hit's title is in the output")
@@ -169,7 +169,7 @@ def _found(provider: object) -> bool | None:
 
 
 def _everything(provider: Listing) -> list[Record]:
-    return [r for key in sorted(provider.scan()) for r in provider.load(key, lambda _warning: None)]
+    return [r for key in sorted(provider.scan()) for r in provider.load(key, quiet)]
 
 
 def _valid(records: Iterable[object]) -> None:
@@ -183,7 +183,7 @@ def _valid(records: Iterable[object]) -> None:
 
 
 @contextlib.contextmanager
-def _quiet() -> Iterator[None]:
+def _hushed() -> Iterator[None]:
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         yield
     _require(not printed.getvalue(), "a plugin prints nothing to stdout")

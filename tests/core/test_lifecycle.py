@@ -131,3 +131,49 @@ def test_a_source_that_retires_a_lesson_ends_its_proposal_or_warns(memory, appro
     learned = memory.learn(Proposal(retired, key="adr 7"), apply=True)
     assert [record.status for record in memory.list()] == ["approved" if approve else "rejected"]
     assert any("hardwon supersede" in warning for warning in learned.warnings) is approve
+
+
+def test_list_and_show_give_the_status_that_recall_goes_by(repo):
+    repo.lesson("late", "One.", expires="2020-01-01")
+    repo.lesson("old", "Two.")
+    repo.lesson("new", "Three.", supersedes=["old"])
+    assert [r["id"] for r in repo.json("list", "--status", "expired")["records"]] == ["late"]
+    old = repo.json("show", "old")["record"]
+    assert (old["status"], old["withheld"]) == ("superseded", "superseded by new")
+    assert '"status": "superseded"' not in repo.run("export").stdout
+
+
+def test_the_trail_keeps_a_name_for_an_actor_given_by_address(memory, id):
+    assert memory.approve(id, actor="reviewer@example.com").review.trail[-1].actor == "reviewer"
+
+
+POSTMORTEM = (
+    "# Postmortem: Double charge\n\nDate: {}\n\n## Root cause\n\nThe {} retried the charge.\n"
+)
+
+
+def learn_postmortem(repo, memory, date, culprit):
+    return memory.learn([repo.write("pm.md", POSTMORTEM.format(date, culprit))], apply=True)
+
+
+def test_a_corrected_document_updates_its_proposal_and_adds_no_confidence(repo, memory):
+    first = learn_postmortem(repo, memory, "2026-01-05", "client").proposals[0].record
+    learn_postmortem(repo, memory, "2026-01-05", "gateway")
+    (record,) = memory.list()
+    assert ("gateway" in record.body, record.confidence) == (True, first.confidence)
+
+    memory.edit(record.id, body="In the reviewer's words.")
+    learn_postmortem(repo, memory, "2026-01-05", "proxy")
+    assert memory.get(record.id).body == "In the reviewer's words."
+
+
+def test_a_rejected_lesson_stays_rejected_when_only_its_date_changes(repo, memory):
+    memory.reject(learn_postmortem(repo, memory, "2026-01-05", "client").proposals[0].record.id)
+    assert learn_postmortem(repo, memory, "2026-01-06", "client").proposals == ()
+
+
+def test_a_rule_that_left_its_file_is_pointed_out(repo, memory):
+    rules = "# Rules\n\n- Always install packages with {}.\n"
+    memory.learn(repo.write("AGENTS.md", rules.format("uv")), apply=True, approve=True)
+    (warning,) = memory.learn(repo.write("AGENTS.md", rules.format("poetry"))).warnings
+    assert 'no longer gives "Always install packages with uv' in warning

@@ -187,3 +187,30 @@ def test_a_provider_object_joins_the_hits_but_cannot_claim_to_be_local(repo):
     with repo.open(providers=[Wiki()]) as memory:
         (hit,) = memory.recall("retry").hits
     assert (hit.record.provider, hit.record.tier) == ("wiki", "external")
+
+
+@pytest.mark.parametrize(
+    ("given", "stored"),
+    [
+        (".", "svc/"),
+        ("./*.py", "svc/*.py"),
+        ("*.py", "*.py"),
+        ("../Makefile", "/Makefile"),
+        ("!a", "!svc/a/"),
+    ],
+)
+def test_a_scope_named_in_a_subfolder_is_kept_from_the_root(repo, given, stored):
+    repo.write("svc/a/b.py")
+    with hardwon.open(repo.root / "svc") as memory:
+        assert memory.remember("Mind it.", files=given).files == (stored,)
+
+
+def test_a_folder_stands_for_its_files(repo, memory):
+    repo.write("src/auth/session.py")
+    repo.lesson("a", "Fail closed.", files=["src/auth/session.py"])
+    assert ids(memory.recall(None, files="src/auth/")) == ["a"]
+
+
+def test_a_budget_too_small_for_the_format_is_said_to_be(repo, memory):
+    repo.lesson("a", "Retry.")
+    assert "raise the budget" in memory.recall("retry", budget=100, format="sarif").warnings[0]

@@ -66,6 +66,26 @@ def test_warnings_go_to_stderr_and_into_the_json(repo):
     assert "bad.md" not in result.stdout
 
 
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (
+            ["T", "--tag", "x", "y", "--area", "auth", "api"],
+            {"tags": ["x", "y"], "areas": ["auth", "api"]},
+        ),
+        (["--file", "new/*", "b.py", "T"], {"files": ["new/*", "b.py"]}),
+        (
+            ["--route=/a", "/b", "T", "--check", "one", "two"],
+            {"routes": ["/a", "/b"], "checks": ["one", "two"]},
+        ),
+        (["--tag", "x", "T"], {"tags": ["x"]}),
+    ],
+)
+def test_an_option_takes_several_values(repo, arguments, expected):
+    record = repo.json("remember", *arguments)["record"]
+    assert {key: record[key] for key in (*expected, "body")} == expected | {"body": "T"}
+
+
 def test_files_that_a_shell_expanded_are_all_taken_as_files(repo):
     repo.write("src/a.py"), repo.write("src/b.py")
     repo.lesson("b", "Mind it.", files=["src/b.py"])

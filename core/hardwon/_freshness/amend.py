@@ -12,6 +12,7 @@ from hardwon._freshness.findings import STALE, Finding
 from hardwon._freshness.fingerprint import Fingerprint
 from hardwon._freshness.stamp import fingerprint
 from hardwon._freshness.survey import Survey
+from hardwon._parse import quiet
 from hardwon._record import Record
 
 
@@ -32,7 +33,7 @@ def followed(
         place = anchor_moves.get(each.place, each.place)
         if not stale and (stored is None or (each.now and Fingerprint.parse(stored))):
             with contextlib.suppress(InputError):
-                stored = fingerprint(place, survey, _quiet)
+                stored = fingerprint(place, survey, quiet)
         if stored:
             fingerprints[place] = stored
     new = replace(record, anchors=_moved(record.anchors, anchor_moves))
@@ -50,7 +51,7 @@ def confirmed(
     for each in anchors:
         place = each.now or each.place
         try:
-            fingerprints[place] = fingerprint(place, survey, _quiet)
+            fingerprints[place] = fingerprint(place, survey, quiet)
         except InputError:
             if each.freshness == "changed":
                 raise
@@ -70,7 +71,3 @@ def _destinations(findings: Sequence[Finding]) -> dict[str, str]:
 
 def _moved(places: Sequence[str], moves: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys(moves.get(place, place) for place in places)))
-
-
-def _quiet(_warning: str) -> None:
-    """The findings say how far each verdict can be trusted."""

@@ -20,6 +20,7 @@ def full(record: Record, *, trail: bool = False) -> Item:
         *((name, ", ".join(getattr(record, name))) for name in ("files", "areas", "routes")),
         *((name, ", ".join(getattr(record, name))) for name in ("anchors", "tags", "supersedes")),
         ("expires", record.expires),
+        ("withheld", record.withheld),
         ("from", provenance(record)),
         ("id", record.id),
     ]

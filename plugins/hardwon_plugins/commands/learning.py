@@ -103,4 +103,5 @@ def export(shell: Shell, tier: str | None) -> None:
     """Write the records as JSON Lines, which import reads."""
     for record in shell.memory.list(tier=tier):
         if tier or record.tier != "personal":
-            click.echo(dumps(record.stored() | {"status": record.status, "tier": record.tier}))
+            status = record.review.status if record.review else "approved"
+            click.echo(dumps(record.stored() | {"status": status, "tier": record.tier}))

@@ -31,16 +31,15 @@ from hardwon_plugins.commands.shell import Shell, command, diff_option
 def recall(
     shell: Shell,
     words: tuple[str, ...],
-    files: tuple[str, ...],
     limit: int,
     everything: bool,
     **options: Any,
 ) -> None:
     """Show the few lessons that matter for a change."""
-    task, files = shell.text_and_files(words, files)
+    if not (words or any(options[given] for given in ("files", "diff", "routes", "tags"))):
+        shell.warn("nothing was asked; give a task, --file or --diff, or see `hardwon list`")
     result = shell.memory.recall(
-        task,
-        files=files,
+        " ".join(words),
         limit=None if everything else limit,
         format=shell.format,
         **options,

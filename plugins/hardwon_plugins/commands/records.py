@@ -49,9 +49,7 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
 
     With - as the TEXT, the text is read from stdin.
     """
-    text, fields["files"] = shell.text_and_files(words, fields["files"])
-    if text == "-":
-        text = decode(sys.stdin.buffer.read(), "stdin")
+    text = decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Appended to {path}"))
@@ -98,15 +96,16 @@ def show(shell: Shell, id: str) -> None:
 
 
 @command("forget", examples="hardwon forget webhooks-arrive\nhardwon forget --branch try-redis")
-@click.argument("id", required=False)
+@click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--branch", metavar="NAME", help="Everything written on this branch.")
 @click.option("--run", metavar="ID", help="Everything written in this run.")
-def forget(shell: Shell, **which: str | None) -> None:
+def forget(shell: Shell, ids: tuple[str, ...], **which: str | None) -> None:
     """Delete records for good.
 
     To retire a record and keep its trail, use revoke, expire or quarantine.
     """
-    records = shell.memory.forget(**which)
+    known = dict.fromkeys(shell.memory.get(id).id for id in ids)  # All are found, or none goes.
+    records = [record for id in known or [""] for record in shell.memory.forget(id, **which)]
     data = {"records": [record.to_json() for record in records]}
     summary = f"Forgot {count(len(records), 'record')}."
     shell.emit(Report("forget", data, summary, [brief(record) for record in records]))

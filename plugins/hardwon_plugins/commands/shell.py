@@ -5,8 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,10 +15,10 @@ import click
 import hardwon
 from hardwon import HardwonError, Memory, Recall, UsageError
 from hardwon.plugin import Report, printable
+from hardwon_plugins.commands.arguments import sort_arguments
 from hardwon_plugins.commands.progress import Progress
 
 F = TypeVar("F", bound=Callable[..., Any])
-Words = tuple[str, ...]
 
 
 class Shell:
@@ -41,12 +39,6 @@ class Shell:
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)
-
-    def text_and_files(self, words: Words, files: Words) -> tuple[str, Words]:
-        """Tell them apart where a shell made one option and many words of `--file src/*.py`."""
-        cwd = self.memory.workspace.cwd
-        paths = [w for w in words if files and {".", "/"} & set(w) and os.path.isfile(cwd / w)]
-        return " ".join(word for word in words if word not in paths), (*files, *paths)
 
     def emit(self, result: Recall | Report) -> None:
         """Print a result to stdout in the chosen format, and the warnings so far to stderr."""
@@ -80,13 +72,7 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if any(param.name == "words" for param in self.params) and "--" not in args:
-            valued = {o for p in self.params if not getattr(p, "is_flag", True) for o in p.opts}
-            options: list[str] = []
-            text: list[str] = []
-            for before, arg in zip(["", *args], args, strict=False):
-                is_option = before in valued or re.match(r"-h$|--[a-z][\w-]*(=|$)", arg)
-                (options if is_option else text).append(arg)
-            args = [*options, "--", *text] if text else options
+            args = sort_arguments(args, [p for p in self.params if isinstance(p, click.Option)])
         return super().parse_args(ctx, args)
 
 

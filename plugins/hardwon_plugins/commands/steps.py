@@ -20,6 +20,8 @@ def _report(action: str, done: str, records: Sequence[Record]) -> Report:
     data = {"records": [record.to_json() for record in records]}
     shared = any(record.tier == "project" for record in records)
     hint = "Commit .hardwon/memory to share this with the team." if shared else ""
+    if action == "promote":
+        hint = "A proposal is not recalled until you approve it: run `hardwon review`."
     summary = f"{done} {count(len(records), 'record')}."
     return Report(action, data, summary, [brief(record) for record in records], hint)
 

@@ -96,6 +96,6 @@ def _hint(verdicts: list[Verdict], update: bool) -> str:
     hints = (
         (moves and not update, "Follow the moves with `hardwon verify --update`."),
         ("changed" in states, "If a lesson is still true, run `hardwon verify --confirm ID`."),
-        (states & {"changed", "gone"}, "Retire one that is not with `hardwon expire ID`."),
+        (states & {"changed", "gone"}, "Retire one that no longer holds with `hardwon expire ID`."),
     )
     return " ".join(text for applies, text in hints if applies)

@@ -66,6 +66,7 @@ _NOT_RETIRED = re.compile(
 class AdrLearner:
     name = "adr"
     description = "architecture decision records"
+    documents = True
 
     def understands(self, signal: Signal) -> float:
         document = outline.glance(signal)

@@ -96,6 +96,7 @@ class _Share:
 class CodeownersLearner:
     name = "codeowners"
     description = "CODEOWNERS"
+    documents = True
 
     def understands(self, signal: Signal) -> float:
         if re.search(r"(?i)(?:^|[/.])codeowners(?:\.txt)?$", signal.name):

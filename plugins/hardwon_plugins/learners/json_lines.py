@@ -18,7 +18,7 @@ class JsonLinesImporter:
 
     def understands(self, signal: Signal) -> float:
         has_text = re.search(r'"(?:title|body)"\s*:', signal.head, re.IGNORECASE)
-        return 0.5 if has_text and signal.head.lstrip()[:1] in "{[" else 0
+        return 0.5 if has_text and re.search(r"(?m)^[ \t]*[{\[]", signal.head) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
         problems = []
@@ -39,7 +39,9 @@ def _rows(signal: Signal) -> list[tuple[str, object]]:
     if isinstance(whole, list):
         return [(f"{signal.name}: record {n}", row) for n, row in enumerate(whole, 1)]
     lines = enumerate(signal.text.split("\n"), 1)
-    return [(f"{signal.name}:{number}", line) for number, line in lines if line.strip()]
+    return [
+        (f"{signal.name}:{number}", line) for number, line in lines if line.strip()[:1] not in "#"
+    ]
 
 
 def _proposal(row: object, name: str, signal: Signal) -> Proposal:

@@ -61,6 +61,7 @@ _PROVES = re.compile(r"(?i)\b(?:tests?\b|verif|assert|monitor|alert|ensure|confi
 class PostmortemLearner:
     name = "postmortem"
     description = "postmortems and incident notes"
+    documents = True
 
     def understands(self, signal: Signal) -> float:
         document = outline.glance(signal)

@@ -43,6 +43,7 @@ _RULEBOOK = re.compile(r"(?i)\b(?:rules|conventions|guidelines|standards|style g
 class RulesLearner:
     name = "rules"
     description = "rule files (AGENTS.md, CLAUDE.md, Cursor, Copilot)"
+    documents = True
 
     def understands(self, signal: Signal) -> float:
         document = outline.glance(signal)

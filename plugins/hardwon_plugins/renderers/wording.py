@@ -23,6 +23,7 @@ def labels(record: Record) -> list[str]:
             record.type,
             record.severity,
             record.status != "approved" and record.status,
+            record.status == "approved" and record.withheld,
             record.agent_written and "agent-written",
             record.tier not in ("project", "") and record.tier,
             record.provider not in ("local", "", record.tier) and f"from {record.provider}",

@@ -87,7 +87,9 @@ def test_the_sample_store_is_served_whole_and_only_its_live_events_are_active(ca
     repo.write(".codedecay/memory.json", (cases / "memory.json").read_bytes())
     events = read(cases / "memory.json")["learningEvents"]
     assert len(memory.list()) == 7 + len(events)
-    assert [memory.get(e["id"]).status for e in events] == [e["reviewStatus"] for e in events]
+    assert [memory.get(e["id"]).review.status for e in events] == [
+        e["reviewStatus"] for e in events
+    ]
     active = {record.id for record in memory.list(active=True)}
     assert [n for n, event in enumerate(events) if event["id"] in active] == [0, 4, 9]
     assert events[0]["id"] in ids(memory.recall(files="src/labels/buy.py"))

@@ -41,7 +41,8 @@ function details(record) {
       list.append(element("dt", "", name), element("dd", "text", [value].flat().join("\n")));
     }
   }
-  return element("div", "", record.body && element("p", "text", record.body), list);
+  const told = record.body && record.body !== record.title;
+  return element("div", "", told && element("p", "text", record.body), list);
 }
 
 function row(record) {
