@@ -12,8 +12,8 @@ from hardwon._errors import (
 )
 from hardwon._hooks import hookimpl
 from hardwon._memory import Memory, open
-from hardwon._record import Origin, Record, Review, Step
-from hardwon._results import Hit, Recall
+from hardwon._records.record import Origin, Record, Review, Step
+from hardwon._records.results import Hit, Recall
 from hardwon._version import __version__
 
 __all__ = [

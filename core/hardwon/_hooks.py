@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 import pluggy
 
 if TYPE_CHECKING:
-    from hardwon._parse import Warn
-    from hardwon._record import Record
-    from hardwon._results import Query, Recall, Report
-    from hardwon._signal import Proposal, Signal
+    from hardwon._records.parse import Warn
+    from hardwon._records.record import Record
+    from hardwon._records.results import Query, Recall, Report
+    from hardwon._review.signal import Proposal, Signal
 
 hookspec = pluggy.HookspecMarker("hardwon")
 hookimpl = pluggy.HookimplMarker("hardwon")

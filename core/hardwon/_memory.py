@@ -10,28 +10,28 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from hardwon._edges.time import after
+from hardwon._edges.workspace import Workspace
 from hardwon._errors import UsageError
-from hardwon._gate import judged
-from hardwon._guard import DEADLINE, guarded
 from hardwon._hooks import MemoryProvider
-from hardwon._parse import quiet
-from hardwon._record import Record
-from hardwon._results import Query, Recall, Report
-from hardwon._store import Store
-from hardwon._time import after
-from hardwon._workspace import Workspace
+from hardwon._recall.gate import judged
+from hardwon._records.parse import quiet
+from hardwon._records.record import Record
+from hardwon._records.results import Query, Recall, Report
+from hardwon._store.guard import DEADLINE, guarded
+from hardwon._store.store import Store
 
 if TYPE_CHECKING:
-    from hardwon._conflicts import Conflict
-    from hardwon._external import Extensions
+    from hardwon._agents.notes import Notes
+    from hardwon._agents.pins import Pins
+    from hardwon._agents.session import Session
+    from hardwon._agents.tools import Tools
+    from hardwon._external.extensions import Extensions
     from hardwon._freshness.verify import Verdict
-    from hardwon._intake import Input
-    from hardwon._learn import Learned
-    from hardwon._notes import Notes
-    from hardwon._pins import Pins
-    from hardwon._replay import Replay
-    from hardwon._session import Session
-    from hardwon._tools import Tools
+    from hardwon._recall.replay import Replay
+    from hardwon._review.conflicts import Conflict
+    from hardwon._review.intake import Input
+    from hardwon._review.learn import Learned
 
 PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
@@ -141,7 +141,7 @@ class Memory:
             external: Also ask the enabled, trusted external providers.
             history: Fill the places that are left with commits from git's history.
         """
-        from hardwon._recall import recall
+        from hardwon._recall.recall import recall
 
         if (limit is not None and limit < 0) or (budget is not None and budget < 1):
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
@@ -154,7 +154,7 @@ class Memory:
         at = query.base if isinstance(diff, str) else None
         result = recall(store, query, warnings.append, at=at, explain=explain)
         if history or ((entry := store.config.entry("history")) and entry.enabled):
-            from hardwon._history import with_history
+            from hardwon._recall.history import with_history
 
             result = with_history(store, query, result, warnings.append)
         if external:
@@ -162,7 +162,7 @@ class Memory:
         result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
         if budget is None:
             return result
-        from hardwon._budget import fit
+        from hardwon._recall.budget import fit
 
         result = fit(result, budget, lambda part: self.render(part, format))
         if not result.hits and (least := len(self.render(result, format).encode())) > budget:
@@ -183,7 +183,7 @@ class Memory:
             else:
                 warn(f"{file} is outside the repository, so no lesson is scoped to it")
         if diff:
-            from hardwon._change import read_change
+            from hardwon._edges.change import read_change
 
             change = read_change(self.workspace, diff if isinstance(diff, str) else None)
             paths += change.files
@@ -257,8 +257,8 @@ class Memory:
         An agent's is private to this user; with `tier="project"` it becomes a proposal.
         `ttl`, such as `7d`, makes it expire. `branch` is the current one by default.
         """
-        from hardwon._failures import failure_defaults
-        from hardwon._writing import remember
+        from hardwon._agents.failures import failure_defaults
+        from hardwon._review.writing import remember
 
         replaced = [self.get(id).id for id in _strings(supersedes)]
         if replaced and by == "agent" and tier != "project":
@@ -273,7 +273,7 @@ class Memory:
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
-        from hardwon._writing import edit
+        from hardwon._review.writing import edit
 
         return edit(self._store, id, fields)
 
@@ -281,7 +281,7 @@ class Memory:
         self, id: str | None = None, *, branch: str | None = None, run: str | None = None
     ) -> builtins.list[Record]:
         """Delete one record, or all that a branch or a run wrote, and return them."""
-        from hardwon._writing import forget
+        from hardwon._review.writing import forget
 
         return forget(self._store, id, branch, run)
 
@@ -298,11 +298,11 @@ class Memory:
 
         Nothing is written without `apply`. Proposals then wait in `tier`, unless you `approve`.
         """
-        from hardwon._learn import learn
-        from hardwon._writing import check_tier
+        from hardwon._review.learn import learn
+        from hardwon._review.writing import check_tier
 
         if git:
-            from hardwon._history import history_proposals
+            from hardwon._recall.history import history_proposals
 
             inputs = (*inputs, *history_proposals(self._store))
         tier = check_tier(tier)
@@ -312,8 +312,8 @@ class Memory:
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
         """Take in JSON Lines or another tool's store. Nothing is written without `apply`."""
-        from hardwon._learn import import_records
-        from hardwon._writing import check_tier
+        from hardwon._review.learn import import_records
+        from hardwon._review.writing import check_tier
 
         return import_records(self._store, inputs, apply=apply, tier=tier and check_tier(tier))
 
@@ -370,7 +370,7 @@ class Memory:
         evidence: Strings,
         digest: str | None = None,
     ) -> Record:
-        from hardwon._writing import step
+        from hardwon._review.writing import step
 
         return step(self._store, action, id, actor, reason, _strings(evidence), digest)
 
@@ -385,7 +385,7 @@ class Memory:
         reason: str = "",
     ) -> builtins.list[Record]:
         """Take one record, or a branch's or a run's, out of recall; or `restore` them."""
-        from hardwon._writing import step_all
+        from hardwon._review.writing import step_all
 
         action = "restore" if restore else "quarantine"
         if id:
@@ -394,7 +394,7 @@ class Memory:
 
     def conflicts(self) -> builtins.list[Conflict]:
         """Duplicates, contradictions and overlaps among the proposed and the active records."""
-        from hardwon._conflicts import find_conflicts
+        from hardwon._review.conflicts import find_conflicts
 
         return find_conflicts(self._store)
 
@@ -415,7 +415,7 @@ class Memory:
 
     def replay(self, *, limit: int | None = None) -> Replay:
         """What recall would have found on this repository's own history."""
-        from hardwon._replay import replay
+        from hardwon._recall.replay import replay
 
         return replay(self._store, limit=limit)
 
@@ -437,33 +437,33 @@ class Memory:
             instructions: Whether the prefix holds instruction files such as AGENTS.md.
             loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
         """
-        from hardwon._session import Session
+        from hardwon._agents.session import Session
 
         return Session(self._store, id, budget=budget, instructions=instructions, loaded=loaded)
 
     def tools(self) -> Tools:
         """Tools for a model: their JSON Schemas and a dispatcher, with an agent's permissions."""
-        from hardwon._tools import Tools
+        from hardwon._agents.tools import Tools
 
         return Tools(self)
 
     @property
     def pins(self) -> Pins:
         """The files that ride in every session's context."""
-        from hardwon._pins import Pins
+        from hardwon._agents.pins import Pins
 
         return Pins(self._store)
 
     @property
     def notes(self) -> Notes:
         """The team's log, and the lines that are appended to instruction files."""
-        from hardwon._notes import Notes
+        from hardwon._agents.notes import Notes
 
         return Notes(self._store)
 
     @property
     def extensions(self) -> Extensions:
         """Installed plugins and external providers: their state, this user's trust, and sync."""
-        from hardwon._external import Extensions
+        from hardwon._external.extensions import Extensions
 
         return self._store.keep(Extensions)

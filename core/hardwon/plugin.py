@@ -1,7 +1,11 @@
 """What a plugin is written against. The built-in plugins use nothing else from the core."""
 
-from hardwon._areas import AREAS, areas_in, areas_of
-from hardwon._files import file_version, read_bytes, read_text, write_atomic
+from hardwon._edges.files import file_version, read_bytes, read_text, write_atomic
+from hardwon._edges.secret_files import is_secret_file
+from hardwon._edges.text import count, decode, detect_encoding, one_line, printable, shorten
+from hardwon._edges.time import parse_time
+from hardwon._edges.workspace import Workspace
+from hardwon._edges.yaml import load_yaml, split_front_matter, split_list
 from hardwon._hooks import (
     Committed,
     Listing,
@@ -12,17 +16,13 @@ from hardwon._hooks import (
     Writing,
     hookimpl,
 )
-from hardwon._lifecycle import advance
-from hardwon._matching import anchor_path, matches
-from hardwon._parse import Warn, mint_id, parse_record
-from hardwon._redact import redact
-from hardwon._results import Item, Query, Report
-from hardwon._secret_files import is_secret_file
-from hardwon._signal import Proposal, Signal
-from hardwon._text import count, decode, detect_encoding, one_line, printable, shorten
-from hardwon._time import parse_time
-from hardwon._workspace import Workspace
-from hardwon._yaml import load_yaml, split_front_matter, split_list
+from hardwon._records.areas import AREAS, areas_in, areas_of
+from hardwon._records.lifecycle import advance
+from hardwon._records.matching import anchor_path, matches
+from hardwon._records.parse import Warn, mint_id, parse_record
+from hardwon._records.redact import redact
+from hardwon._records.results import Item, Query, Report
+from hardwon._review.signal import Proposal, Signal
 
 __all__ = [
     "AREAS",

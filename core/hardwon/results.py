@@ -1,18 +1,18 @@
 """The types that the methods of Memory return, for annotations. Importing this loads them all."""
 
-from hardwon._conflicts import Conflict
-from hardwon._external import Extensions, PluginState, ProviderState
+from hardwon._agents.notes import Notes
+from hardwon._agents.pin_watch import PinChange, Watcher
+from hardwon._agents.pins import Pin, Pins
+from hardwon._agents.session import Session, Source
+from hardwon._agents.tools import Tool, ToolResult, Tools
+from hardwon._external.extensions import Extensions, PluginState, ProviderState
+from hardwon._external.sync import Change, Synced
 from hardwon._freshness.findings import Finding
 from hardwon._freshness.verify import Verdict
-from hardwon._learn import Learned
-from hardwon._notes import Notes
-from hardwon._pin_watch import PinChange, Watcher
-from hardwon._pins import Pin, Pins
-from hardwon._replay import Question, Replay
-from hardwon._results import Check, Suppressed
-from hardwon._session import Session, Source
-from hardwon._sync import Change, Synced
-from hardwon._tools import Tool, ToolResult, Tools
+from hardwon._recall.replay import Question, Replay
+from hardwon._records.results import Check, Suppressed
+from hardwon._review.conflicts import Conflict
+from hardwon._review.learn import Learned
 
 __all__ = [
     "Change",

@@ -14,13 +14,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hardwon._edges.workspace import Workspace
 from hardwon._errors import InputError, UsageError
 from hardwon._hooks import Committed, Listing, Renderer, Searching, SignalLearner, Writing
-from hardwon._parse import parse_record, quiet
-from hardwon._record import Origin, Record
-from hardwon._results import Hit, Item, Query, Recall, Report
-from hardwon._signal import Proposal, Signal
-from hardwon._workspace import Workspace
+from hardwon._records.parse import parse_record, quiet
+from hardwon._records.record import Origin, Record
+from hardwon._records.results import Hit, Item, Query, Recall, Report
+from hardwon._review.signal import Proposal, Signal
 
 __all__ = ["check_learner", "check_provider", "check_renderer"]
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon import Origin, Record
-from hardwon._conflicts import conflicts_among
+from hardwon._review.conflicts import conflicts_among
 
 
 def found(*records):

@@ -144,7 +144,9 @@ def test_bad_settings_are_named_without_their_value(shop, mem0, settings, proble
     ],
 )
 def test_a_failing_plugin_costs_one_warning(shop, plugin, monkeypatch, methods, top, problem):
-    monkeypatch.setattr("hardwon._external.DEADLINE", 0)  # How long `trust` waits at the least.
+    monkeypatch.setattr(
+        "hardwon._external.extensions.DEADLINE", 0
+    )  # How long `trust` waits at the least.
     settings = "from pydantic import BaseModel\nclass S(BaseModel): key_env: str = 'MEM0_API_KEY'"
     name = plugin(f"Settings = S\n{methods}", f"{settings}\n{top}")
     warning = only_warning(shop, name, timeout=0.3 if problem == "in time" else 60)

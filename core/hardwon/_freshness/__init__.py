@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING
 
 from hardwon._freshness.checker import Checker
 from hardwon._freshness.findings import overall
-from hardwon._record import Record
-from hardwon._results import Freshness
+from hardwon._records.record import Record
+from hardwon._records.results import Freshness
 
 if TYPE_CHECKING:
-    from hardwon._store import Store
+    from hardwon._store.store import Store
 
 
 def with_fingerprints(record: Record, store: Store) -> Record:

@@ -12,8 +12,8 @@ from hardwon._freshness.findings import STALE, Finding
 from hardwon._freshness.fingerprint import Fingerprint
 from hardwon._freshness.stamp import fingerprint
 from hardwon._freshness.survey import Survey
-from hardwon._parse import quiet
-from hardwon._record import Record
+from hardwon._records.parse import quiet
+from hardwon._records.record import Record
 
 
 def followed(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from hardwon._matching import anchor_path
+from hardwon._records.matching import anchor_path
 
 Name = tuple[str, ...]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hardwon._change import read_change
+from hardwon._edges.change import read_change
 from hardwon._errors import InputError
 from hardwon._freshness.anchor import Anchor
 from hardwon._freshness.compare import compare, reader_for
@@ -12,8 +12,8 @@ from hardwon._freshness.findings import STALE, Finding
 from hardwon._freshness.fingerprint import Fingerprint, take, twins
 from hardwon._freshness.survey import Survey
 from hardwon._freshness.trace import nearest
-from hardwon._matching import matches
-from hardwon._record import Record
+from hardwon._records.matching import matches
+from hardwon._records.record import Record
 
 
 class Blame:

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from hardwon._edges.files import file_version, write_atomic
 from hardwon._errors import StoreError
-from hardwon._files import file_version, write_atomic
 from hardwon._version import __version__
 
 # Many small files, so that a hook reads only what its few hits need.

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 from hardwon._freshness.cache import Cache
 from hardwon._freshness.findings import Finding, OutOfTimeError
 from hardwon._freshness.history import History
-from hardwon._matching import anchor_path, matches, pattern_roots
-from hardwon._record import Record
+from hardwon._records.matching import anchor_path, matches, pattern_roots
+from hardwon._records.record import Record
 
 if TYPE_CHECKING:
     from hardwon._freshness.survey import Survey
-    from hardwon._store import Store
+    from hardwon._store.store import Store
 
 Judged = tuple[Finding, list[str]]
 

@@ -6,10 +6,10 @@ import difflib
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
+from hardwon._edges.text import shorten
 from hardwon._freshness.anchor import Lines
 from hardwon._freshness.source import Source
-from hardwon._redact import redact
-from hardwon._text import shorten
+from hardwon._records.redact import redact
 
 # difflib takes quadratic time at worst.
 _MAX_COMPARED = 3000

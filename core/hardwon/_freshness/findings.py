@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hardwon._results import Freshness
+from hardwon._records.results import Freshness
 
 STALE = ("changed", "gone")
 

@@ -8,7 +8,7 @@ from hardwon._freshness.findings import Finding, OutOfTimeError
 from hardwon._freshness.fingerprint import Fingerprint, take
 from hardwon._freshness.source import Source
 from hardwon._freshness.survey import Survey
-from hardwon._matching import ancestors
+from hardwon._records.matching import ancestors
 
 _WATCHED = 200
 

@@ -7,7 +7,7 @@ import re
 from hardwon._freshness.anchor import Lines, Name
 from hardwon._freshness.content import QUOTED, Content
 from hardwon._freshness.reader import Definition
-from hardwon._record import short_hash
+from hardwon._records.record import short_hash
 
 TEXT = "text"
 

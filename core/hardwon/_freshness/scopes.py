@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from hardwon._freshness.findings import Finding
 from hardwon._freshness.survey import Survey
-from hardwon._matching import ancestors, matches, pattern_roots
+from hardwon._records.matching import ancestors, matches, pattern_roots
 
 
 def judge_scope(

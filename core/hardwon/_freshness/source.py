@@ -6,13 +6,13 @@ import hashlib
 from functools import cached_property
 from itertools import groupby
 
+from hardwon._edges.files import MEGABYTE
+from hardwon._edges.text import decode
 from hardwon._errors import InputError
-from hardwon._files import MEGABYTE
 from hardwon._freshness.content import Content, kind_of
 from hardwon._freshness.languages import LANGUAGES
 from hardwon._freshness.plain import Plain
 from hardwon._freshness.reader import Reader
-from hardwon._text import decode
 
 MAX_PARSED = MEGABYTE
 MAX_TEXT = 8 * MEGABYTE

@@ -9,8 +9,8 @@ from hardwon._freshness.anchor import Anchor
 from hardwon._freshness.findings import OutOfTimeError
 from hardwon._freshness.fingerprint import take
 from hardwon._freshness.survey import Survey
-from hardwon._parse import Warn
-from hardwon._record import Record
+from hardwon._records.parse import Warn
+from hardwon._records.record import Record
 
 
 def stamped(record: Record, survey: Survey, warn: Warn) -> Record:

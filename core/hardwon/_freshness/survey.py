@@ -12,14 +12,14 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from hardwon._edges.files import MEGABYTE, file_version, read_bytes
+from hardwon._edges.secret_files import is_secret_file
+from hardwon._edges.workspace import Workspace
 from hardwon._errors import InputError, ProviderError
-from hardwon._files import MEGABYTE, file_version, read_bytes
 from hardwon._freshness.findings import OutOfTimeError
 from hardwon._freshness.history import History, read_committed, read_pending
 from hardwon._freshness.source import MAX_PARSED, MAX_TEXT, Source
-from hardwon._guard import guarded
-from hardwon._secret_files import is_secret_file
-from hardwon._workspace import Workspace
+from hardwon._store.guard import guarded
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ class Survey:
 
     def source_at(self, commit: str, path: str) -> Source | None:
         """A file as it was. The empty string stands for git's index."""
-        from hardwon._revision import read_blobs
+        from hardwon._store.revision import read_blobs
 
         def read() -> Source | None:
             blobs = self._in_time(lambda: read_blobs(self.workspace, commit, [path]))

@@ -17,8 +17,8 @@ from hardwon._freshness.fingerprint import Fingerprint, twins
 from hardwon._freshness.languages import LANGUAGES
 from hardwon._freshness.source import Source
 from hardwon._freshness.survey import Survey
-from hardwon._matching import ancestors
-from hardwon._results import Freshness
+from hardwon._records.matching import ancestors
+from hardwon._records.results import Freshness
 
 # How many files are read for each reason to suspect them.
 _SUSPECTS = 100

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from hardwon._edges.time import now
 from hardwon._errors import InputError, LifecycleError
 from hardwon._freshness.checker import Checker
 from hardwon._freshness.findings import STALE, Finding, overall
-from hardwon._gate import EDITED, open_gate
-from hardwon._index import Index
-from hardwon._record import TIERS, Record, Review, Step
-from hardwon._results import Freshness
-from hardwon._store import Store
-from hardwon._time import now
+from hardwon._recall.gate import EDITED, open_gate
+from hardwon._records.record import TIERS, Record, Review, Step
+from hardwon._records.results import Freshness
+from hardwon._store.index import Index
+from hardwon._store.store import Store
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hardwon._matching import normalize_pattern
+from hardwon._records.matching import normalize_pattern
 from hardwon.plugin import matches
 from hardwon_plugins.sources.codedecay.scope import translate
 from support import ids

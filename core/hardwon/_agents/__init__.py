@@ -1,0 +1,1 @@
+"""An agent's working memory: sessions, pins, notes, failure cards and tools."""

@@ -1,0 +1,1 @@
+"""Files, text encodings, YAML, the clock and git."""

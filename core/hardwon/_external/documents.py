@@ -1,0 +1,71 @@
+"""A record as a memory service keeps it: one text, and a few flat strings beside it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from hardwon._edges.text import one_line, shorten
+from hardwon._records.record import Origin, Record
+from hardwon._records.results import Query
+
+# Hosted services cap metadata, at as little as 2,000 characters. The last fields give way first.
+_FIELDS_SIZE = 1200
+_TEXTS = ("type", "severity", "created", "expires", "command")
+_LISTS = ("tags", "files", "areas", "routes", "checks")
+_QUERY_SIZE = 2000
+
+
+def to_document(record: Record) -> tuple[str, dict[str, str]]:
+    """The text and the metadata. Every key is always there, since services merge on update."""
+    fields: dict[str, object] = {}
+    for name in (*_TEXTS, *_LISTS):
+        value = getattr(record, name)
+        if value and len(json.dumps(json.dumps(fields | {name: value}))) <= _FIELDS_SIZE:
+            fields[name] = value
+    return f"{record.title}\n\n{record.body}".rstrip(), {
+        "hardwon_id": record.id,
+        "hardwon_title": shorten(record.title, 200),
+        "hardwon_repository": record.origin.repository or "",
+        "hardwon_revision": record.origin.revision or "",
+        "hardwon_fields": json.dumps(fields),
+    }
+
+
+def from_document(id: str, text: str, metadata: Mapping[str, Any] | None) -> Record:
+    """The inverse of `to_document`, for the whole text or a part of it.
+
+    What another tool stored becomes a note, with the service's `id`.
+    """
+
+    def own(key: str) -> str:
+        value = (metadata or {}).get(key)
+        return value if isinstance(value, str) else ""
+
+    title = own("hardwon_title") or own("title")
+    head, _, rest = text.partition("\n\n")
+    if title and (head == title or (title[-1] == "…" and head.startswith(title[:-1]))):
+        title, text = head, rest
+    origin = Origin(
+        repository=own("hardwon_repository") or None, revision=own("hardwon_revision") or None
+    )
+    fields = _fields(own("hardwon_fields"))
+    return Record(id=own("hardwon_id") or id, title=title, body=text, origin=origin, **fields)
+
+
+def query_text(query: Query) -> str:
+    """What to ask a service: the task, or else the paths and routes. Never the changed code."""
+    text = query.task.strip() or " ".join([*query.files, *query.routes, *query.tags])
+    text = shorten(text, _QUERY_SIZE).replace("\0", " ")
+    return one_line(text.encode("utf-8", "replace").decode())
+
+
+def _fields(packed: str) -> dict[str, Any]:
+    with contextlib.suppress(ValueError, RecursionError, AttributeError):
+        values = json.loads(packed)
+        texts = {name: str(values[name]) for name in _TEXTS if values.get(name)}
+        lists = (name for name in _LISTS if isinstance(values.get(name), list))
+        return texts | {name: tuple(map(str, values[name])) for name in lists}
+    return {}

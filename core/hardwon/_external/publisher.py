@@ -1,0 +1,67 @@
+"""Telling what this repository published from what others did, in any clone of it."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from hardwon._edges.files import write_atomic
+from hardwon._edges.workspace import Workspace
+from hardwon._records.record import Record, short_hash
+
+
+class Publisher:
+    """A repository, known by hashes of its first commit and of its origin's address.
+
+    Either is enough: a shallow clone lacks the first, and a renamed repository changes the other.
+
+    Attributes:
+        mark: What a published record carries as its `origin.repository`.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._ledger = workspace.private / "published.json"
+        names = {"root": self._first_commit(), "origin": self._origin()}
+        marks = [f"{kind}:{short_hash(name, 16)}" for kind, name in names.items() if name]
+        # A repository with neither, such as a new one, is known by its place on the disk.
+        place = f"path:{short_hash(str(workspace.private), 16)}"
+        self.mark = " ".join(marks or [place])
+        self._marks = {*marks, place}
+
+    def owns(self, record: Record) -> bool:
+        return not self._marks.isdisjoint((record.origin.repository or "").split())
+
+    def ever_held(self, paths: Iterable[str]) -> set[str]:
+        """The ids that this clone has published, and the names of all files ever in `paths`."""
+        listed = self._git("log", "-z", "--format=", "--name-only", "--no-renames", "--", *paths)
+        return {PurePosixPath(p).stem for p in listed.split("\0") if p} | self._noted()
+
+    def note(self, ids: Iterable[str]) -> None:
+        """Remember ids as published, since a record may be deleted before it is ever committed."""
+        write_atomic(self._ledger, json.dumps(sorted({*ids, *self._noted()})))
+
+    def _noted(self) -> set[str]:
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            return set(map(str, json.loads(self._ledger.read_bytes())))
+        return set()
+
+    def _first_commit(self) -> str:
+        if self._git("rev-parse", "--is-shallow-repository") == "true":
+            return ""
+        return self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+
+    def _origin(self) -> str:
+        """The address without its scheme, user or port, so that SSH and HTTPS clones agree."""
+        address = self._git("config", "remote.origin.url").lower()
+        scheme, _, rest = address.rpartition("://")
+        host, separator, path = rest.partition("/" if scheme else ":")
+        host = re.sub(r":\d+$", "", host.rpartition("@")[2])
+        return f"{host}/{path}".strip("/").removesuffix(".git") if separator else address
+
+    def _git(self, *arguments: str) -> str:
+        workspace = self._workspace
+        return workspace.git(*arguments, check=False).strip() if workspace.git_dir else ""

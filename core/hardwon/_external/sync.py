@@ -1,0 +1,260 @@
+"""Publishing a repository's records to an external provider, and proposing what others put there.
+
+No progress is stored: each run compares the two sides, so an interrupted one is simply run again.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from hardwon._edges.text import count
+from hardwon._errors import HardwonError, ProviderError, StoreError
+from hardwon._external.link import Link
+from hardwon._external.outside import tamed
+from hardwon._external.publisher import Publisher
+from hardwon._hooks import Committed, Listing, Writing
+from hardwon._recall.gate import active_records
+from hardwon._records.parse import Warn
+from hardwon._records.record import Origin, Record, short_hash
+from hardwon._records.scrub import scrub
+from hardwon._review.learn import Learned, learn
+from hardwon._review.signal import Proposal
+from hardwon._store.guard import LateError
+from hardwon._store.providers import expect_record
+from hardwon._store.store import Store
+
+T = TypeVar("T")
+
+# A listing or a write may take far longer than a recall is allowed to.
+_PATIENCE = 120
+_FAILURES_IN_A_ROW = 3
+
+# What is published. Who wrote or approved a lesson, and the evidence for it, stay in git.
+_PUBLISHED = (
+    *("id", "type", "title", "body", "tags", "files", "areas", "routes"),
+    *("severity", "checks", "command", "created", "expires"),
+)
+
+
+class Change(NamedTuple):
+    """One write to the provider."""
+
+    action: Literal["add", "update", "remove"]
+    record: Record
+
+
+@dataclass(frozen=True)
+class Synced:
+    """What `sync` did, or would do.
+
+    Attributes:
+        provider: The provider's name.
+        applied: Whether the changes were made.
+        changes: What was, or would be, added, updated and removed.
+        unchanged: How many records the provider holds already, as they are here.
+        pending: The changes that failed or were not reached. The next sync makes them.
+        warnings: Why they failed, and what else was left alone.
+    """
+
+    provider: str
+    applied: bool
+    changes: tuple[Change, ...]
+    unchanged: int
+    pending: tuple[Change, ...]
+    warnings: tuple[str, ...]
+
+    def ids(self, action: str) -> list[str]:
+        """The ids that one action concerns."""
+        return [change.record.id for change in self.changes if change.action == action]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "provider": self.provider,
+            "applied": self.applied,
+            "added": self.ids("add"),
+            "updated": self.ids("update"),
+            "removed": self.ids("remove"),
+            "unchanged": self.unchanged,
+            "pending": [change.record.id for change in self.pending],
+            "warnings": list(self.warnings),
+        }
+
+
+def sync(store: Store, link: Link, *, apply: bool) -> Synced:
+    warnings: list[str] = []
+    with _alone(store, link.name) if apply else contextlib.nullcontext():
+        if not _call(link, lambda provider: isinstance(provider, Writing)):
+            raise ProviderError(f"{link.who} cannot write; `--pull` reads from it")
+        plan = _Plan(store, link, warnings.append)
+        changes, pending = plan.changes, list[Change]()
+        if apply:
+            plan.publisher.note(plan.wanted)
+            changes, pending = _apply(store, link, changes, warnings.append)
+    unique = tuple(dict.fromkeys([*link.notes, *warnings]))
+    return Synced(link.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
+
+
+def pull(store: Store, link: Link, *, apply: bool) -> Learned:
+    warnings: list[str] = []
+    publisher = Publisher(store.workspace)
+    theirs, cut_short = _listed(store, link, warnings.append)
+    if cut_short:
+        warnings.append(f"{link.who} cannot list all that it holds, so some records are missing")
+    held = {(r.title, r.body) for r in store.records() if r.origin.source != link.name}
+    proposals = []
+    for found in theirs:
+        record = None if publisher.owns(found) else tamed(found, link)
+        if record and (record.title, record.body) not in held:
+            origin = replace(record.origin, evidence=(f"{link.name} id {record.id}",))
+            # Without its id, it cannot take the place of a local record.
+            record = replace(record, id="", origin=origin)
+            proposals.append(Proposal(record, f"Someone else put it in {link.name}"))
+    learned = learn(store, proposals, apply=apply, approve=False, tier="private", actor=None)
+    return replace(learned, warnings=(*link.notes, *warnings, *learned.warnings))
+
+
+class _Plan:
+    """The changes that would make the provider hold what this checkout has approved."""
+
+    def __init__(self, store: Store, link: Link, warn: Warn) -> None:
+        self.publisher = Publisher(store.workspace)
+        self.changes: list[Change] = []
+        self.unchanged = 0
+        active = (r for r in active_records(store, warn) if r.tier == "project")
+        self.wanted = {r.id: self._published(r, warn) for r in active if not r.agent_written}
+        records = store.records(warn)
+        local = {record.id: record for record in records}
+        files: Committed = store.built_in(warn)["local"]
+        known = local.keys() | self.publisher.ever_held(files.paths)
+
+        self._ours: dict[str, list[Record]] = defaultdict(list)
+        self._theirs: dict[str, Record] = {}
+        for record in _listed(store, link, warn, known)[0]:
+            if self.publisher.owns(record):
+                own_id = record.id if record.id in known else _without_suffix(record.id)
+                self._ours[own_id].append(record)
+            else:
+                self._theirs[record.id] = record
+
+        for record in self.wanted.values():
+            self._publish(record)
+        gone = sorted(self._ours.keys() - self.wanted.keys())
+        if strangers := [id for id in gone if id not in known]:
+            warn(
+                f"left alone: {count(len(strangers), 'published record')} that this checkout "
+                f"never held, such as {strangers[0]}; pull, or fetch the whole history"
+            )
+        broken = _unreadable(files, records)
+        for id in (id for id in gone if id in known):
+            if id not in local and broken:
+                warn(f"{broken} cannot be read, so no deleted record is removed; mend it first")
+            elif id not in local or not (local[id].edited and local[id].status == "approved"):
+                # An edit that awaits approval leaves the approved text published.
+                self.changes.append(Change("remove", self._ours[id][0]))
+
+    def _publish(self, record: Record) -> None:
+        ours, theirs = self._ours.get(record.id), self._theirs.get(record.id)
+        if ours and [each.origin.revision for each in ours] != [record.origin.revision]:
+            in_place = replace(record, id=ours[0].id, location=ours[0].location)
+            self.changes.append(Change("update", in_place))
+        elif ours or (theirs and (theirs.title, theirs.body) == (record.title, record.body)):
+            self.unchanged += 1
+        elif theirs:  # Saving under its id would overwrite someone else's record.
+            suffix = short_hash(self.publisher.mark, 8)
+            self.changes.append(Change("add", replace(record, id=f"{record.id}--{suffix}")))
+        else:
+            self.changes.append(Change("add", record))
+
+    def _published(self, record: Record, warn: Warn) -> Record:
+        values = {name: v for name, v in record.stored().items() if name in _PUBLISHED}
+        clean = scrub(values, record.location, warn)
+        version = short_hash([clean.digest, clean.expires], 16)
+        return replace(clean, origin=Origin(repository=self.publisher.mark, revision=version))
+
+
+def _without_suffix(id: str) -> str:
+    return re.sub(r"--[0-9a-f]{8}$", "", id)
+
+
+def _unreadable(files: Committed, records: list[Record]) -> str:
+    """A project file that gave no record, if any. Its lesson only seems to have been deleted."""
+    keys = {key for key in files.scan() if key.startswith(files.paths)}
+    return min(keys - {record.location for record in records}, default="")
+
+
+def _listed(
+    store: Store, link: Link, warn: Warn, ids: Collection[str] = ()
+) -> tuple[list[Record], bool]:
+    """The provider's records, and whether it could list only some. If so, `ids` are looked up."""
+
+    def scan(provider: Any) -> tuple[list[str], bool]:
+        if not isinstance(provider, Listing):
+            raise ProviderError("it cannot list its records, so it cannot be synced")
+        return list(provider.scan()), bool(getattr(provider, "partial", False))
+
+    def load(key: str, provider: Listing) -> list[Record]:
+        return [expect_record(each) for each in provider.load(key, link.named(warn))]
+
+    keys, cut_short = _call(link, scan)
+    keys = list(dict.fromkeys([*keys, *sorted(ids)])) if cut_short else keys
+    records = []
+    for done, key in enumerate(keys, 1):
+        records += _call(link, partial(load, key))
+        store.progress("Comparing", done, len(keys))
+    return records, cut_short
+
+
+def _apply(
+    store: Store, link: Link, changes: list[Change], warn: Warn
+) -> tuple[list[Change], list[Change]]:
+    """The changes that were made, and the rest. One refused record does not hold up the others."""
+
+    def write(change: Change, provider: Writing) -> None:
+        (provider.delete if change.action == "remove" else provider.save)(change.record)
+
+    made, failed, in_a_row = list[Change](), list[Change](), 0
+    for done, change in enumerate(changes, 1):
+        try:
+            _call(link, partial(write, change))
+        except HardwonError as error:
+            warn(f"{change.record.id}: {error}")
+            failed.append(change)
+            in_a_row += 1
+            if isinstance(error, LateError) or in_a_row == _FAILURES_IN_A_ROW:
+                return made, [*failed, *changes[done:]]
+        else:
+            made.append(change)
+            in_a_row = 0
+        store.progress("Publishing", done, len(changes))
+    return made, failed
+
+
+def _call(link: Link, use: Callable[[Any], T]) -> T:
+    return link.result(link.start(use), time.monotonic(), at_least=_PATIENCE)
+
+
+@contextlib.contextmanager
+def _alone(store: Store, provider: str) -> Iterator[None]:
+    """Two syncs at once would both add what neither has seen."""
+    import filelock
+
+    path = store.workspace.private / f".sync-{short_hash(provider, 8)}.lock"
+    lock = filelock.FileLock(path, timeout=0)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise StoreError(f"another sync to {provider} is running; wait for it to end") from None
+    except OSError as error:
+        raise StoreError(f"{path}: cannot write ({error.strerror}); check the folder") from error
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,171 @@
+"""Finding the records that have anything to do with a query, and noting how."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from hardwon._recall.vocabulary import is_plain
+from hardwon._recall.words import symbols, terms
+from hardwon._records.areas import areas_of
+from hardwon._records.matching import ancestors, matches, route_matches
+from hardwon._records.results import Query
+from hardwon._store.index import Entry, Index
+
+Areas = Mapping[str, Sequence[str]]
+
+_PLAIN_WEIGHT = 0.4
+
+
+class Match(NamedTuple):
+    """A file or route of the change (`subject`) that falls within one item of a record's scope."""
+
+    kind: str
+    subject: str
+    scope: str
+
+
+class Term:
+    """A word of the task, and the rows that hold it: anywhere, in the title, and in a path.
+
+    Attributes:
+        plain: Whether it could turn up in a task about anything.
+        rarity: Near 0 for a word that every record holds, and 1 for one that none does.
+        weight: What it counts for in ranking.
+    """
+
+    def __init__(self, word: str, index: Index, size: int) -> None:
+        self._index = index
+        self.word = word
+        self.rows = index.holding(word)
+        self.plain = is_plain(word)
+        self.rarity = rarity(len(self.rows), size)
+        self.weight = self.rarity * (_PLAIN_WEIGHT if self.plain else 1)
+
+    @cached_property
+    def in_title(self) -> set[int]:
+        return set(self._index.holding(self.word, "title") if self.rows else ())
+
+    @cached_property
+    def in_paths(self) -> set[int]:
+        return set(self._index.holding(self.word, "paths") if self.rows else ())
+
+
+class Candidate:
+    """A record that holds `terms` of the task, `matches` by scope, or names changed `symbols`."""
+
+    __slots__ = ("entry", "matches", "symbols", "terms")
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.terms: tuple[Term, ...] = ()
+        self.matches: tuple[Match, ...] = ()
+        self.symbols: tuple[str, ...] = ()
+
+
+class Search(NamedTuple):
+    """The words of a task, what the query matches, and how many more a shortlist left out."""
+
+    terms: list[Term]
+    candidates: list[Candidate]
+    left_out: int = 0
+
+
+def rarity(holders: int, size: int) -> float:
+    """Inverse document frequency, scaled from 0 to 1 so that stores of any size compare."""
+    size = max(size, holders, 1)
+    return math.log((size + 1) / (holders + 0.5)) / math.log((size + 1) / 0.5)
+
+
+def find_candidates(
+    index: Index,
+    query: Query,
+    areas: Areas,
+    *,
+    also: Iterable[tuple[Match, list[int]]] = (),
+    shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
+) -> Search:
+    """Everything that matches, gated or not.
+
+    `also` holds matches that were found elsewhere. `shortlist` says which of the rows that match
+    by text alone are worth a closer look.
+    """
+    asked = list(_terms(index, query.task))
+    by_text = set[int]().union(*(term.rows for term in asked))
+    scoped = [*_scope_matches(index, query, areas), *also]
+    named = list(_changed_symbols(index, query.code))
+    rows = set(shortlist(asked, index) if shortlist and not query.tags else by_text)
+    rows.update(*(holders for _, holders in [*scoped, *named]))
+    found = {entry.row: Candidate(entry) for entry in index.entries(rows)}
+    for term in asked:
+        for row in rows.intersection(term.rows):
+            found[row].terms += (term,)
+    for match, holders in scoped:
+        for row in holders:
+            found[row].matches += (match,)
+    for name, holders in named:
+        for row in holders:
+            found[row].symbols += (name,)
+    for tag in query.tags:
+        tagged = {entry.row: entry for _, _, entry in index.facets("tag", [tag.lower()])}
+        if tag == query.tags[0] and not (query.task.strip() or query.files or query.routes):
+            found = {row: Candidate(entry) for row, entry in tagged.items()}
+        found = {row: candidate for row, candidate in found.items() if row in tagged}
+    return Search(asked, list(found.values()), len(by_text - rows))
+
+
+def _terms(index: Index, task: str) -> Iterator[Term]:
+    size, seen = index.size, set()
+    for word in terms(task):
+        term = Term(word, index, size)
+        # Forms of one word, such as `retry` and `retries`, start alike and find the same rows.
+        identity = (word[:4], *term.rows) if term.rows else word
+        if identity not in seen:
+            seen.add(identity)
+            yield term
+
+
+def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]:
+    """The names in the changed lines that few records mention, each with those records."""
+    few = max(5, index.size // 200)
+    for word, name in symbols(code).items():
+        if 0 < len(rows := index.holding(word, "title body")) <= few:
+            yield name, rows
+
+
+def _scope_matches(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+    excepted: dict[str, set[int]] = defaultdict(set)
+    for match, rows in _pattern_matches(index, "except", query.files):
+        excepted[match.subject].update(rows)
+    for match, rows in _included(index, query, areas):
+        outside = excepted.get(match.subject)
+        yield match, [row for row in rows if row not in outside] if outside else rows
+
+
+def _pattern_matches(
+    index: Index, kind: str, files: Sequence[str]
+) -> Iterator[tuple[Match, list[int]]]:
+    below: dict[str, list[str]] = defaultdict(list)
+    for path in files:
+        for folder in ancestors(path):
+            below[folder].append(path)
+    for root, pattern, rows in index.filed(kind, below):
+        covered = (path for path in below[root] if matches(pattern, path))
+        yield from ((Match(kind, path, pattern), rows) for path in covered)
+
+
+def _included(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+    yield from _pattern_matches(index, "file", query.files)
+    for path, anchor, rows in index.filed("anchor", query.files):
+        yield Match("anchor", path, anchor), rows
+    # Telling a path's area compiles many patterns, so it waits until a record has an area.
+    if by_area := index.filed("area", [""]) if query.files else ():
+        of = {area: rows for _, area, rows in by_area}
+        for path in query.files:
+            yield from ((Match("area", path, a), of[a]) for a in areas_of(path, areas) if a in of)
+    for _, route, rows in index.filed("route", [""]) if query.routes else ():
+        covered = (each for each in query.routes if route_matches(route, each))
+        yield from ((Match("route", each, route), rows) for each in covered)

@@ -1,0 +1,48 @@
+"""Saying why a record is among the hits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from hardwon._recall.candidates import Candidate, Match
+from hardwon._recall.rank import narrowness
+from hardwon._records.record import Record
+from hardwon._records.results import Query
+
+_SHOWN = 3
+_PHRASES = {
+    "blame": "it last changed the lines of {subject} that this change touches",
+    "anchor": "{subject} holds its anchor {scope}",
+    "route": "route {subject} matches {scope}",
+    "file": "file {subject} matches {scope}",
+    "area": "{subject} is in area {scope}",
+}
+
+
+def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
+    """Each reason, the narrowest first."""
+    kinds = list(_PHRASES)
+    narrowest: dict[tuple[bool, str], Match] = {}
+    for match in sorted(found.matches, key=lambda m: (kinds.index(m.kind), -narrowness(m), m)):
+        narrowest.setdefault((match.kind == "route", match.subject), match)
+    matches = list(narrowest.values())
+    # One file says as much of an area as all of them do.
+    examples = {match.scope: match for match in reversed(matches) if match.kind == "area"}
+    matches = [match for match in matches if match.kind != "area" or match in examples.values()]
+    for match in matches[:_SHOWN]:
+        exact = match.kind == "file" and match.scope.lstrip("/") == match.subject
+        phrase = "it is about file {subject}" if exact else _PHRASES[match.kind]
+        yield phrase.format(subject=match.subject, scope=match.scope)
+    if len(matches) > _SHOWN:
+        yield f"and {len(matches) - _SHOWN} more matches by scope"
+    if found.symbols:
+        yield "the change touches " + ", ".join(found.symbols[:_SHOWN])
+    if found.terms:
+        telling = sorted(found.terms, key=lambda term: -term.weight)[:8]
+        yield "text matches " + ", ".join(term.word for term in found.terms if term in telling)
+    if query.tags:
+        yield "tagged " + ", ".join(query.tags)
+    if record.review and any(step.action == "approve" for step in record.review.trail):
+        yield "memory-learning-influenced"
+    if record.agent_written:
+        yield "agent-written"

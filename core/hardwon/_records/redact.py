@@ -1,0 +1,243 @@
+"""Removing secrets from text.
+
+Every pattern starts at a literal or at the edge of a run, and its repeats are possessive or
+bounded, so the time is linear in the length of the text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+MARK = "[REDACTED]"
+
+# Keys that their issuer marks with a prefix. `~` stands for a letter or a digit.
+_TOKENS = {
+    "GitHub token": r"gh[pousr]_~{20,}+|github_pat_\w{20,}+",
+    "GitLab token": r"gl(?:pat|ptt|rt|dt|cbt)-[\w.-]{20,}+",
+    "AWS key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?!~)",
+    "Google key": r"AIza[\w-]{30,}+|ya29\.[\w.-]{20,}+|GOCSPX-[\w-]{20,}+",
+    "Slack token": r"(?:xox[abeprs]|xapp)-[\w-]{10,}+",
+    "Stripe key": r"[sr]k_(?:live|test)_~{10,}+|whsec_~{20,}+",
+    "model API key": (
+        r"sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{16,}+|~{20,}+[\w-]*+)"
+        r"|(?:hf|gsk|r8)_~{30,}+|(?:xai|pplx|m0)-~{30,}+|sm_~{20}\w{10,}+"
+    ),
+    "package registry token": (
+        r"npm_~{30,}+|pypi-[\w-]{40,}+|rubygems_~{40,}+|dckr_pat_[\w-]{20,}+|oy2[a-z0-9]{43}"
+    ),
+    "SendGrid key": r"SG\.[\w-]{16,64}+\.[\w-]{16,}+",
+    "Twilio key": r"SK[0-9a-f]{32}(?!~)",
+    "Telegram token": r"\d{8,10}:AA[\w-]{30,}+",
+    "service token": (
+        r"do[opr]_v1_~{40,}+|shp(?:at|ss|ca|pa)_~{30,}+|hv[sb]\.[\w-]{24,}+|lin_api_~{30,}+"
+        r"|(?:ntn|secret)_~{40,}+|sq0(?:atp|csp)-[\w-]{20,}+|dapi[0-9a-f]{32}|key-[0-9a-f]{32}"
+        r"|glsa_\w{30,}+|glc_[\w=+/]{30,}+|sntry[su]_[\w=+/]{30,}+|ATATT[\w=-]{30,}+|sbp_~{30,}+"
+        r"|PMAK-[\w-]{30,}+|dp\.(?:pt|st)\.[\w.]{30,}+|tskey-[\w-]{20,}+|figd_[\w-]{30,}+"
+        r"|AGE-SECRET-KEY-1~{50,}+|[0-9a-f]{32}-us\d\d?(?!~)|~{14}\.atlasv1\.[\w-]{40,}+"
+    ),
+    "JWT": r"eyJ[\w-]{6,}+\.[\w-]{6,}+\.[\w-]*+",
+}
+
+_NAME = (
+    r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|secret|token|credentials?|(?<=_)auth"
+    r"|(?:api|access|private|secret|account|signing|encryption|master|license|auth)[_ -]?key"
+)
+_VALUE = r"""(?P<secret>"[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|[^\s"'`]{1,4096}+)"""
+_KEY_LINE = r"-----(?:BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)?-----"
+
+# What stands where a secret would, and is none: a variable, a blank to fill in, a type.
+_PLACEHOLDER = (
+    r"(?i)\$[{(]|\$\w+$|%\(?\w*\)?s$|%\w+%|[<{\[(]|(?:[*.…_-]+|x+)$|your[_ -]"
+    r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|required|optional|empty"
+    r"|on|off|yes|no|[01]|file|path|value"
+    r"|unset|password|passwd|pass|pwd|secret|token|read|write|inherit|include|omit|same-origin)$"
+)
+_CODE = (
+    r"(?:await |new )?[&*]?[A-Za-z_][A-Za-z_]*(?:\w*[(\[<]|->|::|(?:\??\.[A-Za-z_]+)+(?:[(\[]|$))"
+)
+
+
+class _Rule(NamedTuple):
+    """The group `secret` of `pattern` goes, if the text holds a `hint` and `applies` agrees."""
+
+    kind: str
+    hints: tuple[str, ...]
+    pattern: str
+    applies: Callable[[re.Match[str]], bool] | None = None
+
+
+def _bare(match: re.Match[str]) -> str:
+    return match["secret"].strip("\"'").rstrip(",;.)}\\")
+
+
+def _is_value(match: re.Match[str]) -> bool:
+    return bool(_bare(match)) and not re.match(_PLACEHOLDER, _bare(match))
+
+
+def _looks_random(match: re.Match[str]) -> bool:
+    value = _bare(match)
+    mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
+    long = len(value) >= 20 and value.isalnum()
+    return (
+        _is_value(match) and not re.match(_CODE, value) and len(value) >= 6 and bool(mixed or long)
+    )
+
+
+def _is_assigned_secret(match: re.Match[str]) -> bool:
+    value, name = _bare(match), match["name"]
+    if not _is_value(match) or re.match(r"(?:~|\.\.?|/[a-z]+)/[\w./-]*$", value):  # A path.
+        return False
+    # A token may be a lexer's, where a password can only be one thing.
+    sure = name.isupper() or not re.match("(?i)token|credential|auth|pass$", name)
+    if match["secret"][0] in "\"'":
+        return sure or _looks_random(match) or len(value) >= 16
+    if name.isupper() and match["sign"] == "=":
+        return not re.match(r"[\w.]+[(\[]", value)
+    if re.match(_CODE, value) or re.fullmatch(
+        rf"(?i:[a-z_]*(?:{_NAME}))|[a-z]+(?:_[a-z]+)+", value
+    ):
+        return False
+    ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
+    symbols = len(value) >= 6 and bool(re.search(r"[!@#$%^&*+\d]", value))
+    return _looks_random(match) or (sure and (match["sign"] == "=" or ends_line or symbols))
+
+
+def _is_address(match: re.Match[str]) -> bool:
+    user, _, host = match["secret"].lower().partition("@")
+    return user != "git" and not re.search(
+        r"^\dx\.|\.(?:png|jpe?g|svg|[jt]sx?|service|patch)$", host
+    )
+
+
+_RULES = (
+    _Rule(
+        "private key",
+        ("private key",),
+        rf"(?P<secret>{_KEY_LINE}(?:(?:[^-]|-(?!----))*+{_KEY_LINE}"
+        r"|(?:(?:\s|\\n){0,40}+[A-Za-z0-9+/=]{16,}+)++))",
+    ),
+    _Rule(
+        "webhook URL",
+        ("hooks.slack.com", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/)"
+        r"(?P<secret>[\w/-]{20,}+)",
+    ),
+    _Rule(
+        "password in a URL",
+        ("://",),
+        r"://[^\s/:]{0,256}+:(?P<secret>[^\s/]{1,256})@(?=[\w\[])",
+        _is_value,
+    ),
+    _Rule("password in a URL", ("://",), r"://(?P<secret>[\w-]{20,256}+)@"),
+    _Rule(
+        "authorization header",
+        ("authorization",),
+        r"(?i:authorization[\"']?\]? {0,4}[:=] {0,4}[\"']?"
+        r"(?:bearer|basic|token|apikey|negotiate) {1,4})"
+        r"(?P<secret>[\w.~+/=-]{8,}+)",
+    ),
+    _Rule(
+        "authorization header",
+        ("bearer", "authorization"),
+        r"(?i:\bbearer {1,4}|authorization[\"']?: {0,4}[\"']?)(?P<secret>[\w.~+/=-]{12,}+)",
+        _looks_random,
+    ),
+    _Rule(
+        "cookie",
+        ("cookie",),
+        r"(?i:cookie[\"']?: {0,4}[\"']?)(?P<secret>[\w.-]{1,64}+=[^\s\"';]{8}[^\n\"']*+)",
+    ),
+    _Rule(
+        "query string",
+        ("?",),
+        r"(?:://|(?<![^\s\"'`(=])/)(?:(?!://)[^\s?\"'`<>(=]){0,512}+\?"
+        r"(?P<secret>[\w.%\[\]&-]{1,128}+=[^\s\"'`<>)#]*+)",
+    ),
+    _Rule(
+        "password or key",
+        ("pass", "pwd", "secret", "token", "credential", "key", "_auth"),
+        rf"(?P<name>(?i:{_NAME}))(?i:[_-]?(?:base|value|prod|live|dev|test|\d))?"
+        rf"\\?[\"'`*\]]{{0,2}}"
+        rf"(?:: ?str(?:ing)?)?(?P<sign>[ \t]{{0,16}}(?::=|=>|=(?!=)|:(?!:))[ \t*`]{{0,16}})"
+        rf"\\?{_VALUE}",
+        _is_assigned_secret,
+    ),
+    _Rule(
+        "password or key",
+        ("pass", "secret", "token", "key"),
+        rf"(?i:--[a-z-]{{0,20}}?(?:{_NAME}) |\b(?:password|passphrase|api key) (?:is |was )?)"
+        rf"`?{_VALUE}",
+        _looks_random,
+    ),
+    _Rule(
+        "password or key",
+        ("-u ", "--user "),
+        r" (?:-u|--user) [\"']?[\w.@-]{1,64}+:(?P<secret>(?!\d+\s)[^\s\"']++)",
+        _is_value,
+    ),
+    _Rule(
+        "password or key",
+        ("mysql", "login", "sshpass"),
+        rf"\b(?:mysql\w{{0,8}} [^\n]{{0,80}}?-p(?! )|(?:login [^\n]{{0,80}}?|sshpass )-p )"
+        rf"{_VALUE}",
+        _is_value,
+    ),
+    _Rule("password or key", ("</",), rf"<(?i:{_NAME})>(?P<secret>[^<\n]{{1,4096}}+)</", _is_value),
+    _Rule(
+        "e-mail address",
+        ("@",),
+        r"(?<![\w.%+-])(?P<secret>[\w.%+-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)"
+        r"(?![\w/-]|\.\w|:[\w/~])",
+        _is_address,
+    ),
+)
+
+
+@cache
+def _tokens() -> re.Pattern[str]:
+    shapes = "|".join(f"({shape})" for shape in _TOKENS.values()).replace("~", "[A-Za-z0-9]")
+    # An escape such as `\n`, `%20` or a colour code may stand right before a key.
+    start = (
+        r"(?:(?<![A-Za-z0-9])(?<![\w-]-(?=eyJ))(?<!_(?=eyJ))"
+        r"|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\dm(?!eyJ)))"
+    )
+    return re.compile(f"{start}(?:{shapes})", re.ASCII)
+
+
+def redact(text: str, *, addresses: bool = True) -> tuple[str, list[str]]:
+    """`text` without its secrets, and the kinds that were removed. Twice is the same as once.
+
+    Without `addresses`, e-mail addresses and query strings stay: an instruction may need them.
+    """
+    kinds: dict[str, None] = {}
+
+    def token(match: re.Match[str]) -> str:
+        kinds[list(_TOKENS)[(match.lastindex or 1) - 1]] = None
+        return MARK
+
+    def apply(rule: _Rule, text: str) -> str:
+        def secret(match: re.Match[str]) -> str:
+            value, whole, start = match["secret"], match[0], match.start()
+            if value.strip("\"'") == MARK or (rule.applies and not rule.applies(match)):
+                return whole
+            kinds[rule.kind] = None
+            quote = value[0] if value[0] in "\"'" else ""
+            before, after = (
+                whole[: match.start("secret") - start],
+                whole[match.end("secret") - start :],
+            )
+            return f"{before}{quote}{MARK}{quote}{after}"
+
+        return re.sub(rule.pattern, secret, text)
+
+    lowered = text.lower()
+    if re.search(r"[\w.:-]{15}", text):
+        text = _tokens().sub(token, text)
+    for rule in _RULES:
+        wanted = addresses or rule.kind not in ("e-mail address", "query string")
+        if wanted and any(hint in lowered for hint in rule.hints):
+            text = apply(rule, text)
+    return text, list(kinds)

@@ -1,0 +1,1 @@
+"""Config, plugins and providers, and the index over them."""

@@ -1,0 +1,205 @@
+"""Keeping an index in step with its providers, and answering even when its file cannot be used."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from hardwon._errors import HardwonError, StoreError
+from hardwon._hooks import Listing
+from hardwon._records.parse import Warn
+from hardwon._records.record import Record
+from hardwon._store.guard import guarded
+from hardwon._store.index import LAYOUT, Index
+from hardwon._version import __version__
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]
+Scans = dict[str, Mapping[str, str]]
+
+_LOCK_WAIT = 2.0
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_UNWRITABLE = (
+    *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL),
+    *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PERM, sqlite3.SQLITE_PROTOCOL),
+)
+
+
+class Indexer:
+    """One index file. When it is corrupt it is rebuilt; when locked or unwritable, copied.
+
+    Attributes:
+        current: Whether the last `read` saw every record. Only a `timeout` makes it false.
+    """
+
+    def __init__(
+        self, folder: Path, name: str, progress: Progress, timeout: float | None = None
+    ) -> None:
+        self.path = folder / f"{name}-{__version__}-{LAYOUT}.sqlite"
+        self.current = True
+        self._progress = progress
+        self._timeout = timeout
+        self._lock = threading.RLock()
+        self._disk: Index | None = None
+        self._spare: Index | None = None
+
+    def read(self, providers: Sequence[Listing], warn: Warn, use: Callable[[Index], T]) -> T:
+        """Bring the index up to date, and return what `use` makes of it."""
+        deadline = time.monotonic() + self._timeout if self._timeout else None
+        with self._lock:
+            for _ in range(2):
+                try:
+                    return self._use(self._open(), providers, warn, use, deadline)
+                except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
+                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                    if isinstance(error, OSError) or code in _BUSY + _UNWRITABLE:
+                        break
+                    warn(f"{self.path}: the index was corrupt ({error}), and has been rebuilt")
+                    self._discard()
+            try:
+                self._spare = self._spare or copy(self._disk)
+                return self._use(self._spare, providers, warn, use, deadline)
+            except sqlite3.DatabaseError as error:
+                raise StoreError(
+                    f"SQLite cannot index the records ({error}); use a Python with FTS5"
+                ) from error
+
+    def close(self) -> None:
+        with self._lock:
+            for index in filter(None, (self._disk, self._spare)):
+                index.db.close()
+            self._disk = self._spare = None
+
+    def _use(
+        self,
+        index: Index,
+        providers: Sequence[Listing],
+        warn: Warn,
+        use: Callable[[Index], T],
+        deadline: float | None,
+    ) -> T:
+        self.current = refresh(index, providers, warn, self._progress, deadline)
+        with index.db:
+            index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
+            return use(index)
+
+    def _open(self) -> Index:
+        if self._disk is None:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            wait = min(_LOCK_WAIT, (self._timeout or _LOCK_WAIT * 8) / 8)
+            db = sqlite3.connect(
+                self.path, timeout=wait, isolation_level=None, check_same_thread=False
+            )
+            self._disk = Index(db)
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -65536")  # In kB. A large build spills far less.
+        db = self._disk.db
+        if not db.execute("PRAGMA schema_version").fetchone()[0]:
+            db.execute("PRAGMA journal_mode = WAL")
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                if not db.execute("PRAGMA schema_version").fetchone()[0]:
+                    self._disk.create()
+        return self._disk
+
+    def _discard(self) -> None:
+        self.close()
+        for suffix in ("", "-wal", "-shm"):
+            with contextlib.suppress(OSError):
+                Path(f"{self.path}{suffix}").unlink()
+
+
+def copy(index: Index | None) -> Index:
+    """A copy in memory, or an empty index where the original cannot be read."""
+    duplicate = Index.of()
+    if index is None:
+        return duplicate
+
+    def give_up_if_locked(status: int, _remaining: int, _total: int) -> None:
+        if status in _BUSY:
+            raise sqlite3.OperationalError("database is locked")
+
+    try:
+        index.db.backup(duplicate.db, progress=give_up_if_locked)
+        duplicate.meta("stamp")
+    except sqlite3.DatabaseError:
+        duplicate.db.close()
+        return Index.of()
+    return duplicate
+
+
+def refresh(
+    index: Index,
+    providers: Sequence[Listing],
+    warn: Warn,
+    progress: Progress,
+    deadline: float | None = None,
+) -> bool:
+    """Load the keys that changed. False if the deadline came first; what was loaded is kept."""
+    before = index.meta("stamp")
+    scans = _scan(providers, warn)
+    if _stamp(scans) == before:
+        return True
+    with index.db:
+        index.db.execute("BEGIN IMMEDIATE")
+        if index.meta("stamp") != before:  # Another process went first, and may have seen more.
+            scans = _scan(providers, warn)
+        complete = _update(index, {p.name: p for p in providers}, scans, progress, deadline)
+        index.settle()
+        index.set_meta("stamp", _stamp(scans) if complete else None)
+    return complete
+
+
+def _scan(providers: Sequence[Listing], warn: Warn) -> Scans:
+    scans = {}
+    for provider in providers:
+        try:
+            scans[provider.name] = guarded(f'provider "{provider.name}"', provider.scan)
+        except HardwonError as error:
+            warn(str(error))
+    return scans
+
+
+def _stamp(scans: Scans) -> list[int]:
+    parts = (part for name, keys in scans.items() for part in ([name], keys, keys.values()))
+    data = "\n".join(map("\0".join, parts)).encode("utf-8", "replace")
+    return [zlib.crc32(data), len(data)]
+
+
+def _update(
+    index: Index,
+    providers: Mapping[str, Listing],
+    scans: Scans,
+    progress: Progress,
+    deadline: float | None,
+) -> bool:
+    """Keys are loaded in the order of the scan, so that a provider can read ahead."""
+    held = index.versions()
+    wanted = {(name, key): v for name, keys in scans.items() for key, v in keys.items()}
+    for source, version in held.items():
+        if wanted.get(source) != version:
+            if deadline and time.monotonic() > deadline:
+                return False
+            index.drop(*source)
+    missing = [source for source, version in wanted.items() if held.get(source) != version]
+    for done, (name, key) in enumerate(missing, 1):
+        if deadline and time.monotonic() > deadline:
+            return False
+        index.put(name, key, wanted[name, key], *_load(providers[name], key))
+        progress("Indexing", done, len(missing))
+    return True
+
+
+def _load(provider: Listing, key: str) -> tuple[list[Record], list[str]]:
+    problems: list[str] = []
+    who = f'{key}: provider "{provider.name}"'
+    try:
+        return guarded(who, lambda: list(provider.load(key, problems.append))), problems
+    except HardwonError as error:
+        return [], [*problems, str(error)]
