@@ -44,7 +44,8 @@ _COMMANDS = re.compile(
 )
 
 _BLANK = re.compile(
-    r"(?!\[REDACTED\])\{\{[^{}]{0,80}\}\}|\{[^{}]{2,200}\}|\[[^\[\]]{1,200}\]|<[^<>]{2,200}>|\bHH:MM\b"
+    r"\{\{[^{}]{0,80}\}\}|\{[^{}]{2,200}\}|\[(?!REDACTED\])[^\[\]]{1,200}\]"
+    r"|<[^<>]{2,200}>|\bHH:MM\b"
     r"|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
     r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定",
     re.IGNORECASE,
