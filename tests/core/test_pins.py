@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from hardwon import _pin_watch
+from hardwon._agents import pin_watch
 from hardwon.plugin import is_secret_file
 
 
@@ -171,7 +171,7 @@ def test_the_watcher_reports_a_burst_a_save_by_rename_and_a_deletion_once_each(
         pytest.importorskip("watchdog")
     else:
         monkeypatch.setitem(sys.modules, "watchdog.observers", None)
-    monkeypatch.setattr(_pin_watch, "POLL_SECONDS", 600 if watchdog else 0.01)
+    monkeypatch.setattr(pin_watch, "POLL_SECONDS", 600 if watchdog else 0.01)
     memory.pins.add(file := repo.write("docs/terms.md", "Terms."))
     changes = queue.Queue()
     with memory.pins.watch(changes.put, debounce=0.25):
@@ -188,7 +188,7 @@ def test_the_watcher_reports_a_burst_a_save_by_rename_and_a_deletion_once_each(
 
 
 def test_a_callback_that_raises_costs_a_warning_and_the_watch_goes_on(repo, memory, monkeypatch):
-    monkeypatch.setattr(_pin_watch, "POLL_SECONDS", 0.01)
+    monkeypatch.setattr(pin_watch, "POLL_SECONDS", 0.01)
     memory.pins.add(repo.write("a.md", "A."), repo.write("b.md", "B."))
     seen = queue.Queue()
 

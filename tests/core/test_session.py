@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import hardwon
-from hardwon._agents import ledger
 
 
 def in_process(repo, code):
@@ -291,7 +290,7 @@ def test_a_locked_ledger_delays_a_lesson_and_loses_none(repo, memory):
 
 
 def test_the_sessions_unused_for_longest_are_pruned(memory, monkeypatch):
-    monkeypatch.setattr(ledger, "KEPT_SESSIONS", 2)
+    monkeypatch.setattr("hardwon._agents.ledger.KEPT_SESSIONS", 2)
     memory.remember("Scoped.", files="a/*")
     for id in ("old", "used", "newer", "used", "newest"):
         memory.session(id).tail(files="a/b.py")
