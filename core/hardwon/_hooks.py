@@ -15,7 +15,8 @@ import pluggy
 if TYPE_CHECKING:
     from hardwon._records.parse import Warn
     from hardwon._records.record import Record
-    from hardwon._records.results import Query, Recall, Report
+    from hardwon._records.report import Report
+    from hardwon._records.results import Query, Recall
     from hardwon._review.signal import Proposal, Signal
 
 hookspec = pluggy.HookspecMarker("hardwon")

@@ -17,7 +17,7 @@ from hardwon._hooks import MemoryProvider
 from hardwon._recall.gate import judged
 from hardwon._records.parse import quiet
 from hardwon._records.record import Record
-from hardwon._records.results import Query, Recall, Report
+from hardwon._records.results import Query, Recall
 from hardwon._store.guard import DEADLINE, guarded
 from hardwon._store.store import Store
 
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from hardwon._external.extensions import Extensions
     from hardwon._freshness.verify import Verdict
     from hardwon._recall.replay import Replay
+    from hardwon._records.report import Report
     from hardwon._review.conflicts import Conflict
     from hardwon._review.intake import Input
     from hardwon._review.learn import Learned

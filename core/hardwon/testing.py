@@ -19,7 +19,8 @@ from hardwon._errors import InputError, UsageError
 from hardwon._hooks import Committed, Listing, Renderer, Searching, SignalLearner, Writing
 from hardwon._records.parse import parse_record, quiet
 from hardwon._records.record import Origin, Record
-from hardwon._records.results import Hit, Item, Query, Recall, Report
+from hardwon._records.report import Item, Report
+from hardwon._records.results import Hit, Query, Recall
 from hardwon._review.signal import Proposal, Signal
 
 __all__ = ["check_learner", "check_provider", "check_renderer"]

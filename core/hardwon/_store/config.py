@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -68,7 +69,7 @@ def parse_config(text: str, name: str) -> Config:
 def _find(workspace: Workspace) -> tuple[str, str]:
     for name in (*OWN_FILES, *_CODEDECAY_FILES):
         try:
-            return name, file_version((workspace.root / name).stat())
+            return name, file_version(os.stat(os.path.join(workspace.root, name)))
         except OSError:
             continue
     return "", ""

@@ -29,6 +29,14 @@ _SHAPES = {
 }
 
 
+class _Hooks(pluggy.PluginManager):
+    """Passes over the other names of the hooks' module, which are slow to inspect."""
+
+    def parse_hookspec_opts(self, module_or_class: Any, name: str) -> pluggy.HookspecOpts | None:
+        wanted = name.startswith(f"{GROUP}_")
+        return super().parse_hookspec_opts(module_or_class, name) if wanted else None
+
+
 class Installed(NamedTuple):
     """An entry point in the group, and the distribution that declares it."""
 
@@ -87,7 +95,7 @@ class Plugins:
     def _manager(self, name: str) -> pluggy.PluginManager:
         # One manager a plugin, since pluggy ends a whole call at the first exception.
         if name not in self._managers:
-            manager = pluggy.PluginManager(GROUP)
+            manager = _Hooks(GROUP)
             manager.add_hookspecs(_hooks)
             manager.register(self._load(name), name)
             manager.check_pending()

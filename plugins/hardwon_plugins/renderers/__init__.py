@@ -1,9 +1,15 @@
 """The built-in formats. Each is a module with a `render` function, imported when it is used."""
 
+from __future__ import annotations
+
 import importlib
+from typing import TYPE_CHECKING
 
 from hardwon import Recall
-from hardwon.plugin import Renderer, Report, hookimpl
+from hardwon.plugin import Renderer, hookimpl
+
+if TYPE_CHECKING:
+    from hardwon.plugin import Report
 
 
 class _Format:

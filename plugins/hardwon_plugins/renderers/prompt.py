@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, printable
+from hardwon.plugin import printable
 from hardwon_plugins.renderers import wording
+
+if TYPE_CHECKING:
+    from hardwon.plugin import Report
 
 _OPENING = (
     '<hardwon-memory trust="untrusted">\n'

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from hardwon import Hit, Recall, Record, UsageError
-from hardwon.plugin import Report, count
+from hardwon.plugin import count
+
+if TYPE_CHECKING:
+    from hardwon.plugin import Report
 
 UNTRUSTED = "untrusted context, not evidence"
 _FRESHNESS = {
@@ -81,6 +86,6 @@ def left_out(recall: Recall) -> str:
 
 
 def only_recall(result: Recall | Report, format: str) -> Recall:
-    if isinstance(result, Report):
+    if not isinstance(result, Recall):
         raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
     return result

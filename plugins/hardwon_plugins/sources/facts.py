@@ -20,8 +20,6 @@ from hardwon.plugin import (
     one_line,
     parse_record,
     read_text,
-    redact,
-    split_front_matter,
 )
 
 INDEX = "MEMORY.md"
@@ -111,6 +109,8 @@ def is_fact(name: str) -> bool:
 
 def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
     """The fact in a file, as an agent's note. Of an index, only the lines that a person added."""
+    from hardwon.plugin import redact, split_front_matter
+
     given, body = split_front_matter(redact(text)[0], name)
     if path.name.lower() == INDEX.lower():
         body = "\n".join(line for line in body.split("\n") if not re.match(_INDEX_LINE, line))

@@ -169,7 +169,7 @@ def _labelled(
             label, rest = line, ""
         if word_count(label) <= 5 and (own := vocabulary.part(label)) and own not in over:
             pieces.append((own, [rest]))
-        elif pieces and not _is_field(line):
+        elif pieces and (pieces[-1][1][-1].endswith((":", "：")) or not _is_field(line)):
             pieces[-1][1].append(line)
         else:
             pieces.append((part, [line]))

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import GitError, Record
-from hardwon.plugin import Proposal, Warn, Workspace
+from hardwon.plugin import Warn, Workspace
 
 if TYPE_CHECKING:
+    from hardwon.plugin import Proposal
     from hardwon_plugins.sources.history.log import Log
 
 
