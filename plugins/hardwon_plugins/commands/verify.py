@@ -84,7 +84,7 @@ def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str)
 def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
     tied = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
     if not tied:
-        return "This change makes no lesson stale." if diff else "No lesson is tied to code yet."
+        return "This change makes no lesson stale." if diff else "No active lesson is tied to code."
     states = ", ".join(f"{tied[state]:,} {state}" for state in _WORST_FIRST if state in tied)
     lessons = count(tied.total(), "lesson")
     return f"This change disturbs {lessons}: {states}." if diff else f"Checked {lessons}: {states}."
