@@ -1,6 +1,7 @@
 """Memory and time of `hardwon learn` on 50 MB CI logs, and on lines made to slow it down."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,38 +23,22 @@ LOGS = {
     "one line": None,
 }
 HOSTILE = (
-    *(
-        "a",
-        "a.",
-        "a:",
-        "a ",
-        "a/",
-        "/a",
-        "C:\\a ",
-        " ",
-        "_",
-        "=",
-        "[",
-        "(",
-        "1",
-        "1:",
-        "\t",
-        "FAIL ",
-    ),
-    *("a.py::a[", "Error.", "at a(", "a > ", "::error a,", "file=a,", "\x1b[", "expect(a)", "] "),
+    *("a", "a.", "a:", "a ", "a/", "/a", "C:\\a ", " ", "_", "=", "[", "(", "1", "1:", "\t"),
+    *("FAIL ", "a.py::a[", "Error.", "at a(", "a > ", "::error a,", "file=a,", "\x1b["),
+    *("expect(a)", "] "),
 )
 
 # Run in a process of its own, so that the peak is that of one `learn` alone.
 MEASURE = """
-import json, resource, sys, time
+import json, sys, time
 import hardwon
+from peak import peak_memory
 
 with hardwon.open(".") as memory:
     memory.learn("warm.log")
     start = time.process_time()
     lessons = [len(memory.learn(sys.argv[1]).proposals), time.process_time() - start]
-unit = 1 if sys.platform == "darwin" else 1024
-print(json.dumps([*lessons, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit]))
+print(json.dumps([*lessons, peak_memory()]))
 """
 
 
@@ -69,7 +54,8 @@ def write(path, lines, size):
 def measure(folder, lines, size):
     write(folder / "ci.log", lines, size)
     command = [sys.executable, "-c", MEASURE, "ci.log"]
-    return json.loads(subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).resolve().parent)}
+    return json.loads(subprocess.check_output(command, cwd=folder, env=environment))
 
 
 def numbered(template):
@@ -90,7 +76,7 @@ def main() -> None:
         print(f"{'50 MB log of':32} lessons  peak memory  CPU time")
         for label, template in LOGS.items():
             lessons, seconds, peak = measure(folder, numbered(template), 50 * MEGABYTE)
-            print(f"{label:32} {lessons:7}  {peak / MEGABYTE:8.0f} MB  {seconds:6.1f} s")
+            print(f"{label:32} {lessons:7}  {peak:>11}  {seconds:6.1f} s")
         small, large = (measure(folder, hostile(), size * MEGABYTE)[1] for size in (1, 4))
         print(f"hostile lines, 4 MB against 1 MB: {large / small:.1f} times as long")
 

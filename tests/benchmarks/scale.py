@@ -2,12 +2,12 @@
 
 import multiprocessing
 import os
-import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from corpus import corpora, repository
+from peak import peak_memory
 from speed import medians
 
 import hardwon
@@ -68,11 +68,3 @@ def measure(root, queries, *, history):
 def cpu_time():
     """Of this process and of git. The clock would charge a long build for other load."""
     return sum(os.times()[:4])
-
-
-def peak_memory():
-    status = Path("/proc/self/status")
-    if not status.exists():
-        return "memory is measured on Linux only"
-    kilobytes = re.search(r"VmHWM:\s*(\d+)", status.read_text(encoding="utf-8"))[1]
-    return f"{int(kilobytes) / 1024:.0f} MB"
