@@ -133,15 +133,23 @@ class Session:
             self._store.warn(str(busy))
             return ""
 
-    def compacted(self) -> None:
-        """The host dropped its history and kept the prefix: all else may be sent again."""
+    def compacted(self, *, prefix: bool = False) -> None:
+        """The host dropped its history and kept the prefix: all else may be sent again.
+
+        With `prefix`, it dropped that too, and the next one is composed from what holds by then.
+        """
 
         def rewind(page: Page) -> None:
             if start := page.get("start"):
                 page.put(**start)
+                if prefix:
+                    page.put(prefix=None, told=start["told"] | {"sent": {}, "listed": {}})
 
         try:
             self._ledger.use(self.id, rewind)
+            if prefix:
+                with self._composing:
+                    self._prefix = None
         except Busy as busy:
             self._store.warn(str(busy))
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING
 
+from hardwon.plugin import Workspace
 from hardwon_plugins.hosts import WHEN_TO_RECORD
 from hardwon_plugins.hosts.events import Event
 from hardwon_plugins.hosts.loaded import loaded_by
@@ -28,7 +30,7 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
     call = Call(event.name, host, event.session)
     opening = Log(workspace.cache).opening(host, event.session) if event.session else ""
     if event.start in ("compact", "clear"):
-        session.compacted()
+        session.compacted(prefix=True)
         opening = ""
     due = opening == "owed" or bool(event.start and not opening)
     if host == "gemini" and event.start:
@@ -45,8 +47,18 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         parts += [prefix, WHEN_TO_RECORD if in_project else ""]
         sent += session.sent
     if not (due and event.start):
-        files = [file for file in event.files if workspace.relative(file)]
+        files = [path for file in event.files if (path := _here(workspace, file))]
         parts.append(session.tail(event.prompt, files=files, error=event.error))
         sent += session.sent
     text = "\n\n".join(filter(None, (part.strip() for part in parts)))
     return text, call._replace(opening="sent" if due else "", sent=sent, bytes=len(text.encode()))
+
+
+def _here(workspace: Workspace, file: str) -> str | None:
+    """The file, if it is this repository's. An agent may reach into another worktree."""
+    if (workspace.private.parent / "worktrees").is_dir():
+        folder = os.path.dirname(file)
+        other = Workspace(folder) if os.path.isdir(folder) else workspace
+        if other.git_dir and other.private == workspace.private and (path := other.relative(file)):
+            return os.path.join(workspace.root, path)
+    return file if workspace.relative(file) else None

@@ -20,6 +20,12 @@ class _Member(NamedTuple):
     end: int
 
 
+def without_comments(text: str) -> str:
+    """JSON as Gemini CLI reads it. Every line and column stays where it was."""
+    tokens = r'"(?:\\.|[^"\\])*+"?|(//[^\n]*|/\*.*?(?:\*/|\Z))'
+    return re.sub(tokens, lambda m: re.sub(".", " ", m[1]) if m[1] else m[0], text, flags=re.S)
+
+
 def rewrite(text: str, new: object) -> str:
     """The document `text`, changed to hold `new`. What is added is indented like the rest."""
     indented = re.search(r"\n([ \t]+)\S", text)

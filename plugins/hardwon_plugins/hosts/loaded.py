@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
@@ -68,9 +69,19 @@ def _imports(workspace: Workspace, file: Path) -> list[Path]:
 def _gemini_names(workspace: Workspace) -> list[str]:
     settings = _text(workspace, workspace.root / ".gemini/settings.json")
     with contextlib.suppress(ValueError, LookupError, TypeError):
-        names = json.loads(settings)["context"]["fileName"]
-        return [names] if isinstance(names, str) else [str(name) for name in names]
+        if '"fileName"' in settings:
+            names = _parsed(settings)["context"]["fileName"]
+            return [names] if isinstance(names, str) else [str(name) for name in names]
     return ["GEMINI.md"]
+
+
+def _parsed(settings: str) -> Any:
+    try:
+        return json.loads(settings)
+    except ValueError:
+        from hardwon_plugins.hosts.json_edit import without_comments
+
+        return json.loads(without_comments(settings))
 
 
 def _text(workspace: Workspace, file: Path) -> str:

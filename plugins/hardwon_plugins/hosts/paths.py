@@ -15,11 +15,14 @@ def in_prompt(prompt: str, cwd: str) -> tuple[str, ...]:
     """The files that a prompt names, and those that it asks to create in an existing folder."""
 
     def named() -> Iterator[str]:
-        words = re.split(r"[\s`'\"(),;<>?!]+", prompt)
+        # A name may hold a space if that is escaped, or if the name is quoted.
+        words = re.split(r"[\s`'\"(),;<>?!]+", prompt.replace("\\ ", "\0"))
+        quoted = (part for mark in '`"' for part in prompt.split(mark)[1::2])
+        words += [part for part in quoted if os.path.isfile(os.path.join(cwd, part))]
         if not prompt.isascii():  # Some scripts put no space around a file's name.
             words += re.findall(r"[\w./-]+", prompt, re.ASCII)
         for word in words:
-            name = _without_place(word.lstrip("@").rstrip(".:"))
+            name = _without_place(word.lstrip("@").rstrip(".:").replace("\0", " "))
             if "." in name or "/" in name:
                 path = os.path.join(cwd, name)
                 new = "/" in name and os.path.splitext(name)[1]
@@ -34,11 +37,11 @@ def in_command(command: str, cwd: str) -> tuple[str, ...]:
 
     def named(folder: str) -> Iterator[str]:
         for before, word in itertools.pairwise(["", *_words(command)]):
-            path = os.path.join(folder, _without_place(word))
-            if before == "cd" and os.path.isdir(path):
-                folder = path
-            elif os.path.isfile(path):
-                yield path
+            # A change of folder may have ended with its subshell.
+            paths = [os.path.join(base, _without_place(word)) for base in (folder, cwd)]
+            if before in ("cd", "pushd", "-C"):
+                folder = next(filter(os.path.isdir, paths), folder)
+            yield from itertools.islice(filter(os.path.isfile, paths), 1)
 
     return _first(named(cwd))
 

@@ -302,3 +302,37 @@ def test_the_log_is_bounded_and_holds_no_prompt(shop):
         log.write(Call("Stop", "claude", str(number), problem="x" * 900))
     assert sum(file.stat().st_size for file in log.path.parent.glob("hook.log*")) < 2.1 * MAX_BYTES
     assert log.calls()[-1].session == "1999"
+
+
+def test_the_opening_after_compaction_holds_only_what_still_holds(shop):
+    shop.write("terms.md", "Old terms.")
+    shop.run("pin", "add", "terms.md")
+    assert STANDING in ask(shop, START)
+    shop.run("revoke", "standing", "--reason", "wrong")
+    shop.write("terms.md", "Newer terms.")
+    shop.lesson("newer", "Amounts are cents.")
+    shop.lesson("news", "Uploads need a lock.", files=["upload/*"])
+    opening = ask(shop, START | {"source": "compact"})
+    assert STANDING not in opening
+    assert ("Amounts are cents." in opening, "Newer terms." in opening) == (True, True)
+    later = ask(shop, prompt("Go on."))
+    assert ("Uploads need a lock." in later, "cents" in later) == (True, False)
+
+
+@pytest.mark.parametrize("place", ["../beside", ".claude/worktrees/inside"])
+def test_a_file_in_another_worktree_gets_its_lessons_once(shop, tmp_path, place):
+    def read(root):
+        return ask(shop, READ | {"tool_input": {"file_path": str(root / "src/app.py")}})
+
+    shop.commit()
+    shop.git("worktree", "add", "--quiet", place)
+    assert read(Repo.create(tmp_path / "stranger").write("src/app.py").parents[1]) == ""
+    assert SCOPED in read(shop.root / place)
+    assert read(shop.root) == ""
+
+
+def test_geminis_own_files_are_known_from_settings_with_comments(repo):
+    repo.write(".gemini/settings.json", '{"context": {"fileName": "AGENTS.md"}} // Ours')
+    repo.lesson("copied", STANDING, origin={"source": "AGENTS.md"})
+    ask(repo, START, "gemini")
+    assert STANDING not in ask(repo, {"hook_event_name": "BeforeAgent", "prompt": "Hi"}, "gemini")

@@ -36,8 +36,10 @@ def tool(name, response="", **given):
         ("pytest src/a.py::test_b", ["src/a.py"]),
         ("ls src && echo 'unclosed", []),
         ("cat " + "x" * 100_000, []),
+        ("(cd app && ls) && cat src/a.py", ["src/a.py"]),
+        ("git -C src diff a.py", ["src/a.py"]),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_files_are_found_in_a_shell_command(files_of, command, files):
     assert files_of("codex", tool("Bash", command=command)) == files
@@ -48,6 +50,8 @@ def test_files_are_found_in_a_shell_command(files_of, command, files):
     [
         ("Look at `src/a.py:12`, please.", ["src/a.py"]),
         ("Fix @src/a.py.", ["src/a.py"]),
+        ('Fix @"src/b c.py", not "src/a.py or another"', ["src/a.py", "src/b c.py"]),
+        (r"Fix @src/b\ c.py now", ["src/b c.py"]),
         ("修复src/a.py的问题", ["src/a.py"]),
         ("Create src/new.py, and/or see https://example.org/a.py", ["src/new.py"]),
     ],
