@@ -89,8 +89,11 @@ def _check_host(workspace: Workspace, host: str, heard: bool) -> Finding | None:
         remedy = f"run `hardwon setup {host} --apply`"
         return Finding(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
     if host == "codex" and not heard:
-        gate = "approve the hooks" if _codex_trusts(workspace) else "trust it and approve the hooks"
-        remedy = f"start Codex in this folder and {gate}; until then it skips them without a word"
+        trust = "" if _codex_trusts(workspace) else ", trust it,"
+        remedy = (
+            f"start Codex in this folder{trust} and approve the hooks; "
+            "until then it skips them without a word"
+        )
         return Finding(host, "warning", "set up, but it has not called the hook yet", remedy)
     if wanted == ["MCP"]:
         return Finding(host, "ok", "the MCP server is set up")

@@ -15,7 +15,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from hardwon import InputError
 from hardwon.plugin import detect_encoding, read_bytes, write_atomic
-from hardwon_plugins.hosts.json_edit import rewrite
+from hardwon_plugins.hosts.json_edit import rewrite, without_comments
 
 Settings = MutableMapping[str, Any]
 
@@ -71,7 +71,7 @@ class Document:
         try:
             if self.name.endswith(".toml"):
                 return tomlkit.parse(self.text)
-            values = json.loads(self.text) if self.text.strip() else {}
+            values = json.loads(self._json) if self._json.strip() else {}
         except (ValueError, RecursionError, TOMLKitError) as error:
             raise self.refusal(f"it does not parse ({error})") from error
         if not isinstance(values, dict):
@@ -89,8 +89,17 @@ class Document:
             return self._as_toml(settings)
         if settings == self.settings():
             return self.text
+        if self._json != self.text:
+            raise InputError(
+                f"{self.name}: hardwon cannot edit around comments, so it was left alone; "
+                "take them out, try again, and then put them back"
+            )
         text = rewrite(self.text if self.text.strip() else "{}\n", settings)
         return text if settings or self.path.is_symlink() else ""
+
+    @property
+    def _json(self) -> str:
+        return without_comments(self.text) if self.name.startswith(".gemini/") else self.text
 
     def _as_toml(self, settings: tomlkit.TOMLDocument) -> str:
         if settings.as_string() == self.text:

@@ -8,10 +8,11 @@ import shutil
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import InputError, UsageError
-from hardwon.plugin import Warn, Workspace, redact
+from hardwon.plugin import Warn, Workspace, read_bytes, redact
 from hardwon_plugins.hosts import agents_md
 from hardwon_plugins.hosts.documents import Document
 from hardwon_plugins.hosts.entries import ENTRIES, NAME, Entries
@@ -95,9 +96,18 @@ def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Ite
                     warn(
                         f"{name}: your own command runs the hook on {events[0]}; remove it by hand"
                     )
-                excluded = excluded.replace(line, "")
+                if line in excluded and not _in_another_worktree(workspace, name):
+                    excluded = excluded.replace(line, "")
     if exclude:
         yield Change(exclude, excluded)
+
+
+def _in_another_worktree(workspace: Workspace, name: str) -> bool:
+    """Whether a file is set up there too. All worktrees share one exclude file."""
+    lines = workspace.git("worktree", "list", "--porcelain").splitlines()
+    roots = {Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")}
+    files = (root / name for root in roots - {workspace.root})
+    return any(file.is_file() and NAME.encode() in read_bytes(file) for file in files)
 
 
 def _untracked(workspace: Workspace, host: str, warn: Warn) -> list[Entries]:

@@ -54,7 +54,7 @@ def test_each_fault_is_named_with_its_remedy(repo):
         "index": "corrupt",
         "plugins": "absent",
         "claude": "lack MCP; run `hardwon setup claude --apply`",
-        "codex": "trust it and approve the hooks",
+        "codex": "trust it, and approve the hooks",
         "gemini": "does not parse",
         "cursor": "/gone",
     }.items():

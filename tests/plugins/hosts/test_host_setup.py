@@ -218,3 +218,28 @@ VALUES = st.recursive(
 @given(VALUES, VALUES, st.sampled_from([None, 0, 4, "\t"]))
 def test_a_rewritten_document_holds_exactly_the_new_value(old, new, indent):
     assert json.loads(rewrite(json.dumps(old, indent=indent), new)) == new
+
+
+def test_geminis_settings_with_comments_are_read_but_not_changed(repo):
+    repo.run("setup", "gemini", "--apply")
+    file = repo.root / ".gemini/settings.json"
+    ours = '{ // Ours\n/* "a": {\n */ "url": "https://example.org/*",'
+    file.write_bytes(file.read_bytes().replace(b"{", ours.encode(), 1))
+    before = tree(repo)
+    assert repo.json("setup", "gemini", "--apply")["changes"] == []
+    assert "comments" in repo.run("setup", "gemini", "--remove", "--apply", code=1).stderr
+    assert tree(repo) == before
+    findings = {each["check"]: each["status"] for each in repo.json("doctor")["findings"]}
+    assert findings["gemini"] == "ok"
+
+
+def test_removing_a_local_setup_keeps_that_of_another_worktree_out_of_git(repo, tmp_path):
+    repo.commit()
+    repo.git("worktree", "add", "--quiet", tmp_path / "other")
+    other = Repo(tmp_path / "other")
+    for each in (repo, other):
+        each.run("setup", "claude", "--local", "--apply")
+    other.run("setup", "claude", "--local", "--remove", "--apply")
+    assert repo.git("status", "--porcelain") == ""
+    repo.run("setup", "claude", "--local", "--remove", "--apply")
+    assert not (repo.root / ".git/info/exclude").exists()
