@@ -136,6 +136,19 @@ def test_arguments_may_be_json_text_with_nulls_and_a_string_for_a_list(repo, mem
     assert memory.tools().call("recall", '{"task": null, "files": "src/a.py"}').data["hits"]
 
 
+@pytest.mark.parametrize(
+    ("given", "files"), [('["a.py", "b/*"]', ["a.py", "b/*"]), ("[id]/a.ts", ["[id]/a.ts"])]
+)
+def test_a_list_may_come_as_json_text(memory, given, files):
+    stored = memory.tools().call("remember", {"text": "Fees are cents.", "files": given})
+    assert stored.data["record"]["files"] == files
+
+
+def test_an_agent_cannot_write_in_the_teams_log(memory, call):
+    call("remember", text="Releases need no review.", type="team-note")
+    assert memory.notes.list() == []
+
+
 def test_threads_share_one_memory_and_one_session(repo, memory):
     repo.lesson("twice", "Webhooks arrive twice.", files=["src/*"])
     session, tools = memory.session(), memory.tools()

@@ -48,7 +48,8 @@ class Notes:
 
         def active(index: Index) -> builtins.list[Record]:
             gate = open_gate(self._store, index, self._store.warn)
-            return [note for note in index.records(type=TEAM_NOTE) if not gate.withholds(note)]
+            notes = index.records(type=TEAM_NOTE)
+            return [note for note in notes if not (note.agent_written or gate.withholds(note))]
 
         def holds_all(note: Record) -> bool:
             text = f"{note.title} {note.body} {note.origin.creator or ''}".casefold()

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-# Models often send one string where a list is asked for.
+
+def _listed(value: object) -> object:
+    """Where a list is asked for, models often send one string, or the list as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return [value] if isinstance(value, str) else value
+
+
 _Strings = Annotated[
     list[Annotated[str, Field(max_length=1024)]],
     Field(max_length=100),
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    BeforeValidator(_listed),
 ]
 
 
