@@ -76,6 +76,18 @@ def test_what_others_put_there_is_recalled_pulled_and_never_touched(shop, servic
     assert service.texts() == ["Uploads above 5 GB need multipart.", "Uploads of another project."]
 
 
+def test_a_pulled_record_is_not_sent_back_until_it_is_reworded(shop, service):
+    service.put("Uploads above 5 GB need multipart.")
+    (proposal,) = sync(shop, service, "--pull", "--apply")["proposals"]
+    id = proposal["record"]["id"]
+    shop.run("approve", id)
+    assert counts(sync(shop, service, "--apply")) == (3, 0, 0, 1)
+    with shop.open() as memory:
+        memory.edit(id, body="Uploads above 2 GB need multipart.")
+    shop.run("approve", id)
+    assert sync(shop, service)["added"] == [id]
+
+
 def test_a_write_whose_reply_was_lost_is_not_made_twice(shop, service):
     service.fault = lambda request: (
         service.texts()

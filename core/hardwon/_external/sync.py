@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from hardwon._edges.text import count
+from hardwon._edges.text import count, one_line
 from hardwon._errors import HardwonError, ProviderError, StoreError
 from hardwon._external.link import Link
 from hardwon._external.outside import tamed
@@ -143,8 +143,14 @@ class _Plan:
             else:
                 self._theirs[record.id] = record
 
-        for record in self.wanted.values():
-            self._publish(record)
+        # What was pulled from there and then approved is there already, until it is reworded.
+        pulled = {r.id for r in records if r.origin.source == link.name} - self._ours.keys()
+        their_texts = {one_line(record.body) for record in self._theirs.values() if record.body}
+        for id, record in self.wanted.items():
+            if id in pulled and one_line(record.body) in their_texts:
+                self.unchanged += 1
+            else:
+                self._publish(record)
         gone = sorted(self._ours.keys() - self.wanted.keys())
         if strangers := [id for id in gone if id not in known]:
             warn(
