@@ -24,6 +24,7 @@ _TOKENS = {
     "model API key": (
         r"sk-(?:(?:ant|proj|or|svcacct|admin)-[\w-]{16,}+|~{20,}+[\w-]*+)"
         r"|(?:hf|gsk|r8)_~{30,}+|(?:xai|pplx|m0)-~{30,}+|sm_~{20}\w{10,}+"
+        r"|nvapi-[\w-]{40,}+|tvly-[\w-]{30,}+|lsv2_(?:pt|sk)_\w{30,}+"
     ),
     "package registry token": (
         r"npm_~{30,}+|pypi-[\w-]{40,}+|rubygems_~{40,}+|dckr_pat_[\w-]{20,}+|oy2[a-z0-9]{43}"
@@ -36,6 +37,8 @@ _TOKENS = {
         r"|(?:ntn|secret)_~{40,}+|sq0(?:atp|csp)-[\w-]{20,}+|dapi[0-9a-f]{32}|key-[0-9a-f]{32}"
         r"|glsa_\w{30,}+|glc_[\w=+/]{30,}+|sntry[su]_[\w=+/]{30,}+|ATATT[\w=-]{30,}+|sbp_~{30,}+"
         r"|PMAK-[\w-]{30,}+|dp\.(?:pt|st)\.[\w.]{30,}+|tskey-[\w-]{20,}+|figd_[\w-]{30,}+"
+        r"|sq[apu]_[0-9a-f]{40}|(?:bkua_|pul-)[0-9a-f]{40}|NRAK-[A-Z0-9]{27}|CCIPAT_\w{40,}+"
+        r"|sb_secret_[\w-]{30,}+|pscale_(?:pw|tkn)_[\w.-]{30,}+"
         r"|AGE-SECRET-KEY-1~{50,}+|[0-9a-f]{32}-us\d\d?(?!~)|~{14}\.atlasv1\.[\w-]{40,}+"
     ),
     "JWT": r"eyJ[\w-]{6,}+\.[\w-]{6,}+\.[\w-]*+",
@@ -51,13 +54,11 @@ _KEY_LINE = r"-----(?:BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)?-----"
 # What stands where a secret would, and is none: a variable, a blank to fill in, a type.
 _PLACEHOLDER = (
     r"(?i)\$[{(]|\$\w+$|%\(?\w*\)?s$|%\w+%|[<{\[(]|(?:[*.…_-]+|x+)$|your[_ -]"
-    r"|(?:true|false|null|none|nil|undefined|str|string|bytes|int|bool|required|optional|empty"
-    r"|on|off|yes|no|[01]|file|path|value"
+    r"|(?:true|false|null|none|nil|undefined|&?(?:secret)?(?:str|string|bytes)|int|bool|required"
+    r"|optional|empty|on|off|yes|no|[01]|file|path|value|ok|done|passed|failed"
     r"|unset|password|passwd|pass|pwd|secret|token|read|write|inherit|include|omit|same-origin)$"
 )
-_CODE = (
-    r"(?:await |new )?[&*]?[A-Za-z_][A-Za-z_]*(?:\w*[(\[<]|->|::|(?:\??\.[A-Za-z_]+)+(?:[(\[]|$))"
-)
+_CODE = r"(?:await |new )?[&*]?[A-Za-z_]++(?:\w*+[(\[<]|->|::|(?:\??\.[A-Za-z_]+)+(?:[(\[]|$))"
 
 
 class _Rule(NamedTuple):
@@ -70,7 +71,7 @@ class _Rule(NamedTuple):
 
 
 def _bare(match: re.Match[str]) -> str:
-    return match["secret"].strip("\"'").rstrip(",;.)}\\")
+    return match["secret"].strip("\"'").rstrip(",;:.)}\\")
 
 
 def _is_value(match: re.Match[str]) -> bool:
@@ -81,9 +82,22 @@ def _looks_random(match: re.Match[str]) -> bool:
     value = _bare(match)
     mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     long = len(value) >= 20 and value.isalnum()
-    return (
-        _is_value(match) and not re.match(_CODE, value) and len(value) >= 6 and bool(mixed or long)
-    )
+    other = re.match(_CODE, value) or re.fullmatch(r"\w+-[a-z]+ed", value)  # "base64-encoded"
+    return _is_value(match) and not other and len(value) >= 6 and bool(mixed or long)
+
+
+def _is_noise(match: re.Match[str]) -> bool:
+    """Whether the value could be no word, name, path or UUID, which only loose signs need."""
+    word = r"[A-Z]*+[a-z]{3,}+|[A-Z]{2,}+(?![a-z])|Id|To|By|v?\d++|[_/-][a-z]*+|="
+    uuid = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+    value = match["secret"]
+    return bool(re.search(r"\d", value)) and not re.fullmatch(f"(?:{word})++|{uuid}", value)
+
+
+def _is_login(match: re.Match[str]) -> bool:
+    """`-u` names a user and a group to Docker, and a branch to git."""
+    line = match.string[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+    return _is_value(match) and ("curl" in line or not re.search(r"\b(?:docker|git) ", line))
 
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
@@ -121,9 +135,9 @@ _RULES = (
     ),
     _Rule(
         "webhook URL",
-        ("hooks.slack.com", "/api/webhooks/"),
-        r"(?:hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/)"
-        r"(?P<secret>[\w/-]{20,}+)",
+        ("hooks.slack.com", "/api/webhooks/", "/webhookb2/"),
+        r"(?:hooks\.slack\.com/\w{1,20}/|discord(?:app)?\.com/api/webhooks/|\.com/webhookb2/)"
+        r"(?P<secret>[\w/@-]{20,}+)",
     ),
     _Rule(
         "password in a URL",
@@ -176,14 +190,31 @@ _RULES = (
         "password or key",
         ("-u ", "--user "),
         r" (?:-u|--user) [\"']?[\w.@-]{1,64}+:(?P<secret>(?!\d+\s)[^\s\"']++)",
-        _is_value,
+        _is_login,
     ),
     _Rule(
         "password or key",
-        ("mysql", "login", "sshpass"),
-        rf"\b(?:mysql\w{{0,8}} [^\n]{{0,80}}?-p(?! )|(?:login [^\n]{{0,80}}?|sshpass )-p )"
-        rf"{_VALUE}",
+        ("mysql", "login", "sshpass", "redis-cli", "identified by"),
+        r"\b(?:mysql\w{0,8} [^\n]{0,80}?(?<= )-p(?! )|(?:login [^\n]{0,80}?(?<= )|sshpass )-p "
+        rf"|redis-cli [^\n]{{0,80}}?(?<= )-a |IDENTIFIED BY (?=')){_VALUE}",
         _is_value,
+    ),
+    # A name and its value as two fields, as in Kubernetes, ECS and XML settings.
+    _Rule(
+        "password or key",
+        ("value",),
+        rf"(?i:(?:name|key)[\"']?[:=] ?[\"']?[\w.-]{{0,40}}?(?:{_NAME})[\"']?,?\s{{1,40}}+"
+        r"[\"']?value[\"']?[:=] ?[\"']?)(?P<secret>[^\s\"']{1,4096}+)",
+        _is_value,
+    ),
+    # Less telling names, and names that are merely beside their value.
+    _Rule(
+        "password or key",
+        ("pass", "secret", "token", "key", "auth", "_pat", "_pw", "密"),
+        rf"(?:(?i:{_NAME}|密[码钥])(?: is| was|\((?=[\"']))?[\s\"'`,|:：]{{1,12}}+"
+        r"|(?i:(?<!cache)(?<!public)[_-](?:key(?:-data)?|pat|pw)|\"auth)[\"']? ?[:=] ?[\"']?)"
+        r"(?:base64:)?(?P<secret>[A-Za-z0-9+/_-]{12,4096}+=*+)(?![(@]|\.\w)",
+        _is_noise,
     ),
     _Rule("password or key", ("</",), rf"<(?i:{_NAME})>(?P<secret>[^<\n]{{1,4096}}+)</", _is_value),
     _Rule(
