@@ -128,6 +128,8 @@ class _Report(TreeBuilder):
         trace = trace.removeprefix(name) if is_path(name) else trace
         group = case.get("classname") or case.get("class") or ""
         file = case.get("file") or fault.get("file") or suite.get("file") or suite.get("filepath")
+        if file == group and not is_path(group):  # mypy gives its own name for both.
+            file = ""
         if is_path(suite.get("name", "")):
             file = file or suite["name"]
         return FailedTest(

@@ -44,6 +44,18 @@ def records(repo, xml):
     return [proposal.record for proposal in learned.proposals]
 
 
+def test_a_linters_report_gives_no_pytest_command_and_no_file_of_its_name(repo):
+    repo.write("cart.py", CART)
+    found = records(
+        repo,
+        report(
+            case("lint.F401", "unused import", file="cart.py"),
+            case("types", "cart.py:2: error: bad", classname="checker", file="checker"),
+        ),
+    )
+    assert [(record.files, record.command) for record in found] == [(("cart.py",), None)] * 2
+
+
 def test_a_real_pytest_run_gives_the_same_lessons_from_its_report_and_its_log(repo, memory):
     repo.write("cart.py", CART)
     repo.write("tests/test_cart.py", TESTS)

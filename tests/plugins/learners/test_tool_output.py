@@ -19,6 +19,25 @@ OUTPUTS = {
         "E   ModuleNotFoundError: No module named 'till'\n=== short test summary info ===\n"
         "ERROR tests/test_till.py",
     ),
+    "doctest": (
+        "till.pay failed: Expected: 2 Got: 1",
+        "till.py",
+        "___ [doctest] till.pay ___\n004 Pays.\n005 >>> pay()\nExpected:\n    2\nGot:\n    1\n\n"
+        "/home/me/shop/till.py:5: DocTestFailure\n===== short test summary info =====\n"
+        "FAILED till.py::till.pay",
+    ),
+    "node:test as TAP": (
+        "pays failed: No card",
+        "check/till.js",
+        "not ok 1 - pays\n  ---\n  location: 'check/till.js:2:1'\n  error: |-\n    No card\n"
+        "  name: 'TypeError'\n  stack: |-\n    pay (src/till.js:7:3)\n    run (check/till.js:2:9)",
+    ),
+    "sanitizer": (
+        "src/till.c: AddressSanitizer: heap-use-after-free",
+        "src/till.c",
+        "==41==ERROR: AddressSanitizer: heap-use-after-free on address 0x60\n"
+        "SUMMARY: AddressSanitizer: heap-use-after-free /home/me/shop/src/till.c:9 in pay",
+    ),
     "pytest rerun": (
         "test_pay is flaky",
         "tests/test_till.py",
@@ -200,3 +219,27 @@ def test_a_tools_failure_is_one_lesson_with_its_error_and_file(repo, memory, too
     learned = memory.learn(repo.write("output", output))
     found = [(each.record.title, next(iter(each.record.files), None)) for each in learned.proposals]
     assert found == [(title, file)], learned.warnings
+
+
+def test_a_subtests_error_is_not_given_to_the_test_above_it(repo, memory):
+    output = (
+        "___ Till.test_open ___\nE   KeyError: 'drawer'\n___ Till.test_pay [cash] (n=1) ___\n"
+        "E   KeyError: 'coin'\n=== short test summary info ===\n"
+        "FAILED test_till.py::Till::test_open\nSUBFAILED[cash] (n=1) test_till.py::Till::test_pay"
+    )
+    found = [each.record for each in memory.learn(repo.write("output", output)).proposals]
+    assert [(record.title, record.files) for record in found] == [
+        ("Till.test_open failed: KeyError: 'drawer'", ("test_till.py",)),
+        ("Till.test_pay failed: KeyError: 'coin'", ("test_till.py",)),
+    ]
+
+
+def test_of_a_long_diff_the_changed_lines_are_kept(repo, memory):
+    output = (
+        "FAIL till.test.js\n  ● pays\n\n    expect(received).toEqual(expected)\n\n"
+        "    - Expected  - 1\n    + Received  + 1\n\n"
+        + "".join(f'        "same{n}": 0,\n' for n in range(5))
+        + '    -   "total": 2,\n    +   "total": 1,\n'
+    )
+    (proposal,) = memory.learn(repo.write("output", output)).proposals
+    assert '"total": 1' in proposal.record.body

@@ -135,16 +135,21 @@ class Test(Enum):
     SUMMARY = auto()  # As END, in words that only a test runner prints.
 
 
-_NODE = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:]++(?:\[.*?\](?= |$))?))?"
+_NODE = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:.]++(?:\[.*?\](?= |$))?))?"
 _SCRIPT = r"(?P<file>\S++(?<=[jt]s)|\S++(?<=[jt]sx))"
 _PLAYWRIGHT = r"(?:\[[^\]]++\] › )?(?P<file>[^\s:]++):(?P<line>\d{1,9}):\d+ › (?P<name>[^─]++)"
 
 TESTS = Table(
     # pytest and unittest
     (Test.DETAIL, r"_++ ERROR collecting (?P<file>\S++) _+$"),
-    (Test.DETAIL, r"_++ (?:ERROR at \w+ of )?(?!summary )(?P<name>[^\W_][\w.]*+(?:\[.*\])?) _+$"),
+    (
+        Test.DETAIL,
+        r"_++ (?:ERROR at \w+ of |\[doctest\] )?(?!summary )(?P<name>[^\W_][\w.]*+(?:\[.*\])?)"
+        r"(?: [(\[].*[)\]])? _+$",
+    ),
     (Test.PASSES, r"=++ (?:PASSES|XFAILURES) ="),
     (Test.MENTION, rf"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?{_NODE}(?: - (?P<error>.+))?$"),
+    (Test.MENTION, rf"SUBFAIL(?:ED)?(?:[(\[].*?[)\]])? {_NODE}(?: - (?P<error>.+))?$"),
     (Test.MENTION, rf"{_NODE} (?:<- \S+ )?(?:FAILED|ERROR|RERUN)\b"),
     (Test.PASSED, rf"{_NODE} (?:<- \S+ )?PASSED\b"),
     (Test.MENTION, rf"\[gw\d+\] (?:\[ *\d+%\] )?(?:FAILED|ERROR|RERUN) {_NODE}"),
@@ -265,6 +270,8 @@ TOOLS = Table(
     ),
     (Tool.DIAGNOSTIC, rf"(?P<error>[Ww]ould reformat):? {_FILE}$"),
     (Tool.DIAGNOSTIC, rf"(?P<error>Diff) in {_FILE}(?::| at line ){_LINE}:$"),
+    (Tool.DIAGNOSTIC, rf"SUMMARY: (?P<error>\w+Sanitizer: [\w -]+) {_FILE}:{_LINE}"),
+    (Tool.ERROR, r"==\d+==ERROR: \w+Sanitizer"),
     (Tool.ARROW, rf"--> {_FILE}:{_LINE}"),
     (Tool.HEADING, r"(?P<error>(?:[A-Z]{1,5}\d{3,4}|unformatted:|invalid-syntax:) .+)"),
     (Tool.FILE, rf"(?=\S+{SOURCE_SUFFIX}$){_FILE}$"),

@@ -40,6 +40,7 @@ _NOT_THE_ERROR = re.compile(
       | (?:---|\+\+\+)\ (?:Expected|Actual)
       | Traceback\ \( | Use\ -v+\ to\ get | Error\ Context: | \[\[ATTACHMENT | Node\.js\ v\d
       | note:\ (?:run\ with|Some\ details) | (?:duration_ms|location|failureType|type|code):\ .
+      | error:\ [|>]-?$ | (?:name|operator):\ '\w+'$
       | \S+:\d+:\d+\ ›\  | \[\w+\]\ ›\  | [-=]{3}\ (?:FAIL|RUN|PAUSE|CONT|NAME|STDOUT|STDERR)\b
     )""",
     re.VERBOSE,
@@ -98,6 +99,9 @@ def _lines(text: str, places: Places) -> list[str]:
 
 def _from_python(lines: list[str]) -> list[str]:
     """The last error that pytest marks with `E`, or else the end of the last traceback."""
+    if any(line.endswith(": DocTestFailure") for line in lines):  # Its source is numbered.
+        said = (x for x in lines if not re.match(r"\d{3,}(?: |$)|\S+: DocTestFailure", x))
+        return [one_line(" ".join(said))]
     marked: list[str] = []
     within = False
     for line in lines:
@@ -126,7 +130,7 @@ def _from_any(lines: list[str]) -> list[str]:
     for line in lines:
         if stated and _END_OF_ERROR.match(line):
             break
-        in_diff = in_diff or line.lstrip().startswith("@@ ")
+        in_diff = in_diff or line.lstrip().startswith(("@@ ", "- Expected"))
         unchanged = in_diff and not line.lstrip().startswith(("+", "-"))
         if not (unchanged or _NOT_THE_ERROR.match(line)):
             stated.append(line)
@@ -145,6 +149,8 @@ def _indent(line: str) -> int:
 
 def frames(lines: list[str], places: Places) -> tuple[Place, ...]:
     """The places in the project's own code that the lines name, the innermost first."""
+    # TAP says where the test is declared before it gives the stack.
+    lines = sorted(lines, key=lambda line: line.lstrip().startswith("location: "))
     named = [place for line in lines for place in _named(line, places)]
     own = [place._replace(path=path) for place in named if (path := places.path(place.path))]
     if any(places.has(place.path) for place in own):

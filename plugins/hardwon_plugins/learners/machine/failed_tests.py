@@ -192,7 +192,7 @@ def _raised_at(test: FailedTest) -> str:
 def _rerun(test: FailedTest) -> str:
     """A command for this test alone, in the languages that have one usual runner."""
     name = without_case(test.name)
-    if test.file.endswith(".py") and re.fullmatch(r"[\w.]+", test.label):
+    if re.search(r"test.*\.py$", test.file) and re.fullmatch(r"[\w.]+", test.label):
         if test.command and "pytest" not in test.command:
             return ""
         node = [test.file, *test.label.split(".")] if "." not in name else [test.file]
