@@ -45,7 +45,7 @@ _PARTS = Vocabulary(
 _NAME = re.compile(r"(?i)(?<![a-z])adrs?(?![a-z])|decision[ _-](?:record|log)|\bdecisions(?:/|\.)")
 _NUMBER = re.compile(
     r"(?i)^.{0,40}?\bADR[ #_-]{0,2}\d[\d-]*\]?\W*?(?=[\w`\"])|^\d{1,4}(?:[.:)] | ?[–—:-] )|^0\d+ "
-    r"|^\W?(?:ADR|(?:architectur\w+ )?decision(?: record)?)(?:\]| ?[:–—-]) ?"
+    r"|^\W?(?:ADR|(?:architectur\w+ )?decision(?: record)?(?: #?\d+)?)(?:\]| ?[:–—-]) ?"
 )
 _STATUSES = {
     "superseded": r"super[sc]eded|deprecated|obsolete|retired|replaced by|reversed"

@@ -49,6 +49,12 @@ _PREFIX = re.compile(
     rf"(?i)^(?:(?:{_KIND})\b(?: (?:for|of|on)\b)?|incident(?: #?\d+| date)? ?(?=[:–—-]|$))"
 )
 _SUFFIX = re.compile(rf"(?i)\(?\b(?:{_KIND})\)?(?: \(incident #?\d+\))?$|复盘$")
+_GUIDE = re.compile(
+    rf"(?i)\W*(?:how to .*|(?:\w+ )?(?:{_KIND}|incident(?: response| management)?)s? "
+    r"(?:guide(?:lines)?|process|policy|playbook))"
+)
+_INDEX = re.compile(rf"(?i)\W*(?:{_KIND}|incident)s")
+_OPENING_TIME = re.compile(r"(?i)^(?:(?:on|at|from|between) [^,]{0,40}\d[^,]{0,20}(?:, \d{4})?, )+")
 _EDGES = " ,:：-–—|/"
 _LOGGED = re.compile(r"\d\d:\d\d:\d\d|\b(?:FAIL|FAILED|PASS|PASSED|ERROR|INFO|WARN)\b|(?i:error):")
 _CHORE = re.compile(
@@ -96,7 +102,9 @@ class PostmortemLearner:
     def learn(self, signal: Signal) -> list[Proposal]:
         told = entries(outline.read(signal), incident.PARTS, _stands_alone)
         if not (found := [proposal for each in told if (proposal := _lesson(each, signal))]):
-            signal.warn(f"{signal.name}: tells of no incident; it looks like an unfilled template")
+            signal.warn(
+                f"{signal.name}: tells of no incident; it may be a guide or an unfilled template"
+            )
         return found
 
 
@@ -117,12 +125,21 @@ def _stands_alone(parts: Parts) -> bool:
     return "cause" in parts.announced or bool(dated)
 
 
+def _is_guide(parts: Parts) -> bool:
+    """Whether the document is about postmortems, and not about an incident."""
+    told = "cause" in parts.announced or DATE.search(" ".join(parts.prose(*parts.blocks)))
+    return bool(_GUIDE.fullmatch(parts.title) or (_INDEX.fullmatch(parts.title) and not told))
+
+
 def _lesson(document: Document, signal: Signal) -> Proposal | None:
     parts = sort(document, incident.PARTS)
-    if parts.blank:
+    if parts.blank or _is_guide(parts):
         return None
     account = _account(parts)
-    title = _title(parts.title) or as_title(next(iter(account.values()), ""))
+    below = [h.text for h in document.headings[1:2] if not incident.PARTS.part(h.text)]
+    titles = map(_title, [parts.title, *filter(incident.NAME.search, below)])
+    opening = _OPENING_TIME.sub("", next(iter(account.values()), ""))
+    title = next(filter(None, titles), "") or as_title(opening)
     only_advice = parts.unfilled and account.keys() <= {"Lesson", "Fix"}
     if only_advice or not (title and account):
         return None
@@ -174,8 +191,8 @@ def _account(parts: Parts) -> dict[str, str]:
         fix = _saying(incident.FIX, fix) or fix
     taken = {*cause, *rule, *fix}
     told = [s for s in story if s not in taken] or story[:1]
-    if not incident.HARM.search(excerpt(told, 360)):  # It opens with background.
-        told = _saying(incident.HARM, told) or told
+    if not incident.affirms(incident.HARM, excerpt(told, 360)):  # It opens with background.
+        told = [s for s in told if incident.affirms(incident.HARM, s)] or told
     pieces = {
         "": (told, 360),
         "Cause": (cause, 520),
@@ -185,7 +202,8 @@ def _account(parts: Parts) -> dict[str, str]:
     }
     account: dict[str, str] = {}
     for label, (said, length) in pieces.items():
-        new = [s for s in dict.fromkeys(said) if not any(s in text for text in account.values())]
+        once = {sentence.lower().rstrip("."): sentence for sentence in said}.values()
+        new = [s for s in once if not any(s in text for text in account.values())]
         if new:
             account[label] = excerpt(new, length)
     return account
@@ -196,10 +214,11 @@ def _saying(words: re.Pattern[str], said: list[str]) -> list[str]:
 
 
 def _gist(parts: Parts, part: str) -> list[str]:
-    """A part's sentences. Of several listed points, each one's first, so that all get a place."""
+    """A part's sentences. Of several listed points, each one's first statement, so all fit."""
     points = [block.text for block in parts.of(part) if block.listed and block.text]
     if len(points) > 1 and sum(map(len, points)) > 500:
-        return [sentences(point)[0] for point in points]
+        stated = ([s for s in sentences(point) if not is_unfilled(s)] for point in points)
+        return [said[0] for said in stated if said]
     return parts.sentences(part)
 
 
@@ -208,18 +227,20 @@ def _title(heading: str) -> str:
     title = re.sub(r"(?i)(?:\bon )?\0|\(\0\)|\[\0\]", "", DATE.sub("\0", heading[:300]))
     title = _PREFIX.sub("", re.sub(r"^[^\w`\"'\[(]+", "", title)).strip(_EDGES)
     title = _SUFFIX.sub("", title).strip(_EDGES)
-    generic = is_unfilled(title) or re.fullmatch(r"(?i)template|notes?|report|outage", title)
-    return "" if generic else as_title(title.replace(". ", ", "))
+    generic = re.fullmatch(r"(?i)template|example|notes?|report|outage|[\W\d]*\w?[\W\d]*", title)
+    return "" if generic or is_unfilled(title) else as_title(title.replace(". ", ", "))
 
 
 def _severity(document: Document, summary: str) -> Severity | None:
-    stated = document.field(
+    follow_ups = {h for h in document.headings if incident.PARTS.part(h.text) == "action"}
+    blocks = tuple(block for block in document.blocks if follow_ups.isdisjoint(block.headings))
+    stated = replace(document, blocks=blocks).field(  # A task has a priority of its own.
         "(?:incident )?(?:severity(?: level)?|sev|priority)|严重[程]?度|级别|等级"
     )
     inline = re.search(r"(?i)\b(?:sev[ -]?\d|p[0-4])\b", summary)
     level = (stated or (inline[0] if inline else ""))[:40].lower()
     found = (severity for words, severity in _SEVERITIES if re.search(words, level))
-    return next(found, "high" if incident.GRAVE.search(summary) else None)
+    return next(found, "high" if incident.affirms(incident.GRAVE, summary) else None)
 
 
 def _checks(parts: Parts) -> tuple[str, ...]:

@@ -135,6 +135,17 @@ def test_a_status_in_the_title_counts(learn):
     assert learn(MADR.replace("as keys", "as keys [DEPRECATED]"))[0].status == "superseded"
 
 
+def test_the_kind_and_number_are_no_part_of_the_title(learn):
+    text = "# Architecture Decision Record 7: Queues\n## Context\nLoad.\n## Decision\nWe use one.\n"
+    assert learn(text)[0].title == "Queues"
+
+
+def test_a_context_is_not_cut_between_a_list_and_its_introduction(learn):
+    context = f"Load grew. It hurt in these ways:\n\n- {'Slow pages and ' * 30}more."
+    (record,) = learn(f"# Queues\n## Context\n{context}\n## Decision\nWe use one.\n")
+    assert record.body.endswith("Context: Load grew.")
+
+
 def test_a_draft_says_that_it_is_one(learn):
     (draft,) = learn(NYGARD.format(status="Proposed"))
     assert draft.body.startswith("Status: Proposed")

@@ -47,6 +47,9 @@ TEMPLATES = {
     "## 症状\n观察到的现象。\n## 根因\n实际机制。\n",
     "questions": "# Incident title - DD/MM/YYYY\n## Timeline\n_Do this first._\n## Cause\n"
     "_Keep it short._\n### Detection\n> Did an alarm ring?\n### Escalation\n> Who came?\n",
+    "labels": "## Summary\n## Impact\n- Start:\n- End:\n- Users:\n## Timeline\n## Root cause\n",
+    "guide": "# Postmortem process\n## Timeline\nUse UTC.\n## Root cause\nBlame no one.\n",
+    "index": "# Postmortems\nEach outage gets one.\n## Timeline\nIn UTC.\n## Impact\nIn users.\n",
     "headings": "# Postmortem\n## Summary\n## Timeline\n## Root cause\n<!-- Be blameless. -->\n",
 }
 
@@ -199,6 +202,65 @@ def test_a_slow_response_is_not_given_as_the_cause(learn):
         "One engineer was on call.\n## Timeline\nDescription: an alert fires with a long text.\n"
     )
     assert record.body == "Hubs were down.\n\nWent wrong: One engineer was on call."
+
+
+def test_five_whys_give_their_answers_and_not_their_questions(learn):
+    whys = "".join(
+        f"{n}. Why did step {n} stall for so long? Lock {n} was held. {'Nobody saw it. ' * 6}\n"
+        for n in (1, 2, 3, 4)
+    )
+    (record,) = learn(f"# Postmortem: Stall\n## Five whys\n{whys}")
+    assert record.body == "Cause: " + " ".join(f"Lock {n} was held." for n in (1, 2, 3, 4))
+
+
+def test_harm_that_is_denied_is_neither_the_summary_nor_grave(learn):
+    summary = "Mail sat in the queue. There was no outage, and no mail was lost."
+    (record,) = learn(f"# Postmortem: Late mail\n## Summary\n{summary}\n## Cause\nA lock.\n")
+    assert record.body.startswith(summary)
+    assert record.severity is None
+
+
+def test_the_priority_of_a_follow_up_is_not_the_severity(learn):
+    (record,) = learn(
+        "# Postmortem: Late mail\n## Cause\nA lock.\n## Action items\n"
+        "| Action | Priority |\n|-|-|\n| Alert on lag | P0 |\n"
+    )
+    assert (record.severity, record.checks) == (None, ("Alert on lag",))
+
+
+def test_what_never_happened_is_no_rule(learn):
+    (record,) = learn(
+        "# Postmortem: Late mail\n## Summary\nMail failed. The sweeper, a job, never started.\n"
+        "## Cause\nA lock.\n"
+    )
+    assert "Lesson" not in record.body
+
+
+def test_long_metadata_is_not_the_summary(learn):
+    (record,) = learn(
+        "# Postmortem: Late mail\nDuration: from 09:10 to 09:50 UTC (40 minutes)\n"
+        "Incident commander: whoever was on call that week\n## Impact\nMail failed.\n"
+    )
+    assert record.body == "Mail failed."
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "# Example postmortem\n## Uploads failed (postmortem)\n## Summary\nIt was bad.\n",
+        "# Postmortem\nOn May 4, 2025, from 09:00 to 10:00 UTC, uploads failed.\n",
+    ],
+)
+def test_a_title_that_says_nothing_gives_way(learn, opening):
+    assert learn(f"{opening}## Root cause\nA lock.\n")[0].title == "Uploads failed"
+
+
+def test_an_account_of_a_problem_and_its_solution_is_an_incident(learn):
+    (record,) = learn(
+        "# Double mail\n## Problem identified\nMail was sent twice.\n"
+        "## Solution implemented\nA row lock.\n"
+    )
+    assert record.body == "Mail was sent twice.\n\nFix: A row lock."
 
 
 def test_text_pasted_from_a_browser_reads_like_typed_text(learn):

@@ -151,6 +151,17 @@ def test_rules_are_told_by_their_content_on_stdin(repo, text):
     assert "convention" in {proposal["record"]["type"] for proposal in proposals}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This repository contains a small shop.\n\nNever log tokens.\n",
+        "## Commits\nNever log tokens.\n\nExamples: `fix: rounding` and `docs: a typo`.\n",
+    ],
+)
+def test_a_description_or_an_example_alone_is_no_rule(learn, text):
+    assert ["Never log" in record.title for record in learn(text, "AGENTS.md")] == [True]
+
+
 def test_rules_past_the_limit_are_reported(repo, memory):
     text = "".join(f"- Never use port {number}.\n" for number in range(510))
     learned = memory.learn(repo.write("AGENTS.md", text))

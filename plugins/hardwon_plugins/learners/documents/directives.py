@@ -54,6 +54,9 @@ _PREAMBLE = re.compile(
     r"(?i)this (?:file|document|guide) (?:provides|contains|describes|is|gives|defines|helps)"
     r"|you are (?:an?|the) |(?:see|refer to|for more)\b(?!.*\. )|@\S+$|本文件"
 )
+_ILLUSTRATES = re.compile(
+    r"(?i)examples?:|this (?:repo|repository|project) (?:contains|provides|is an?) "
+)
 _DEPENDENT = re.compile(r"(?i)\b(?:it|them|this|that|there|exception|otherwise|instead|use for)\b")
 _SIGNPOST = re.compile(r"`?[\w.@*{}\[\]-]*[/.][\w./@*{}\[\]-]*`?(?: ?[:：]| [—–-]{1,2} | ?→)")
 
@@ -209,7 +212,8 @@ class _Section:
         if self.descriptive or _SIGNPOST.match(block.text) or _render(block).endswith((":", "：")):
             return False
         if block.kind == "text":
-            return self.normative and not self.opening and word_count(block.text) > 2
+            telling = word_count(block.text) > 2 and not _ILLUSTRATES.match(block.text)
+            return self.normative and not self.opening and telling
         return block.listed or (self.normative and bool(block.columns))
 
     def _directive(self, text: str, links: tuple[str, ...]) -> Directive:

@@ -35,10 +35,11 @@ PARTS = Vocabulary(
         "check": "verif(?:y|ication)|checks?$|(?:regression )?tests?$|how to (?:verify|test|check)"
         "|validation$|验证|検証",
         "fix": "(?:\\w+ )?(?:resolution|remediations?|mitigations?|fix(?:es)?|solution)"
-        "(?:$| (?:and|&|applied|steps))|recovery$|workaround|what we (?:changed|did)"
+        "(?:$| (?:and|&|applied|implemented|steps))|recovery$|workaround|what we (?:changed|did)"
         "|how (?:we|it was) (?:fixed|resolved)|修复|解决|対応|lösung|solución|решение",
         "summary": "(?:\\w+ )?summary|overview|tl;? ?dr|what (?:happened|broke)|(?:\\w+ )?symptoms?"
-        "|(?:the )?(?:problem|issue|incident|bug|description)(?: description| statement)?$"
+        "|(?:the )?(?:problem|issue|incident|bug|description)"
+        "(?: description| statement| identified| found)?$"
         "|症状|(?:故障|问题)?(?:现象|描述)|概述|摘要|概要|zusammenfassung|resumen|résumé|описание",
         "impact": "(?:\\w+ )?impact|影响|影響|auswirkung\\w*|impacto",
     }
@@ -74,6 +75,7 @@ RULE = re.compile(
     r"(?i)\b(?:must|(?<!this )should(?!n?'?t? have)|from now on|going forward"
     r"|next time|lesson)\b"
     r"|(?:^|[,:;] |\bso )(?:please )?(?:never|always|do not|don['’]t|make sure|remember)\b"
+    r"(?! (?:\w\w+[^e\W]ed|ran|got|came|went|had|was|were|saw|sent|took|made)\b)"
     r"|必须|禁止|不要|务必|以后"
 )
 WHEN = re.compile(
@@ -89,6 +91,12 @@ DEFECT = re.compile(
 FOLLOW_UP = re.compile(
     r"(?i)^(?:add|write)\b.{0,30}\b(?:test|alert)|\bwe(?:['’]ll| will) (?:add|write|set up)\b"
 )
+_DENIED = re.compile(r"(?i)\b(?:no|nothing|not an?|without)(?: (?!and |but )[\w-]+){1,4}")
 GRAVE = re.compile(
     r"(?i)\b(?:outage|data loss|breach|vulnerabilit\w+|(?:went|was|were) down)\b|宕机|数据丢失"
 )
+
+
+def affirms(words: re.Pattern[str], text: str) -> bool:
+    """Whether the text has the words, other than to deny them, as in "no data was lost"."""
+    return bool(words.search(_DENIED.sub("", text)))

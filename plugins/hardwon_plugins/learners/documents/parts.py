@@ -22,6 +22,10 @@ _TEMPLATE = re.compile(
     r"|(?:mortem|incident|report|review|record|adr|decision|rca)\W+(?:template|title)\b"
 )
 _CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
+_METADATA = re.compile(
+    r"(?i)(?:\w+ ){0,2}(?:date|duration|severity|priority|status|id|authors?|commander|responders"
+    r"|owners?|detected by)|affected (?:service|system|component)s?"
+)
 _NUMBERING = re.compile(r"^[\W_]*(?:(?:\d+(?:\.\d+)*|[ivx]+|[一二三四五六七八九十])[.)、]?\W+)?")
 
 
@@ -64,7 +68,8 @@ class Parts:
         for block, following in zip_longest(blocks, blocks[1:]):
             if _is_prose(block):
                 said = [_CLOCK.sub("", sentence) for sentence in sentences(block.lines)]
-                dangling = block.text.endswith((":", "：")) and not (following and following.listed)
+                heads_list = following and following.listed and (block.children or not block.listed)
+                dangling = block.text.endswith((":", "：")) and not heads_list
                 found += said[:-1] if dangling else said
         return [sentence for sentence in found if not is_unfilled(sentence)]
 
@@ -190,7 +195,11 @@ def _is_field(text: str) -> bool:
     """Whether the text is only metadata, such as `Status: closed`."""
     pairs = map(split_label, text.split("\n"))
     return not text or all(
-        label and word_count(label) <= 3 and rest and len(rest) < 60 and word_count(rest) <= 4
+        label
+        and rest
+        and word_count(label) <= 3
+        and len(rest) < 100
+        and (_METADATA.fullmatch(label) or (len(rest) < 60 and word_count(rest) <= 4))
         for label, rest in pairs
     )
 

@@ -45,7 +45,7 @@ _COMMANDS = re.compile(
 
 _BLANK = re.compile(
     r'\{\{[^{}]{0,80}\}\}|\{(?!")[^{}]{2,200}\}|\[(?!REDACTED\])[^\[\]]{1,200}\]'
-    r"|<[^<>]{2,200}>|\bHH:MM\b"
+    r"|<[^<>=]{2,200}>|\bHH:MM\b"
     r"|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
     r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定",
     re.IGNORECASE,
@@ -91,11 +91,12 @@ def _cut(text: str) -> list[str]:
 
 def excerpt(parts: Iterable[str], length: int) -> str:
     """As many whole sentences from the start as fit in `length` characters."""
-    text = ""
+    text = complete = ""
     for sentence in (each for part in parts for each in sentences(closed(part))):
         if len(text) + len(sentence) > length:
-            return text or shorten(sentence, length)
+            return complete or text or shorten(sentence, length)
         text += sentence if not text or text.endswith("。") else f" {sentence}"
+        complete = complete if text.endswith((":", "：")) else text
     return text
 
 
