@@ -124,6 +124,12 @@ def test_remembering_twice_stores_once_and_an_agent_cannot_revive_a_record(memor
     assert len(memory.list()) == 2
 
 
+def test_an_agent_does_not_copy_what_a_person_has_shared(memory):
+    shared = memory.remember("Use cents.", files="pay/*")
+    assert memory.remember("Use cents.", files="pay/*", by="agent") == shared
+    assert memory.conflicts() == []
+
+
 @pytest.mark.parametrize("approve", [False, True])
 def test_a_source_that_retires_a_lesson_ends_its_proposal_or_warns(memory, approve):
     memory.learn(Proposal(Record(title="Use Redis"), key="adr 7"), apply=True, approve=approve)

@@ -58,6 +58,11 @@ def test_a_word_among_many_paths_is_no_shared_subject(repo, memory):
     assert "licence" in tail(memory, "email a monthly invoice to every merchant")
 
 
+def test_a_kind_of_file_is_no_shared_subject(repo, memory):
+    repo.lesson("app", "Round half up.", files=["src/app.py", "src/app.ts"])
+    assert [tail(memory, f"edit {name}") for name in ("out.py", "src/out.ts")] == ["", ""]
+
+
 def test_a_withheld_lesson_opens_no_door_for_a_weak_one(repo, memory):
     repo.lesson("old", "Payout webhooks retry with exponential backoff.", expires="2001-01-01")
     repo.lesson("weak", "Backoff is logged.", title="Logging")

@@ -10,8 +10,8 @@ STOP = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Talk, and the words of any programming task. A large store would show them to be common, but a
-# store of five lessons cannot, and no store shows how common "thanks" is among prompts.
+# Talk, and the words of any programming task or path. A large store would show them to be common,
+# but a store of five lessons cannot, and no store shows how common "thanks" is among prompts.
 _PLAIN = frozenset(
     """
     able above actual add after afternoon again against ago agree ahead all allow almost along
@@ -39,6 +39,7 @@ _PLAIN = frozenset(
     tries try turn two under understand undo unless until up update upon use usual various very via
     wait want way week welcome well went whatever whenever whether whole within without wonder work
     worry worth wow write written wrong wrote yeah year yep yes yesterday yet yourself
+    cc cjs cpp cs hpp js jsx md mjs py pyi rb rs sh src ts tsx txt yml
     aber auch auf bitte danke das dass dem den der die ein eine fur ich ist mit nicht und von weiter
     avec dans des est la le les merci pas pour qui sur une con del el en gracias las los para por
     que una nao obrigado uma для и из как на не по спасибо что это

@@ -52,6 +52,9 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
     identity = [record.digest, tier, by, record.status, record.origin.run]
     record = replace(record, id=mint_id(record.title, identity), tier=tier)
     with store.locked():
+        if by == "agent" and (shared := _shared_already(store, record)):
+            store.warn(f"this is already remembered as {shared.id}, for the whole team")
+            return shared
         while (old := next(iter(store.minted(record.id)), None)) and old.digest != record.digest:
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
@@ -64,6 +67,13 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
             return store.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
     store.warn(f"this is already remembered as {old.id}, which is {old.status}")
     return old
+
+
+def _shared_already(store: Store, record: Record) -> Record | None:
+    """The same lesson as a person wrote it, if that is here to stay."""
+    id = mint_id(record.title, [record.digest, "project", "person", "approved", None])
+    same = (old for old in store.minted(id) if old.digest == record.digest)
+    return next((old for old in same if old.status == "approved" and not old.expires), None)
 
 
 def _pattern_from_root(pattern: str, workspace: Workspace) -> str:

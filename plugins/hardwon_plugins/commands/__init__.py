@@ -22,7 +22,4 @@ def main() -> None:
     arguments = [
         a.encode("utf-8", "surrogateescape").decode("utf-8", "replace") for a in sys.argv[1:]
     ]
-    if arguments[:1] == ["mcp"] or (arguments[:1] == ["--cwd"] and arguments[2:3] == ["mcp"]):
-        app(arguments, prog_name="hardwon")  # The SDK guards stdout itself.
-    else:
-        run_isolated(lambda: app(arguments, prog_name="hardwon"))
+    run_isolated(lambda: app(arguments, prog_name="hardwon"))

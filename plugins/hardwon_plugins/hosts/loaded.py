@@ -12,6 +12,7 @@ from typing import Any
 
 from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
+from hardwon_plugins.sources.facts import claude_home, moved_claude_facts
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT_HOPS = 4
@@ -28,9 +29,12 @@ def loaded_by(host: str, workspace: Workspace) -> list[str]:
         names, others = _gemini_names(workspace), []
         files = _existing(inside, names)
     else:
-        home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+        home = claude_home()
         names = ["CLAUDE.md", "CLAUDE.local.md"]
-        others = ["**/.claude/rules/*", f"{home.as_posix()}/projects/"]  # Its own auto-memory.
+        others = [
+            "**/.claude/rules/*",
+            f"{(moved_claude_facts() or home / 'projects').as_posix()}/",
+        ]
         files = [file for file in _existing(above, _CLAUDE_FILES) if file.parent != home]
         if not files:
             names, files = [*names, "AGENTS.md"], _existing(inside, ["AGENTS.md"])

@@ -70,7 +70,7 @@ def nothing_found(recall: Recall) -> str:
         return "No lessons match."
     return (
         'No lessons yet. Add the first with `hardwon remember "..."`, '
-        "or propose some with `hardwon learn FILE`."
+        "or propose some with `hardwon learn FILE` and approve them with `hardwon review`."
     )
 
 

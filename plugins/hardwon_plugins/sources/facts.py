@@ -73,13 +73,10 @@ class ClaudeFactsProvider(_FactsProvider):
     name = "claude"
 
     def _folders(self) -> Iterator[Path]:
-        home = _claude_home()
-        # Only the user's own settings count: a repository's could name any folder.
-        with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
-            moved = json.loads((home / "settings.json").read_bytes())["autoMemoryDirectory"]
-            if (folder := Path(os.path.expanduser(moved))).is_absolute():
-                yield folder
-                return
+        if moved := moved_claude_facts():
+            yield moved
+            return
+        home = claude_home()
         for root in self._roots:
             slug = re.sub("[^A-Za-z0-9]", "-", str(root))
             if len(slug) <= _LONGEST_SLUG:
@@ -98,9 +95,19 @@ def reasonix_home() -> Path:
     return usual if os.path.isdir(usual) else home / ".config" / "reasonix"
 
 
-def _claude_home() -> Path:
+def claude_home() -> Path:
+    """Where Claude Code keeps this user's files."""
     chosen = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
     return Path(os.path.abspath(os.path.expanduser(chosen)))
+
+
+def moved_claude_facts() -> Path | None:
+    """The folder that the user's own settings choose. A repository's could name any folder."""
+    with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
+        moved = json.loads((claude_home() / "settings.json").read_bytes())["autoMemoryDirectory"]
+        if (folder := Path(os.path.expanduser(moved))).is_absolute():
+            return folder
+    return None
 
 
 def is_fact(name: str) -> bool:
@@ -135,7 +142,7 @@ def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
     record = parse_record(fields, name, warn)
     # Two tools, or two scopes, may each have a fact of one name.
     stem = _line(front.get("name")) or path.stem
-    id = mint_id(stem, [path.name, everywhere, path.is_relative_to(_claude_home())])
+    id = mint_id(stem, [path.name, everywhere, path.is_relative_to(claude_home())])
     return [replace(record, id=record.id or id, tier="personal" if everywhere else "private")]
 
 

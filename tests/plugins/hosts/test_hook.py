@@ -336,3 +336,10 @@ def test_geminis_own_files_are_known_from_settings_with_comments(repo):
     repo.lesson("copied", STANDING, origin={"source": "AGENTS.md"})
     ask(repo, START, "gemini")
     assert STANDING not in ask(repo, {"hook_event_name": "BeforeAgent", "prompt": "Hi"}, "gemini")
+
+
+def test_claude_is_not_sent_its_own_notes_wherever_it_keeps_them(repo, home):
+    repo.write(home / ".claude/settings.json", json.dumps({"autoMemoryDirectory": "~/facts"}))
+    repo.write(home / "facts/webhooks.md", SCOPED)
+    assert SCOPED not in ask(repo, START) + ask(repo, FITTING)
+    assert SCOPED in ask(repo, FITTING, "codex")
