@@ -31,10 +31,8 @@ def loaded_by(host: str, workspace: Workspace) -> list[str]:
     else:
         home = claude_home()
         names = ["CLAUDE.md", "CLAUDE.local.md"]
-        others = [
-            "**/.claude/rules/*",
-            f"{(moved_claude_facts() or home / 'projects').as_posix()}/",
-        ]
+        own_notes = moved_claude_facts() or home / "projects"
+        others = ["**/.claude/rules/*", f"{own_notes.as_posix()}/"]
         files = [file for file in _existing(above, _CLAUDE_FILES) if file.parent != home]
         if not files:
             names, files = [*names, "AGENTS.md"], _existing(inside, ["AGENTS.md"])
