@@ -147,7 +147,7 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     if len(lines) > 1 and lines[0].rstrip(".").lower() == title.lower():
         del lines[0]
     stated = document.field(
-        "(?:incident |start )?date(?: of incident)?|started|when|日期|日付|时间"
+        "(?:incident |start )?date(?: of incident)?|start time|started|when|日期|日付|时间"
     )
     told = [" ".join(b.text for b in parts.of(part)) for part in (LEAD, "summary", "timeline")]
     told += [heading.text for heading in document.headings]

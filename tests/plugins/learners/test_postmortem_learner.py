@@ -48,6 +48,7 @@ TEMPLATES = {
     "questions": "# Incident title - DD/MM/YYYY\n## Timeline\n_Do this first._\n## Cause\n"
     "_Keep it short._\n### Detection\n> Did an alarm ring?\n### Escalation\n> Who came?\n",
     "labels": "## Summary\n## Impact\n- Start:\n- End:\n- Users:\n## Timeline\n## Root cause\n",
+    "credit": "From our wiki.\n# Title\n## Summary\n## Timeline\n## Root cause\n",
     "guide": "# Postmortem process\n## Timeline\nUse UTC.\n## Root cause\nBlame no one.\n",
     "index": "# Postmortems\nEach outage gets one.\n## Timeline\nIn UTC.\n## Impact\nIn users.\n",
     "headings": "# Postmortem\n## Summary\n## Timeline\n## Root cause\n<!-- Be blameless. -->\n",
@@ -236,6 +237,14 @@ def test_what_never_happened_is_no_rule(learn):
     assert "Lesson" not in record.body
 
 
+def test_a_nested_start_time_is_the_date_and_not_the_summary(learn):
+    (record,) = learn(
+        "# Postmortem: Late\n## Summary\n- Duration:\n  - Start time: 4 May 2025, 09:30 (UTC)\n"
+        "- Impact:\n  - Mail failed.\n## Root cause\nA lock.\n"
+    )
+    assert (record.created, record.body) == ("2025-05-04", "Mail failed.\n\nCause: A lock.")
+
+
 def test_long_metadata_is_not_the_summary(learn):
     (record,) = learn(
         "# Postmortem: Late mail\nDuration: from 09:10 to 09:50 UTC (40 minutes)\n"
@@ -248,6 +257,8 @@ def test_long_metadata_is_not_the_summary(learn):
     "opening",
     [
         "# Example postmortem\n## Uploads failed (postmortem)\n## Summary\nIt was bad.\n",
+        '<h1 align="center">Uploads failed</h1>\n\n## Summary\nIt crashed.\n',
+        "Postmortem: Uploads failed\n\n## Summary\nIt crashed.\n",
         "# Postmortem\nOn May 4, 2025, from 09:00 to 10:00 UTC, uploads failed.\n",
     ],
 )

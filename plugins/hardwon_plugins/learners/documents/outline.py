@@ -199,6 +199,7 @@ def _as_markdown(text: str) -> str:
             position = end + len("-->")
     text = "".join(pieces) + text[position:]
     text = re.sub(r"(?m)^</?[\w-]{1,40}>[ \t]*$", "", text)
+    text = re.sub(r"(?m)^<h([1-6])\b[^<>\n]*>", lambda tag: "#" * int(tag[1]) + " ", text)
     text = re.sub(r"(?m)^(={1,5}) (?=\w)", lambda marks: "#" * len(marks[1]) + " ", text)
     text = re.sub(r"(?m)^(\w[^\n]{3,80})\n([~^]{4,})$", _underlined, text)
     text = re.sub(r"(?m)^(#{2,6})(?=[^\W\d])", r"\1 ", text)

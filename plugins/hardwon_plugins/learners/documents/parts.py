@@ -22,9 +22,10 @@ _TEMPLATE = re.compile(
     r"|(?:mortem|incident|report|review|record|adr|decision|rca)\W+(?:template|title)\b"
 )
 _CLOCK = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
+_KIND = re.compile(r"(?i)(?:\w+ )?(?:post[ -]?mortem|incident report|rca):")
 _METADATA = re.compile(
     r"(?i)(?:\w+ ){0,2}(?:date|duration|severity|priority|status|id|authors?|commander|responders"
-    r"|owners?|detected by)|affected (?:service|system|component)s?"
+    r"|owners?|detected by|(?:start|end) time)|affected (?:service|system|component)s?"
 )
 _NUMBERING = re.compile(r"^[\W_]*(?:(?:\d+(?:\.\d+)*|[ivx]+|[一二三四五六七八九十])[.)、]?\W+)?")
 
@@ -81,7 +82,8 @@ class Parts:
         if DATE.search(" ".join([self.title, *(block.text for block in self.of(LEAD))])):
             return False
         if _TEMPLATE.search(self.title) or has_blank(self.title):
-            return gaps >= max(2, len(filled) / 4)
+            bare = len(self.announced) > 3 and self.blocks.keys() <= {LEAD}
+            return bare or gaps >= max(2, len(filled) / 4)
         return word_count(self.title) <= 2 and self.unfilled > 2 * len(filled)
 
 
@@ -140,7 +142,8 @@ def _with_title(document: Document, vocabulary: Vocabulary) -> Document:
     first, *others = document.blocks or (Block("code", ""),)
     if first.kind != "text" or first.headings or not others or "\n" in first.lines:
         return document
-    if len(first.text) > 100 or first.text.endswith(tuple(".:!。：")) or split_label(first.text)[0]:
+    labelled = split_label(first.text)[0] and not _KIND.match(first.text)
+    if len(first.text) > 100 or first.text.endswith(tuple(".:!。：")) or labelled:
         return document
     if any(each.level == 1 for each in document.headings) or vocabulary.part(first.text):
         return document
@@ -195,11 +198,8 @@ def _is_field(text: str) -> bool:
     """Whether the text is only metadata, such as `Status: closed`."""
     pairs = map(split_label, text.split("\n"))
     return not text or all(
-        label
-        and rest
-        and word_count(label) <= 3
-        and len(rest) < 100
-        and (_METADATA.fullmatch(label) or (len(rest) < 60 and word_count(rest) <= 4))
+        (_METADATA.fullmatch(label) and len(rest) < 100)
+        or (label and word_count(label) <= 3 and rest and len(rest) < 60 and word_count(rest) <= 4)
         for label, rest in pairs
     )
 

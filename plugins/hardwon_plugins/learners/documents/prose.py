@@ -58,7 +58,7 @@ _PROMPT = re.compile(
     r"|(?:an? |one )?(?:brief|short|quick|detailed|concise|one|high-level|chronological)\b"
     r"[\w ,-]{0,24}(?:summary|description|overview|explanation|paragraph|sentences?|account)\b"
     r"|ideally these should|every action item should|optional section|bulleted list"
-    r"|(?:a couple|a few|one or two) (?:of )?sentences"
+    r"|(?:a couple|a few|one or two) (?:of )?sentences?"
     r"|(?:summary|description|explanation) of (?:what|the incident|how)"
     r"|(?:this section|use this template|copy this|things that (?:went|could)|these are (?:only"
     r"|good things)|for example\W*$|the (?:change|issue) (?:that we're proposing|motivating this))"
