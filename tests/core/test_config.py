@@ -19,6 +19,8 @@ def test_an_unknown_key_gets_the_nearest_known_one(repo, memory):
     ("text", "cause"),
     [
         ("areas:\n  a: [x\n", ":2: not valid YAML"),
+        ("areas:\n\ta: [x]\n", "replace the tab on line 2"),
+        ("areas:\n  a:\xa0[x]\n  b: [y]\n", "replace the no-break space on line 2"),
         ("- a\n", "expected keys"),
         ("areas: 3\n", 'areas "3" is not a set of keys'),
         ("memoryProviders: {providers: [a, a]}", "listed twice"),
@@ -28,7 +30,7 @@ def test_an_unknown_key_gets_the_nearest_known_one(repo, memory):
             "expands",
         ),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_broken_config_is_one_clear_error(repo, text, cause):
     repo.write(CONFIG, text)

@@ -35,9 +35,17 @@ def load_yaml(text: str, name: str, *, first_line: int = 1) -> Any:
         mark = getattr(error, "problem_mark", None)
         line = first_line + (min(mark.line, text.rstrip().count("\n")) if mark else 0)
         problem = getattr(error, "problem", None) or "a character is not allowed"
-        raise InputError(
-            f"{name}:{line}: not valid YAML ({problem}); check the indents and quotes"
-        ) from None
+        remedy = _unseen(text, first_line) or "check the indents and quotes"
+        raise InputError(f"{name}:{line}: not valid YAML ({problem}); {remedy}") from None
+
+
+def _unseen(text: str, first_line: int) -> str:
+    """The remedy for a blank that looks like a space, where YAML needs a real one."""
+    if not (found := re.search(r"(?m)^ *[\t\xa0](?=[^\n]{0,80}\S)|[:-]\xa0", text)):
+        return ""
+    blank = "tab" if found[0].endswith("\t") else "no-break space"
+    line = first_line + text.count("\n", 0, found.start())
+    return f"replace the {blank} on line {line} with plain spaces"
 
 
 def _build(events: Iterator[Any], name: str) -> Any:
