@@ -76,3 +76,8 @@ def test_half_a_surrogate_pair_in_a_bad_value_is_only_a_warning(repo, memory):
     event = {"id": "a", "kind": "incident", "title": "Retry", "confidence": "\ud800"}
     repo.write(".codedecay/memory.json", json.dumps({"version": 1, "learningEvents": [event]}))
     assert "memory.json" in memory.recall("retry").warnings[0]
+
+
+def test_learn_points_exported_records_to_import(repo):
+    lines = '{"body": "Use cents."}\n{"body": "Retry once."}\n'
+    assert "hardwon import" in repo.run("learn", "-", stdin=lines, code=1).stderr

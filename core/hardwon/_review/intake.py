@@ -166,6 +166,11 @@ class Intake:
         sureness, chosen = max(scores, key=lambda each: each[0], default=(0, None))
         if chosen and sureness > 0:
             return chosen
+        if re.match(r'\{"[^\n]*\}\s*\n\s*\{"', start):
+            raise _UnknownInput(
+                f"{signal.name}: these JSON Lines are of no known kind; "
+                "records from `hardwon export` go to `hardwon import`"
+            )
         if re.match(r'\{\s*"|\[\s*[{"]', start) and signal.json is None:
             raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
         raise _UnknownInput(f"{signal.name}: the format is unknown")

@@ -49,6 +49,7 @@ _PREFIX = re.compile(
     rf"(?i)^(?:(?:{_KIND})\b(?: (?:for|of|on)\b)?|incident(?: #?\d+| date)? ?(?=[:–—-]|$))"
 )
 _SUFFIX = re.compile(rf"(?i)\(?\b(?:{_KIND})\)?(?: \(incident #?\d+\))?$|复盘$")
+_LABELLED = re.compile(rf"(?i)^\W*(?:{_KIND}) ?(?:[:：–—]|- )|(?:[:–—]| -) ?(?:{_KIND})$")
 _GUIDE = re.compile(
     rf"(?i)\W*(?:how to .*|(?:\w+ )?(?:{_KIND}|incident(?: response| management)?)s? "
     r"(?:guide(?:lines)?|process|policy|playbook))"
@@ -90,11 +91,13 @@ class PostmortemLearner:
         enough = (2 if short or dated else 3) if harmed or dated else 4
         if telling >= enough and found & {"cause", "timeline"}:
             return 0.75
-        if "cause" in found and (named or dated or (short and (harmed or found & _ACCOUNT))):
+        hurt = harmed or "impact" in found
+        if "cause" in found and (named or dated or (short and (hurt or found & _ACCOUNT))):
             return 0.6
         if harmed and ((short and found >= _ACCOUNT) or (named and (telling or found & _ACCOUNT))):
             return 0.5
-        if harmed and incident.NAME.search(caption) and DATE.search(f"{signal.name} {text[:1000]}"):
+        when = DATE.search(f"{signal.name} {text[:1000]}")
+        if _LABELLED.search(parts.title) or (harmed and when and incident.NAME.search(caption)):
             return 0.4  # An essay, with headings of its own or none.
         hints = 3 * (named or (dated and "summary" in found)) + len(found & {"lesson", "fix"})
         return 0.25 if _is_note(document, text, hints) else 0
@@ -139,9 +142,12 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     below = [h.text for h in document.headings[1:2] if not incident.PARTS.part(h.text)]
     titles = map(_title, [parts.title, *filter(incident.NAME.search, below)])
     opening = _OPENING_TIME.sub("", next(iter(account.values()), ""))
-    title = next(filter(None, titles), "") or as_title(opening)
+    own = next(filter(None, titles), "")
+    title = own or as_title(opening)
     only_advice = parts.unfilled and account.keys() <= {"Lesson", "Fix"}
-    if only_advice or not (title and account):
+    causes = parts.sentences("cause")
+    says_what_to_write = parts.unfilled and not own and causes and all(map(is_order, causes))
+    if only_advice or says_what_to_write or not (title and account):
         return None
     lines = [f"{label}: {text}" if label else text for label, text in account.items()]
     if len(lines) > 1 and lines[0].rstrip(".").lower() == title.lower():
@@ -150,7 +156,7 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         "(?:incident |start )?date(?: of incident)?|start time|started|when|日期|日付|时间"
     )
     told = [" ".join(b.text for b in parts.of(part)) for part in (LEAD, "summary", "timeline")]
-    told += [heading.text for heading in document.headings]
+    told += [*(heading.text for heading in document.headings), document.field("created|reported")]
     proofs = (command for block in parts.of("check", "action") for command in commands_in(block))
     record = Record(
         title=title,

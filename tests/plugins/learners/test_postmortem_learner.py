@@ -370,3 +370,35 @@ def test_a_broken_document_is_named_and_the_others_are_learned(repo, text, probl
 @pytest.mark.parametrize("unit", ["> ", "- ", "*a ", "[", "`", "<!--"])
 def test_markup_nested_without_end_does_no_harm(learn, unit):
     assert learn(f"{POSTMORTEM}\n{unit * 1500}x\n")[0].title == "Refunds were paid twice"
+
+
+def test_hyphens_that_only_look_plain_are_read_as_plain(learn):
+    (record,) = learn(POSTMORTEM.replace("-0", "\u20110").replace("SEV-", "SEV\u2011"))
+    assert (record.created, record.severity) == ("2026-03-14", "high")
+
+
+def test_front_matter_may_be_toml(learn):
+    front = '+++\ntitle = "Login loop"\ndate = 2025-09-02\nseverity = "major"\n+++\n'
+    (record,) = learn(f"{front}## Impact\nNobody got in.\n## Root cause\nA cookie changed.\n")
+    assert (record.title, record.created, record.severity) == ("Login loop", "2025-09-02", "high")
+
+
+def test_an_essay_that_calls_itself_a_postmortem_is_one(learn):
+    (record,) = learn(
+        "# Postmortem: a full disk\n\nWe never dropped a trial's replication slot.\n\n"
+        "Anyone who makes a slot should give it an end date.\n"
+    )
+    assert (record.type, record.title) == ("incident", "A full disk")
+
+
+def test_headings_may_be_questions(learn):
+    (record,) = learn(
+        "# Invoices sent twice\n# Why did it happen?\nTwo pods ran the job.\n"
+        "# How did we fix it?\nIt takes a lock.\n"
+    )
+    assert record.body == "Cause: Two pods ran the job.\n\nFix: It takes a lock."
+
+
+def test_orders_to_the_writer_are_no_cause(learn):
+    guide = "# Postmortem\n## Impact\n* state the impact\n## Root cause\n* do not soften it\n"
+    assert learn(guide) == []

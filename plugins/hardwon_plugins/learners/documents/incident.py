@@ -36,7 +36,8 @@ PARTS = Vocabulary(
         "|validation$|验证|検証",
         "fix": "(?:\\w+ )?(?:resolution|remediations?|mitigations?|fix(?:es)?|solution)"
         "(?:$| (?:and|&|applied|implemented|steps))|recovery$|workaround|what we (?:changed|did)"
-        "|how (?:we|it was) (?:fixed|resolved)|修复|解决|対応|lösung|solución|решение",
+        "|how (?:(?:did )?we|it was|was it) (?:fix|resolv|solv)\\w*"
+        "|修复|解决|対応|lösung|solución|решение",
         "summary": "(?:\\w+ )?summary|overview|tl;? ?dr|what (?:happened|broke)|(?:\\w+ )?symptoms?"
         "|(?:the )?(?:problem|issue|incident|bug|description)"
         "(?: description| statement| identified| found)?$"
@@ -56,7 +57,7 @@ HARM = re.compile(
     r"|crashed|crash-?loop\w*|timed out|hung|stalled|deadlocked|leaked|corrupted|lost|wiped|paged"
     r"|(?:double|over)[ -]?(?:charged|billed)|(?:charged|billed|paid|sent|ran) (?:\w+ ){0,2}twice"
     r"|ran out|filled up|oom\w*|expired|locked (?:out|up|the)|logged out|could ?n[o'’]t|were unable"
-    r"|(?:was|were) (?:un\w+able|broken|failing|dropped|deleted|exposed)|stopped working|blew up"
+    r"|(?:was|were) (?:un\w+able|broken|failing|dropped|deleted|exposed)|stopped \w+ing|blew up"
     r"|(?:returned|returning|threw|throwing|got|saw|served) (?:an? |HTTP )?(?:[45]\d\d|errors?)\w*"
     r"|regressed|fell over|bit us|(?<=\w )once (?:got|had|made|\w+ed)"
     r"|(?:a|the|this) bug (?:in|that|where|was|caused|made))\b|^bug\b|故障|事故|宕机|崩溃|失败|障害"

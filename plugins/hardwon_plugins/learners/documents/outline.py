@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -137,7 +139,7 @@ def glance(signal: Signal) -> Document:
 @lru_cache(maxsize=1)  # Each learner asks about the same input in turn.
 def _glance(text: str) -> Document:
     try:
-        return _outline(*split_front_matter(text, ""))
+        return _outline(*_front_and_body(text, ""))
     except InputError:
         return _outline({}, text.lstrip().removeprefix("---"))
 
@@ -146,7 +148,7 @@ def read(signal: Signal) -> Document:
     """The whole input. Secrets go first, so that no excerpt cuts one in half."""
     if signal.path.stat().st_size > MAX_DOCUMENT:
         raise InputError(f"{signal.name}: larger than the limit of 1 MB for a document; split it")
-    front, body = split_front_matter(_tidy(signal.text), signal.name)
+    front, body = _front_and_body(_tidy(signal.text), signal.name)
     body, kinds = redact(_without_own_block(body))
     if kinds:
         signal.warn(f"{signal.name}: redacted {', '.join(sorted(set(kinds)))}")
@@ -156,8 +158,16 @@ def read(signal: Signal) -> Document:
 
 
 def _tidy(text: str) -> str:
-    """Text pasted from a browser has spaces that Markdown does not take for spaces."""
-    return printable(text).replace("\xa0", " ")
+    """Text from a browser or a model has spaces and hyphens that only look like the plain ones."""
+    return re.sub("[\u2010\u2011]", "-", re.sub("[\xa0\u202f]", " ", printable(text)))
+
+
+def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
+    """Front matter is YAML or, as static site generators allow, TOML between `+++` lines."""
+    if toml := re.match(r"(?s)\s*\+\+\+\n(.{0,8000}?)\n\+\+\+\n", text):
+        with contextlib.suppress(tomllib.TOMLDecodeError, RecursionError):
+            return tomllib.loads(toml[1]), text[toml.end() :]
+    return split_front_matter(text, name)
 
 
 def _without_own_block(text: str) -> str:
