@@ -221,3 +221,37 @@ def test_a_commit_is_learned_once_and_is_not_shown_beside_its_lesson(repo, memor
 def test_a_long_history_gives_only_its_newest_few_lessons(repo, memory):
     import_commits(repo.root, [(f"Fix case {n}\n\nCaused by a race.", ["a.py"]) for n in range(40)])
     assert list(learned(memory)) == [f"Fix case {n}" for n in range(39, 14, -1)]
+
+
+def test_the_revert_of_a_merge_does_not_blame_the_commit_that_it_goes_back_to(repo, memory):
+    change(repo, "Fix rounding\n\nCaused by floats.", pay="1")
+    repo.git("switch", "--quiet", "--create", "pool")
+    change(repo, "Use a pool", pool="1")
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--no-ff", "--message", "Pool connections", "pool")
+    repo.git("revert", "--no-edit", "--mainline", "1", "HEAD")
+    found = learned(memory)
+    assert set(found) == {"Fix rounding", "Reverted: Pool connections"}
+    revert = found["Reverted: Pool connections"]
+    assert (revert.body, revert.confidence) == ("", 0.5)
+    assert memory.replay().questions == ()
+
+
+def test_a_number_in_another_repository_is_no_citation(repo, memory):
+    change(repo, "Batch payouts (#7)", pay="1")
+    change(repo, "Pin the driver (#8)\n\nRegression from acme/driver#7.", lock="1")
+    change(repo, 'Revert "Batch payouts (#7)" (#9)\n\nReverts acme/shop#7', pay="2")
+    assert [each.commit.type for each in memory.replay().questions] == ["revert"]
+
+
+def test_a_rebased_commit_is_not_learned_again(repo, memory):
+    change(repo, "Start", pay="0")
+    repo.git("switch", "--quiet", "--create", "feature")
+    change(repo, "Batch payouts", pay="1")
+    repo.git("revert", "--no-edit", "HEAD")
+    (proposal,) = memory.learn(git=True, apply=True).proposals
+    memory.reject(proposal.record.id)
+    repo.git("switch", "--quiet", "main")
+    change(repo, "Add tax", tax="1")
+    repo.git("rebase", "--quiet", "main", "feature")
+    assert memory.learn(git=True).proposals == ()

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hardwon import Record
 from hardwon.plugin import Proposal
-from hardwon_plugins.sources.history.messages import Earlier, as_patterns, own_words
+from hardwon_plugins.sources.history.messages import MAINLINE, Earlier, as_patterns, own_words
 
 MAX_LESSONS = 25
 
@@ -21,7 +21,10 @@ _EXPLAINS = re.compile(
     r"|the (?:bug|cause|issue|problem|reason) (?:was|is))\b"
 )
 _BARE_CITATION = re.compile(r"(?im)^fixes:? [0-9a-f]{7,64}\b(?: \(.*\))?$\n?")
-_BOILERPLATE = re.compile(r"(?m)^(?:This reverts commit \w+[.,]?|Reverts \S*#\d+)\s?")
+_BOILERPLATE = re.compile(
+    rf"(?m)^(?:This reverts commit \w+(?:{MAINLINE})?[.,]?|Reverts \S*#\d+)\s?"
+)
+_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 def lessons(commits: Sequence[Record], present: Collection[str]) -> list[Proposal]:
@@ -49,7 +52,8 @@ def lessons(commits: Sequence[Record], present: Collection[str]) -> list[Proposa
             files = _files_today(record, now_named, present)
             # A revert may well have removed the very files that it is about.
             if files or not record.files or commit.type == "revert":
-                kept.append(replace(found[commit.id], record=replace(record, files=files)))
+                record = replace(record, files=files)
+                kept.append(replace(found[commit.id], record=record, key=_identity(commit)))
         renames = commit.extra.get("renames", {})
         now_named |= {old: now_named.get(new, new) for new, old in renames.items()}
     return sorted(kept, key=lambda proposal: -(proposal.record.confidence or 0))[:MAX_LESSONS]
@@ -93,7 +97,12 @@ def _proposal(commit: Record, others: Sequence[Record], why: str, confidence: fl
         created=commit.created,
         origin=replace(commit.origin, evidence=evidence),
     )
-    return Proposal(record, why, key=evidence[0])
+    return Proposal(record, why)
+
+
+def _identity(commit: Record) -> str:
+    """What stays the same through a rebase or a cherry-pick."""
+    return "\n".join([_HASH.sub("", own_words(commit)), *commit.files])
 
 
 def _files_today(

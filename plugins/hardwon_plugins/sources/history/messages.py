@@ -26,6 +26,10 @@ _FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression|crash|leak
 _COSMETIC = re.compile(r"(?i)\b(?:typos?|spelling|grammar|whitespace|indent\w*|lint\w*|style)\b")
 _FIXES_LINE = re.compile(r"(?im)^(?:fixes|bug|regression)\b")
 _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}\b")
+# Neither the parent that the revert of a merge goes back to, nor another repository's number, is a
+# citation. GitHub's own reverts spell out the name of this one.
+MAINLINE = r",\s+reversing\s+changes made to [0-9a-f]{7,64}"
+_NO_CITATION = re.compile(rf"{MAINLINE}|(?<![\w./-])(?<!Reverts )[\w.-]{{1,99}}/[\w.-]{{1,99}}#\d+")
 _OWN_NUMBER = re.compile(r"\((#\d{1,9})\)$")
 
 
@@ -76,7 +80,7 @@ class Earlier:
 
     def cited_in(self, text: str) -> list[Record]:
         cited = {}
-        for reference in _REFERENCE.findall(text):
+        for reference in _REFERENCE.findall(_NO_CITATION.sub(" ", text)):
             if reference[0] == "#":
                 found = self._known.get(reference, [])
             else:
