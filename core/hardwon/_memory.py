@@ -178,7 +178,8 @@ class Memory:
         for file in filter(None, files):
             if (inside := self.workspace.relative(file)) and os.path.isdir(self.root / inside):
                 below = "" if inside == "." else f"{inside}/"
-                paths += [inside, *(f for f in self.workspace.files() if f.startswith(below))]
+                held = [f for f in self.workspace.files() if f.startswith(below)]
+                paths += [inside, *(held or filter(None, [below]))]  # A submodule lists none.
             elif inside:
                 paths.append(inside)
             else:

@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon import GitError
-from support import ids
+from support import Repo, ids
 
 
 @pytest.fixture(autouse=True)
@@ -99,3 +99,47 @@ def test_a_store_that_git_ignores_is_no_change_of_the_branch(repo, memory):
     repo.lesson("mine", "Only on this machine.", files=[".gitignore"])
     result = memory.recall(diff="main")
     assert (ids(result), result.suppressed) == (["mine"], ())
+
+
+@pytest.mark.parametrize(
+    ("base", "remedy"),
+    [("main...HEAD", "the base alone"), ("fix the retry", "before --diff"), ("src", "--file")],
+)
+def test_what_is_mistaken_for_a_base_gets_its_own_remedy(repo, base, remedy):
+    assert remedy in repo.run("recall", "--diff", base, code=1).stderr
+
+
+def test_an_empty_base_does_not_let_a_check_pass(repo):
+    assert "empty" in repo.run("verify", "--check", "--diff", "", code=2).stderr
+
+
+@pytest.fixture
+def library(repo, memory, tmp_path):
+    """A submodule, and lessons about it."""
+    origin = Repo.create(tmp_path / "library")
+    origin.write("core.py", "def scale(x):\n    return x * 100\n")
+    origin.write("other.py", "1")
+    origin.commit()
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", origin.root, "vendor/lib")
+    repo.lesson("folder", "Upstream it.", files=["vendor/lib/*"])
+    repo.lesson("other", "Leave it.", files=["vendor/lib/other.py"])
+    memory.remember("Whole cents.", anchors="vendor/lib/core.py::scale")
+    repo.commit()
+    return Repo(repo.root / "vendor/lib")
+
+
+@pytest.mark.parametrize("in_a_git_hook", [False, True])
+def test_a_change_in_a_submodule_is_seen_file_by_file(library, memory, monkeypatch, in_a_git_hook):
+    library.write("core.py", "def scale(x):\n    return x * 10\n")
+    if in_a_git_hook:
+        monkeypatch.setenv("GIT_INDEX_FILE", str(memory.root / ".git/index"))
+    titles = {hit.record.title for hit in memory.recall(diff=True).hits}
+    assert titles == {"Upstream it.", "Whole cents."}
+    assert [verdict.freshness for verdict in memory.verify(diff=True)] == ["changed"]
+
+
+def test_a_submodule_that_is_not_checked_out_stands_for_its_folder(repo, library, memory):
+    library.commit()
+    repo.commit()
+    repo.git("submodule", "deinit", "--force", "vendor/lib")
+    assert ids(memory.recall(diff="HEAD~")) == ids(memory.recall(files="vendor/lib")) == ["folder"]

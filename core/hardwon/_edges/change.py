@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ def read_change(workspace: Workspace, base: str | None) -> Change:
     else:
         changed += _names(workspace, *_DIFF, "--name-only", start, "--")
         changed += _names(workspace, *_DIFF, "--name-only", "--cached", start, "--")
+        changed += [path for name in set(changed) for path in _inside(workspace, name, start)]
         code += _changed_lines(workspace.git(*_DIFF, "--unified=0", start, "--"))
     code += [_first_lines(workspace, name) for name in added[:_MAX_NEW_FILES]]
     share = max(_MAX_CODE // max(len(code), 1), _MAX_A_FILE // 10)
@@ -45,6 +47,19 @@ def _names(workspace: Workspace, command: str, *arguments: str) -> list[str]:
     return [name for name in names if name and not name.startswith(".hardwon/")]
 
 
+def _inside(workspace: Workspace, name: str, start: str) -> list[str]:
+    """What changed in a submodule, or else its folder. Git gives only the submodule's name."""
+    folder = workspace.root / name
+    if not os.path.isdir(folder) or os.path.islink(folder):
+        return []
+    names = ""
+    if os.path.exists(folder / ".git"):
+        then = workspace.git("rev-parse", "--verify", "--quiet", f"{start}:{name}", check=False)
+        asked = (*_DIFF, "--name-only", "-z", then.strip(), "--") if then else ("ls-files", "-z")
+        names = workspace.git("-C", name, *asked, check=False)
+    return [f"{name}/{path}" for path in names.rstrip("\0").split("\0")]
+
+
 def _start(workspace: Workspace, base: str | None) -> str | None:
     if workspace.git_dir is None:
         raise GitError(f"{workspace.root} is not in a git repository; name the files with --file")
@@ -52,7 +67,17 @@ def _start(workspace: Workspace, base: str | None) -> str | None:
         return (
             workspace.git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip() or None
         )
-    if start := workspace.git("merge-base", workspace.commit(base), "HEAD", check=False).strip():
+    try:
+        commit = workspace.commit(base)
+    except GitError as error:
+        if os.path.lexists(workspace.cwd / base) or " " in base:
+            remedy = "put a task before --diff, and files after --file"
+        elif ".." in base:
+            remedy = "name the base alone, without a range"
+        else:
+            raise
+        raise GitError(f'no revision "{base}" in this repository; {remedy}') from error
+    if start := workspace.git("merge-base", commit, "HEAD", check=False).strip():
         return start
     raise GitError(
         f'"{base}" shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`'

@@ -91,10 +91,12 @@ class Workspace:
 
         command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
         quiet = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+        env = os.environ | quiet
+        if arguments[0] == "-C":  # In a git hook these are set, and not for a submodule.
+            for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+                env.pop(name, None)
         try:
-            done = subprocess.run(
-                command, cwd=self.root, input=stdin, capture_output=True, env=os.environ | quiet
-            )
+            done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, env=env)
         except OSError as error:
             problem = f"cannot run git ({error.strerror}); install it, and put it on the PATH"
         else:

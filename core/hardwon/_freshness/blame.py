@@ -12,7 +12,7 @@ from hardwon._freshness.findings import STALE, Finding
 from hardwon._freshness.fingerprint import Fingerprint, take, twins
 from hardwon._freshness.survey import Survey
 from hardwon._freshness.trace import nearest
-from hardwon._records.matching import matches
+from hardwon._records.matching import ancestors, matches
 from hardwon._records.record import Record
 
 
@@ -43,6 +43,8 @@ class Blame:
         touched = anchor.path in self._files
         if self._start is None:
             return True
+        if touched and self._files.intersection(ancestors(anchor.path)[1:]):
+            return True  # It lies in a submodule, whose earlier files this repository lacks.
         stored = record.fingerprints.get(finding.place, "")
         if (fingerprint := Fingerprint.parse(stored)) is None:
             return touched and self._existed(anchor, self._start)

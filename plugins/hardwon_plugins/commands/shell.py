@@ -134,11 +134,13 @@ def _shell(default_format: str) -> Iterator[Shell]:
 
 def diff_option(help: str) -> Callable[[F], F]:
     """`--diff [BASE]`, as the API takes it: False, True or a revision."""
+    alone = "\0"  # No argument can hold it.
+
+    def read(_ctx: click.Context, _param: click.Parameter, value: str | None) -> bool | str:
+        if value == "":  # An unset variable in CI must not make a check pass.
+            raise click.BadParameter("the base is empty; name a revision, or give --diff alone")
+        return value == alone or value or False
+
     return click.option(
-        "--diff",
-        is_flag=False,
-        flag_value="",
-        metavar="[BASE]",
-        callback=lambda _ctx, _param, value: value is not None and (value or True),
-        help=help,
+        "--diff", is_flag=False, flag_value=alone, metavar="[BASE]", callback=read, help=help
     )
