@@ -67,7 +67,8 @@ def _range(was: Lines, fingerprint: Fingerprint, source: Source, reader: Reader)
             unmoved = still and was.first <= lines.first <= was.last
             return Match("same", (was if unmoved else held,))
     # A formatter that rewrites a literal, or adds braces, changes content but not shape.
-    if was.last <= content.whole.last and _holding(was, fingerprint, source, reader):
+    coded = was.last <= content.whole.last and content.length(was)
+    if coded and _holding(was, fingerprint, source, reader) and not reader.cuts_a_token(was):
         return Match("same", (was,))
     return Match("different" if found else "absent", tuple(found[:1]))
 

@@ -23,6 +23,7 @@ class Language:
         suffixes: The files that it reads.
         definitions: Nodes that define a symbol.
         variables: Nodes that do so outside functions, or when their value is a function.
+        expressions: Values that may have a name of their own, and lend it to nothing inside.
         containers: Nodes that only lend their name to the definitions inside.
         wrappers: Parents that belong to the one definition that they hold.
         leading: Earlier siblings that belong to a definition.
@@ -43,6 +44,7 @@ class Language:
     suffixes: Kinds
     definitions: Kinds
     variables: Kinds = frozenset()
+    expressions: Kinds = frozenset()
     containers: Kinds = frozenset()
     wrappers: Kinds = frozenset()
     leading: Kinds = frozenset()
@@ -86,6 +88,7 @@ _JAVASCRIPT = Language(
         " internal_module public_field_definition property_signature"
     ),
     variables=_kinds("variable_declarator pair assignment_expression"),
+    expressions=_kinds("function_expression generator_function"),
     wrappers=_kinds("lexical_declaration variable_declaration"),
     leading=_kinds("decorator"),
     tests=_kinds("describe context suite it test"),

@@ -100,6 +100,13 @@ def _trailing_comma(_parent: str, children: list[Node]) -> list[Node]:
     return [*children[:-2], *_without(children[-2:], ",")]
 
 
+def _signed_number(_parent: str, children: list[Node]) -> Sequence[Node | str]:
+    """`- 1`, which C's grammar reads as one token once the space is gone."""
+    if [child.type for child in children] != ["-", "number_literal"]:
+        return children
+    return ["-" + (children[1].text or b"").decode().lower()]
+
+
 def _split_string(_parent: str, children: list[Node]) -> Sequence[Node | str]:
     """`"a long " + "text"`, which a formatter cut to fit the line."""
     parts, before, texts = children, [], []
@@ -117,6 +124,7 @@ def _split_string(_parent: str, children: list[Node]) -> Sequence[Node | str]:
 _RULES: dict[tuple[str, str], Callable[[str, list[Node]], Sequence[Node | str]]] = {
     ("java", "binary_expression"): _split_string,
     ("csharp", "binary_expression"): _split_string,
+    ("c", "unary_expression"): _signed_number,
     ("python", "class_definition"): _no_empty_arguments,
     ("javascript", "new_expression"): _no_empty_arguments,
     ("javascript", "formal_parameters"): _arrow_parameters,

@@ -46,6 +46,9 @@ class Plain:
     def shape(self, definition: Definition, called: str | None = None) -> str:
         return self.shape_of_lines(definition.lines)
 
+    def cuts_a_token(self, lines: Lines) -> bool:
+        return False
+
     def shape_of_lines(self, lines: Lines) -> str:
         token = re.compile(r"\w+|\S" if self._kind in _PROSE else rf"{QUOTED}|\w+|\S")
         tokens: list[str] = []

@@ -47,3 +47,6 @@ class Reader(Protocol):
 
     def shape_of_lines(self, lines: Lines) -> str:
         """A hash of the code on some lines."""
+
+    def cuts_a_token(self, lines: Lines) -> bool:
+        """Whether some lines hold only a part of a string or a macro, which their shape omits."""

@@ -42,6 +42,9 @@ class Shaper:
         within: Only tokens on these lines count.
         masked: A node that does not count: the name of the definition.
         alias: Identifiers to read as others.
+
+    Attributes:
+        cut: Whether a token was left out because it lies only partly `within`.
     """
 
     def __init__(
@@ -58,6 +61,7 @@ class Shaper:
         self._within = within
         self._masked = masked.id if masked else None
         self._alias = alias or {}
+        self.cut = False
 
     def hash(self, nodes: Sequence[Node]) -> str:
         # A stack in place of recursion: generated code nests deeper than Python may.
@@ -99,7 +103,10 @@ class Shaper:
         if self._within:
             (first, last), (start, end) = lines_of(node), self._within
             whole = not node.child_count or kind in language.strings or kind in language.verbatim
-            if last < start or first > end or (whole and (first < start or last > end)):
+            if last < start or first > end:
+                return ""
+            if whole and (first < start or last > end):
+                self.cut = True
                 return ""
         if kind in language.strings and node.child_count > 1:
             return string(node, parent, self._data, language)

@@ -80,6 +80,11 @@ class Syntax:
     def shape_of_lines(self, lines: Lines) -> str:
         return Shaper(self._data, self._language, within=lines).hash([self._root])
 
+    def cuts_a_token(self, lines: Lines) -> bool:
+        shaper = Shaper(self._data, self._language, within=lines)
+        shaper.hash([self._root])
+        return shaper.cut
+
     @cached_property
     def _by_own_name(self) -> dict[str, dict[Name, list[Definition]]]:
         found: dict[str, dict[Name, list[Definition]]] = defaultdict(dict)
@@ -95,7 +100,10 @@ class Syntax:
         while pending:
             node, outer, local = pending.pop()
             kind = node.type
-            if kind in wanted and (named := self._name(node, local)):
+            if kind in language.expressions:
+                if (named := self._name(node, local)) and named[0] != outer[-1:]:
+                    yield self._definition(node, (*outer, *named[0]), named[1])
+            elif kind in wanted and (named := self._name(node, local)):
                 name = (*outer, *named[0])
                 if kind not in language.containers:
                     yield self._definition(node, name, named[1])

@@ -59,9 +59,7 @@ class Trace:
             source = next(self._sources([renamed] if renamed else []), None)
         match = compare(anchor, self._fingerprint, source) if source else Match("absent")
         if source and match.state == "same":
-            now = self._at(source, match.lines)
-            freshness: Freshness = "fresh" if now.path == anchor.path else "moved"
-            return Finding("", freshness, None if now == anchor else str(now), match.note)
+            return self._intact(source, match)
         if (match.state == "absent" or self._only_declared(source)) and (
             copy := self._copy(source)
         ):
@@ -70,6 +68,8 @@ class Trace:
             match = self._range(anchor.lines, source, match)
         elif match.state == "absent" and (successor := self._successor()):
             source, match = successor
+        if source and match.state == "same":
+            return self._intact(source, match)
         if source is None:
             return Finding("", "gone", note=f"there is no file {anchor.path}")
         if match.state == "absent":
@@ -78,6 +78,11 @@ class Trace:
         now = self._at(source, match.lines)
         diff = self._diff(source, match) if explain else ""
         return Finding("", "changed", None if now == anchor else str(now), match.note, diff)
+
+    def _intact(self, source: Source, match: Match) -> Finding:
+        now = self._at(source, match.lines)
+        freshness: Freshness = "fresh" if now.path == self._anchor.path else "moved"
+        return Finding("", freshness, None if now == self._anchor else str(now), match.note)
 
     def _at(self, source: Source, lines: tuple[Lines, ...]) -> Anchor:
         anchor = self._anchor
@@ -157,7 +162,10 @@ class Trace:
         """Lines that are not as they were have changed, unless git shows that they were deleted."""
         if self._earlier and not source.opaque:
             _, then, (was, *_) = self._earlier
-            now = shifted(was, then, source)
+            if now := shifted(was, then, source):  # A formatter may have respelled them, too.
+                there = compare(self._anchor._replace(lines=now), self._fingerprint, source)
+                if there.state == "same":
+                    return there
             return match._replace(state="different" if now else "absent", lines=(now or was,))
         return match._replace(state="different", lines=match.lines or (lines,))
 

@@ -262,3 +262,21 @@ def test_confirming_records_who_and_keeps_approval(shop, memory):
     shop.write("src/pay.py", REFUND)
     with pytest.raises(LifecycleError, match="is gone"):
         memory.confirm(record.id)
+
+
+def test_lines_that_a_formatter_shifts_and_respells_are_fresh(repo, memory):
+    repo.write("a.py", "import os\ndef mask(n):\n    low = n & 0x3ff\n    return low\n")
+    memory.remember("Ten bits.", anchors="a.py:3-4")
+    repo.commit()
+    repo.write("a.py", "import os\n\n\ndef mask(n):\n    low = n & 0x3FF\n    return low\n")
+    assert found(memory) == [("fresh", "a.py:5-6")]
+
+
+def test_namesakes_that_move_together_to_a_reformatted_file_have_moved(repo, memory):
+    code = "class A:\n    def f(self): return 1\nclass B:\n    def f(self): return 2\n"
+    repo.write("a.py", code)
+    memory.remember("Mind both.", anchors="a.py::f")
+    repo.commit()
+    (repo.root / "a.py").unlink()
+    repo.write("b.py", code.replace(": ", ":\n        "))
+    assert found(memory) == [("moved", "b.py::f")]
