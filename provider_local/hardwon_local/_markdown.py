@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +11,10 @@ from hardwon import InputError, Record
 from hardwon.plugin import Warn, one_line, parse_record, split_front_matter
 
 _CONFLICT = r"(?m)^<{7}(?: |$)"
+# Any other key is the user's own, but a slip in one of these changes what is recalled.
+_DECISIVE = ("files", "anchors", "routes", "severity", "expires")
+_MISTAKEN = {"paths": "files", "globs": "files", "expiry": "expires", "supercedes": "supersedes"}
+_NOT_ACTIVE = ("draft", "wip", "pending", "deprecated", "obsolete", "archived", "retired")
 
 
 def read(text: str, name: str, stem: str, warn: Warn) -> Record:
@@ -24,6 +29,8 @@ def read(text: str, name: str, stem: str, warn: Warn) -> Record:
     if body.strip():
         fields["body"] = body
     record = parse_record(fields, name, warn, text=text)
+    for slip in _slips(record):
+        warn(f"{name}: {slip}")
     return record if record.id else replace(record, id=one_line(stem))
 
 
@@ -45,6 +52,14 @@ def write(record: Record, stem: str) -> str:
             style: str = super().choose_scalar_style()
             return style if value.isprintable() else '"'
 
+        def write_double_quoted(self, text: str, split: bool = True) -> None:
+            """A tab in a path goes by its number, since `"src\\test"` reads as a Windows path."""
+            path = text in record.files or text in record.anchors
+            numbered = {c: f"u{ord(c):04X}" for c in text if path and c < "\ufffe" and c != '"'}
+            escapes = yaml.SafeDumper.ESCAPE_REPLACEMENTS | numbered
+            self.ESCAPE_REPLACEMENTS = escapes  # type: ignore[misc]
+            super().write_double_quoted(text, split)
+
     fields = record.stored()
     if record.id == stem:
         del fields["id"]
@@ -52,6 +67,21 @@ def write(record: Record, stem: str) -> str:
     body = "" if re.search(_CONFLICT, record.body) else fields.pop("body", "")
     front = yaml.dump(fields, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=2**30)
     return f"---\n{front}---\n{body}\n" if body else f"---\n{front}---\n"
+
+
+def _slips(record: Record) -> Iterator[str]:
+    """The keys that were surely meant to have an effect, and have none."""
+    for key, value in record.extra.items():
+        import difflib
+
+        word = key.lower()
+        near = difflib.get_close_matches(word, _DECISIVE, n=1, cutoff=0.8)
+        meant = _MISTAKEN.get(word) or "".join(near)
+        # A known key is here only with a bad value, which has had its warning.
+        if meant and word not in (meant, meant[:-1]) and not getattr(record, meant):
+            yield f'the key "{key}" has no effect; did you mean "{meant}"?'
+        elif word == "status" and not record.review and str(value).lower() in _NOT_ACTIVE:
+            yield f'status "{value}" does not keep it out of recall; write proposed or expired'
 
 
 def _refuse_conflict(text: str, name: str) -> None:

@@ -67,6 +67,14 @@ def test_legacy_code_pages_are_recognised(repo, text, encoding):
         ("files: {src,lib}/*", "files", ["{src,lib}/*"]),
         ("files:\n- **/*.py\n-  ./src/", "files", ["**/*.py", "src/"]),
         ("files:\n\t- src\\app.py  # the entry", "files", ["src/app.py"]),
+        ("files: [*.py, *.ts]  # both", "files", ["*.py", "*.ts"]),
+        ('files: "src\\new\\test.py"', "files", ["src/new/test.py"]),
+        ('anchors:\n  - "src\\app.py::run"', "anchors", ["src/app.py::run"]),
+        ("files: `src/a.py`, “src/b.py”", "files", ["src/a.py", "src/b.py"]),
+        ("anchors:\n  - `a.py::f`", "anchors", ["a.py::f"]),
+        ("files:\n  src/a.py\n  *.sql, *.ts", "files", ["src/a.py", "*.sql", "*.ts"]),
+        ("files:\n  -src/a.py\n  -src/b.py", "files", ["src/a.py", "src/b.py"]),
+        ("checks:\n  * log in\n  * log out", "checks", ["log in", "log out"]),
         ("file: ./Makefile", "files", ["/Makefile"]),
         ("routes: [/api/users/{id}, /cart]", "routes", ["/api/users/{id}", "/cart"]),
         ("Severity: High", "severity", "high"),
@@ -96,6 +104,9 @@ def test_front_matter_is_read_as_people_type_it(repo, typed, key, value):
         ("severity: urgent", ':3: severity "urgent" is not low, medium, high or critical'),
         ("created: 03/04/2026", "day first or month first"),
         ("expires: soon", "is not a date"),
+        ("serverity: high", 'did you mean "severity"?'),
+        ("paths: src/*", 'did you mean "files"?'),
+        ("status: Draft", "does not keep it out of recall"),
     ],
 )
 def test_a_bad_value_is_named_left_unset_and_kept_in_the_file(repo, memory, typed, warning):
@@ -106,6 +117,11 @@ def test_a_bad_value_is_named_left_unset_and_kept_in_the_file(repo, memory, type
     assert warning in result.warnings[0]
     memory.revoke("lesson")
     assert typed in path.read_text("utf-8")
+
+
+def test_a_tab_in_a_path_is_not_read_back_as_a_windows_separator(memory):
+    record = memory.remember("Mind it.", files="ab\tc.py", anchors="ab\nc.py")
+    assert memory.get(record.id) == record
 
 
 def test_a_plain_markdown_file_is_a_note(repo):

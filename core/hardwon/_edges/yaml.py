@@ -18,6 +18,9 @@ _FENCE = r"(?m)^(?:---|\.\.\.)[ \t]*$"
 
 # These hold sentences and shell commands, in which " #" starts no comment.
 _PROSE = {"title", "description", "name", "summary", "command", "checks", "check"}
+# These hold paths, in which a backslash starts no escape and a line break separates two.
+_PATHS = {"files", "file", "anchors", "anchor"}
+_WINDOWS_PATH = r'"[\w .*-]{2,}(?:\\(?![uU][0-9A-F]{4})[\w .*:-]+)+\\?"'
 
 
 def load_yaml(text: str, name: str, *, first_line: int = 1) -> Any:
@@ -161,9 +164,16 @@ def _fields(lines: list[str], name: str, first_line: int) -> dict[str, Any]:
 
 def _field(block: list[str], name: str, number: int) -> dict[str, Any]:
     if match := re.match(_KEY, block[0]):
-        key, inline = match[1], block[0][match.end() :].strip()
+        key = match[1]
+        prose, paths = key.lower() in _PROSE, key.lower() in _PATHS
+        if paths:
+            block = [re.sub(_WINDOWS_PATH, lambda m: m[0].replace("\\", "/"), x) for x in block]
+        inline = block[0][match.end() :].strip()
         below = [x.strip() for x in block[1:] if x.strip() and not x.strip().startswith("#")]
-        prose = key.lower() in _PROSE
+        if not inline and below and all(line.startswith("* ") for line in below):
+            below = [f"-{line[1:]}" for line in below]
+        elif paths and not inline and not any(re.match(r"[\[{]|-(\s|$)", x) for x in below):
+            below = [f"- {item}" for line in below for item in split_list(line.lstrip("-"))]
         if inline and not below:
             return {key: _value(inline, name, prose=prose, listed=key.lower() != "title")}
         # A wrapped line, or a bracketed list over several.
@@ -194,6 +204,8 @@ def _value(text: str, name: str, *, prose: bool, listed: bool) -> Any:
                 return load_yaml(text, name)
         except InputError:
             pass
+        if text[0] == "[" and not prose and (comment := re.search(r"\] +#", text)):
+            text = text[: comment.start() + 1]
         if text[0] == "[" and text[-1] == "]":
             return split_list(text[1:-1])
         return _unquote(text)

@@ -63,8 +63,14 @@ def _each(change: Any) -> AfterValidator:
     return AfterValidator(lambda items: tuple(dict.fromkeys(filter(None, map(change, items)))))
 
 
+def _bare(place: str) -> str:
+    """A path without the backticks of Markdown, or the quotes of a word processor, around it."""
+    wrapped = re.fullmatch(r"[`“‘]([^`“”‘’]+)[`”’]", place)
+    return wrapped[1].strip() if wrapped else place
+
+
 def _anchor(anchor: str) -> str:
-    path, mark, symbol = anchor.partition("::")
+    path, mark, symbol = _bare(anchor).partition("::")
     return path.replace("\\", "/").removeprefix("./") + mark + symbol
 
 
@@ -85,7 +91,7 @@ Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
 Time = Annotated[str, BeforeValidator(lambda value: parse_time(_text(value)))]
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
 Sentences = Annotated[tuple[str, ...], BeforeValidator(_sentences)]
-Patterns = Annotated[Words, _each(normalize_pattern)]
+Patterns = Annotated[Words, _each(lambda pattern: normalize_pattern(_bare(pattern)))]
 
 
 class _Model(BaseModel):
@@ -156,7 +162,7 @@ class RecordModel(_Model):
     tags: Words = ()
     files: Patterns = Field((), description="File patterns.")
     areas: Annotated[Words, _each(str.lower)] = ()
-    routes: Annotated[Words, _each(lambda route: route.partition("?")[0])] = ()
+    routes: Annotated[Words, _each(lambda route: _bare(route).partition("?")[0])] = ()
     severity: Annotated[Severity, Lower] | None = None
     checks: Sentences = Field((), description="What shows that the lesson was heeded.")
     command: Text | None = Field(None, description="Shown, never run.")
