@@ -64,6 +64,18 @@ def test_a_branch_cannot_hide_a_lesson_by_removing_its_area(repo, memory):
     assert ids(memory.recall(diff=base)) == ["cents"]
 
 
+def test_a_branch_cannot_hide_a_lesson_by_turning_its_provider_off(repo, memory):
+    rule = '{"name": "Whole cents", "description": "No floats.", "files": ["pay.py"]}'
+    repo.write(".codedecay/memory.json", f'{{"version": 1, "invariants": [{rule}]}}')
+    base = repo.commit()
+    off = "memoryProviders: {providers: [{provider: codedecay, enabled: false}]}"
+    repo.write(".hardwon/config.yml", off)
+    merged = repo.commit()
+    repo.write("pay.py", "1")
+    assert [hit.record.title for hit in memory.recall(diff=base).hits] == ["Whole cents"]
+    assert memory.recall(diff=merged).hits == ()
+
+
 @pytest.mark.parametrize("base", ["nowhere", "--output=written"])
 def test_a_missing_base_is_a_clear_error_and_never_a_git_option(repo, memory, base):
     with pytest.raises(GitError, match=f'no revision "{base}"'):

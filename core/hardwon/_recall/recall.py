@@ -16,6 +16,7 @@ from hardwon._records.parse import Warn
 from hardwon._records.results import Hit, Query, Recall, Suppressed
 from hardwon._store.index import Index
 from hardwon._store.indexer import copy, refresh
+from hardwon._store.providers import Stamped
 from hardwon._store.store import Store
 
 _GONE_PASSED = 20
@@ -34,7 +35,12 @@ def recall(
 
         providers: list[Listing] = []
         unreviewed: list[Suppressed] = []
-        for live in store.listed(warn):
+        config, listed = config_at(store.workspace, commit), store.listed(warn)
+        # Nor can a branch hide a committed store by turning its provider off.
+        settled = {p.name for p in listed} | {e.name for e in config.providers if not e.enabled}
+        others = (p for name, p in store.built_in(warn).items() if name not in settled)
+        listed += [Stamped(p, built_in=True) for p in others if isinstance(p, Committed)]
+        for live in listed:
             if isinstance(live.provider, Committed):
                 providers.append(view := AtCommit(live, live.provider, store.workspace, commit))
                 unreviewed += view.unreviewed()
@@ -43,7 +49,7 @@ def recall(
         then = copy(index)
         try:
             refresh(then, providers, warn, store.progress)
-            areas = {**store.config.areas, **config_at(store.workspace, commit).areas}
+            areas = {**store.config.areas, **config.areas}
             result = answer(then, areas)
         finally:
             then.db.close()

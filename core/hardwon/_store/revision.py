@@ -66,7 +66,7 @@ class AtCommit:
 
 
 def config_at(workspace: Workspace, commit: str) -> Config:
-    """The settings at a commit. Use only their areas: the rest needs this user's trust."""
+    """The settings at a commit. Load no plugin by them: that needs this user's trust."""
     for name, data in read_blobs(workspace, commit, OWN_FILES).items():
         with contextlib.suppress(InputError):
             return parse_config(decode(data, name), name)
