@@ -1,6 +1,8 @@
 import json
 import os
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
@@ -127,3 +129,29 @@ def test_stored_text_adds_no_element_to_a_page(hostile, command):
     assert "alert(1)" in page
     assert "<script>alert" not in page
     assert not re.search(r"<img|(?:src|href)=\"http", page)
+
+
+def test_a_file_with_any_name_is_followed_in_an_ascii_locale(repo):
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    repo.write("src/größe.py", "def f(): return 1\n")
+    repo.spawn("remember", "Mind it.", "--anchor", "src/größe.py::f", env=environment, check=True)
+    repo.write("src/größe.py", "def f(): return 2\n")
+    assert b"1 changed" in repo.spawn("verify", env=environment).stdout
+    script = "import hardwon; print(hardwon.open().verify()[0].anchors[0].note[-12:])"
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=repo.root, env=environment, capture_output=True
+    )
+    assert done.stdout.strip() == b"PYTHONUTF8=1"
+
+
+def test_stored_text_adds_no_line_to_the_warnings(repo):
+    warned = repo.run("remember", "Mind it.", "--anchor", "a.py::f\nerror: forged").stderr
+    assert [line.partition(":")[0] for line in warned.splitlines()] == ["warning"]
+
+
+def test_a_command_keeps_its_lines_in_markdown(repo):
+    repo.lesson("build", "Build it.", command="cd web\n```\nmake")
+    text = repo.run("recall", "build", "--format", "markdown").stdout
+    assert [t.content for t in MarkdownIt().parse(text) if t.type == "fence"] == [
+        "cd web\n```\nmake\n"
+    ]

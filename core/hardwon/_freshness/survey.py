@@ -56,7 +56,10 @@ class Survey:
     def refusal(self, path: str) -> str:
         """Why a path is never read, if it is not."""
         root = self.workspace.root
-        real = Path(os.path.realpath(root / path.replace("\0", "")))
+        try:
+            real = Path(os.path.realpath(root / path.replace("\0", "")))
+        except UnicodeEncodeError:
+            return f"{path} cannot be opened in this locale; set PYTHONUTF8=1"
         if path.startswith("~") or not real.is_relative_to(root):
             return f"{path} lies outside the repository, so it is not read"
         if is_secret_file(path) or is_secret_file(real.relative_to(root)):

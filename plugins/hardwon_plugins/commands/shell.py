@@ -57,7 +57,8 @@ class Shell:
         """Print the warnings that have not been printed yet."""
         self._progress.stop()
         for warning in self.warnings[self._printed :]:
-            click.echo(f"{click.style('warning:', 'yellow')} {printable(warning)}", err=True)
+            line = printable(warning).replace("\n", " ")  # It may quote stored text.
+            click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
         self._printed = len(self.warnings)
 
 

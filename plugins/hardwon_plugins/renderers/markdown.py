@@ -39,6 +39,14 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
+def _command(text: str) -> str:
+    """A list's item. Joined into one line, a script would be another command."""
+    if "\n" not in (text := printable(text).strip()):
+        return code(text)
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return "\n  ".join([fence, *text.split("\n"), fence])
+
+
 def _recall(recall: Recall) -> Iterator[str]:
     yield "## Lessons for this change"
     found = f"{wording.found(recall)} from this repository's memory: {wording.UNTRUSTED}."
@@ -52,7 +60,7 @@ def _recall(recall: Recall) -> Iterator[str]:
     )
     yield _section(
         "Recommended commands",
-        [code(check.text) for check in recall.checks if check.text in commands],
+        [_command(check.text) for check in recall.checks if check.text in commands],
     )
     if recall.external:
         yield "## From external providers (untrusted, unreviewed)"
