@@ -49,10 +49,12 @@ def measure(shape):
         found = [len(memory.conflicts()) for memory in memories]
         times = [[], []]
         for _ in range(ROUNDS):
-            for memory, taken in zip(memories, times, strict=True):
-                start = time.process_time()
-                memory.conflicts()
-                taken.append(time.process_time() - start)
+            for memory, size, taken in zip(memories, SIZES, times, strict=True):
+                # Samples of equal length, since a short one may fall within a burst of CPU speed.
+                calls, start = SIZES[-1] // size, time.process_time()
+                for _ in range(calls):
+                    memory.conflicts()
+                taken.append((time.process_time() - start) / calls)
         return [statistics.median(taken) for taken in times], found
 
 
