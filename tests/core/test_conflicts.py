@@ -1,10 +1,11 @@
+import gc
 import itertools
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon import Origin, Record
+from hardwon import InputError, Origin, Record
 from hardwon._review.conflicts import conflicts_among
 
 
@@ -167,3 +168,10 @@ def test_check_fails_while_there_is_a_conflict(repo):
     assert (conflict["kind"], conflict["ids"]) == ("duplicate", ["one", "other"])
     repo.run("supersede", "one")
     assert repo.json("conflicts", "--check") == {"conflicts": [], "warnings": []}
+
+
+def test_the_garbage_collector_runs_again_after_a_failure(repo, memory):
+    repo.write(".hardwon/config.yml", "areas: [")
+    with pytest.raises(InputError):
+        memory.conflicts()
+    assert gc.isenabled()

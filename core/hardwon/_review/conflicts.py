@@ -6,6 +6,8 @@ a thousand copies of a lesson make one conflict, not half a million.
 
 from __future__ import annotations
 
+import contextlib
+import gc
 import itertools
 import re
 import time
@@ -199,6 +201,19 @@ _RULES = (
 )
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large store's records set off passes over the host's whole heap, which free nothing."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def find_conflicts(store: Store) -> list[Conflict]:
     """The conflicts among the active records and the proposals that could still become so."""
     now = time.time()
