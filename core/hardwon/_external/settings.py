@@ -10,14 +10,10 @@ from typing import Any
 from hardwon._errors import ProviderError
 from hardwon._records.parse import Warn
 from hardwon._records.redact import redact
+from hardwon._store.config import fold
 
 REDACTED = "[REDACTED]"
 _SHORTEST_KEY = 6
-
-
-def fold(key: str) -> str:
-    """`apiKeyEnv`, `api_key_env` and `API-KEY-ENV` are one key."""
-    return key.lower().replace("_", "").replace("-", "")
 
 
 def own_timeout(raw: Mapping[str, Any]) -> float | None:

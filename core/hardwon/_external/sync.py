@@ -127,9 +127,9 @@ class _Plan:
         self.publisher = Publisher(store.workspace)
         self.changes: list[Change] = []
         self.unchanged = 0
-        active = (r for r in active_records(store, warn) if r.tier == "project")
-        self.wanted = {r.id: self._published(r, warn) for r in active if not r.agent_written}
-        records = store.records(warn)
+        active, records = store.read(lambda i: (active_records(store, i, warn), i.records()), warn)
+        shared = (r for r in active if r.tier == "project" and not r.agent_written)
+        self.wanted = {r.id: self._published(r, warn) for r in shared}
         local = {record.id: record for record in records}
         files: Committed = store.built_in(warn)["local"]
         known = local.keys() | self.publisher.ever_held(files.paths)

@@ -90,10 +90,7 @@ def judged(store: Store, index: Index, records: list[Record], warn: Warn) -> lis
     return [replace(r, withheld=why) if why else r for r, why in zip(records, reasons, strict=True)]
 
 
-def active_records(store: Store, warn: Warn | None = None) -> list[Record]:
+def active_records(store: Store, index: Index, warn: Warn) -> list[Record]:
     """Every record that passes the gate, by id."""
-
-    def approved(index: Index) -> list[Record]:
-        return judged(store, index, index.records(status="approved"), warn or store.warn)
-
-    return [record for record in store.read(approved, warn) if not record.withheld]
+    approved = judged(store, index, index.records(status="approved"), warn)
+    return [record for record in approved if not record.withheld]

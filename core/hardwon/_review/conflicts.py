@@ -217,9 +217,11 @@ def _collector_paused() -> Iterator[None]:
 def find_conflicts(store: Store) -> list[Conflict]:
     """The conflicts among the active records and the proposals that could still become so."""
     now = time.time()
-    waiting = store.read(lambda index: index.records(status="proposed"))
+    active, waiting = store.read(
+        lambda index: (active_records(store, index, store.warn), index.records(status="proposed"))
+    )
     waiting = [record for record in waiting if (seconds(record.expires) or now) >= now]
-    return conflicts_among([*active_records(store), *waiting])
+    return conflicts_among([*active, *waiting])
 
 
 def conflicts_among(records: Sequence[Record]) -> list[Conflict]:

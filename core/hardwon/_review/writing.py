@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -48,14 +48,13 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
         store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
-    # A record in another tier or run, or by an agent, is another record: none shadows the other.
-    identity = [record.digest, tier, by, record.status, record.origin.run]
-    record = replace(record, id=mint_id(record.title, identity), tier=tier)
+    record = replace(record, id=_id(record, tier, by, record.status, record.origin.run), tier=tier)
     with store.locked():
-        if by == "agent" and (shared := _shared_already(store, record)):
+        minted = store.minted()
+        if by == "agent" and (shared := _shared_already(minted, record)):
             store.warn(f"this is already remembered as {shared.id}, for the whole team")
             return shared
-        while (old := next(iter(store.minted(record.id)), None)) and old.digest != record.digest:
+        while (old := next(iter(minted(record.id)), None)) and old.digest != record.digest:
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
             return store.save(record)
@@ -69,10 +68,15 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
     return old
 
 
-def _shared_already(store: Store, record: Record) -> Record | None:
+def _id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:
+    """A record in another tier or run, or by an agent, is another: none shadows the other."""
+    return mint_id(record.title, [record.digest, tier, by, status, run])
+
+
+def _shared_already(minted: Callable[[str], list[Record]], record: Record) -> Record | None:
     """The same lesson as a person wrote it, if that is here to stay."""
-    id = mint_id(record.title, [record.digest, "project", "person", "approved", None])
-    same = (old for old in store.minted(id) if old.digest == record.digest)
+    id = _id(record, "project", "person", "approved", None)
+    same = (old for old in minted(id) if old.digest == record.digest)
     return next((old for old in same if old.status == "approved" and not old.expires), None)
 
 

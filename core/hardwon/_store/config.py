@@ -44,6 +44,11 @@ class Config(NamedTuple):
         return next((entry for entry in self.providers if entry.name == name), None)
 
 
+def fold(key: str) -> str:
+    """`apiKeyEnv`, `api_key_env` and `API-KEY-ENV` are one key."""
+    return key.lower().replace("_", "").replace("-", "")
+
+
 def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
     """The settings as they stand on disk: `previous` itself, if its file has not changed."""
     name, version = _find(workspace)

@@ -13,10 +13,7 @@ from hardwon._edges.time import after
 from hardwon._edges.yaml import load_yaml
 from hardwon._errors import InputError, UsageError
 from hardwon._records.schema import Lower, Patterns, Words, describe
-
-
-def _fold(key: str) -> str:
-    return key.lower().replace("_", "").replace("-", "")
+from hardwon._store.config import fold
 
 
 class _Section(BaseModel):
@@ -27,8 +24,8 @@ class _Section(BaseModel):
     def fold_keys(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
-        known = {_fold(key): key for key in cls.known_keys()}
-        return {known.get(_fold(k), k): v for k, v in values.items() if v is not None}
+        known = {fold(key): key for key in cls.known_keys()}
+        return {known.get(fold(k), k): v for k, v in values.items() if v is not None}
 
     @classmethod
     def known_keys(cls) -> list[str]:

@@ -128,11 +128,16 @@ class Store:
         some = ", ".join(record.id for record in found[:5])
         raise NotFoundError(f'"{id}" starts {len(found)} ids ({some}); give more of it')
 
-    def minted(self, id: str) -> list[Record]:
-        """The local records with an id that hardwon minted, found without touching the index."""
+    def minted(self) -> Callable[[str], list[Record]]:
+        """A way to find local records by an id that hardwon minted, from one scan and no index."""
         local = Stamped(self.built_in(self.warn)["local"], built_in=True)
-        loaded = (local.load(key, self.warn) for key in local.scan() if id in key)
-        return [record for records in loaded for record in records if record.id == id]
+        keys = local.scan()
+
+        def find(id: str) -> list[Record]:
+            loaded = (local.load(key, self.warn) for key in keys if id in key)
+            return [record for records in loaded for record in records if record.id == id]
+
+        return find
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
