@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from support import SHARED, Repo
 
+pytest_plugins = ["support.provider_fixtures"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from commits import import_commits
 from support import PROJECT
+from support.commits import import_commits
 
 
 def bench(*arguments):

@@ -10,8 +10,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from hardwon._records.schema import RecordModel
-from hardwon._store.config_schema import ConfigModel
+from hardwon._model.schema import RecordModel
+from hardwon._plugins.config_schema import ConfigModel
 from support import HARDWON, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

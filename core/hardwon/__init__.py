@@ -1,6 +1,7 @@
 """A repository's memory, for people and coding agents."""
 
-from hardwon._errors import (
+from hardwon._api.memory import Memory, open
+from hardwon._base.errors import (
     GitError,
     HardwonError,
     InputError,
@@ -10,10 +11,9 @@ from hardwon._errors import (
     StoreError,
     UsageError,
 )
-from hardwon._hooks import hookimpl
-from hardwon._memory import Memory, open
-from hardwon._records.record import Origin, Record, Review, Step
-from hardwon._records.results import Hit, Recall
+from hardwon._model.record import Origin, Record, Review, Step
+from hardwon._model.results import Hit, Recall
+from hardwon._plugins.hookspecs import hookimpl
 from hardwon._version import __version__
 
 __all__ = [

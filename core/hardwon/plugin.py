@@ -3,12 +3,23 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from hardwon._edges.files import file_version, read_bytes, read_text, write_atomic
-from hardwon._edges.secret_files import is_secret_file
-from hardwon._edges.text import count, decode, detect_encoding, one_line, printable, shorten
-from hardwon._edges.time import parse_time
-from hardwon._edges.workspace import Workspace
-from hardwon._hooks import (
+from hardwon._base.errors import Warn
+from hardwon._base.text import (
+    count,
+    decode,
+    detect_encoding,
+    one_line,
+    printable,
+    shorten,
+    split_list,
+)
+from hardwon._base.time import parse_time
+from hardwon._model.areas import AREAS, areas_in, areas_of
+from hardwon._model.matching import anchor_path, matches
+from hardwon._model.parse import mint_id, parse_record
+from hardwon._model.record import SEVERITIES, Severity, severity_rank
+from hardwon._model.results import Query
+from hardwon._plugins.hookspecs import (
     Committed,
     Listing,
     MemoryProvider,
@@ -18,25 +29,26 @@ from hardwon._hooks import (
     Writing,
     hookimpl,
 )
-from hardwon._records.areas import AREAS, areas_in, areas_of
-from hardwon._records.matching import anchor_path, matches
-from hardwon._records.parse import Warn, mint_id, parse_record
-from hardwon._records.results import Query
+from hardwon._system.files import file_version, read_bytes, read_text, write_atomic
+from hardwon._system.secret_files import is_secret_file
+from hardwon._system.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon._edges.yaml import load_yaml, split_front_matter, split_list
-    from hardwon._records.lifecycle import advance
-    from hardwon._records.redact import redact
-    from hardwon._records.report import Item, Report
-    from hardwon._review.signal import Proposal, Signal
+    from hardwon._model.lifecycle import advance
+    from hardwon._model.redact import redact
+    from hardwon._model.report import Item, Report
+    from hardwon._model.scrub import redact_values
+    from hardwon._plugins.signal import Proposal, Signal
+    from hardwon._system.yaml import load_yaml, split_front_matter
 else:
     # A hook runs on every prompt and needs none of these, so they load on first use.
     _LATER = {
-        **dict.fromkeys(("load_yaml", "split_front_matter", "split_list"), "_edges.yaml"),
-        "advance": "_records.lifecycle",
-        "redact": "_records.redact",
-        **dict.fromkeys(("Item", "Report"), "_records.report"),
-        **dict.fromkeys(("Proposal", "Signal"), "_review.signal"),
+        **dict.fromkeys(("load_yaml", "split_front_matter"), "_system.yaml"),
+        "redact_values": "_model.scrub",
+        "advance": "_model.lifecycle",
+        "redact": "_model.redact",
+        **dict.fromkeys(("Item", "Report"), "_model.report"),
+        **dict.fromkeys(("Proposal", "Signal"), "_plugins.signal"),
     }
 
     def __getattr__(name):
@@ -47,6 +59,7 @@ else:
 
 __all__ = [
     "AREAS",
+    "SEVERITIES",
     "Committed",
     "Item",
     "Listing",
@@ -56,6 +69,7 @@ __all__ = [
     "Renderer",
     "Report",
     "Searching",
+    "Severity",
     "Signal",
     "SignalLearner",
     "Warn",
@@ -81,6 +95,8 @@ __all__ = [
     "read_bytes",
     "read_text",
     "redact",
+    "redact_values",
+    "severity_rank",
     "shorten",
     "split_front_matter",
     "split_list",

@@ -1,18 +1,18 @@
 """The types that the methods of Memory return, for annotations. Importing this loads them all."""
 
-from hardwon._agents.notes import Notes
-from hardwon._agents.pin_watch import PinChange, Watcher
-from hardwon._agents.pins import Pin, Pins
-from hardwon._agents.session import Session, Source
-from hardwon._agents.tools import Tool, ToolResult, Tools
+from hardwon._anchors.findings import Finding
+from hardwon._api.tools import Tool, ToolResult, Tools
 from hardwon._external.extensions import Extensions, PluginState, ProviderState
 from hardwon._external.sync import Change, Synced
-from hardwon._freshness.findings import Finding
-from hardwon._freshness.verify import Verdict
-from hardwon._recall.replay import Question, Replay
-from hardwon._records.results import Check, Suppressed
-from hardwon._review.conflicts import Conflict
-from hardwon._review.learn import Learned
+from hardwon._history.replay import Question, Replay
+from hardwon._model.results import Check, Suppressed
+from hardwon._sessions.notes import Notes
+from hardwon._sessions.pin_watch import PinChange, Watcher
+from hardwon._sessions.pins import Pin, Pins
+from hardwon._sessions.session import Session, Source
+from hardwon._upkeep.conflicts import Conflict
+from hardwon._upkeep.verify import Verdict
+from hardwon._write.learn import Learned
 
 __all__ = [
     "Change",

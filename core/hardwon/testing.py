@@ -14,14 +14,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hardwon._edges.workspace import Workspace
-from hardwon._errors import InputError, UsageError
-from hardwon._hooks import Committed, Listing, Renderer, Searching, SignalLearner, Writing
-from hardwon._records.parse import parse_record, quiet
-from hardwon._records.record import Origin, Record
-from hardwon._records.report import Item, Report
-from hardwon._records.results import Hit, Query, Recall
-from hardwon._review.signal import Proposal, Signal
+from hardwon._base.errors import InputError, UsageError, ignore_warning
+from hardwon._model.parse import parse_record
+from hardwon._model.record import Origin, Record
+from hardwon._model.report import Item, Report
+from hardwon._model.results import Hit, Query, Recall
+from hardwon._plugins.hookspecs import (
+    Committed,
+    Listing,
+    Renderer,
+    Searching,
+    SignalLearner,
+    Writing,
+)
+from hardwon._plugins.signal import Proposal, Signal
+from hardwon._system.workspace import Workspace
 
 __all__ = ["check_learner", "check_provider", "check_renderer"]
 
@@ -66,7 +73,7 @@ def check_learner(learner: Any, sample: str | os.PathLike[str]) -> None:
     workspace = Workspace(sample.parent)
 
     def learned(path: Path) -> list[Proposal]:
-        signal = Signal(path, workspace, quiet)
+        signal = Signal(path, workspace, ignore_warning)
         sureness = learner.understands(signal)
         _require(0 <= sureness <= 1, "understands() returns a number from 0 to 1")
         return list(learner.learn(signal)) if sureness else []
@@ -170,7 +177,7 @@ def _found(provider: object) -> bool | None:
 
 
 def _everything(provider: Listing) -> list[Record]:
-    return [r for key in sorted(provider.scan()) for r in provider.load(key, quiet)]
+    return [r for key in sorted(provider.scan()) for r in provider.load(key, ignore_warning)]
 
 
 def _valid(records: Iterable[object]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from corpus import corpora, repository
 
 import hardwon
-from prompts import SMALL_TALK, UNRELATED
+from support.prompts import SMALL_TALK, UNRELATED
 
 # The two sets that are each other's "other project".
 STRANGERS = {"curl": "ovs", "ovs": "curl"}

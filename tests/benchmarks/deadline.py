@@ -7,9 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from providers.fakes import KEY, Mem0Hosted, Mem0Server, refusing
-from providers.setups import configure, install_plugin
 from support import Repo
+from support.fakes import KEY, Mem0Hosted, Mem0Server, refusing
+from support.setups import configure, install_plugin
 
 DEADLINE = 3
 FAULTS = (401, 429, 500, "hang", "trickle", "huge", b"<html>", b"{}")

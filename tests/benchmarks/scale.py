@@ -11,7 +11,7 @@ from peak import peak_memory
 from speed import medians
 
 import hardwon
-from commits import import_commits
+from support.commits import import_commits
 
 
 def main(repo=None) -> None:

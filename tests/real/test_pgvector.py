@@ -18,8 +18,8 @@ import pytest
 from hardwon.plugin import Workspace
 from hardwon.testing import check_provider
 from hardwon_mem0 import Mem0Provider
-from providers import setups
-from providers.fakes import refusing
+from support import setups
+from support.fakes import refusing
 
 pytestmark = pytest.mark.slow
 

@@ -1,1 +1,1 @@
-"""Providers that are not built in: trust, search under a deadline, and sync."""
+"""Searching and syncing external providers."""

@@ -7,9 +7,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon._edges.text import one_line, shorten
-from hardwon._records.record import Origin, Record
-from hardwon._records.results import Query
+from hardwon._base.text import one_line, shorten
+from hardwon._model.record import Origin, Record
+from hardwon._model.results import Query
 
 # Hosted services cap metadata, at as little as 2,000 characters. The last fields give way first.
 _FIELDS_SIZE = 1200

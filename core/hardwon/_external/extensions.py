@@ -11,20 +11,19 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from hardwon._errors import HardwonError, ProviderError, UsageError
-from hardwon._external.link import Link, not_installed
-from hardwon._external.settings import key_variables, shown
-from hardwon._external.trust import read_trust, settings_digest, write_trust
-from hardwon._hooks import Searching
-from hardwon._records.parse import Warn
-from hardwon._records.results import Hit, Query
-from hardwon._store.config import ProviderEntry
-from hardwon._store.guard import DEADLINE
+from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
+from hardwon._model.results import Hit, Query
+from hardwon._plugins.config import ProviderEntry
+from hardwon._plugins.configured import Link, not_installed
+from hardwon._plugins.hookspecs import Searching
+from hardwon._plugins.runner import DEADLINE
+from hardwon._plugins.settings import key_variables, shown
+from hardwon._plugins.trust import read_trust, settings_digest, write_trust
 from hardwon._store.store import Store
 
 if TYPE_CHECKING:
     from hardwon._external.sync import Synced
-    from hardwon._review.learn import Learned
+    from hardwon._write.learn import Learned
 
 _HOOKS = ("providers", "learners", "renderers")
 _CLOSE_WAIT = 0.3
@@ -134,7 +133,7 @@ class Extensions:
     def search(self, query: Query, warn: Warn) -> tuple[Hit, ...]:
         """Ask the providers side by side. Each that fails, or is late, costs one warning."""
         since = time.monotonic()
-        from hardwon._external.outside import Asking
+        from hardwon._external.search import Asking
 
         store, links = self._store, []
         given = [provider.name for provider in store.given if isinstance(provider, Searching)]

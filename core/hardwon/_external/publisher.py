@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from hardwon._edges.files import write_atomic
-from hardwon._edges.workspace import Workspace
-from hardwon._records.record import Record, short_hash
+from hardwon._base.hashes import short_hash
+from hardwon._model.record import Record
+from hardwon._system.files import write_atomic
+from hardwon._system.workspace import Workspace
 
 
 class Publisher:

@@ -16,9 +16,9 @@ import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
-from hardwon._edges.files import MEGABYTE
-from hardwon._edges.workspace import Workspace
-from hardwon._errors import ProviderError
+from hardwon._base.errors import ProviderError
+from hardwon._system.files import MEGABYTE
+from hardwon._system.workspace import Workspace
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -14,21 +14,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from hardwon._edges.text import count, one_line
-from hardwon._errors import HardwonError, ProviderError, StoreError
-from hardwon._external.link import Link
-from hardwon._external.outside import tamed
+from hardwon._base.errors import HardwonError, ProviderError, StoreError, Warn
+from hardwon._base.hashes import short_hash
+from hardwon._base.text import count, one_line
 from hardwon._external.publisher import Publisher
-from hardwon._hooks import Committed, Listing, Writing
+from hardwon._external.search import tamed
+from hardwon._model.record import Origin, Record
+from hardwon._model.scrub import scrub
+from hardwon._plugins.configured import Link
+from hardwon._plugins.hookspecs import Committed, Listing, Writing
+from hardwon._plugins.runner import LateError
+from hardwon._plugins.signal import Proposal
+from hardwon._plugins.stamping import expect_record
 from hardwon._recall.gate import active_records
-from hardwon._records.parse import Warn
-from hardwon._records.record import Origin, Record, short_hash
-from hardwon._records.scrub import scrub
-from hardwon._review.learn import Learned, learn
-from hardwon._review.signal import Proposal
-from hardwon._store.guard import LateError
-from hardwon._store.providers import expect_record
 from hardwon._store.store import Store
+from hardwon._write.learn import Learned, learn
 
 T = TypeVar("T")
 

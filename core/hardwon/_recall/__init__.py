@@ -1,1 +1,1 @@
-"""From a query to hits: candidates, gate, rank, silence, why, budget."""
+"""The recall path: candidates, gate, score, present."""

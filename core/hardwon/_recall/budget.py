@@ -6,8 +6,8 @@ import bisect
 from collections.abc import Callable
 from dataclasses import replace
 
-from hardwon._edges.text import shorten
-from hardwon._records.results import Hit, Recall
+from hardwon._base.text import shorten
+from hardwon._model.results import Hit, Recall
 
 # A body is cut to these lengths in turn, and the last one only to fit a single hit.
 _LENGTHS = (1200, 400)

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from hardwon._model.areas import areas_of
+from hardwon._model.matching import ancestors, matches, route_matches
+from hardwon._model.results import Query
 from hardwon._recall.vocabulary import is_plain
-from hardwon._recall.words import symbols, terms
-from hardwon._records.areas import areas_of
-from hardwon._records.matching import ancestors, matches, route_matches
-from hardwon._records.results import Query
 from hardwon._store.index import Entry, Index
+from hardwon._store.words import symbols, terms
 
 Areas = Mapping[str, Sequence[str]]
 

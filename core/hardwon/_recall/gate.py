@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hardwon._agents.failures import judge_failure
-from hardwon._edges.time import seconds
-from hardwon._records.parse import Warn
-from hardwon._records.record import Record
+from hardwon._base.errors import Warn
+from hardwon._base.time import seconds
+from hardwon._model.record import Record
+from hardwon._recall.failures import judge_failure
 from hardwon._store.index import Entry, Index
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def open_gate(store: Store, index: Index, warn: Warn) -> Gate:
     """The gate for an index, with a warning for each record that an edit withholds."""
     edited = sorted(index.edited().values(), key=lambda record: record.location)
     if edited:
-        from hardwon._store.revision import merged_digests
+        from hardwon._recall.revision import merged_digests
 
         merged = merged_digests(store.workspace, store.listed(warn), edited)
         edited = [record for record in edited if record.digest not in merged]

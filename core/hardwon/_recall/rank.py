@@ -13,11 +13,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
+from hardwon._model.record import is_severe, severity_rank
+from hardwon._model.results import Query
 from hardwon._recall.candidates import Candidate, Match, Search, Term, rarity
 from hardwon._recall.vocabulary import is_plain
-from hardwon._recall.words import neighbourhoods, terms, words
-from hardwon._records.results import Query
 from hardwon._store.index import Index
+from hardwon._store.words import neighbourhoods, terms, words
 
 Scores = dict[int, float]
 
@@ -32,7 +33,6 @@ _RECENT, _HALF_AGE = 0.6, 180 * 86400
 
 _FOCUSED, _CATCH_ALL = 6, 0.25  # A lesson that names more files says less about each.
 _OWN_SCOPE = 0.3
-_URGENCY = {"critical": 0, "high": 1, "medium": 2, None: 3, "low": 4}
 _ORDINARY = 3
 _CONTENDERS = 200
 _VARIED, _COMPARED, _ALIKE = 10, 60, 0.7
@@ -51,7 +51,7 @@ def rank(
     # Without words to go by, age may only order the records whose scopes are equally narrow.
     recent = _RECENT if search.terms else _RECENT / 6
 
-    def place(candidate: Candidate) -> tuple[int, float, int, int, str]:
+    def place(candidate: Candidate) -> tuple[int, float, float, int, str]:
         entry = candidate.entry
         row = entry.row
         score = text.get(row, 0) + scope.get(row, 0) + near.get(row, 0) + code.get(row, 0)
@@ -60,7 +60,8 @@ def rank(
         if candidate.symbols:
             score += _SYMBOL * math.sqrt(len(candidate.symbols))
         first = _precedence(candidate, query) if candidate.matches else _ORDINARY
-        return first, -score, _URGENCY[entry.severity], entry.breadth, entry.id
+        urgency = severity_rank(entry.severity) or 1.5  # No severity counts for more than low.
+        return first, -score, -urgency, entry.breadth, entry.id
 
     return _varied(index, query, sorted(search.candidates, key=place))
 
@@ -112,7 +113,7 @@ def out_of_scope(candidate: Candidate, query: Query) -> str | None:
 def _precedence(candidate: Candidate, query: Query) -> int:
     """What comes first, whatever the score, among the candidates that match by scope."""
     entry = candidate.entry
-    if entry.type == "invariant" and entry.severity in ("high", "critical") and candidate.matches:
+    if entry.type == "invariant" and is_severe(entry.severity) and candidate.matches:
         return 0
     if entry.type == "regression" and any(match.kind == "route" for match in candidate.matches):
         return 1

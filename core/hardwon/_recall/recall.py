@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from hardwon._freshness import former_names, freshness_of
-from hardwon._hooks import Committed, Listing
+from hardwon._base.errors import Warn
+from hardwon._model.results import Hit, Query, Recall, Suppressed
+from hardwon._plugins.hookspecs import Committed, Listing
+from hardwon._plugins.stamping import Stamped
 from hardwon._recall.candidates import Areas, Candidate, find_candidates
 from hardwon._recall.gate import SHADOWED, Gate, open_gate
 from hardwon._recall.rank import out_of_scope, rank, shortlist_for
 from hardwon._recall.silence import clearly_fitting, might_fit
 from hardwon._recall.why import reasons
-from hardwon._records.parse import Warn
-from hardwon._records.results import Hit, Query, Recall, Suppressed
 from hardwon._store.index import Index
 from hardwon._store.indexer import copy, refresh
-from hardwon._store.providers import Stamped
 from hardwon._store.store import Store
 
 _GONE_PASSED = 20
@@ -31,7 +30,7 @@ def recall(
         return recall_in(store, index, query, warn, areas=areas, explain=explain)
 
     def answer_at(commit: str, index: Index) -> Recall:
-        from hardwon._store.revision import AtCommit, config_at
+        from hardwon._recall.revision import AtCommit, config_at
 
         providers: list[Listing] = []
         unreviewed: list[Suppressed] = []
@@ -71,7 +70,7 @@ def recall_in(
 ) -> Recall:
     """A recall from a current index, less the ids in `skip`. `strict` keeps only a clear fit."""
     areas = store.config.areas if areas is None else areas
-    renamed = former_names(store, query.files)
+    renamed = store.checker.former_names(query.files)
     query = replace(query, files=tuple(dict.fromkeys([*query.files, *renamed])))
     gate = open_gate(store, index, warn)
     shortlist = might_fit if strict else None if explain or skip else shortlist_for(query)
@@ -125,7 +124,7 @@ def _best(
         (hit,) = to_hits(index, query, [candidate])
         notes = [f"{old} is now {renamed[old]}" for old in hit.files if old in renamed]
         notes += filter(None, [rulings.get(hit.record.id)])
-        freshness = freshness_of(hit.record, store)
+        freshness = store.checker.freshness(hit.record)
         # The change that removes a lesson's code is the one that most needs to hear of it.
         wanted = freshness != "gone" or any(match.kind != "area" for match in candidate.matches)
         (live if wanted else gone).append(replace(hit, why=(*hit.why, *notes), freshness=freshness))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from hardwon._model.record import Record
+from hardwon._model.results import Query
 from hardwon._recall.candidates import Candidate, Match
 from hardwon._recall.rank import narrowness
-from hardwon._records.record import Record
-from hardwon._records.results import Query
 
 _SHOWN = 3
 _PHRASES = {

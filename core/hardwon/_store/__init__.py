@@ -1,1 +1,1 @@
-"""Config, plugins and providers, and the index over them."""
+"""The search index over all providers, and the lock that guards writes."""

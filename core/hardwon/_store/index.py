@@ -9,10 +9,10 @@ import zlib
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, Self
 
-from hardwon._edges.text import printable
-from hardwon._edges.time import seconds
-from hardwon._records.record import TIERS, Record
-from hardwon._store import filing
+from hardwon._base.text import printable
+from hardwon._base.time import seconds
+from hardwon._model.record import TIERS, Record
+from hardwon._store import facets as filing
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 1

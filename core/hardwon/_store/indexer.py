@@ -11,11 +11,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from hardwon._errors import HardwonError, StoreError
-from hardwon._hooks import Listing
-from hardwon._records.parse import Warn
-from hardwon._records.record import Record
-from hardwon._store.guard import guarded
+from hardwon._base.errors import HardwonError, StoreError, Warn
+from hardwon._model.record import Record
+from hardwon._plugins.hookspecs import Listing
+from hardwon._plugins.runner import call_safely
 from hardwon._store.index import LAYOUT, Index
 from hardwon._version import __version__
 
@@ -160,7 +159,7 @@ def _scan(providers: Sequence[Listing], warn: Warn) -> Scans:
     scans = {}
     for provider in providers:
         try:
-            scans[provider.name] = guarded(f'provider "{provider.name}"', provider.scan)
+            scans[provider.name] = call_safely(f'provider "{provider.name}"', provider.scan)
         except HardwonError as error:
             warn(str(error))
     return scans
@@ -200,6 +199,6 @@ def _load(provider: Listing, key: str) -> tuple[list[Record], list[str]]:
     problems: list[str] = []
     who = f'{key}: provider "{provider.name}"'
     try:
-        return guarded(who, lambda: list(provider.load(key, problems.append))), problems
+        return call_safely(who, lambda: list(provider.load(key, problems.append))), problems
     except HardwonError as error:
         return [], [*problems, str(error)]

@@ -8,17 +8,25 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from hardwon._edges.workspace import Workspace
-from hardwon._errors import HardwonError, NotFoundError, ProviderError, StoreError, UsageError
-from hardwon._hooks import Listing, MemoryProvider, Renderer, Searching, Writing
-from hardwon._records.parse import Warn
-from hardwon._records.record import Record, short_hash
-from hardwon._store.config import Config, load_config
-from hardwon._store.guard import DEADLINE, guarded
+from hardwon._anchors.checker import Checker
+from hardwon._base.errors import (
+    HardwonError,
+    NotFoundError,
+    ProviderError,
+    StoreError,
+    UsageError,
+    Warn,
+)
+from hardwon._base.hashes import short_hash
+from hardwon._model.record import Record
+from hardwon._plugins.config import Config, load_config
+from hardwon._plugins.discovery import Plugins
+from hardwon._plugins.hookspecs import Listing, MemoryProvider, Renderer, Searching, Writing
+from hardwon._plugins.runner import DEADLINE, call_safely
+from hardwon._plugins.stamping import Stamped
 from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer, Progress
-from hardwon._store.plugins import Plugins
-from hardwon._store.providers import Stamped
+from hardwon._system.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -46,6 +54,7 @@ class Store:
         self.progress = progress
         self.timeout = timeout
         self.plugins = Plugins(workspace)
+        self.checker = Checker(workspace, timeout)
         self._config: Config | None = None
         self._built_in: dict[str, Any] = {}
         self._indexers: dict[str, Indexer] = {}
@@ -167,15 +176,13 @@ class Store:
 
         What it is `replacing` is overwritten, or removed once the new file is safely written.
         """
-        from hardwon._records.scrub import scrub
+        from hardwon._model.scrub import scrub
 
         clean = scrub(record.stored(), record.location or record.id, self.warn)
         if clean.review and clean.review.digest == record.digest:
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
         if clean.anchors or clean.files or clean.fingerprints:
-            from hardwon._freshness import with_fingerprints
-
-            clean = with_fingerprints(clean, self)
+            clean = self.checker.with_fingerprints(clean, self.warn)
         old = replacing if replacing and replacing.provider == "local" else None
         location = old.location if old and old.tier == record.tier else ""
         saved = self._local.save(replace(clean, tier=record.tier, location=location))
@@ -213,9 +220,14 @@ class Store:
 
     def close(self) -> None:
         with self._setup:
-            owned = [*self._kept.values(), *self._indexers.values(), *self._built_in.values()]
+            owned = [
+                self.checker,
+                *self._kept.values(),
+                *self._indexers.values(),
+                *self._built_in.values(),
+            ]
             self._kept, self._indexers, self._built_in = {}, {}, {}
         for each in owned:
             if hasattr(each, "close"):
                 with contextlib.suppress(HardwonError):
-                    guarded("closing", each.close)
+                    call_safely("closing", each.close)

@@ -39,7 +39,7 @@ _SECTIONS = {
         **dict.fromkeys(("plugins", "trust", "sync"), "providers"),
     },
 }
-_HIDDEN = dict.fromkeys(("memory", "memory-import", "memory-learn"), "codedecay")
+_HIDDEN = dict.fromkeys(("memory", "memory-import", "memory-learn"), ".compat.codedecay.commands")
 _MODULES = {name: module for each in _SECTIONS.values() for name, module in each.items()} | _HIDDEN
 
 
@@ -50,7 +50,7 @@ class _App(Command, click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        module = importlib.import_module(f"{__package__}.{_MODULES[cmd_name]}")
+        module = importlib.import_module(f".{_MODULES[cmd_name]}", __package__)
         commands = (each for each in vars(module).values() if isinstance(each, click.Command))
         return next(command for command in commands if command.name == cmd_name)
 

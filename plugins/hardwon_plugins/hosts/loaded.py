@@ -12,7 +12,7 @@ from typing import Any
 
 from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
-from hardwon_plugins.sources.facts import claude_home, moved_claude_facts
+from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _IMPORT_HOPS = 4

@@ -5,12 +5,13 @@ from hardwon.plugin import SignalLearner, hookimpl
 
 @hookimpl
 def hardwon_learners() -> list[SignalLearner]:
+    from hardwon_plugins.compat.codedecay.importer import CodeDecayImporter
+    from hardwon_plugins.compat.codedecay.learner import CodeDecayLearner
+    from hardwon_plugins.compat.reasonix.importer import FactsImporter
+    from hardwon_plugins.compat.teaagent.importer import TeaAgentImporter
     from hardwon_plugins.learners.adr import AdrLearner
     from hardwon_plugins.learners.ci_log import CiLogLearner
-    from hardwon_plugins.learners.codedecay import CodeDecayLearner
-    from hardwon_plugins.learners.codedecay_import import CodeDecayImporter
     from hardwon_plugins.learners.codeowners import CodeownersLearner
-    from hardwon_plugins.learners.facts import FactsImporter
     from hardwon_plugins.learners.github import GithubLearner
     from hardwon_plugins.learners.json_lines import JsonLinesImporter
     from hardwon_plugins.learners.junit import JunitLearner
@@ -18,7 +19,6 @@ def hardwon_learners() -> list[SignalLearner]:
     from hardwon_plugins.learners.postmortem import PostmortemLearner
     from hardwon_plugins.learners.rules import RulesLearner
     from hardwon_plugins.learners.sarif import SarifLearner
-    from hardwon_plugins.learners.teaagent import TeaAgentImporter
 
     # Of two that are equally sure, the earlier gets the input.
     return [

@@ -5,11 +5,11 @@ from hardwon.plugin import hookimpl
 
 @hookimpl
 def hardwon_providers() -> list[type]:
-    from hardwon_plugins.sources.codedecay import CodeDecayProvider
-    from hardwon_plugins.sources.facts import ClaudeFactsProvider, ReasonixProvider
+    from hardwon_plugins.compat.codedecay import CodeDecayProvider
+    from hardwon_plugins.compat.reasonix.provider import ClaudeFactsProvider, ReasonixProvider
+    from hardwon_plugins.compat.teaagent.provider import TeaAgentProvider
     from hardwon_plugins.sources.history import HistoryProvider
     from hardwon_plugins.sources.instructions import InstructionsProvider
-    from hardwon_plugins.sources.teaagent import TeaAgentProvider
 
     return [
         CodeDecayProvider,

@@ -17,7 +17,7 @@ from hardwon.plugin import (
     read_bytes,
     write_atomic,
 )
-from hardwon_plugins.sources.facts import reasonix_home
+from hardwon_plugins.compat.reasonix.provider import reasonix_home
 
 _STEMS = ("REASONIX", "AGENTS", "CLAUDE")
 # An encoding that starts a file with a mark, and how to go on in it without another.

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 import hardwon
-from commits import import_commits
 from support import Repo, ids
+from support.commits import import_commits
 
 
 def change(repo, message, **files):

@@ -1,1 +1,0 @@
-"""An agent's working memory: sessions, pins, notes, failure cards and tools."""

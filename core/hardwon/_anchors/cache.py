@@ -1,0 +1,74 @@
+"""Answers that hold for as long as some files stay as they are."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hardwon._base.errors import StoreError
+from hardwon._system.files import file_version, write_atomic
+from hardwon._version import __version__
+
+# Many small files, so that a hook reads only what its few hits need.
+_SHARDS = 128
+_SHARD_SIZE = 256
+
+
+class Cache:
+    """A disposable map on disk. What cannot be read is absent, and a failed write is no loss."""
+
+    def __init__(self, folder: Path, root: Path) -> None:
+        self._folder = folder
+        self._root = str(root)
+        self._shards: dict[str, dict[str, Any]] = {}
+        self._unsaved: set[str] = set()
+
+    def stamp(self, paths: Iterable[str]) -> int:
+        """A number that changes when any of these files or folders does."""
+        versions = []
+        for path in paths:
+            try:
+                versions.append(file_version(os.stat(os.path.join(self._root, path))))
+            except (OSError, ValueError):
+                versions.append("")
+        return zlib.crc32("\n".join(versions).encode())
+
+    def get(self, group: str, key: str) -> Any:
+        return self._shard(group).get(key)
+
+    def put(self, group: str, key: str, value: Any) -> None:
+        shard = self._shard(group)
+        shard.pop(key, None)
+        shard[key] = value
+        if len(shard) > _SHARD_SIZE:
+            del shard[next(iter(shard))]
+        self._unsaved.add(_name(group))
+
+    def save(self) -> None:
+        with contextlib.suppress(StoreError):
+            while self._unsaved:
+                name = self._unsaved.pop()
+                data = json.dumps(self._shards[name]).encode()
+                write_atomic(self._folder / name, _seal(data) + b"\n" + data, durable=False)
+
+    def _shard(self, group: str) -> dict[str, Any]:
+        if (name := _name(group)) not in self._shards:
+            self._shards[name] = {}
+            with contextlib.suppress(OSError):
+                seal, _, data = (self._folder / name).read_bytes().partition(b"\n")
+                if seal == _seal(data):
+                    self._shards[name] = json.loads(data)
+        return self._shards[name]
+
+
+def _name(group: str) -> str:
+    return f"{zlib.crc32(group.encode('utf-8', 'replace')) % _SHARDS:02x}" if group else "history"
+
+
+def _seal(data: bytes) -> bytes:
+    return f"{__version__} {zlib.crc32(data)}".encode()

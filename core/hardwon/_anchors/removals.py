@@ -1,0 +1,119 @@
+"""Which files git has seen renamed or deleted, committed or not."""
+
+from __future__ import annotations
+
+import os
+from collections import ChainMap
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from hardwon._model.renames import current_name, former_names
+
+Git = Callable[..., str]
+
+MAX_COMMITS = 1000
+_MAX_UNTRACKED = 500
+_CHANGES = ("--raw", "--no-abbrev", "-z", "--find-renames", "-l1000", "--diff-filter=RD")
+
+
+class Removals(NamedTuple):
+    """Paths that went away. `paths` is one string, which costs a hook nothing to load."""
+
+    renames: dict[str, str]
+    paths: str
+
+    def then(self, later: Removals) -> Removals:
+        gone = set(later.paths.split("\0"))
+        kept = {old: new for old, new in self.renames.items() if old not in gone}
+        return Removals(kept | later.renames, self.paths + later.paths)
+
+
+NOTHING = Removals({}, "")
+
+
+class History(NamedTuple):
+    """The removals up to the commit `head`, and those of the work tree since.
+
+    Attributes:
+        partial: Whether there are older commits that could not be read.
+    """
+
+    head: str = ""
+    partial: bool = False
+    committed: Removals = NOTHING
+    pending: Removals = NOTHING
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> History:
+        return cls(fields[0], fields[1], Removals(*fields[2]), Removals(*fields[3]))
+
+    @property
+    def renames(self) -> dict[str, str]:
+        return self.committed.renames | self.pending.renames
+
+    def removed(self, holding: str) -> list[str]:
+        """The paths that went away and hold this text."""
+        paths = self.committed.paths + self.pending.paths
+        return [p for p in paths.split("\0") if p and holding in p] if holding in paths else []
+
+    def leading_to(self, files: Iterable[str]) -> list[str]:
+        """The paths from which some chain of renames leads to one of `files`."""
+        pairs = self.renames.items()
+        return sorted(former_names(files, lambda names: (p for p in pairs if p[1] in names)))
+
+    def follow(self, path: str, root: str) -> str | None:
+        """The name that a missing file has now, through any number of renames."""
+        renames = ChainMap(self.pending.renames, self.committed.renames)
+        return current_name(path, renames, lambda name: os.path.lexists(os.path.join(root, name)))
+
+
+def read_committed(git: Git, known: History) -> History:
+    """The history up to HEAD. Only the commits after those that are `known` are read."""
+    head = git("rev-parse", "--verify", "--quiet", "HEAD").strip()
+    if head == known.head:
+        return known
+    if not head:
+        return History()
+    asked = ("log", "--format=", "--reverse", "--no-show-signature", f"-{MAX_COMMITS}", *_CHANGES)
+    if known.head and git("merge-base", known.head, head).strip() == known.head:
+        newer = _parse(git(*asked, f"{known.head}..{head}", "--"))[0]
+        return History(head, known.partial, known.committed.then(newer))
+    partial = git("rev-parse", "--is-shallow-repository").strip() == "true"
+    partial = partial or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
+    partial = partial or bool(git("rev-list", "-1", f"--skip={MAX_COMMITS}", head, "--"))
+    return History(head, partial, _parse(git(*asked, head, "--"))[0])
+
+
+def read_pending(git: Git, head: str, readable: Callable[[str], bool]) -> Removals:
+    """What went away since `head`. A file that was moved without git is known by its hash."""
+    removals, deleted = _parse(git("diff", *_CHANGES, head, "--") if head else "")
+    if deleted:
+        names = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        kinds = {path.rpartition(".")[2] for path in deleted}
+        names = [name for name in names if name.rpartition(".")[2] in kinds and "\n" not in name]
+        names = list(filter(readable, names[:_MAX_UNTRACKED]))
+        hashes = git("hash-object", "--stdin-paths", stdin="\n".join(names)).split()
+        for old, blob in deleted.items():
+            same = [name for name, hash in zip(names, hashes, strict=False) if hash == blob]
+            if len(same) > 1:
+                same = [name for name in same if os.path.basename(name) == os.path.basename(old)]
+            if len(same) == 1:
+                removals.renames[old] = same[0]
+    return removals
+
+
+def _parse(raw: str) -> tuple[Removals, dict[str, str]]:
+    """The removals in git's raw output, oldest first, and the last blob of each deleted file."""
+    renames: dict[str, str] = {}
+    deleted: dict[str, str] = {}
+    fields = iter(raw.split("\0"))
+    for header in fields:
+        if len(words := header.split()) != 5:
+            continue
+        old = next(fields, "")
+        renames.pop(old, None)
+        if words[4].startswith("R"):
+            renames[old] = next(fields, "")
+        else:
+            deleted[old] = words[2]
+    return Removals(renames, "".join(f"{path}\0" for path in {**renames, **deleted})), deleted

@@ -1,0 +1,134 @@
+"""A hash of a syntax tree that is blind to what formatters change, and to nothing else.
+
+Only tokens and their nesting are hashed. The names that a grammar gives its nodes are not, and a
+node with one child is that child, so the hash outlives most changes to a grammar.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from hardwon._anchors.anchor import Lines
+from hardwon._anchors.languages import Language
+from hardwon._anchors.literals import directive, number, string
+from hardwon._anchors.optional import significant
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_NUMBERS = re.compile("number|integer|float|int_literal|real_literal|imaginary")
+_LISTS = ("use_list", "import_from_statement")
+
+
+def text_of(node: Node) -> str:
+    return (node.text or b"").decode("utf-8", "replace")
+
+
+def lines_of(node: Node) -> Lines:
+    first, (last, column) = node.start_point[0], node.end_point
+    return Lines(first + 1, max(first + 1, last + (column > 0)))
+
+
+class Shaper:
+    """Hashes nodes of one file.
+
+    Args:
+        data: The file.
+        language: Its language.
+        within: Only tokens on these lines count.
+        masked: A node that does not count: the name of the definition.
+        alias: Identifiers to read as others.
+
+    Attributes:
+        cut: Whether a token was left out because it lies only partly `within`.
+    """
+
+    def __init__(
+        self,
+        data: bytes,
+        language: Language,
+        *,
+        within: Lines | None = None,
+        masked: Node | None = None,
+        alias: Mapping[str, str] | None = None,
+    ) -> None:
+        self._data = data
+        self._language = language
+        self._within = within
+        self._masked = masked.id if masked else None
+        self._alias = alias or {}
+        self.cut = False
+
+    def hash(self, nodes: Sequence[Node]) -> str:
+        # A stack in place of recursion: generated code nests deeper than Python may.
+        stack: list[tuple[str, Iterator[Node | str], list[tuple[str, str]]]]
+        stack = [("", iter(nodes), [])]
+        while True:
+            kind, pending, done = stack[-1]
+            part = next(pending, None)
+            if part is None:
+                stack.pop()
+                if not stack:
+                    return _digest(self._join(kind, done))[:12]
+                stack[-1][2].append((kind, self._join(kind, done)))
+            elif isinstance(part, str):
+                done.append(("", part))
+            elif isinstance(inside := self._open(part, kind), str):
+                done.append(("", inside))
+            else:
+                stack.append((part.type, iter(inside), []))
+
+    def _join(self, kind: str, done: list[tuple[str, str]]) -> str:
+        parts: list[str] = []
+        unordered = self._language.unordered
+        for sort, run in groupby(done, lambda part: part[0] in unordered):
+            texts = [text for _, text in run if text]
+            parts += sorted(texts) if sort else texts
+        if kind in _LISTS:
+            parts[2 * (kind != "use_list") :] = sorted(parts[2 * (kind != "use_list") :])
+        if len(parts) < 2:
+            return "".join(parts)
+        joined = "\x02" + "\x1f".join(parts) + "\x03"
+        return joined if len(joined) < 200 else _digest(joined)
+
+    def _open(self, node: Node, parent: str) -> str | Sequence[Node | str]:
+        """A node's text, if it is a token, or else its parts."""
+        kind, language = node.type, self._language
+        if node.id == self._masked:
+            return "\0"
+        if self._within:
+            (first, last), (start, end) = lines_of(node), self._within
+            whole = not node.child_count or kind in language.strings or kind in language.verbatim
+            if last < start or first > end:
+                return ""
+            if whole and (first < start or last > end):
+                self.cut = True
+                return ""
+        if kind in language.strings and node.child_count > 1:
+            return string(node, parent, self._data, language)
+        if node.child_count and kind not in language.verbatim:
+            return significant(node, parent, self._data, language)
+        return self._token(node, self._data[node.start_byte : node.end_byte].decode())
+
+    def _token(self, node: Node, text: str) -> str:
+        kind, language = node.type, self._language
+        text_block = kind == "string_literal" and text.startswith('"""')
+        if kind in language.verbatim and not text_block:
+            return f'"{text}'
+        if kind in language.prose or text_block:
+            return " ".join(text.split())
+        if kind == "regex_flags":
+            return "".join(sorted(text))
+        if kind == "preproc_arg":
+            return directive(text)
+        if text[:1] in "0123456789.-" and _NUMBERS.search(kind):
+            return number(text, language)
+        return self._alias.get(text) or "".join(text.split())
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()

@@ -1,0 +1,472 @@
+"""The Python API. Each method imports what it needs, so a recall pays for nothing else."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from hardwon._base.errors import UsageError, ignore_warning
+from hardwon._base.time import after
+from hardwon._model.record import Record
+from hardwon._model.results import Query, Recall
+from hardwon._plugins.hookspecs import MemoryProvider
+from hardwon._plugins.runner import DEADLINE, call_safely
+from hardwon._recall.gate import judged
+from hardwon._store.store import Store
+from hardwon._system.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hardwon._api.tools import Tools
+    from hardwon._external.extensions import Extensions
+    from hardwon._history.replay import Replay
+    from hardwon._model.report import Report
+    from hardwon._sessions.notes import Notes
+    from hardwon._sessions.pins import Pins
+    from hardwon._sessions.session import Session
+    from hardwon._upkeep.conflicts import Conflict
+    from hardwon._upkeep.verify import Verdict
+    from hardwon._write.intake import Input
+    from hardwon._write.learn import Learned
+
+PathLike = str | os.PathLike[str]
+Strings = str | Iterable[str]
+
+
+def open(
+    root: PathLike = ".",
+    *,
+    providers: Sequence[MemoryProvider] = (),
+    on_warning: Callable[[str], None] | None = None,
+    on_progress: Callable[[str, int, int], None] | None = None,
+    timeout: float | None = None,
+) -> Memory:
+    """Open the memory of the repository that holds the folder `root`.
+
+    Args:
+        root: Any folder of the repository. Relative paths in later calls are read from here.
+        providers: Provider objects that you vouch for, so they need no `hardwon trust`. One that
+            only lists joins the hits; one that searches is asked by `recall(external=True)`.
+        on_warning: Gets the warnings of calls whose result has no `warnings` of its own.
+            By default they go to the logger `hardwon`.
+        on_progress: Gets a label, the number done and the total, during long work.
+        timeout: Seconds that one call may spend on indexing. Past that it answers from what is
+            indexed so far, and `complete` is false.
+    """
+    if not all(isinstance(getattr(provider, "name", None), str) for provider in providers):
+        raise UsageError("a provider has no `name`; see hardwon.plugin.MemoryProvider")
+    progress = on_progress or (lambda _label, _done, _total: None)
+    return Memory(Store(Workspace(root), tuple(providers), on_warning or _log, progress, timeout))
+
+
+def _log(warning: str) -> None:
+    import logging
+
+    logging.getLogger("hardwon").warning("%s", warning)
+
+
+def _strings(values: Strings | PathLike | Iterable[PathLike]) -> list[str]:
+    many = [values] if isinstance(values, str | os.PathLike) else values or ()
+    return [os.fspath(value) for value in many]
+
+
+class Memory:
+    """A repository's lessons. Get one from `hardwon.open`.
+
+    It is safe to share between threads, and sees changes on disk without being opened again.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Release the index and the providers."""
+        self._store.close()
+
+    @property
+    def workspace(self) -> Workspace:
+        """Where the repository and the user's folders are."""
+        return self._store.workspace
+
+    @property
+    def root(self) -> Path:
+        """The top of the repository."""
+        return self._store.workspace.root
+
+    @property
+    def complete(self) -> bool:
+        """False if the `timeout` cut the last call's indexing short."""
+        return self._store.indexer().current
+
+    # Reading
+
+    def recall(
+        self,
+        task: str = "",
+        *,
+        files: PathLike | Iterable[PathLike] = (),
+        diff: bool | str = False,
+        routes: Strings = (),
+        tags: Strings = (),
+        limit: int | None = 5,
+        budget: int | None = None,
+        format: str = "prompt",
+        explain: bool = False,
+        external: bool = False,
+        history: bool = False,
+    ) -> Recall:
+        """The few lessons that matter for a change.
+
+        Args:
+            task: What is about to be done, in any words.
+            files: The files that it touches. A folder stands for all of its files.
+            diff: True adds what git sees as changed. A revision adds everything since the merge
+                base with it, and takes the lessons as they stood there.
+            routes: The URL paths that it touches.
+            tags: Keep only records with all of these.
+            limit: The most hits to return. None is all of them.
+            budget: The most bytes that the result may take when rendered in `format`.
+            format: The format in which the budget is measured.
+            explain: Say in `suppressed` why other matching records are not hits.
+            external: Also ask the enabled, trusted external providers.
+            history: Fill the places that are left with commits from git's history.
+        """
+        from hardwon._recall.recall import recall
+
+        if (limit is not None and limit < 0) or (budget is not None and budget < 1):
+            raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
+        store = self._store
+        warnings: list[str] = []
+        query = Query(
+            task=task or "", routes=(*_strings(routes),), tags=(*_strings(tags),), limit=limit
+        )
+        query = self._with_change(query, _strings(files), diff, warnings.append)
+        at = query.base if isinstance(diff, str) else None
+        result = recall(store, query, warnings.append, at=at, explain=explain)
+        if history or ((entry := store.config.entry("history")) and entry.enabled):
+            from hardwon._history.search import with_history
+
+            result = with_history(store, query, result, warnings.append)
+        if external:
+            result = replace(result, external=self.extensions.search(query, warnings.append))
+        result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
+        if budget is None:
+            return result
+        from hardwon._recall.budget import fit
+
+        result = fit(result, budget, lambda part: self.render(part, format))
+        if not result.hits and (least := len(self.render(result, format).encode())) > budget:
+            too_small = f"{format} takes {least:,} bytes without any lesson; raise the budget"
+            result = replace(result, warnings=(*result.warnings, too_small))
+        return result
+
+    def _with_change(
+        self, query: Query, files: list[str], diff: bool | str, warn: Callable[[str], None]
+    ) -> Query:
+        paths = []
+        for file in filter(None, files):
+            if (inside := self.workspace.relative(file)) and os.path.isdir(self.root / inside):
+                below = "" if inside == "." else f"{inside}/"
+                held = [f for f in self.workspace.files() if f.startswith(below)]
+                paths += [inside, *(held or filter(None, [below]))]  # A submodule lists none.
+            elif inside:
+                paths.append(inside)
+            else:
+                warn(f"{file} is outside the repository, so no lesson is scoped to it")
+        if diff:
+            from hardwon._system.diff import read_change
+
+            change = read_change(self.workspace, diff if isinstance(diff, str) else None)
+            paths += change.files
+            query = replace(query, code=change.code, base=change.start)
+        return replace(query, files=tuple(dict.fromkeys(paths)))
+
+    def get(self, id: str) -> Record:
+        """The record with this id, or the only one whose id starts so."""
+        store, record = self._store, self._store.find(id)
+        return store.read(
+            lambda index: judged(store, index, [record], ignore_warning), ignore_warning
+        )[0]
+
+    def list(
+        self,
+        *,
+        status: str | None = None,
+        type: str | None = None,
+        tier: str | None = None,
+        tags: Strings = (),
+        active: bool = False,
+    ) -> builtins.list[Record]:
+        """The records that fit every filter, by id. With `active`, only what recall may show."""
+        store = self._store
+        records = store.read(lambda i: judged(store, i, i.records(type=type), store.warn))
+        wanted = {tag.lower() for tag in _strings(tags)}
+        return [
+            record
+            for record in records
+            if status in (None, record.status)
+            and (not active or (record.status == "approved" and not record.withheld))
+            and tier in (None, record.tier)
+            and wanted <= {tag.lower() for tag in record.tags}
+        ]
+
+    def render(self, result: Recall | Report, format: str = "text") -> str:
+        """A result as text, markdown, json, sarif, prompt, html, or a plugin's format."""
+        store = self._store
+        renderer = store.renderer(format, store.warn)
+        own = type(renderer).__module__.startswith("hardwon_plugins.")
+        timeout = None if own else store.config.timeout or DEADLINE
+        return call_safely(
+            f'renderer "{format}"', lambda: "" + renderer.render(result), timeout=timeout
+        )
+
+    # Writing
+
+    def remember(
+        self,
+        text: str,
+        *,
+        title: str | None = None,
+        type: str = "note",
+        files: PathLike | Iterable[PathLike] = (),
+        areas: Strings = (),
+        routes: Strings = (),
+        tags: Strings = (),
+        severity: str | None = None,
+        checks: Strings = (),
+        command: str | None = None,
+        anchors: Strings = (),
+        supersedes: Strings = (),
+        confidence: float | str | None = None,
+        ttl: str | timedelta | None = None,
+        branch: str | None = None,
+        run: str | None = None,
+        tier: str | None = None,
+        by: Literal["person", "agent"] = "person",
+    ) -> Record:
+        """Store a lesson, without its secrets.
+
+        A person's lesson is active at once, in the project tier unless `tier` says otherwise.
+        An agent's is private to this user; with `tier="project"` it becomes a proposal.
+        `ttl`, such as `7d`, makes it expire. `branch` is the current one by default.
+        """
+        from hardwon._recall.failures import failure_defaults
+        from hardwon._write.operations import remember
+
+        replaced = [self.get(id).id for id in _strings(supersedes)]
+        if replaced and by == "agent" and tier != "project":
+            raise UsageError('an agent can only propose to supersede a record; use tier="project"')
+        lists = {"files": files, "areas": areas, "routes": routes, "tags": tags}
+        values: dict[str, Any] = {name: _strings(given) for name, given in lists.items()}
+        values |= {"checks": _strings(checks), "anchors": _strings(anchors), "command": command}
+        values |= {"body": text, "title": title, "type": type, "severity": severity}
+        values |= {"supersedes": replaced, "confidence": confidence}
+        values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
+        return remember(self._store, failure_defaults(self._store, values), tier, by)
+
+    def edit(self, id: str, **fields: Any) -> Record:
+        """Change some fields of a record. One that was approved in review needs approval again."""
+        from hardwon._write.operations import edit
+
+        return edit(self._store, id, fields)
+
+    def forget(
+        self, id: str | None = None, *, branch: str | None = None, run: str | None = None
+    ) -> builtins.list[Record]:
+        """Delete one record, or all that a branch or a run wrote, and return them."""
+        from hardwon._write.operations import forget
+
+        return forget(self._store, id, branch, run)
+
+    def learn(
+        self,
+        *inputs: Input,
+        git: bool = False,
+        apply: bool = False,
+        approve: bool = False,
+        tier: str = "private",
+        actor: str | None = None,
+    ) -> Learned:
+        """Find lessons in files, folders and binary streams and, with `git`, in the history.
+
+        Nothing is written without `apply`. Proposals then wait in `tier`, unless you `approve`.
+        """
+        from hardwon._write.learn import learn
+        from hardwon._write.operations import check_tier
+
+        if git:
+            from hardwon._history.search import history_proposals
+
+            inputs = (*inputs, *history_proposals(self._store))
+        tier = check_tier(tier)
+        return learn(self._store, inputs, apply=apply, approve=approve, tier=tier, actor=actor)
+
+    def import_records(
+        self, *inputs: Input, apply: bool = False, tier: str | None = None
+    ) -> Learned:
+        """Take in JSON Lines or another tool's store. Nothing is written without `apply`."""
+        from hardwon._write.learn import import_records
+        from hardwon._write.operations import check_tier
+
+        return import_records(self._store, inputs, apply=apply, tier=tier and check_tier(tier))
+
+    # Reviewing. The actor is git's user by default, and an impossible step is a LifecycleError.
+
+    def approve(
+        self,
+        id: str,
+        *,
+        actor: str | None = None,
+        reason: str = "",
+        evidence: Strings = (),
+        digest: str | None = None,
+    ) -> Record:
+        """Vouch for a record's text and share it. With `digest`, only if it is still that text."""
+        return self._step("approve", id, actor, reason, evidence, digest)
+
+    def reject(
+        self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
+    ) -> Record:
+        """Turn a proposal down. It is kept, so that it is not proposed again."""
+        return self._step("reject", id, actor, reason, evidence)
+
+    def supersede(
+        self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
+    ) -> Record:
+        """Retire a record that a newer one replaces."""
+        return self._step("supersede", id, actor, reason, evidence)
+
+    def expire(
+        self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
+    ) -> Record:
+        """Retire a record that was true and no longer is."""
+        return self._step("expire", id, actor, reason, evidence)
+
+    def revoke(
+        self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
+    ) -> Record:
+        """Retire a record that was wrong."""
+        return self._step("revoke", id, actor, reason, evidence)
+
+    def promote(
+        self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
+    ) -> Record:
+        """Propose a private note for the project tier."""
+        return self._step("promote", id, actor, reason, evidence)
+
+    def _step(
+        self,
+        action: str,
+        id: str,
+        actor: str | None,
+        reason: str,
+        evidence: Strings,
+        digest: str | None = None,
+    ) -> Record:
+        from hardwon._write.operations import step
+
+        return step(self._store, action, id, actor, reason, _strings(evidence), digest)
+
+    def quarantine(
+        self,
+        id: str | None = None,
+        *,
+        branch: str | None = None,
+        run: str | None = None,
+        restore: bool = False,
+        actor: str | None = None,
+        reason: str = "",
+    ) -> builtins.list[Record]:
+        """Take one record, or a branch's or a run's, out of recall; or `restore` them."""
+        from hardwon._write.operations import step_all
+
+        action = "restore" if restore else "quarantine"
+        if id:
+            return [self._step(action, id, actor, reason, ())]
+        return step_all(self._store, action, branch, run, actor, reason)
+
+    def conflicts(self) -> builtins.list[Conflict]:
+        """Duplicates, contradictions and overlaps among the proposed and the active records."""
+        from hardwon._upkeep.conflicts import find_conflicts
+
+        return find_conflicts(self._store)
+
+    def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
+        """Whether each lesson's code has moved, changed or gone.
+
+        With `diff`, only what that change made stale. `update` follows the moves.
+        """
+        from hardwon._upkeep.verify import verify
+
+        return verify(self._store, diff=diff, update=update)
+
+    def confirm(self, id: str, *, actor: str | None = None, reason: str = "") -> Record:
+        """Record that a lesson is still true of its changed code."""
+        from hardwon._upkeep.verify import confirm
+
+        return confirm(self._store, id, actor, reason)
+
+    def replay(self, *, limit: int | None = None) -> Replay:
+        """What recall would have found on this repository's own history."""
+        from hardwon._history.replay import replay
+
+        return replay(self._store, limit=limit)
+
+    # Agents
+
+    def session(
+        self,
+        id: str | None = None,
+        *,
+        budget: int | None = None,
+        instructions: bool = True,
+        loaded: Collection[str] = (),
+    ) -> Session:
+        """An agent's working memory. The same `id` resumes it, in any process.
+
+        Args:
+            id: Any text that names the session. A new one is made up by default.
+            budget: The most bytes that the prefix, and each tail, may take.
+            instructions: Whether the prefix holds instruction files such as AGENTS.md.
+            loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
+        """
+        from hardwon._sessions.session import Session
+
+        return Session(self._store, id, budget=budget, instructions=instructions, loaded=loaded)
+
+    def tools(self) -> Tools:
+        """Tools for a model: their JSON Schemas and a dispatcher, with an agent's permissions."""
+        from hardwon._api.tools import Tools
+
+        return Tools(self)
+
+    @property
+    def pins(self) -> Pins:
+        """The files that ride in every session's context."""
+        from hardwon._sessions.pins import Pins
+
+        return Pins(self._store)
+
+    @property
+    def notes(self) -> Notes:
+        """The team's log, and the lines that are appended to instruction files."""
+        from hardwon._sessions.notes import Notes
+
+        return Notes(self._store)
+
+    @property
+    def extensions(self) -> Extensions:
+        """Installed plugins and external providers: their state, this user's trust, and sync."""
+        from hardwon._external.extensions import Extensions
+
+        return self._store.keep(Extensions)

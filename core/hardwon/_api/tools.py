@@ -1,0 +1,177 @@
+"""Tools for a model: what an agent may do with a repository's memory, and nothing more."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from hardwon._api import tool_schemas as models
+from hardwon._base.errors import HardwonError, UsageError
+from hardwon._base.text import printable
+from hardwon._model.record import Record
+from hardwon._model.results import Hit, Recall
+
+if TYPE_CHECKING:
+    from hardwon._api.memory import Memory
+
+_RECALL_BUDGET = 8_000
+_SHOW_BUDGET = 40_000
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    """One tool, as a model or an MCP client is told of it."""
+
+    name: str
+    description: str
+    input_schema: dict[str, Any]
+    output_schema: dict[str, Any]
+    read_only: bool
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """What a call gave: `text` for the model, and the same as `data` that fits the output schema.
+
+    After an error, `text` says what to do differently and `data` is None.
+    """
+
+    text: str
+    data: dict[str, Any] | None = None
+
+    @property
+    def is_error(self) -> bool:
+        return self.data is None
+
+
+class Tools:
+    """The tools of one memory. Iterate for each Tool, and pass the model's calls to `call`.
+
+    An agent can read what recall may show, write private notes and make proposals.
+    It cannot approve, change or delete a record.
+    """
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._handlers: dict[str, Callable[[Any], ToolResult]] = {
+            "recall": self._recall,
+            "show": self._show,
+            "remember": self._remember,
+            "record_failure": self._record_failure,
+        }
+
+    def __iter__(self) -> Iterator[Tool]:
+        for name, (arguments, result) in models.TOOLS.items():
+            input_schema = models.plain(arguments)
+            yield Tool(
+                name=name,
+                description=" ".join(input_schema.pop("description").split()),
+                input_schema=input_schema,
+                output_schema=models.plain(result),
+                read_only=result is not models.Stored,
+            )
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        """Each tool's `name`, `description` and `input_schema`, ready for a model's API."""
+        return [
+            {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
+            for tool in self
+        ]
+
+    def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
+        """Run one tool. `arguments` may be JSON text. A mistake is a result, not an exception."""
+        try:
+            given = _validated(name, arguments or {})
+            return self._handlers[name](given)
+        except (HardwonError, OSError) as error:
+            return ToolResult(printable(str(error)))
+
+    def _recall(self, given: models.RecallArguments) -> ToolResult:
+        recall = self._memory.recall(**given.model_dump(), budget=_RECALL_BUDGET)
+        data = models.Recalled(
+            hits=[_found(hit) for hit in recall.hits],
+            external=[_found(hit) for hit in recall.external],
+            omitted=recall.omitted,
+            warnings=[printable(warning) for warning in recall.warnings[:3]],
+        )
+        text = self._memory.render(recall, "prompt") or "No lessons match.\n"
+        return _result(text + "".join(f"warning: {each}\n" for each in data.warnings), data)
+
+    def _show(self, given: models.ShowArguments) -> ToolResult:
+        from hardwon._recall.budget import fit
+
+        record = self._memory.get(given.id)
+        if all(each.id != record.id for each in self._memory.list(type=record.type, active=True)):
+            state = "not in force" if record.status == "approved" else record.status
+            text = f"{record.id} is {state}, so its text is withheld."
+            return _result(text, models.Shown(record=_lesson(record, text=False), withheld=True))
+        whole = fit(Recall(hits=(Hit(record),)), _SHOW_BUDGET, self._as_prompt)
+        lesson = _lesson(whole.hits[0].record) if whole.hits else _lesson(record, text=False)
+        return _result(self._as_prompt(whole), models.Shown(record=lesson, withheld=not whole.hits))
+
+    def _remember(self, given: models.RememberArguments) -> ToolResult:
+        fields = given.model_dump(exclude={"propose"}, exclude_defaults=True)
+        if given.supersedes and not given.propose:
+            raise UsageError("only a person can retire a lesson; set propose to true to ask them")
+        tier = "project" if given.propose else "private"
+        return _stored(self._memory.remember(**fields, tier=tier, by="agent"))
+
+    def _record_failure(self, given: models.FailureArguments) -> ToolResult:
+        text = f"{given.error}\n\nFix: {given.fix}" if given.fix else given.error
+        fields = given.model_dump(exclude={"task", "error", "fix"}, exclude_defaults=True)
+        return _stored(
+            self._memory.remember(text, title=given.task, type="failure", by="agent", **fields)
+        )
+
+    def _as_prompt(self, recall: Recall) -> str:
+        return self._memory.render(recall, "prompt")
+
+
+def _validated(name: str, arguments: Mapping[str, Any] | str) -> models.Arguments:
+    if name not in models.TOOLS:
+        raise UsageError(f'no tool is named "{name}"; choose one of {", ".join(models.TOOLS)}')
+    model = models.TOOLS[name][0]
+    try:
+        if isinstance(arguments, str):
+            return model.model_validate_json(arguments)
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, e['loc'])) or name}: {e['msg']}" for e in error.errors()[:3]
+        )
+        known = ", ".join(model.model_fields)
+        raise UsageError(f"{'; '.join(problems)}. The arguments of {name} are {known}") from None
+
+
+def _result(text: str, data: models.Result) -> ToolResult:
+    return ToolResult(text, data.model_dump(exclude_none=True))
+
+
+def _found(hit: Hit) -> models.Found:
+    why = [printable(reason) for reason in hit.why]
+    return models.Found(record=_lesson(hit.record), why=why, freshness=hit.freshness)
+
+
+def _lesson(record: Record, *, text: bool = True) -> models.Lesson:
+    """The fields that help a model. Some hosts pass it all of a structured result."""
+    values: dict[str, Any] = {"id": record.id, "type": record.type, "status": record.status}
+    values |= {"tier": record.tier, "agent_written": record.agent_written}
+    if text:
+        for name in ("title", "body", "severity", "command"):
+            values[name] = printable(getattr(record, name) or "")
+        for name in ("files", "routes", "checks"):
+            values[name] = [printable(each) for each in getattr(record, name)[:_MOST_LISTED]]
+    return models.Lesson(**{name: value for name, value in values.items() if value})
+
+
+def _stored(record: Record) -> ToolResult:
+    text = {
+        "approved": f"Remembered as {record.id}, for this user only.",
+        "proposed": f"Proposed as {record.id}. It counts once a person approves it.",
+    }.get(record.status, f"Nothing was stored: this is {record.id}, which is {record.status}.")
+    return _result(text, models.Stored(record=_lesson(record)))

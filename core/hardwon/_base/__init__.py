@@ -1,0 +1,1 @@
+"""Errors, text, time and hashes. This layer imports nothing else from hardwon."""

@@ -1,0 +1,126 @@
+"""Turning bytes into text as their author meant it, and making text safe to show."""
+
+from __future__ import annotations
+
+import codecs
+import json
+import re
+
+from hardwon._base.errors import InputError
+
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_LEGACY = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932", "cp949", "big5"]
+
+# Escape sequences, then controls and whatever is invisible or reorders its neighbours.
+# The two joiners stay: Persian, Indic scripts and emoji are spelled with them.
+_ESCAPES = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
+_HIDDEN = (
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
+    r"\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
+)
+
+
+def detect_encoding(data: bytes) -> str | None:
+    """The encoding of `data`, which may be only the start of a file. None means binary."""
+    for bom, name in _BOMS:
+        if data.startswith(bom):
+            return name
+    if data.count(0) > len(data) / 200:  # Fewer are strays, as logs have them.
+        half = len(data) / 2
+        even, odd = data[::2].count(0) / half, data[1::2].count(0) / half
+        if max(even, odd) > 0.3 and min(even, odd) < 0.05:
+            return "utf-16-be" if even > odd else "utf-16-le"
+        return None
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(data, final=len(data) < 4096)
+    except UnicodeDecodeError:
+        return _legacy_encoding(data)
+    return "utf-8"
+
+
+def _legacy_encoding(data: bytes) -> str | None:
+    if len(re.findall(rb"[\x01-\x07\x0e-\x1a\x1c-\x1f]", data)) > len(data) / 20:
+        return None
+    lenient = data.decode("utf-8", "replace")
+    damaged = lenient.count("\ufffd")
+    if sum(not char.isascii() for char in lenient) - damaged > 2 * damaged:
+        return "utf-8"
+    # Western text has its accents one or two at a time, where other scripts come in runs.
+    runs = re.findall(rb"[\x80-\xff]+", data)
+    if sum(map(len, runs)) < 1.6 * len(runs):
+        return "cp1252"
+
+    from charset_normalizer import from_bytes
+
+    foreign = b"\n".join(line for line in data[:262144].splitlines() if not line.isascii())
+    best = from_bytes(foreign, cp_isolation=_LEGACY).best()
+    return best.encoding if best else "cp1252"
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text in `data`, with `\\n` line ends. `name` is for the error that binary data gets."""
+    encoding = detect_encoding(data)
+    if encoding is None:
+        raise InputError(f"{name}: this is binary data, not text; save it as UTF-8")
+    text = data.decode(encoding, "replace").lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """`text` without escape codes, controls, or invisible and bidirectional characters."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(f"{_ESCAPES}|{_HIDDEN}", "", text)
+
+
+def shorten(text: str, length: int) -> str:
+    """`text` in at most `length` characters, cut between words where it has any."""
+    if len(text) <= length:
+        return text
+    start = text[: max(length - 1, 0)]
+    space = start.rfind(" ", length // 2)
+    return (start[:space] if space > 0 else start).rstrip(" \n,;:") + "…"
+
+
+def one_line(text: str) -> str:
+    """`text` with each run of white space made a single space."""
+    return " ".join(text.split())
+
+
+def count(number: int, noun: str) -> str:
+    """`1 lesson`, `2 lessons`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def as_text(value: object) -> str:
+    """A scalar as it was spelled in the file."""
+    return value if isinstance(value, str) else json.dumps(value, default=str)
+
+
+def split_list(text: str) -> list[str]:
+    """The items of `a, b`. A comma inside braces, brackets or quotes separates nothing."""
+    items, depth, quote, start = [], 0, "", 0
+    for match in re.finditer(r"""[][{}(),"']""", text):
+        char = match[0]
+        if quote:
+            quote = "" if char == quote else quote
+        elif char in "\"'":
+            quote = (
+                char if text[max(start, match.start() - 8) : match.start()].strip() == "" else ""
+            )
+        elif char != ",":
+            depth = depth + 1 if char in "[{(" else max(depth - 1, 0)
+        elif not depth:
+            items.append(text[start : match.start()])
+            start = match.end()
+    return [item for raw in [*items, text[start:]] if (item := unquote(raw.strip()))]
+
+
+def unquote(text: str) -> str:
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text

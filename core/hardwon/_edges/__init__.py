@@ -1,1 +1,0 @@
-"""Files, text encodings, YAML, the clock and git."""

@@ -1,0 +1,172 @@
+"""Asking one external provider, and making its answer safe to show."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from hardwon._base.errors import HardwonError, InputError, ProviderError, Warn, ignore_warning
+from hardwon._base.hashes import short_hash
+from hardwon._base.text import count, shorten
+from hardwon._base.time import seconds
+from hardwon._model.record import Origin, Record
+from hardwon._model.redact import redact
+from hardwon._model.results import Hit, Query
+from hardwon._plugins.configured import Link
+from hardwon._plugins.hookspecs import Listing
+from hardwon._plugins.runner import call_safely
+from hardwon._plugins.settings import without_keys
+from hardwon._plugins.stamping import expect_record, foreign
+from hardwon._recall.candidates import find_candidates
+from hardwon._recall.gate import Gate
+from hardwon._recall.rank import out_of_scope, rank
+from hardwon._recall.recall import to_hits
+from hardwon._store.index import Index
+from hardwon._store.indexer import Indexer
+from hardwon._store.store import Store
+
+MAX_HITS = 100
+MAX_SHOWN = 2000
+MAX_BODY = 20_000
+_MAX_LINE = 200
+_MAX_ITEMS = 20
+_LINES = ("id", "type", "title", "command")
+_LISTS = ("tags", "files", "areas", "routes", "checks")
+
+# Text is first cut this far past its limit, so that no secret is halved before it is redacted.
+_MARGIN = 8000
+
+
+def tamed(given: object, link: Link, limit: int = MAX_BODY) -> Record | None:
+    """An external record with only the fields that say something, redacted and cut to size.
+
+    None if it is retired or has no text. Where it claims to come from is not believed.
+    """
+    record = expect_record(given)
+    expires = seconds(record.expires) if isinstance(record.expires, str) else None
+    if record.status != "approved" or (expires is not None and expires <= time.time()):
+        return None
+
+    def cut(length: int, each: Any) -> Any:
+        if not isinstance(each, str):
+            return each
+        clean = redact(without_keys(shorten(each, length + _MARGIN), link.settings))[0]
+        return shorten(clean, length)
+
+    values = {name: cut(_MAX_LINE, getattr(record, name)) for name in _LINES}
+    values |= {name: getattr(record, name) for name in ("severity", "confidence")}
+    values |= {name: cut(_MAX_LINE, getattr(record, name)) for name in ("created", "expires")}
+    for name in _LISTS:
+        items = getattr(record, name) or ()
+        items = [items] if isinstance(items, str) else islice(items, _MAX_ITEMS)
+        values[name] = tuple(cut(_MAX_LINE, item) for item in items)
+    kept = Record(body=cut(limit, record.body), origin=Origin(source=link.name), **values)
+    try:
+        return replace(foreign(kept, link.name, link.name, ignore_warning), extra={})
+    except InputError:
+        return None
+
+
+class Asking:
+    """A query on its way to one provider. It starts at once; `hits` waits for the answer."""
+
+    def __init__(self, store: Store, link: Link, query: Query, since: float) -> None:
+        self._link, self._since = link, since
+        self._cache, self._areas = store.workspace.cache, store.config.areas
+        self._query = replace(
+            query, limit=MAX_HITS if query.limit is None else min(query.limit, MAX_HITS)
+        )
+        self._problems: list[str] = []
+        self._answer = link.start(self._ask)
+
+    def hits(self, warn: Warn) -> list[Hit]:
+        link = self._link
+        try:
+            hits = link.result(self._answer, self._since)
+        except HardwonError as error:
+            warn(str(error))
+            return []
+        for note in link.notes:
+            warn(note)
+        if problems := self._problems:
+            more = f" (and {count(len(problems) - 1, 'more problem')})" if problems[1:] else ""
+            link.named(warn)(problems[0] + more)
+        return hits
+
+    def _ask(self, provider: Any) -> list[Hit]:
+        if hasattr(provider, "search"):
+            return list(islice(self._searched(provider), self._query.limit))
+        if isinstance(provider, Listing):
+            return self._ranked(provider)
+        raise ProviderError("it can neither search nor list; update it, or disable it")
+
+    def _searched(self, provider: Any) -> Iterator[Hit]:
+        query, link = self._query, self._link
+        query = replace(query, task=redact(query.task)[0], code=redact(query.code)[0])
+        wanted, seen = {tag.lower() for tag in query.tags}, set()
+        for place, found in enumerate(islice(provider.search(query), MAX_HITS), 1):
+            record = tamed(found, link, MAX_SHOWN)
+            if record and record.id not in seen and wanted <= {t.lower() for t in record.tags}:
+                seen.add(record.id)
+                yield Hit(record, (f"result {place} from {link.name}",))
+
+    def _ranked(self, provider: Listing) -> list[Hit]:
+        """The hits of a provider that only lists. Its index is apart, so it sways no local rank."""
+        link, query = self._link, self._query
+
+        def answer(index: Index) -> list[Hit]:
+            gate, search = Gate(index), find_candidates(index, query, self._areas)
+            found = search.candidates
+            passing = [c for c in found if not (gate.stops(c.entry) or out_of_scope(c, query))]
+            ranked = rank(index, query, search._replace(candidates=passing))
+            self._problems += index.problems()
+            return to_hits(index, query, ranked[: query.limit])
+
+        # The indexer stops early enough to answer from what it has, and goes on the next time.
+        left = self._since + link.timeout - time.monotonic()
+        name = f"external-{short_hash([link.name, link.settings], 16)}"
+        indexer = Indexer(self._cache, name, lambda _label, _done, _total: None, max(left, 0.1) / 2)
+        listed = _Listed(provider, link)
+        with contextlib.closing(indexer):
+            hits = indexer.read([listed], self._problems.append, answer)
+        if listed.failed:
+            indexer.path.unlink(missing_ok=True)
+        if not indexer.current:
+            self._problems.append("only partly indexed so far; recall again, or raise its timeout")
+        return [
+            replace(hit, record=replace(hit.record, body=shorten(hit.record.body, MAX_SHOWN)))
+            for hit in hits
+        ]
+
+
+class _Listed:
+    """A listing provider as its index sees it.
+
+    Attributes:
+        failed: Whether a load raised. The cause may pass, so such an index must not be kept.
+    """
+
+    def __init__(self, provider: Listing, link: Link) -> None:
+        self.name = link.name
+        self.failed = False
+        self._provider, self._link = provider, link
+        self._keys = {str(key): str(version) for key, version in provider.scan().items()}
+
+    def scan(self) -> Mapping[str, str]:
+        return self._keys
+
+    def load(self, key: str, warn: Warn) -> Iterable[Record]:
+        def load() -> list[Record | None]:
+            found = self._provider.load(key, self._link.named(warn))
+            return [tamed(record, self._link) for record in found]
+
+        try:
+            return [record for record in call_safely(self._link.who, load) if record]
+        except HardwonError as error:
+            self.failed = True
+            self._link.named(warn)(str(error))
+            return []

@@ -1,0 +1,1 @@
+"""Commits as hits beside the lessons, and measuring recall on them."""

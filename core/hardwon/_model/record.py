@@ -1,0 +1,192 @@
+"""The one type that every lesson has, whoever wrote it and wherever it is kept."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, Self, get_args
+
+from hardwon._base.hashes import short_hash
+from hardwon._base.value import Value
+
+FORMAT = 1
+
+Severity = Literal["low", "medium", "high", "critical"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+Status = Literal[
+    "proposed", "approved", "rejected", "superseded", "expired", "revoked", "quarantined"
+]
+TIERS = ("project", "private", "personal")
+
+# Trust classes that the core acts on. The field itself is an open word.
+AGENT_WRITTEN = "agent-proposal-untrusted"
+HUMAN_APPROVED = "human-approved"
+
+_STAMPS = ("provider", "tier", "location", "withheld")
+
+# What an approval vouches for. Stored digests depend on this list: it can never change.
+_DIGESTED = (
+    *("type", "title", "body", "severity", "checks", "command"),
+    *("tags", "files", "areas", "routes", "anchors", "supersedes"),
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Origin(Value):
+    """Where a record's knowledge came from."""
+
+    source: str | None = None
+    creator: str | None = None
+    trust_class: str | None = None
+    evidence: tuple[str, ...] = ()
+    repository: str | None = None
+    revision: str | None = None
+    branch: str | None = None
+    run: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Step(Value):
+    """One line of an audit trail."""
+
+    action: str
+    actor: str = ""
+    time: str = ""
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Review(Value):
+    """Where a record stands in review, and how it got there."""
+
+    status: Status
+    digest: str | None = None
+    due: str | None = None
+    trail: tuple[Step, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Record(Value):
+    """A lesson. Times are ISO 8601 text, and `extra` holds the keys that hardwon does not know.
+
+    `provider`, `tier` and `location` say where the record was found. From `Memory.list` and
+    `Memory.get`, `withheld` says why recall skips a record although it was approved. None of
+    these four is stored.
+    """
+
+    id: str = ""
+    type: str = "note"
+    title: str = ""
+    body: str = ""
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    severity: Severity | None = None
+    checks: tuple[str, ...] = ()
+    command: str | None = None
+    anchors: tuple[str, ...] = ()
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    confidence: float | None = None
+    created: str | None = None
+    expires: str | None = None
+    supersedes: tuple[str, ...] = ()
+    origin: Origin = Origin()
+    review: Review | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict)
+
+    provider: str = ""
+    tier: str = ""
+    location: str = ""
+    withheld: str | None = None
+
+    @property
+    def status(self) -> Status:
+        """Where the record stands. One that never went through review counts as approved."""
+        if self.withheld and not self.edited:
+            return "superseded" if self.withheld.startswith("superseded") else "expired"
+        return self.review.status if self.review else "approved"
+
+    @property
+    def scoped(self) -> bool:
+        """Whether the record names any part of the repository."""
+        return bool(self.files or self.areas or self.routes or self.anchors)
+
+    @property
+    def agent_written(self) -> bool:
+        """Whether an agent wrote this, and no person has approved it since."""
+        return self.origin.trust_class == AGENT_WRITTEN
+
+    @property
+    def digest(self) -> str:
+        """A hash of the text and scope, blind to how the file that holds them is laid out."""
+        return "sha256:" + short_hash([getattr(self, name) for name in _DIGESTED], 32)
+
+    @property
+    def edited(self) -> bool:
+        """Whether the text or scope differs from what was approved."""
+        approved = self.review.digest if self.review else None
+        return approved is not None and approved != self.digest
+
+    def stored(self) -> dict[str, Any]:
+        """The fields that are set, unknown keys included: what a provider should keep."""
+        return _plain(self, sparse=True)
+
+    def to_json(self) -> dict[str, Any]:
+        """Every field, set or not, with the status and where the record was found."""
+        stamps = {name: getattr(self, name) for name in _STAMPS}
+        return _plain(self, sparse=False) | {"format": FORMAT, "status": self.status} | stamps
+
+    def pack(self) -> str:
+        """The record as text for `unpack`. For caches: this is not a stored format."""
+        return json.dumps(
+            self, default=lambda part: {k: v for k, v in vars(part).items() if _set(v)}
+        )
+
+    @classmethod
+    def unpack(cls, packed: str) -> Self:
+        """The inverse of `pack`. It validates nothing, which keeps pydantic off the fast path."""
+        values = _tuples(json.loads(packed))
+        values["origin"] = Origin(**_tuples(values["origin"]))
+        if review := values.get("review"):
+            trail = tuple(Step(**_tuples(step)) for step in review.get("trail", ()))
+            values["review"] = Review(**review | {"trail": trail})
+        return cls(**values)
+
+
+def severity_rank(severity: str | None) -> int:
+    """Return a sort key for a severity: 0 for none, then 1 for low up to 4 for critical."""
+    return (None, *SEVERITIES).index(severity)
+
+
+def is_severe(severity: str | None) -> bool:
+    """Return whether a severity is high or above."""
+    return severity_rank(severity) >= severity_rank("high")
+
+
+def _set(value: object) -> bool:
+    return value not in (None, "", (), [], {})
+
+
+def _tuples(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
+
+
+def _plain(part: Record | Origin | Review | Step, *, sparse: bool) -> dict[str, Any]:
+    def convert(value: object) -> object:
+        if isinstance(value, Origin | Review | Step):
+            return _plain(value, sparse=sparse)
+        if isinstance(value, tuple | list):
+            return [convert(item) for item in value]
+        return dict(value) if isinstance(value, Mapping) else value
+
+    names = (f.name for f in fields(part) if f.name != "extra" and f.name not in _STAMPS)
+    known = {name: convert(getattr(part, name)) for name in names}
+    if sparse:
+        known = {name: value for name, value in known.items() if _set(value)}
+    return known | {key: value for key, value in part.extra.items() if key not in known}

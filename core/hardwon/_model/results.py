@@ -1,0 +1,121 @@
+"""What a recall asks, and what it answers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from hardwon._base.value import Value
+from hardwon._model.record import Record
+
+Freshness = Literal["fresh", "moved", "changed", "gone"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Query(Value):
+    """The change at hand.
+
+    Attributes:
+        task: What someone is about to do, in their own words.
+        files: Paths from the repository's root.
+        routes: URL paths, with or without parameters.
+        tags: Only records with all of these are wanted.
+        code: The changed lines and the symbols around them, when there is a diff.
+        base: The commit that the diff starts from.
+        limit: How many hits are wanted. None is all of them.
+    """
+
+    task: str = ""
+    files: tuple[str, ...] = ()
+    routes: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    code: str = ""
+    base: str | None = None
+    limit: int | None = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hit(Value):
+    """A recalled record. It is context, never evidence: always untrusted, and always scoring 0.
+
+    Attributes:
+        record: The lesson.
+        why: Each reason that it is here.
+        freshness: Whether the code that it is about is still there, as it was.
+        files: The files of the change that fall within its scope.
+    """
+
+    record: Record
+    why: tuple[str, ...] = ()
+    freshness: Freshness = "fresh"
+    files: tuple[str, ...] = ()
+
+    trust = "untrusted"
+    score = 0
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "record": self.record.to_json(),
+            "why": list(self.why),
+            "trust": self.trust,
+            "score": self.score,
+            "freshness": self.freshness,
+            "files": list(self.files),
+        }
+
+
+class Check(NamedTuple):
+    """Something to verify or to run, and the record that asks for it."""
+
+    text: str
+    record_id: str
+
+
+class Suppressed(NamedTuple):
+    """A record that is not among the hits, and why."""
+
+    id: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Recall(Value):
+    """The answer to a recall.
+
+    Attributes:
+        hits: The repository's lessons, best first.
+        external: What external providers said, kept apart.
+        suppressed: A branch's unreviewed changes to lessons and, on request, all that is withheld.
+        omitted: How many more hits the limit or the budget cut.
+        warnings: What went wrong without stopping the recall.
+        searched: How many active records there were to choose from.
+    """
+
+    hits: tuple[Hit, ...] = ()
+    external: tuple[Hit, ...] = ()
+    suppressed: tuple[Suppressed, ...] = ()
+    omitted: int = 0
+    warnings: tuple[str, ...] = ()
+    searched: int = 0
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        """The hits' checks and commands, each once. hardwon never runs them."""
+        found: dict[str, Check] = {}
+        for record in (hit.record for hit in self.hits):
+            texts = [*record.checks, *filter(None, [record.command])]
+            if record.type == "recipe" and not texts:
+                texts = [record.body or record.title]
+            for text in texts:
+                found.setdefault(text, Check(text, record.id))
+        return tuple(found.values())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "hits": [hit.to_json() for hit in self.hits],
+            "external": [hit.to_json() for hit in self.external],
+            "checks": [check._asdict() for check in self.checks],
+            "suppressed": [each._asdict() for each in self.suppressed],
+            "omitted": self.omitted,
+            "warnings": list(self.warnings),
+        }

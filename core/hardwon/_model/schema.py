@@ -1,0 +1,256 @@
+"""Validation at the edge: loose values from files, flags and plugins become a Record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from hardwon._base.errors import InputError
+from hardwon._base.text import as_text, one_line, printable, shorten, split_list
+from hardwon._base.time import parse_time
+from hardwon._model.matching import normalize_pattern
+from hardwon._model.record import FORMAT, Origin, Record, Review, Severity, Status, Step
+
+MAX_ITEMS = 5000
+MAX_ID = 200
+MAX_TEXT = 500_000
+
+# Other spellings of a key, after case and punctuation are folded.
+_SPELLINGS = {
+    **{one: one + "s" for one in ("tag", "file", "area", "route", "check", "anchor")},
+    "trustclass": "trust_class",
+    "audit": "trail",
+    "audittrail": "trail",
+}
+_NOT_STORED = ("provider", "tier", "location", "withheld")
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple | dict):
+        raise ValueError("is not text; put it in quotes")
+    text = "" if value is None else as_text(value)
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"is longer than {MAX_TEXT:,} characters")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return text.encode("utf-8", "replace").decode()
+
+
+def _sentences(value: object) -> list[str]:
+    items = value if isinstance(value, list | tuple) else [value]
+    if len(items) > MAX_ITEMS:
+        raise ValueError(f"has more than {MAX_ITEMS:,} items")
+    return list(dict.fromkeys(text for item in items if (text := _text(item).strip())))
+
+
+def _words(value: object) -> list[str]:
+    return _sentences(split_list(value) if isinstance(value, str) else value)
+
+
+def _each(change: Any) -> AfterValidator:
+    return AfterValidator(lambda items: tuple(dict.fromkeys(filter(None, map(change, items)))))
+
+
+def _bare(place: str) -> str:
+    """A path without the backticks of Markdown, or the quotes of a word processor, around it."""
+    wrapped = re.fullmatch(r"[`“‘]([^`“”‘’]+)[`”’]", place)
+    return wrapped[1].strip() if wrapped else place
+
+
+def _anchor(anchor: str) -> str:
+    path, mark, symbol = _bare(anchor).partition("::")
+    return path.replace("\\", "/").removeprefix("./") + mark + symbol
+
+
+def _confidence(value: object) -> object:
+    word = _text(value).strip().lower()
+    try:
+        number = float(word[:-1]) / 100 if word.endswith("%") else float(word)
+    except ValueError:
+        number = {"low": 0.3, "medium": 0.6, "high": 0.9}.get(word, -1)
+    if not 0 <= number <= 1:
+        raise ValueError("is not a number from 0 to 1")
+    return number
+
+
+Text = Annotated[str, BeforeValidator(lambda value: _text(value).strip())]
+Line = Annotated[str, BeforeValidator(lambda value: one_line(_text(value)))]
+Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
+Time = Annotated[str, BeforeValidator(lambda value: parse_time(_text(value)))]
+Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
+Sentences = Annotated[tuple[str, ...], BeforeValidator(_sentences)]
+Patterns = Annotated[Words, _each(lambda pattern: normalize_pattern(_bare(pattern)))]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def fold_keys(cls, values: Any) -> Any:
+        """Give known keys their own spelling, and drop those that are left empty."""
+        if not isinstance(values, Mapping):
+            return values
+        known, folded = cls.model_fields, {}
+        for key, value in values.items():
+            name = key if key in known else re.sub("[ _-]", "", str(key).lower())
+            name = _SPELLINGS.get(name, name)
+            if name not in known or (name != key and name in values):
+                folded[str(key)] = value
+            elif value is not None and not (isinstance(value, str) and not value.strip()):
+                folded[name] = value
+        return folded
+
+    def values(self) -> dict[str, Any]:
+        known = {name: getattr(self, name) for name in type(self).model_fields}
+        return known | {"extra": dict(self.model_extra or {})}
+
+
+class OriginModel(_Model):
+    """Where the knowledge came from."""
+
+    source: Line | None = None
+    creator: Line | None = None
+    trust_class: Line | None = None
+    evidence: Sentences = ()
+    repository: Line | None = None
+    revision: Line | None = None
+    branch: Line | None = None
+    run: Line | None = None
+
+
+class StepModel(_Model):
+    """One line of the audit trail."""
+
+    action: Line
+    actor: Line = ""
+    time: Line = ""
+    reason: Text = ""
+    evidence: Sentences = ()
+
+
+class ReviewModel(_Model):
+    """Where the record stands in review. A record without this counts as approved."""
+
+    status: Annotated[Status, Lower]
+    digest: Line | None = None
+    due: Time | None = None
+    trail: tuple[StepModel, ...] = ()
+
+
+class RecordModel(_Model):
+    """One lesson: the front matter of a memory file, or a line of JSON Lines."""
+
+    model_config = ConfigDict(title="hardwon record")
+
+    id: Line = Field("", description="Unique in the store. The file's name where absent.")
+    type: Annotated[str, Lower] = Field("note", description="An open word, such as invariant.")
+    title: Line = Field("", description="One line. The start of the body where absent.")
+    body: Annotated[str, BeforeValidator(_text)] = Field("", description="Markdown.")
+    tags: Words = ()
+    files: Patterns = Field((), description="File patterns.")
+    areas: Annotated[Words, _each(str.lower)] = ()
+    routes: Annotated[Words, _each(lambda route: _bare(route).partition("?")[0])] = ()
+    severity: Annotated[Severity, Lower] | None = None
+    checks: Sentences = Field((), description="What shows that the lesson was heeded.")
+    command: Text | None = Field(None, description="Shown, never run.")
+    anchors: Annotated[Words, _each(_anchor)] = Field((), description="path::symbol, path:10-24.")
+    fingerprints: dict[str, Line] = Field({}, description="Anchor to scheme:hash.")
+    confidence: Annotated[float, Field(ge=0, le=1), BeforeValidator(_confidence)] | None = None
+    created: Time | None = None
+    expires: Time | None = None
+    supersedes: Words = Field((), description="Ids of the records that this one replaces.")
+    origin: OriginModel | None = None
+    review: ReviewModel | None = None
+    format: int = Field(FORMAT, ge=1, description="The version of this format.")
+
+
+def validate(values: Mapping[str, Any], name: str) -> tuple[Record, dict[str, str]]:
+    """A record, and what is wrong with each field that had to be left unset.
+
+    The bad values stay in `extra`, so a rewrite loses nothing. A record is refused outright
+    where reading on would show something that was not approved, or was not understood.
+    """
+    given = RecordModel.fold_keys(values)  # type: ignore[operator]
+    _check_format(given.pop("format", FORMAT), name)
+    given = _with_status({key: value for key, value in given.items() if key not in _NOT_STORED})
+    problems: dict[str, str] = {}
+    try:
+        model = RecordModel.model_validate(given)
+    except ValidationError as error:
+        problems = {str(each["loc"][0]): describe(each) for each in error.errors()}
+        if fatal := next((problems[k] for k in ("id", "body", "review") if k in problems), None):
+            raise InputError(f"{name}: {fatal}; mend it, and the record will load") from None
+        model = RecordModel.model_validate({k: v for k, v in given.items() if k not in problems})
+    fields = model.values()
+    fields["extra"] |= {key: given[key] for key in problems}
+    return _record(model, fields, name), problems
+
+
+def _check_format(version: object, name: str) -> None:
+    if as_text(version) not in (str(FORMAT), f"{FORMAT}.0"):
+        raise InputError(
+            f"{name}: written in format {shorten(as_text(version), 20)}, and this hardwon reads "
+            f"format {FORMAT}; upgrade hardwon to use it"
+        )
+
+
+def _with_status(given: dict[str, Any]) -> dict[str, Any]:
+    """Understand the short forms `status: proposed`, `review: proposed` and `origin: a.md`."""
+    for key, meaning in (("review", "status"), ("origin", "source")):
+        if isinstance(given.get(key), str):
+            given[key] = {meaning: given[key]}
+    key = next((key for key in given if key.lower() == "status"), "")
+    status = as_text(given.get(key)).strip().lower()
+    if status in Status.__args__:  # type: ignore[attr-defined]
+        del given[key]
+        if status != "approved" and not given.get("review"):
+            given["review"] = {"status": status}
+    return given
+
+
+def _record(model: RecordModel, fields: dict[str, Any], name: str) -> Record:
+    del fields["format"]
+    fields["origin"] = Origin(**model.origin.values()) if model.origin else Origin()
+    if model.review:
+        trail = tuple(Step(**step.values()) for step in model.review.trail)
+        fields["review"] = replace(Review(**model.review.values()), trail=trail)
+    body = model.body.rstrip()
+    body = body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :]
+    fields["body"], fields["title"] = body, model.title or _title(body)
+    fields["type"], fields["command"] = model.type or "note", model.command or None
+    if not fields["title"]:
+        raise InputError(f"{name}: there is no text; give the record a title or a body")
+    if len(model.id) > MAX_ID:
+        raise InputError(f"{name}: the id is longer than {MAX_ID} characters; shorten it")
+    return Record(**fields)
+
+
+def _title(body: str) -> str:
+    line = next((x for x in body[:4000].split("\n") if re.search(r"\w", x)), body[:100])
+    line = one_line(re.sub(r"^\s*(?:#+|[-*>]) ", "", line))
+    sentence = line if len(line) <= 100 else re.split(r"(?<=[.!?。]) ", line, maxsplit=1)[0]
+    return shorten(sentence, 100)
+
+
+def describe(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors as a sentence that names the key and the value."""
+    key = ".".join(map(str, error["loc"]))
+    if error["type"] == "missing":
+        return f"{key} is missing"
+    cause: str = error["msg"].removeprefix("Value error, ").replace("Input should be", "is not")
+    if error["type"] in ("model_type", "dict_type"):
+        cause = "is not a set of keys and values"
+    value = printable(shorten(as_text(error["input"]), 60))
+    return f'{key} "{value}" ' + cause.replace("'", "")

@@ -1,0 +1,91 @@
+"""The repository's settings: found, cached, and held as plain values."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from hardwon._base.errors import InputError
+from hardwon._system.cache import cached
+from hardwon._system.files import file_version, read_text
+from hardwon._system.workspace import Workspace
+
+OWN_FILES = (".hardwon/config.yml", ".hardwon/config.yaml")
+_CODEDECAY_FILES = tuple(
+    f"{stem}.{suffix}"
+    for stem in (".codedecay/config", "codedecay.config")
+    for suffix in ("yml", "yaml", "json")
+)
+
+
+class ProviderEntry(NamedTuple):
+    """One item of `memoryProviders.providers`. `settings` is for the provider to validate."""
+
+    name: str
+    enabled: bool
+    settings: Mapping[str, Any]
+
+
+class Config(NamedTuple):
+    """The settings, already validated. `source` is the file that they came from, if any."""
+
+    source: str = ""
+    version: str = ""
+    plugins: Sequence[str] = ()
+    areas: Mapping[str, Sequence[str]] = MappingProxyType({})
+    providers: Sequence[ProviderEntry] = ()
+    timeout: float | None = None
+    failures: Mapping[str, Any] = MappingProxyType({})
+    warnings: Sequence[str] = ()
+
+    def entry(self, name: str) -> ProviderEntry | None:
+        return next((entry for entry in self.providers if entry.name == name), None)
+
+
+def fold(key: str) -> str:
+    """`apiKeyEnv`, `api_key_env` and `API-KEY-ENV` are one key."""
+    return key.lower().replace("_", "").replace("-", "")
+
+
+def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
+    """The settings as they stand on disk: `previous` itself, if its file has not changed."""
+    name, version = _find(workspace)
+    if previous and (previous.source, previous.version) == (name, version):
+        return previous
+    if not name:
+        return Config()
+    if not workspace.contains(workspace.root / name):
+        raise InputError(f"{name}: a symlink leads out of the repository; make it a regular file")
+    values = cached(
+        workspace.cache / "config.json",
+        f"{name}:{version}",
+        lambda: _validate(read_text(workspace.root / name, name=name), name),
+    )
+    return _config(values, name, version)
+
+
+def parse_config(text: str, name: str) -> Config:
+    """The settings that a config file with this text would give."""
+    return _config(_validate(text, name), name, "")
+
+
+def _find(workspace: Workspace) -> tuple[str, str]:
+    for name in (*OWN_FILES, *_CODEDECAY_FILES):
+        try:
+            return name, file_version(os.stat(os.path.join(workspace.root, name)))
+        except OSError:
+            continue
+    return "", ""
+
+
+def _validate(text: str, name: str) -> dict[str, Any]:
+    from hardwon._plugins.config_schema import validate_config
+
+    return validate_config(text, name, only=None if name in OWN_FILES else "memoryProviders")
+
+
+def _config(values: dict[str, Any], name: str, version: str) -> Config:
+    values["providers"] = [ProviderEntry(*entry) for entry in values["providers"]]
+    return Config(**values, source=name, version=version)

@@ -1,0 +1,137 @@
+"""What the config file may hold."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from hardwon._base.errors import InputError, UsageError
+from hardwon._base.time import after
+from hardwon._model.schema import Lower, Patterns, Words, describe
+from hardwon._plugins.config import fold
+from hardwon._recall.failures import DEFAULT_TTL, TRIGGER_SPELLINGS
+from hardwon._system.yaml import load_yaml
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def fold_keys(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        known = {fold(key): key for key in cls.known_keys()}
+        return {known.get(fold(k), k): v for k, v in values.items() if v is not None}
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+
+class ProviderModel(_Section):
+    """A provider to use. Its other keys are the provider's own settings."""
+
+    provider: Annotated[str, Lower]
+    enabled: bool = True
+
+
+def _entry(value: object) -> object:
+    return {"provider": value} if isinstance(value, str) else value
+
+
+class ProvidersModel(_Section):
+    """Where records are kept, beside the local store."""
+
+    providers: list[
+        Annotated[
+            ProviderModel, BeforeValidator(_entry, json_schema_input_type=ProviderModel | str)
+        ]
+    ] = []
+    timeout: float | None = Field(
+        default=None, gt=0, le=600, description="Seconds to wait for plugins."
+    )
+
+
+class RuleModel(_Section):
+    """What becomes of a failure card when one of its files changes."""
+
+    trigger: Annotated[
+        Literal["file_change", "test_change", "dependency_change"],
+        BeforeValidator(lambda value: TRIGGER_SPELLINGS.get(str(value), value)),
+        Lower,
+    ]
+    action: Annotated[Literal["invalidate", "warn", "block", "ignore"], Lower] = "warn"
+    paths: Patterns = Field((), description="Only for changed files that match these patterns.")
+
+
+def _ttl(value: object) -> str:
+    if (ttl := str(value).strip().lower()) != "never":
+        try:
+            after(ttl)
+        except UsageError:
+            raise ValueError("is not a time to live, such as 12h, 30d or never") from None
+    return ttl
+
+
+class FailuresModel(_Section):
+    """When failure cards retire."""
+
+    ttl: Annotated[str, BeforeValidator(_ttl)] = Field(
+        default=DEFAULT_TTL, description="How long a new card lives, such as 30d, or never."
+    )
+    rules: list[RuleModel] = Field(default=[], description="The first that fits a change applies.")
+
+
+class ConfigModel(_Section):
+    """.hardwon/config.yml"""
+
+    model_config = ConfigDict(title="hardwon config")
+
+    plugins: Words = Field((), description="Third-party learners and renderers to load.")
+    areas: dict[Annotated[str, Lower], Patterns] = Field({}, description="Area to file patterns.")
+    memory_providers: ProvidersModel = Field(ProvidersModel(), alias="memoryProviders")
+    failures: FailuresModel = FailuresModel()
+
+
+def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]:
+    """The fields of a Config, as JSON can hold them. Of another tool's file, `only` one key."""
+    values = load_yaml(text, name) or {}
+    if not isinstance(values, dict):
+        raise InputError(f"{name}: expected keys such as `plugins:` and `areas:`; mend the file")
+    try:
+        model = ConfigModel.model_validate({only: values.get(only)} if only else values)
+    except ValidationError as error:
+        raise InputError(f"{name}: {describe(error.errors()[0])}; mend or remove it") from None
+    entries = model.memory_providers.providers
+    names = [entry.provider for entry in entries]
+    if twice := next((each for each in names if names.count(each) > 1), None):
+        raise InputError(f'{name}: the provider "{twice}" is listed twice; keep one entry')
+    return {
+        "plugins": model.plugins,
+        "areas": model.areas,
+        "providers": [(e.provider, e.enabled, e.model_extra or {}) for e in entries],
+        "timeout": model.memory_providers.timeout,
+        "failures": model.failures.model_dump(),
+        "warnings": [f"{name}: {problem}" for problem in _unknown_keys(model)],
+    }
+
+
+def _unknown_keys(section: _Section) -> Iterator[str]:
+    if not isinstance(section, ProviderModel):
+        yield from (unknown_key(key, section.known_keys()) for key in section.model_extra or ())
+    for _, value in section:
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, _Section):
+                yield from _unknown_keys(part)
+
+
+def unknown_key(key: str, known: Collection[str]) -> str:
+    """The warning for a key that means nothing, with the nearest one that does."""
+    nearest = difflib.get_close_matches(key, known, n=1, cutoff=0)
+    return f'unknown key "{key}" is ignored' + (
+        f'; did you mean "{nearest[0]}"?' if nearest else ""
+    )

@@ -1,0 +1,149 @@
+"""Finding plugins by entry point, and asking each of them alone."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import os
+import sys
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pluggy
+
+from hardwon._base.errors import HardwonError, ProviderError, Warn
+from hardwon._plugins import hookspecs
+from hardwon._plugins.runner import call_safely
+from hardwon._system.cache import cached
+from hardwon._system.workspace import Workspace
+
+GROUP = "hardwon"
+
+# What each hook's objects must have.
+_SHAPES = {
+    "providers": ("name", "__call__"),
+    "learners": ("name", "description", "understands", "learn"),
+    "renderers": ("name", "render"),
+}
+
+
+class _Hooks(pluggy.PluginManager):
+    """Passes over the other names of the hooks' module, which are slow to inspect."""
+
+    def parse_hookspec_opts(self, module_or_class: Any, name: str) -> pluggy.HookspecOpts | None:
+        wanted = name.startswith(f"{GROUP}_")
+        return super().parse_hookspec_opts(module_or_class, name) if wanted else None
+
+
+class Installed(NamedTuple):
+    """An entry point in the group, and the distribution that declares it."""
+
+    name: str
+    module: str
+    package: str
+    version: str
+
+    @property
+    def built_in(self) -> bool:
+        return self.package == "hardwon"
+
+
+class Plugins:
+    """The installed plugins. None is imported before it is asked for."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._managers: dict[str, pluggy.PluginManager] = {}
+
+    @cached_property
+    def installed(self) -> list[Installed]:
+        rows = cached(self._workspace.cache / "plugins.json", _environment(), _entry_points)
+        return [Installed(*row) for row in rows]
+
+    def built_in(self, hook: str, warn: Warn) -> list[Any]:
+        """What hardwon's own plugins return from one hook."""
+        names = [each.name for each in self.installed if each.built_in]
+        return self.collect(hook, names, warn)
+
+    def collect(
+        self, hook: str, names: Iterable[str], warn: Warn, timeout: float | None = None
+    ) -> list[Any]:
+        """What the named plugins return from one hook. Each that fails costs a warning."""
+        found = []
+        for name in names:
+            try:
+                found += self.ask(name, hook, timeout)
+            except HardwonError as error:
+                warn(str(error))
+        return found
+
+    def ask(self, name: str, hook: str, timeout: float | None = None) -> list[Any]:
+        """What one plugin returns from `hook`: providers, learners or renderers."""
+
+        def call() -> list[Any]:
+            answers = getattr(self._manager(name).hook, f"hardwon_{hook}")()
+            objects = [each for answer in answers for each in answer]
+            for each in objects:
+                if missing := [part for part in _SHAPES[hook] if not hasattr(each, part)]:
+                    raise TypeError(f"hardwon_{hook} returned something without {missing[0]}")
+            return objects
+
+        return call_safely(f'plugin "{name}"', call, timeout=timeout)
+
+    def _manager(self, name: str) -> pluggy.PluginManager:
+        # One manager a plugin, since pluggy ends a whole call at the first exception.
+        if name not in self._managers:
+            manager = _Hooks(GROUP)
+            manager.add_hookspecs(hookspecs)
+            manager.register(self._load(name), name)
+            manager.check_pending()
+            self._managers[name] = manager
+        return self._managers[name]
+
+    def _load(self, name: str) -> object:
+        found = [each for each in self.installed if each.name == name]
+        if own := next((each for each in found if each.built_in), None):
+            return importlib.import_module(own.module)  # Importing stevedore doubles start-up.
+        if not found:
+            raise ProviderError(
+                f'plugin "{name}" is not installed; install its package beside hardwon, '
+                "or remove it from the config"
+            )
+        if len(found) > 1:
+            packages = " and ".join(each.package for each in found)
+            raise ProviderError(f'{packages} both offer a plugin "{name}"; uninstall one')
+        return _load_named(name)
+
+
+def _environment() -> str:
+    """Changes when a package is installed or removed, since that touches its folder."""
+    stamps = []
+    for folder in sys.path:
+        with contextlib.suppress(OSError):
+            stamps.append(f"{folder}:{os.stat(folder).st_mtime_ns}")
+    return "\n".join(stamps)
+
+
+def _entry_points() -> list[Installed]:
+    from importlib.metadata import entry_points
+
+    found = entry_points(group=GROUP)
+    return sorted(Installed(e.name, e.value, e.dist.name, e.dist.version) for e in found if e.dist)
+
+
+def _load_named(name: str) -> object:
+    from importlib.metadata import EntryPoint, entry_points
+
+    from stevedore import NamedExtensionManager
+
+    class Uncached(NamedExtensionManager[object]):
+        """Stevedore's own cache is a file in the user's home, and can go stale."""
+
+        def list_entry_points(self) -> list[EntryPoint]:
+            return list(entry_points(group=self.namespace))
+
+    def fail(_manager: object, _entry_point: object, error: BaseException) -> None:
+        raise error
+
+    return Uncached(GROUP, [name], on_load_failure_callback=fail)[name].plugin

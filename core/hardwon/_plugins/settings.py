@@ -1,0 +1,91 @@
+"""An external provider's settings: validated by its own model, and shown without secrets."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from hardwon._base.errors import ProviderError, Warn
+from hardwon._model.redact import redact
+from hardwon._plugins.config import fold
+
+REDACTED = "[REDACTED]"
+_SHORTEST_KEY = 6
+
+
+def own_timeout(raw: Mapping[str, Any]) -> float | None:
+    """The entry's `timeout`, which is the core's to read."""
+    value = next((v for key, v in raw.items() if fold(key) == "timeout"), None)
+    if value is None:
+        return None
+    try:
+        seconds = float(str(value))
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= 600:
+        raise ProviderError("timeout is not a number of seconds up to 600; mend it in the config")
+    return seconds
+
+
+def validated(model: Any, raw: Mapping[str, Any], timeout: float | None, warn: Warn) -> Any:
+    """An instance of the pydantic `model`, or None for a provider that has none."""
+    from pydantic import ValidationError
+
+    from hardwon._plugins.config_schema import unknown_key
+
+    fields = model.model_fields if model else {}
+    known = {fold(name): field.alias or name for name, field in fields.items()}
+    known |= {fold(alias): alias for alias in known.values()}
+    values = {known.get(fold(key), key): v for key, v in raw.items() if fold(key) != "timeout"}
+    if not (model and model.model_config.get("extra") == "allow"):
+        for key in [key for key in values if fold(key) not in known]:
+            warn(unknown_key(key, [*known.values(), "enabled", "timeout"]))
+            del values[key]
+    if timeout and "timeout" in known:
+        values[known["timeout"]] = timeout
+    try:
+        return model.model_validate(values) if model else None
+    except ValidationError as error:
+        # The value is left out, since a key is sometimes pasted where its variable's name belongs.
+        first = error.errors()[0]
+        where, problem = ".".join(map(str, first["loc"])), first["msg"]
+        if first["type"] == "missing":
+            raise ProviderError(f"{where} is missing; add it to the config") from None
+        problem = problem.removeprefix("Value error, ").replace("Input should", "should")
+        raise ProviderError(f"{where} {problem}; mend it in the config".lstrip()) from None
+
+
+def key_variables(settings: Mapping[str, Any]) -> Iterator[str]:
+    """The environment variables that settings such as `apiKeyEnv` or `password_env` name."""
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from key_variables(value)
+        elif key.endswith(("Env", "_env")) and re.fullmatch(r"\w{1,64}", str(value or "")):
+            yield str(value)
+
+
+def without_keys(text: str, settings: Mapping[str, Any]) -> str:
+    """`text` without the values of the variables that hold this provider's keys."""
+    for variable in key_variables(settings):
+        if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY:
+            text = text.replace(key, REDACTED)
+    return text
+
+
+def shown(value: Any, key: str = "") -> Any:
+    """Settings as they may be printed. An address is kept whole, less its user and password."""
+    if isinstance(value, Mapping):
+        return {name: shown(each, name) for name, each in value.items()}
+    if isinstance(value, list):
+        return [shown(each, key) for each in value]
+    if value and fold(key).endswith(("key", "password", "secret", "token")):
+        return REDACTED
+    if not isinstance(value, str):
+        return value
+    if "://" in value:
+        value = re.sub(r"(?<=://)[^/?#]*(?=@)", REDACTED, value, count=1)
+        address, mark, query = value.partition("?")
+        return address + mark + redact(query)[0]
+    return redact(value)[0]

@@ -1,0 +1,94 @@
+"""Lessons as they stand at another commit, so that a branch cannot rewrite its own warnings."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
+
+from hardwon._base.errors import HardwonError, InputError, Warn, ignore_warning
+from hardwon._base.text import decode
+from hardwon._model.record import Record
+from hardwon._model.results import Suppressed
+from hardwon._plugins.config import OWN_FILES, Config, parse_config
+from hardwon._plugins.hookspecs import Committed
+from hardwon._plugins.stamping import Stamped
+from hardwon._system.diff import read_blobs
+from hardwon._system.workspace import Workspace
+
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master")
+
+
+class AtCommit:
+    """A provider whose committed files read as they did at `commit`. Its other keys are as now."""
+
+    def __init__(self, live: Stamped, source: Committed, workspace: Workspace, commit: str) -> None:
+        self.name = live.name
+        self._live, self._source = live, source
+        paths = ("--", *source.paths)
+        tree = workspace.git("ls-tree", "-r", "-z", commit, *paths).split("\0")
+        # Mode 100 is a regular file. A symlink in an old commit is not followed.
+        then = {line.partition("\t")[2] for line in tree if line.startswith("100")}
+        differing = workspace.git("diff", "--name-only", "--no-renames", "-z", commit, *paths)
+        self._now = live.scan()
+        inside = tuple(f"{path}/" for path in source.paths)
+        added = {key for key in self._now if f"{key}/".startswith(inside)} - then
+        # A file that git ignores is this user's own, and no part of any branch.
+        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+        added -= set(workspace.git(*ignored, *paths).split("\0")) if added else set()
+        self._then = read_blobs(workspace, commit, sorted(then & set(differing.split("\0"))))
+        self.changed = added | set(self._then)
+
+    def scan(self) -> Mapping[str, str]:
+        kept = {key: version for key, version in self._now.items() if key not in self.changed}
+        return kept | dict.fromkeys(self._then, "at the base")
+
+    def load(self, key: str, warn: Warn) -> list[Record]:
+        if key in self._then:
+            return self._live.stamp(self._source.parse(key, self._then[key], warn), key, warn)
+        return self._live.load(key, warn)
+
+    def unreviewed(self) -> list[Suppressed]:
+        """What the branch did to the lessons."""
+        old: dict[str, Record] = {}
+        new: dict[str, Record] = {}
+        for key in self.changed:
+            for found, keys, source in ((old, self._then, self), (new, self._now, self._live)):
+                with contextlib.suppress(HardwonError):
+                    found |= (
+                        {r.id: r for r in source.load(key, ignore_warning)} if key in keys else {}
+                    )
+        changes = []
+        for id in sorted(old.keys() | new.keys()):
+            if id not in old or id not in new or old[id].stored() != new[id].stored():
+                verb = "added" if id not in old else "deleted" if id not in new else "changed"
+                title = (old.get(id) or new[id]).title
+                changes.append(Suppressed(id, f'unreviewed: this branch {verb} "{title}"'))
+        return changes
+
+
+def config_at(workspace: Workspace, commit: str) -> Config:
+    """The settings at a commit. Load no plugin by them: that needs this user's trust."""
+    for name, data in read_blobs(workspace, commit, OWN_FILES).items():
+        with contextlib.suppress(InputError):
+            return parse_config(decode(data, name), name)
+    return Config()
+
+
+def merged_digests(
+    workspace: Workspace, providers: Sequence[Stamped], records: Iterable[Record]
+) -> set[str]:
+    """The digests that the files of these records have on the remote's default branch."""
+    asked = ("for-each-ref", "--format=%(objectname)", "--count=1")
+    heads = (workspace.git(*asked, f"refs/remotes/{b}", check=False) for b in _DEFAULT_BRANCHES)
+    head = next(filter(None, heads), "").strip() if workspace.git_dir else ""
+    sources = {p.name: p.provider for p in providers if isinstance(p.provider, Committed)}
+    owners = {r.location: sources[r.provider] for r in records if r.provider in sources}
+    digests: set[str] = set()
+    for key, data in read_blobs(workspace, head, list(owners) if head else []).items():
+        with contextlib.suppress(HardwonError):
+            digests |= {
+                r.digest
+                for r in owners[key].parse(key, data, ignore_warning)
+                if r.status == "approved"
+            }
+    return digests

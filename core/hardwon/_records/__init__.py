@@ -1,1 +1,0 @@
-"""A record and what can be decided about one alone: validation, scope, review steps, redaction."""

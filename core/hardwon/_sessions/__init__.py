@@ -1,0 +1,1 @@
+"""What an agent is given during a conversation: sessions, pinned files and team notes."""

@@ -1,0 +1,82 @@
+"""Writing things down outside review: the team's log, and lines in instruction files."""
+
+from __future__ import annotations
+
+import builtins
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from hardwon._base.errors import InputError, UsageError
+from hardwon._base.text import one_line, printable
+from hardwon._base.time import seconds
+from hardwon._model.parse import mint_id
+from hardwon._model.record import Record
+from hardwon._plugins.protocols import Instructing
+from hardwon._recall.gate import open_gate
+from hardwon._store.index import Index
+from hardwon._store.store import Store
+
+TEAM_NOTE = "team-note"
+
+
+class Notes:
+    """A team note is a record of type `team-note`, so recall and sessions find it too."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def add(self, text: str, *, author: str | None = None) -> Record:
+        """Append a note to the team's log, without its secrets. The author is git's user."""
+        from hardwon._model.scrub import scrub
+
+        store = self._store
+        # To the microsecond, so that a burst of notes keeps its order.
+        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        origin = {"creator": author or store.workspace.user}
+        values = {"type": TEAM_NOTE, "body": _some(text), "created": now, "origin": origin}
+        try:
+            note = scrub(values, "team note", store.warn, strict=True)
+        except InputError as error:
+            raise UsageError(str(error)) from None
+        note = replace(note, id=mint_id(note.title, note.stored()), tier="project")
+        with store.locked():
+            return store.save(note)
+
+    def list(self, search: str = "", *, limit: int | None = None) -> builtins.list[Record]:
+        """The log, oldest first: the latest `limit` notes whose text or author has every word."""
+
+        def active(index: Index) -> builtins.list[Record]:
+            gate = open_gate(self._store, index, self._store.warn)
+            notes = index.records(type=TEAM_NOTE)
+            return [note for note in notes if not (note.agent_written or gate.withholds(note))]
+
+        def holds_all(note: Record) -> bool:
+            text = f"{note.title} {note.body} {note.origin.creator or ''}".casefold()
+            return all(word in text for word in search.casefold().split())
+
+        notes = filter(holds_all, self._store.read(active))
+        log = sorted(notes, key=lambda note: seconds(note.created) or 0)
+        return log if limit is None else log[max(len(log) - limit, 0) :]
+
+    def instruct(self, text: str, scope: str = "project") -> Path:
+        """Append a line to the instruction file of a scope (user, project or local); return it."""
+        from hardwon._model.redact import redact
+
+        store = self._store
+        if scope not in ("user", "project", "local"):
+            raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
+        clean, kinds = redact(text, addresses=False)
+        line = _some(one_line(printable(one_line(clean))).removeprefix("- "))
+        if kinds:
+            store.warn(f"redacted {', '.join(sorted(set(kinds)))} from the line")
+        # A file that a session is told to leave out is still the one that the hosts read.
+        providers = store.built_in(store.warn).values()
+        with store.locked():
+            return next(p for p in providers if isinstance(p, Instructing)).instruct(line, scope)
+
+
+def _some(text: str) -> str:
+    if not text.strip():
+        raise UsageError("there is no text; say what to write down")
+    return text

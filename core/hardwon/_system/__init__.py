@@ -1,0 +1,1 @@
+"""Access to files, git and YAML."""

@@ -1,0 +1,1 @@
+"""Keeping stored lessons true: `verify` and `conflicts`."""

@@ -1,0 +1,1 @@
+"""The write path: intake, redact, merge, fingerprint, save."""

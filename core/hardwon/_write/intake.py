@@ -1,0 +1,194 @@
+"""Giving each input of `learn` or `import` to the learner that understands it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from hardwon._base.errors import HardwonError, InputError, Warn
+from hardwon._base.text import count
+from hardwon._model.record import Record
+from hardwon._plugins.hookspecs import SignalLearner
+from hardwon._plugins.runner import DEADLINE, call_safely
+from hardwon._plugins.signal import Proposal, Signal
+from hardwon._store.store import Store
+from hardwon._system.files import MEGABYTE
+
+Input = str | os.PathLike[str] | IO[bytes] | Proposal
+
+MAX_INPUT = 2048 * MEGABYTE
+_NEVER_ENTERED = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
+
+
+class Found(NamedTuple):
+    """A proposal, with the input that it came from and a mark of that input's content.
+
+    From a `document`, the same source again is a revision of it, and no new occurrence.
+    """
+
+    proposal: Proposal
+    source: str
+    occurrence: str
+    document: bool = False
+
+
+class _UnknownInput(InputError):
+    """No learner takes the input. Among the files of a folder, that is no failure."""
+
+
+class Intake:
+    """Reads inputs. `failed` names those that could not be read; each also got a warning."""
+
+    def __init__(self, store: Store, warn: Warn, *, verbatim: bool) -> None:
+        self.failed: list[str] = []
+        self._store, self._warn = store, warn
+        self._listed_formats = False
+        # hardwon's own learners may take long over a large log. A third party's has a deadline.
+        deadline = store.config.timeout or DEADLINE
+        own = [(each, None) for each in store.plugins.built_in("learners", warn)]
+        others = [(each, deadline) for each in store.third_party("learners", warn)]
+        self._learners: list[tuple[SignalLearner, float | None]] = [
+            pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
+        ]
+
+    def read(self, inputs: Iterable[Input]) -> Iterator[Found]:
+        for given in inputs:
+            if isinstance(given, list | tuple):
+                yield from self.read(given)
+                continue
+            if isinstance(given, Proposal):
+                yield Found(given, given.record.origin.source or "proposal", "")
+                continue
+            try:
+                if isinstance(given, str | os.PathLike):
+                    yield from self._path(Path(given))
+                else:
+                    yield from self._stream(given)
+            except HardwonError as error:
+                self._fail(
+                    str(given) if isinstance(given, str | os.PathLike) else "stdin",
+                    error,
+                    unread=isinstance(error, _UnknownInput),
+                )
+
+    def _fail(self, name: str, error: HardwonError, *, unread: bool) -> None:
+        formats = "; ".join(learner.description for learner, _ in self._learners)
+        listing = unread and not self._listed_formats
+        self._listed_formats |= listing
+        self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
+        self.failed.append(name)
+
+    def _stream(self, stream: IO[bytes]) -> list[Found]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "stdin")
+            with path.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            return self._file(Signal(path, self._store.workspace, self._warn, "stdin"))
+
+    def _path(self, given: Path) -> Iterator[Found]:
+        workspace = self._store.workspace
+        path = Path(os.path.abspath(workspace.cwd / given))
+        path = path if path.exists() else Path(os.path.abspath(given))
+        if path.is_relative_to(workspace.root) and not workspace.contains(path):
+            raise InputError(f"{given}: a symlink leads out of the repository; name its target")
+        if path.is_dir():
+            yield from self._folder(path.resolve(), str(given))
+        elif path.is_file():
+            path = path.parent.resolve() / path.name
+            yield from self._file(Signal(path, workspace, self._warn))
+        elif path.exists():  # A pipe, as from process substitution.
+            if not path.is_fifo():
+                raise InputError(f"{given}: this is a device, not a file; name a file or a folder")
+            with path.open("rb") as pipe:
+                yield from self._stream(pipe)
+        else:
+            raise InputError(f"{given}: no such file or folder; check the path")
+
+    def _folder(self, folder: Path, name: str) -> Iterator[Found]:
+        paths = []
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [each for each in folders if each not in _NEVER_ENTERED]
+            paths += [Path(parent, each) for each in names]
+        paths = sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
+        skipped = []
+        for done, path in enumerate(paths, 1):
+            signal = Signal(path, self._store.workspace, self._warn)
+            try:
+                yield from self._file(signal)
+            except _UnknownInput:
+                skipped.append(signal.name)
+            except HardwonError as error:
+                self._fail(signal.name, error, unread=False)
+            self._store.progress("Reading", done, len(paths))
+        some = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
+        if len(skipped) == len(paths):
+            raise _UnknownInput(f"{name}: holds no file of a known format {some}".rstrip())
+        if skipped:
+            self._warn(f"{name}: skipped {count(len(skipped), 'file')} of no known format: {some}")
+
+    def _file(self, signal: Signal) -> list[Found]:
+        import hashlib
+
+        if signal.path.stat().st_size > MAX_INPUT:
+            raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
+        learner, timeout = self._choose(signal)
+        who = f'{signal.name}: learner "{learner.name}"'
+        proposals: list[Proposal] = []
+        try:
+            call_safely(who, lambda: _gather(learner.learn(signal), proposals), timeout=timeout)
+        except HardwonError as error:  # What the learner found before that still counts.
+            named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
+            self._fail(signal.name, named, unread=isinstance(error, InputError) and not proposals)
+        document = getattr(learner, "documents", False) and signal.name != "stdin"
+        content = hashlib.sha256()
+        for line in signal.lines():
+            content.update(line.strip().encode("utf-8", "replace"))
+        return [
+            Found(proposal, signal.name, content.hexdigest()[:12], document)
+            for proposal in proposals[:]
+        ]
+
+    def _choose(self, signal: Signal) -> tuple[SignalLearner, float | None]:
+        try:
+            start = signal.head.strip()
+        except InputError as error:
+            raise _UnknownInput(str(error)) from None
+        if not start:
+            raise _UnknownInput(f"{signal.name}: the file is empty")
+        scores = [(self._sureness(*pair, signal), pair) for pair in list(self._learners)]
+        sureness, chosen = max(scores, key=lambda each: each[0], default=(0, None))
+        if chosen and sureness > 0:
+            return chosen
+        if re.match(r'\{"[^\n]*\}\s*\n\s*\{"', start):
+            raise _UnknownInput(
+                f"{signal.name}: these JSON Lines are of no known kind; "
+                "records from `hardwon export` go to `hardwon import`"
+            )
+        if re.match(r'\{\s*"|\[\s*[{"]', start) and signal.json is None:
+            raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
+        raise _UnknownInput(f"{signal.name}: the format is unknown")
+
+    def _sureness(self, learner: SignalLearner, timeout: float | None, signal: Signal) -> float:
+        who = f'learner "{learner.name}"'
+        try:
+            return call_safely(who, lambda: float(learner.understands(signal)), timeout=timeout)
+        except InputError:
+            return 0
+        except HardwonError as error:
+            self._warn(str(error))
+            if timeout:
+                self._learners.remove((learner, timeout))
+            return 0
+
+
+def _gather(found: Iterable[Proposal], into: list[Proposal]) -> None:
+    for each in found:
+        if not (isinstance(each, Proposal) and isinstance(each.record, Record)):
+            raise TypeError("learn() returned something other than proposals")
+        into.append(replace(each, why=str(each.why), key=str(each.key)))

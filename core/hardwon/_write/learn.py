@@ -1,0 +1,246 @@
+"""Turning what learners found into records, so that nothing is stored twice."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from hardwon._base.errors import InputError, UsageError, Warn
+from hardwon._base.text import one_line
+from hardwon._base.time import now
+from hardwon._model.lifecycle import advance, proposed
+from hardwon._model.parse import mint_id
+from hardwon._model.record import HUMAN_APPROVED, TIERS, Record, severity_rank
+from hardwon._model.redact import redact
+from hardwon._model.scrub import scrub
+from hardwon._plugins.signal import Proposal
+from hardwon._sessions.pins import import_pins
+from hardwon._store.store import Store
+from hardwon._write.intake import Found, Input, Intake
+
+MAX_EVIDENCE = 50
+_UNITED = ("tags", "files", "areas", "routes", "checks", "anchors")
+
+
+@dataclass(frozen=True)
+class Learned:
+    """What `learn` or `import_records` did, or would do.
+
+    Attributes:
+        proposals: What is new or changed.
+        applied: Whether they were stored.
+        known: How many lessons were left alone, being stored or decided already.
+        failed: The inputs that could not be read, in whole or in part.
+        warnings: Why they could not, and what else went wrong.
+    """
+
+    proposals: tuple[Proposal, ...]
+    applied: bool
+    known: int
+    failed: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "proposals": [proposal.to_json() for proposal in self.proposals],
+            "applied": self.applied,
+            "known": self.known,
+            "failed": list(self.failed),
+            "warnings": list(self.warnings),
+        }
+
+
+def learn(
+    store: Store,
+    inputs: Iterable[Input],
+    *,
+    apply: bool,
+    approve: bool,
+    tier: str,
+    actor: str | None,
+) -> Learned:
+    """Propose the lessons in the inputs. A new occurrence strengthens a pending proposal."""
+    if approve and not apply:
+        raise UsageError("approving needs --apply as well")
+    actor = actor or store.workspace.user
+    warnings: list[str] = []
+
+    def decide(found: Found, new: Record, old: Record | None) -> Record | None:
+        retired = new.status in ("rejected", "superseded")
+        news = f"{found.source} is now {new.status}" if retired else ""
+        if old is None:
+            record = replace(_fresh(found, new, store, actor), tier=tier)
+        elif old.status == "proposed" and old.provider == "local":
+            record = advance(old, "reject", actor, news) if news else _seen_again(old, found, new)
+        else:
+            if news and old.status == "approved":
+                warnings.append(f"{news}, but is still recalled; run `hardwon supersede {old.id}`")
+            return None
+        if approve and record.status == "proposed":
+            record = advance(record, "approve", actor, "Approved as it was learned")
+        return None if record == old else record
+
+    return _run(store, inputs, decide, warnings, apply=apply, verbatim=False)
+
+
+def import_records(
+    store: Store, inputs: Iterable[Input], *, apply: bool, tier: str | None
+) -> Learned:
+    """Store records as they are. One with a known id replaces its namesake."""
+
+    def decide(found: Found, new: Record, old: Record | None) -> Record | None:
+        asked = found.proposal.record.tier
+        usual = "private" if new.status in ("proposed", "rejected") else "project"
+        if old is None or old.provider != "local":
+            return replace(new, tier=tier or (asked if asked in TIERS else usual))
+        if _reviewed_since(old, new):
+            return None
+        if found.proposal.record.id:
+            kept = {a: f for a, f in old.fingerprints.items() if a in new.anchors}
+            new = replace(
+                new, review=new.review or old.review, fingerprints={**kept, **new.fingerprints}
+            )
+        else:
+            new = _united(old, new)
+        return None if new.stored() == old.stored() else replace(new, tier=tier or old.tier)
+
+    return _run(store, inputs, decide, [], apply=apply, verbatim=True)
+
+
+def _run(
+    store: Store,
+    inputs: Iterable[Input],
+    decide: Callable[[Found, Record, Record | None], Record | None],
+    warnings: list[str],
+    *,
+    apply: bool,
+    verbatim: bool,
+) -> Learned:
+    intake = Intake(store, warnings.append, verbatim=verbatim)
+    lessons = list(_validated(intake.read(inputs), intake.failed, warnings.append))
+    # Another tool's pins arrive with its records, but are kept in a list of their own.
+    pins = [(new.title, found.source) for found, new in lessons if verbatim and new.type == "pin"]
+    lessons = [(found, new) for found, new in lessons if not (verbatim and new.type == "pin")]
+    with store.locked() if apply else contextlib.nullcontext():
+        stored = {record.id: record for record in reversed(store.records(warnings.append))}
+        # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
+        by_hash = {id.rpartition("-")[2]: id for id in stored}
+        by_text = {_text(record): id for id, record in stored.items() if record.review}
+        planned: dict[str, Proposal] = {}
+        seen = set()
+        for found, new in lessons:
+            if not found.proposal.record.id:
+                same = by_text.get(_text(new), new.id)
+                new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
+            seen.add(new.id)
+            old = planned[new.id].record if new.id in planned else stored.get(new.id)
+            if record := decide(found, new, old):
+                known = new.id in stored and stored[new.id].provider == "local"
+                action = "add" if not known else "update" if verbatim else "merge"
+                why = redact(one_line(found.proposal.why))[0]
+                planned[new.id] = Proposal(replace(record, provider="local"), why, action=action)
+        for done, (id, proposal) in enumerate(planned.items() if apply else (), 1):
+            saved = store.save(proposal.record, replacing=stored.get(id))
+            planned[id] = replace(proposal, record=saved)
+            store.progress("Storing", done, len(planned))
+    warnings += _outdated(stored.values(), (f for f, _ in lessons), seen, store.workspace.root)
+    pinned = import_pins(store, pins, warnings.append, apply=apply)
+    failed, unique = tuple(dict.fromkeys(intake.failed)), tuple(dict.fromkeys(warnings))
+    return Learned((*planned.values(), *pinned), apply, len(seen) - len(planned), failed, unique)
+
+
+def _validated(
+    lessons: Iterable[Found], failed: list[str], warn: Warn
+) -> Iterable[tuple[Found, Record]]:
+    for found in lessons:
+        try:
+            record = scrub(found.proposal.record.stored(), found.source, warn)
+        except InputError as error:
+            warn(str(error))
+            failed.append(found.source)
+            continue
+        identity = found.proposal.key or _text(record)
+        yield found, replace(record, id=record.id or mint_id(record.title, identity))
+
+
+def _text(record: Record) -> tuple[str, ...]:
+    return record.type, record.title, one_line(record.body), *sorted(record.files)
+
+
+def _outdated(
+    stored: Iterable[Record], found: Iterable[Found], seen: set[str], root: Path
+) -> Iterable[str]:
+    """A warning for each lesson that a document of the repository has stopped giving."""
+    documents = {each.source for each in found if each.document and (root / each.source).is_file()}
+    for record in stored:
+        step = {"approved": "expire", "proposed": "reject"}.get(record.status)
+        if step and record.review and record.origin.source in documents and record.id not in seen:
+            yield (
+                f'{record.origin.source} no longer gives "{record.title}"; '
+                f"if it does not hold, run `hardwon {step} {record.id}`"
+            )
+
+
+def _fresh(found: Found, record: Record, store: Store, actor: str) -> Record:
+    claimed = record.origin.trust_class
+    origin = replace(
+        record.origin,
+        source=record.origin.source or found.source,
+        trust_class=claimed if claimed and claimed != HUMAN_APPROVED else "tool-evidence",
+        evidence=_evidence(found, record)[:MAX_EVIDENCE],
+        branch=record.origin.branch or store.workspace.branch,
+    )
+    confidence = 0.5 if record.confidence is None else record.confidence
+    record = replace(record, origin=origin, confidence=confidence, created=record.created or now())
+    # A learner may report that its source retired a lesson, but never that anyone approved it.
+    status = "proposed" if record.status == "approved" else record.status
+    return proposed(record, actor, redact(one_line(found.proposal.why))[0], status)
+
+
+def _evidence(found: Found, record: Record) -> tuple[str, ...]:
+    own = [f"{found.source} (sha256 {found.occurrence})"] if found.occurrence else []
+    return (*own, *record.origin.evidence)
+
+
+def _seen_again(old: Record, found: Found, new: Record) -> Record:
+    held = old.origin.evidence
+    added = tuple(item for item in _evidence(found, new) if item not in held)
+    repeated = found.occurrence and any(found.occurrence in item for item in held)
+    if repeated or not added or len(held) >= MAX_EVIDENCE:
+        return old
+    if found.document and found.source == old.origin.source:
+        return _revised(old, found, new)
+    sure = old.confidence or 0.5
+    confidence = max(sure, round(sure + (0.99 - sure) / 4, 2))
+    origin = replace(old.origin, evidence=(*held, *added)[:MAX_EVIDENCE])
+    return replace(_united(old, new), origin=origin, confidence=confidence)
+
+
+def _revised(old: Record, found: Found, new: Record) -> Record:
+    """A proposal in its document's present words, unless a reviewer has put it in their own."""
+    if new.digest == old.digest or (old.review and old.review.trail[1:]):
+        return old
+    origin = replace(old.origin, evidence=_evidence(found, new)[:MAX_EVIDENCE])
+    new = replace(
+        new, confidence=new.confidence or old.confidence, created=new.created or old.created
+    )
+    return replace(new, origin=origin, review=old.review, tier=old.tier)
+
+
+def _reviewed_since(old: Record, new: Record) -> bool:
+    """Whether the stored record took steps that the incoming one lacks. No import undoes those."""
+    if not (old.review and new.review):
+        return False
+    ours, theirs = old.review.trail, new.review.trail
+    return len(ours) > len(theirs) and ours[: len(theirs)] == theirs
+
+
+def _united(old: Record, new: Record) -> Record:
+    """The old text, with both scopes and the higher severity."""
+    lists: dict[str, Any] = {
+        name: tuple(dict.fromkeys([*getattr(old, name), *getattr(new, name)])) for name in _UNITED
+    }
+    return replace(old, severity=max(old.severity, new.severity, key=severity_rank), **lists)

@@ -1,0 +1,167 @@
+"""What people and agents do to records one at a time: remember, review, edit, forget."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from hardwon._base.errors import InputError, LifecycleError, UsageError
+from hardwon._base.time import now
+from hardwon._model.areas import AREAS
+from hardwon._model.lifecycle import advance, allowed, noted, proposed
+from hardwon._model.matching import anchor_path
+from hardwon._model.parse import mint_id
+from hardwon._model.record import AGENT_WRITTEN, TIERS, Record
+from hardwon._model.scrub import scrub
+from hardwon._store.store import Store
+from hardwon._system.workspace import Workspace
+
+
+def check_tier(tier: str) -> str:
+    if tier not in TIERS:
+        raise UsageError(f'no tier is named "{tier}"; choose project, private or personal')
+    return tier
+
+
+def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) -> Record:
+    """Store a new record. The same lesson twice is stored once."""
+    if by not in ("person", "agent"):
+        raise UsageError(f'by="{by}" is not "person" or "agent"')
+    tier = check_tier(tier or ("private" if by == "agent" else "project"))
+    if by == "agent" and tier == "personal":
+        raise UsageError("an agent cannot write to the personal tier; use private or project")
+    workspace = store.workspace
+    values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
+    values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
+    values["origin"] |= {
+        "creator": "agent" if by == "agent" else workspace.user,
+        "trust_class": AGENT_WRITTEN if by == "agent" else None,
+        "branch": values["origin"].get("branch") or workspace.branch,
+    }
+    try:
+        record = scrub(values | {"created": now()}, "remember", store.warn, strict=True)
+    except InputError as error:
+        raise UsageError(str(error).removeprefix("remember: ")) from None
+    for area in sorted(set(record.areas) - {*AREAS, *store.config.areas}):
+        store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
+    if by == "agent" and tier == "project":
+        record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
+    record = replace(record, id=_id(record, tier, by, record.status, record.origin.run), tier=tier)
+    with store.locked():
+        minted = store.minted()
+        if by == "agent" and (shared := _shared_already(minted, record)):
+            store.warn(f"this is already remembered as {shared.id}, for the whole team")
+            return shared
+        while (old := next(iter(minted(record.id)), None)) and old.digest != record.digest:
+            record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
+        if old is None:
+            return store.save(record)
+        if old.type == "failure" and old.review is None:  # It failed again, on today's code.
+            return store.save(record, replacing=old)
+        if old.status == "approved" and (old.expires or record.expires) and old.review is None:
+            return store.save(replace(old, expires=record.expires), replacing=old)
+        if old.status != record.status and by == "person":
+            return store.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
+    store.warn(f"this is already remembered as {old.id}, which is {old.status}")
+    return old
+
+
+def _id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:
+    """A record in another tier or run, or by an agent, is another: none shadows the other."""
+    return mint_id(record.title, [record.digest, tier, by, status, run])
+
+
+def _shared_already(minted: Callable[[str], list[Record]], record: Record) -> Record | None:
+    """The same lesson as a person wrote it, if that is here to stay."""
+    id = _id(record, "project", "person", "approved", None)
+    same = (old for old in minted(id) if old.digest == record.digest)
+    return next((old for old in same if old.status == "approved" and not old.expires), None)
+
+
+def _pattern_from_root(pattern: str, workspace: Workspace) -> str:
+    """Scopes are kept from the root, wherever the user stood when they named them."""
+    pattern = pattern.strip().replace("\\", "/")
+    if pattern.startswith("!"):
+        return "!" + _pattern_from_root(pattern.lstrip("!"), workspace)
+    top = pattern.partition("/")[0]
+    absolute = f"{pattern}/".startswith(f"{workspace.root.as_posix()}/")
+    nearby = workspace.cwd != workspace.root and top and os.path.exists(workspace.cwd / top)
+    if not (absolute or nearby or top == ".."):
+        return pattern
+    inside = _inside(pattern, workspace)
+    folder = pattern.endswith("/") or os.path.isdir(workspace.root / inside)
+    return "*" if inside == "." else f"./{inside}{'/' * folder}"
+
+
+def _anchor_from_root(anchor: str, workspace: Workspace) -> str:
+    path = anchor_path(anchor)
+    return _inside(path, workspace) + anchor[len(path) :]
+
+
+def _inside(path: str, workspace: Workspace) -> str:
+    if (inside := workspace.relative(path)) is None:
+        raise UsageError(f"{path} is outside the repository; name a path inside it")
+    return inside
+
+
+def step(
+    store: Store,
+    action: str,
+    id: str,
+    actor: str | None,
+    reason: str,
+    evidence: Sequence[str] = (),
+    digest: str | None = None,
+) -> Record:
+    """Take one review step, unless the record's text is no longer the `digest` that was read."""
+    with store.locked():
+        record = store.find(id)
+        if digest and digest != record.digest:
+            raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
+        moved = advance(record, action, actor or store.workspace.user, reason, evidence)
+        return store.save(moved, replacing=record)
+
+
+def step_all(
+    store: Store, action: str, branch: str | None, run: str | None, actor: str | None, reason: str
+) -> list[Record]:
+    """Take one review step on every record of a branch or run that can take it."""
+    actor = actor or store.workspace.user
+    with store.locked():
+        able = [record for record in _of(store, branch, run) if action in allowed(record)]
+        return [store.save(advance(r, action, actor, reason), replacing=r) for r in able]
+
+
+def edit(store: Store, id: str, changes: Mapping[str, Any]) -> Record:
+    """Change some fields. An approved record is then withheld until it is approved again."""
+    if fixed := sorted({"id", "review", "status"} & changes.keys()):
+        raise UsageError(f"{fixed[0]} cannot be edited; use the review steps")
+    with store.locked():
+        old = store.find(id)
+        new = scrub({**old.stored(), **changes}, old.id, store.warn, strict=True)
+        tier = old.tier if old.tier in TIERS else "private"
+        review = noted(old.review, "edit", store.workspace.user) if old.review else None
+        return store.save(replace(new, review=review, tier=tier), replacing=old)
+
+
+def forget(store: Store, id: str | None, branch: str | None, run: str | None) -> list[Record]:
+    """Delete one record, or all of a branch's or a run's that hardwon itself keeps."""
+    if bool(id) == bool(branch or run):
+        raise UsageError("name what to forget: an id, or else a branch or a run")
+    with store.locked():
+        found = [store.find(id)] if id else _of(store, branch, run)
+        records = [record for record in found if id or record.provider == "local"]
+        for record in records:
+            store.delete(record)
+    if kept := len(found) - len(records):
+        store.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
+    return records
+
+
+def _of(store: Store, branch: str | None, run: str | None) -> list[Record]:
+    if not (branch or run):
+        raise UsageError("name a branch or a run")
+    records = [r for r in store.records() if not branch or r.origin.branch == branch]
+    return [r for r in records if not run or r.origin.run == run]

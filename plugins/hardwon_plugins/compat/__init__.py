@@ -1,0 +1,1 @@
+"""Readers for the stores of CodeDecay, teaAgent and Reasonix."""

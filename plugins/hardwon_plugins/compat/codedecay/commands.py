@@ -1,0 +1,152 @@
+"""CodeDecay's memory commands, under its names and with its flags. `--help` does not list them."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from hardwon import InputError, UsageError
+from hardwon.plugin import Report, advance, decode, read_text
+from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.learning import emit_learned, streams
+from hardwon_plugins.commands.shell import Shell, command, common_options
+from hardwon_plugins.commands.steps import actor_option, reason_option
+
+_ACTIONS = ("propose", "approve", "reject", "supersede", "expire", "revoke")
+_MARKDOWN = (".md", ".markdown")
+_PREVIEW = "Nothing was written. Run it again with --apply to take this step."
+
+_input = click.option("--input", required=True, metavar="FILE", help="The file, or - for stdin.")
+_apply = click.option("--apply", is_flag=True, help="Write. Without it, only a preview.")
+
+
+@command("memory-import", format="markdown", examples="hardwon memory-import --input memory.json")
+@_input
+@_apply
+def memory_import(shell: Shell, input: str, apply: bool) -> None:
+    """Another name for `hardwon import`."""
+    emit_learned(shell, "import", shell.memory.import_records(*streams((input,)), apply=apply))
+
+
+@command("memory-learn", format="markdown", examples="hardwon memory-learn --input failures.json")
+@_input
+@_apply
+def memory_learn(shell: Shell, input: str, apply: bool) -> None:
+    """Another name for `hardwon learn`. Markdown of no known format is taken for an incident."""
+    learned = shell.memory.learn(*streams((input,)), apply=apply)
+    unknown = learned.failed and not learned.proposals
+    if unknown and input.lower().endswith(_MARKDOWN) and (text := _read(shell, input)).strip():
+        incident = json.dumps({"incidentMarkdowns": [{"markdown": text, "path": input}]})
+        learned = shell.memory.learn(io.BytesIO(incident.encode()), apply=apply)
+    emit_learned(shell, "learn", learned)
+
+
+def _read(shell: Shell, input: str) -> str:
+    if input == "-":
+        return decode(sys.stdin.buffer.read(), "stdin")
+    workspace = shell.memory.workspace
+    path = near if (near := workspace.cwd / input).exists() else Path(input).absolute()
+    inside = Path(os.path.abspath(path)).is_relative_to(workspace.root)
+    if inside and not workspace.contains(path):
+        raise InputError(f"{input}: a symlink leads out of the repository; name its target")
+    return read_text(path, name=input)
+
+
+@click.group("memory", invoke_without_command=True)
+@common_options
+@click.pass_context
+def memory(context: click.Context) -> None:
+    """List every record as JSON, as `hardwon list --format json` does."""
+    if context.invoked_subcommand is None:
+        context.invoke(_show)
+
+
+@command("list", format="json")
+def _show(shell: Shell) -> None:
+    records = shell.memory.list()
+    data = {"records": [record.to_json() for record in records]}
+    shell.emit(Report("list", data, "" if records else "No records yet.", [*map(brief, records)]))
+
+
+@command(
+    "learning",
+    format="json",
+    examples="""
+    hardwon memory learning --action propose --input event.json --apply
+    hardwon memory learning --action approve --event-id learn_3bdd --apply
+    """,
+)
+@click.option("--action", required=True, type=click.Choice(_ACTIONS, case_sensitive=False))
+@click.option("--input", metavar="FILE", help="The event to propose, or - for stdin.")
+@click.option("--event-id", "id", metavar="ID", help="The record that takes the step.")
+@actor_option
+@reason_option
+@click.option("--evidence-id", "evidence", multiple=True, help="What backs the decision.")
+@_apply
+def learning(
+    shell: Shell,
+    action: str,
+    input: str | None,
+    id: str | None,
+    actor: str | None,
+    reason: str,
+    evidence: tuple[str, ...],
+    apply: bool,
+) -> None:
+    """Propose a learning event, or take a review step on one."""
+    actor = actor or shell.memory.workspace.user
+    if action == "propose":
+        if not input:
+            raise UsageError("--action propose needs --input, a JSON file that holds the event")
+        _propose(shell, input, actor, reason, evidence, apply=apply)
+        return
+    if not id:
+        raise UsageError(f"--action {action} needs --event-id; `hardwon list` shows the ids")
+    if apply:
+        record = getattr(shell.memory, action)(id, actor=actor, reason=reason, evidence=evidence)
+    else:
+        record = advance(shell.memory.get(id), action, actor, reason, evidence)
+    summary = f"{record.id} {'is now' if apply else 'would be'} {record.status}."
+    data = {"action": action, "record": record.to_json(), "applied": apply}
+    shell.emit(Report("learning", data, summary, [full(record)], "" if apply else _PREVIEW))
+
+
+def _propose(
+    shell: Shell, input: str, actor: str, reason: str, evidence: tuple[str, ...], *, apply: bool
+) -> None:
+    from hardwon_plugins.compat.codedecay.entries import Reading
+    from hardwon_plugins.compat.codedecay.learner import event_proposal
+
+    reading = Reading(Path(input).name if input != "-" else "stdin", shell.warn)
+    proposal = event_proposal(reading.parse(_read(shell, input)), actor)
+    reading.tell_redactions()
+    origin = proposal.record.origin
+    origin = replace(origin, source=reading.name, evidence=(*origin.evidence, *evidence))
+    record = replace(proposal.record, origin=origin)
+    proposal = replace(proposal, record=record, why=reason or proposal.why)
+    emit_learned(shell, "learn", shell.memory.learn(proposal, apply=apply, actor=actor))
+
+
+@command("setup", examples="hardwon memory setup --provider mem0 --apply")
+@click.option(
+    "--provider",
+    default="all",
+    type=click.Choice(["local", "mem0", "supermemory", "all"], case_sensitive=False),
+    help="Which one to set up. All of them by default.",
+)
+@_apply
+def setup(shell: Shell, provider: str, apply: bool) -> None:
+    """Another name for `hardwon setup PROVIDER`."""
+    from hardwon_plugins.commands.providers import setup_provider
+
+    setup_provider(shell, provider, apply)
+
+
+memory.add_command(learning)
+memory.add_command(setup)

@@ -1,0 +1,1 @@
+"""Reasonix's fact folders, and Claude Code's, which have the same format."""

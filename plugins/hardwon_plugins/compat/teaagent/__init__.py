@@ -1,0 +1,1 @@
+"""teaAgent: its files are served in place, or imported."""

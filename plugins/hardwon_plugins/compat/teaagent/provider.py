@@ -1,0 +1,94 @@
+"""teaAgent's stores, read in place."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hardwon import InputError, Record
+from hardwon.plugin import Warn, Workspace, decode, file_version, read_bytes
+
+PERSONAL = ".config/teaagent/.teaagent"
+
+_PINS = ".teaagent/memory/pinned.json"
+_CONFIG = ".teaagent/config.json"
+_MAX_FILE = 64 * 1024 * 1024
+# Each file, and the function of `formats` that reads it.
+_READERS = {
+    ".teaagent/memory.jsonl": "catalog",
+    ".teaagent/memory-quarantine.jsonl": "catalog",
+    ".teaagent/memory/failures.json": "failure_cards",
+    ".teaagent/team-memory.md": "team_notes",
+    ".claude/MEMORY.md": "auto_memory",
+}
+
+
+class TeaAgentProvider:
+    """The three tiers, the quarantine, failure cards, team notes and pins. A key is a file."""
+
+    name = "teaagent"
+    paths: tuple[str, ...] = tuple(_READERS)
+
+    def __init__(self, workspace: Workspace, settings: None = None) -> None:
+        self._workspace = workspace
+        self._personal = Path(os.path.expanduser("~"), PERSONAL, "memory.jsonl").as_posix()
+
+    def scan(self) -> dict[str, str]:
+        found = {}
+        for key in (*self.paths, self._personal):
+            with contextlib.suppress(OSError):
+                found[key] = file_version(os.stat(os.path.join(self._workspace.root, key)))
+        return found
+
+    def load(self, key: str, warn: Warn) -> list[Record]:
+        return self.parse(key, self._read(key), warn)
+
+    def parse(self, key: str, data: bytes, warn: Warn) -> list[Record]:
+        from hardwon_plugins.compat.teaagent import formats
+
+        reader = getattr(formats, _READERS.get(key, "catalog"))
+        records: list[Record] = reader(decode(data, key), key, warn)
+        return [replace(r, tier="personal") for r in records] if key == self._personal else records
+
+    def pins(self, warn: Warn) -> Iterator[tuple[str, Path]]:
+        if os.path.exists(source := self._workspace.root / _PINS):
+            from hardwon_plugins.compat.teaagent.formats import pinned
+
+            try:
+                paths = pinned(decode(self._read(_PINS), _PINS), _PINS, warn)
+            except InputError as error:
+                warn(str(error))
+            else:
+                yield from ((path, source) for path in paths)
+
+    def failure_rules(self) -> list[dict[str, Any]] | None:
+        """The rules in config.json. As in teaAgent, one that cannot be read means the usual."""
+        try:
+            config = json.loads(decode(self._read(_CONFIG), _CONFIG))
+            section = config["memory"]["auto_invalidation"]
+            rules = section.get("custom_rules") or [] if section.get("enabled", True) else []
+            return [_rule(rule) for rule in rules if rule.get("enabled", True)]
+        except (InputError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            return None
+
+    def _read(self, key: str) -> bytes:
+        path = self._workspace.root / key
+        if key != self._personal and not self._workspace.contains(path):
+            raise InputError(f"{key}: a symlink leads out of the repository; put the file there")
+        return read_bytes(path, name=key, limit=_MAX_FILE)
+
+
+def _rule(rule: dict[str, Any]) -> dict[str, Any]:
+    trigger, action = str(rule["trigger"]), rule.get("action")
+    # teaAgent invalidates on this trigger whatever the rule's action says.
+    action = "invalidate" if trigger == "file_signature_change" else action
+    return {
+        "trigger": trigger,
+        "action": action if action in ("invalidate", "block") else "warn",
+        "paths": [f"/{prefix}*" for prefix in rule.get("paths") or ()],
+    }
