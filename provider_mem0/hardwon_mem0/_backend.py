@@ -1,4 +1,4 @@
-"""What the three ways to reach Mem0 have in common."""
+"""The interface and helpers shared by the server, hosted and embedded backends."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ Filters = dict[str, str]
 class Row(BaseModel):
     """One memory, as every mode returns it."""
 
-    id: str = Field(pattern=r"^[\w-]+$")  # It goes into the path of later requests.
+    id: str = Field(pattern=r"^[\w-]+$")  # It is used in the URL of later requests.
     memory: str
     metadata: dict[str, Any] | None = None
     user_id: str | None = None
@@ -32,10 +32,10 @@ class Rows(BaseModel):
 
 
 class Backend(Protocol):
-    """Text is stored as it is: no backend lets Mem0's language model rewrite it."""
+    """One way to reach Mem0. Text is stored unchanged: Mem0's language model never rewrites it."""
 
-    most_rows: int
-    """How many rows `rows` can return. That many means that there may be more."""
+    max_rows: int
+    """The most rows that `rows` can return. A result of this size may be incomplete."""
 
     def rows(self, filters: Filters) -> list[Row]: ...
 
@@ -51,20 +51,21 @@ class Backend(Protocol):
 
 
 def import_mem0(workspace: Workspace) -> Any:
-    """The SDK, with its telemetry off and its files out of the user's home folder."""
+    """Import the SDK with its telemetry off and its files in hardwon's data folder."""
     if getattr(sys.modules.get("mem0.memory.telemetry"), "MEM0_TELEMETRY", False):
         raise ProviderError(
             "this program imported mem0 with its telemetry on; set MEM0_TELEMETRY=false first"
         )
     os.environ["MEM0_TELEMETRY"] = "false"
     os.environ.setdefault("MEM0_DIR", str(workspace.home / "mem0"))
-    # It logs advice on optional packages, and the errors that it goes on to raise.
+    # Mem0 logs advice about optional packages, and logs each error before raising it.
     logging.getLogger("mem0").addHandler(logging.NullHandler())
-    with warnings.catch_warnings():  # The import turns DeprecationWarning on for everyone.
-        return require("mem0", "mem0ai")
+    with warnings.catch_warnings():  # The import enables DeprecationWarning globally.
+        return import_required("mem0", "mem0ai")
 
 
-def require(module: str, package: str) -> Any:
+def import_required(module: str, package: str) -> Any:
+    """Import a module, or raise a ProviderError that names the package to install."""
     try:
         return importlib.import_module(module)
     except ImportError as error:

@@ -12,11 +12,11 @@ from hardwon.remote import MissingError, Service
 from hardwon_mem0._backend import Filters, Row, Rows, import_mem0
 from hardwon_mem0._settings import Mem0Settings
 
-_PAGE = 200
+_PAGE_SIZE = 200
 
 
-class Hosted:
-    most_rows = 100_000
+class HostedBackend:
+    max_rows = 100_000
 
     def __init__(self, workspace: Workspace, settings: Mem0Settings) -> None:
         if not settings.api_key_env:
@@ -27,15 +27,15 @@ class Hosted:
     @cached_property
     def _client(self) -> Any:
         mem0, service = import_mem0(self._workspace), self._service
-        try:  # Making a client sends its first request.
+        try:  # Creating a client sends its first request.
             return mem0.MemoryClient(api_key=service.key, host=self._endpoint, client=service)
         except (ValueError, AttributeError):
             raise service.misunderstood() from None
 
     def rows(self, filters: Filters) -> list[Row]:
         found: list[Row] = []
-        for page in range(1, self.most_rows // _PAGE + 1):
-            reply = self._client.get_all(filters=filters, page=page, page_size=_PAGE)
+        for page in range(1, self.max_rows // _PAGE_SIZE + 1):
+            reply = self._client.get_all(filters=filters, page=page, page_size=_PAGE_SIZE)
             rows = self._service.expect(Rows, reply)
             found += rows.results
             if not (rows.next and rows.results):

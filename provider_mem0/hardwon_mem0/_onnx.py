@@ -1,4 +1,4 @@
-"""A sentence embedder that runs here, on ONNX Runtime: no key, no service and no PyTorch."""
+"""A local sentence embedder on ONNX Runtime. It needs no key, no service and no PyTorch."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ from typing import Any
 
 from hardwon import ProviderError
 from hardwon.plugin import Workspace
-from hardwon_mem0._backend import require
+from hardwon_mem0._backend import import_required
 
 _PACKAGES = 'onnxruntime "tokenizers<1" huggingface-hub'
 _MAX_TOKENS = 256
 
 
 class OnnxEmbedder:
-    """Mean-pools a model that has `tokenizer.json` and `onnx/model.onnx`, as Mem0 expects one to.
+    """A Mem0 embedder for a model with `tokenizer.json` and `onnx/model.onnx`, by mean pooling.
 
     Attributes:
         size: The length of a vector.
@@ -24,15 +24,18 @@ class OnnxEmbedder:
 
     def __init__(self, workspace: Workspace, config: Mapping[str, Any]) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        runtime, tokenizers = require("onnxruntime", _PACKAGES), require("tokenizers", _PACKAGES)
+        runtime = import_required("onnxruntime", _PACKAGES)
+        tokenizers = import_required("tokenizers", _PACKAGES)
         model = str(config["model"])
-        self._tokenizer = tokenizers.Tokenizer.from_file(_file(workspace, model, "tokenizer.json"))
+        self._tokenizer = tokenizers.Tokenizer.from_file(
+            _model_file(workspace, model, "tokenizer.json")
+        )
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         options = runtime.SessionOptions()
-        options.intra_op_num_threads = 1  # For one short text, more threads only spin.
+        options.intra_op_num_threads = 1  # For one short text, more threads only waste CPU.
         self._session = runtime.InferenceSession(
-            _file(workspace, model, "onnx/model.onnx"), options, ["CPUExecutionProvider"]
+            _model_file(workspace, model, "onnx/model.onnx"), options, ["CPUExecutionProvider"]
         )
         self.size = len(self.embed("size"))
 
@@ -52,12 +55,12 @@ class OnnxEmbedder:
         return [self.embed(text) for text in texts]
 
 
-def _file(workspace: Workspace, model: str, name: str) -> str:
-    """A file of a model in a folder or on Hugging Face, which is asked only the first time."""
+def _model_file(workspace: Workspace, model: str, name: str) -> str:
+    """Return the path of a model's file, downloading it from Hugging Face if it is not on disk."""
     folder = workspace.root / os.path.expanduser(model)
     if (folder / name).is_file():
         return str(folder / name)
-    hub = require("huggingface_hub", _PACKAGES)
+    hub = import_required("huggingface_hub", _PACKAGES)
     try:
         with contextlib.suppress(FileNotFoundError):
             return str(hub.hf_hub_download(model, name, local_files_only=True))

@@ -1,4 +1,4 @@
-"""The self-hosted server. Mem0's own client speaks only the hosted platform's protocol."""
+"""The self-hosted server. Mem0's own client works only with the hosted platform."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from hardwon_mem0._backend import Filters, Row, Rows
 from hardwon_mem0._settings import Mem0Settings
 
 
-class Server:
-    most_rows = 1000
+class ServerBackend:
+    max_rows = 1000
 
     def __init__(self, settings: Mem0Settings) -> None:
         self._service = Service(settings)
@@ -18,7 +18,7 @@ class Server:
             self._service.headers["X-API-Key"] = self._service.key
 
     def rows(self, filters: Filters) -> list[Row]:
-        reply = self._service.get("/memories", params={**filters, "top_k": self.most_rows})
+        reply = self._service.get("/memories", params={**filters, "top_k": self.max_rows})
         return self._service.expect(Rows, reply.json()).results
 
     def search(self, text: str, filters: Filters, limit: int) -> list[Row]:

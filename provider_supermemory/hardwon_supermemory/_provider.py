@@ -1,4 +1,4 @@
-"""Records as Supermemory documents, in the namespace that `collection` names."""
+"""Store records as Supermemory documents, in the namespace that `collection` names."""
 
 from __future__ import annotations
 
@@ -22,21 +22,21 @@ from hardwon.remote import (
     query_text,
     to_document,
 )
-from hardwon_supermemory._replies import Deleted, Document, Found, Page, Written
+from hardwon_supermemory._replies import DeleteReply, Document, Page, SearchReply, WriteReply
 
 M = TypeVar("M", bound=BaseModel)
 
-_PAGE = 100
-_MOST_PAGES = 1000
-_CHUNKS_A_HIT = 4
+_PAGE_SIZE = 100
+_MAX_PAGES = 1000
+_CHUNKS_PER_HIT = 4
 
-# Supermemory fetches content that it takes for an address, so such a text gets this in front.
-_NOT_A_LINK = "Lesson: "
+# Supermemory downloads content that looks like a URL. This prefix makes it store the text instead.
+_TEXT_PREFIX = "Lesson: "
 _LINK = re.compile(r"[a-z][a-z0-9+.-]{0,30}://|www\.", re.IGNORECASE)
 
 
 class SupermemorySettings(ServiceSettings):
-    """Which Supermemory to use. `project_id` stands in for a missing `collection`."""
+    """Which Supermemory to use. `project_id` is used if `collection` is missing."""
 
     endpoint: str = "https://api.supermemory.ai"
     api_key_env: str = "SUPERMEMORY_API_KEY"
@@ -45,14 +45,14 @@ class SupermemorySettings(ServiceSettings):
 
     @field_validator("collection", "project_id")
     @classmethod
-    def _namespace(cls, name: str) -> str:
+    def _check_namespace(cls, name: str) -> str:
         if not re.fullmatch(r"[A-Za-z0-9_:-]{1,100}", name):
             raise ValueError("must be up to 100 letters, digits, `_`, `:` or `-`")
         return name
 
 
 class SupermemoryProvider:
-    """Searches, lists and writes. A key is a record's id, or Supermemory's for anyone else's."""
+    """Searches, lists and writes. A key is a record's id, or the id of another tool's document."""
 
     name = "supermemory"
     Settings = SupermemorySettings
@@ -79,10 +79,12 @@ class SupermemoryProvider:
         if not (text := query_text(query)):
             return []
         # Hits are chunks, several to a document, and tags are filtered afterwards, by the core.
-        limit = _PAGE if query.tags or not query.limit else min(query.limit * _CHUNKS_A_HIT, _PAGE)
-        with _speaking_v5():
-            found = self._ask(
-                Found,
+        limit = _PAGE_SIZE
+        if query.limit and not query.tags:
+            limit = min(query.limit * _CHUNKS_PER_HIT, _PAGE_SIZE)
+        with _explain_missing_v5():
+            found = self._request(
+                SearchReply,
                 self._client.with_raw_response.search,
                 query=text,
                 search_mode="chunks",
@@ -95,20 +97,20 @@ class SupermemoryProvider:
             document = whole or Document(id=hit.id)
             metadata = {**(hit.metadata or {}), **(document.metadata or {})}
             part = {"content": hit.chunk or hit.memory, "metadata": metadata}
-            record = _record(document.model_copy(update=part))
+            record = _to_record(document.model_copy(update=part))
             best.setdefault(record.id, record)
         return list(best.values())[: None if query.tags else query.limit]
 
     def scan(self) -> dict[str, str]:
         listed: dict[str, Document] = {}
-        for number in range(1, _MOST_PAGES + 1):
-            with _speaking_v5():
-                page = self._ask(
+        for number in range(1, _MAX_PAGES + 1):
+            with _explain_missing_v5():
+                page = self._request(
                     Page,
                     self._client.with_raw_response.list,
                     "documents",
                     page=number,
-                    limit=_PAGE,
+                    limit=_PAGE_SIZE,
                     order="asc",
                     include={"content": True},
                 )
@@ -117,7 +119,7 @@ class SupermemoryProvider:
             if not self.partial:
                 break
         self._listed = {}
-        for record in map(_record, listed.values()):
+        for record in map(_to_record, listed.values()):
             self._listed.setdefault(record.id, []).append(record)
         return {
             key: " ".join(f"{each.digest}:{each.origin.revision}" for each in records)
@@ -125,21 +127,23 @@ class SupermemoryProvider:
         }
 
     def load(self, key: str, warn: Warn) -> list[Record]:
-        return self._listed.get(key) or self._fetched(key)
+        return self._listed.get(key) or self._fetch(key)
 
     def save(self, record: Record) -> Record:
         text, metadata = to_document(record)
-        # `superrag` stores the text for search, where the default has a model derive facts.
+        # `superrag` stores the text for search. By default, a model would extract facts from it.
         body = {
-            "content": _NOT_A_LINK + text if _LINK.match(text) else text,
+            "content": _TEXT_PREFIX + text if _LINK.match(text) else text,
             "metadata": metadata,
             "task_type": "superrag",
         }
         client, id = self._client, _document_id(record.id)
         try:
-            written = self._ask(Written, client.documents.with_raw_response.update, id, **body)
+            written = self._request(
+                WriteReply, client.documents.with_raw_response.update, id, **body
+            )
         except MissingError:
-            written = self._ask(Written, client.with_raw_response.add, id=id, **body)
+            written = self._request(WriteReply, client.with_raw_response.add, id=id, **body)
         if written.status == "failed":
             raise ProviderError("Supermemory could not process it; check the service's log")
         self._listed.pop(record.id, None)
@@ -147,41 +151,41 @@ class SupermemoryProvider:
 
     def delete(self, record: Record) -> None:
         delete = self._client.documents.with_raw_response.delete
-        deleted = self._ask(Deleted, delete, ids=[_document_id(record.id)])
+        deleted = self._request(DeleteReply, delete, ids=[_document_id(record.id)])
         self._listed.pop(record.id, None)
-        # A failure comes inside a 200, and so does an id that was gone already.
-        if deleted.errors and self._fetched(record.id):
+        # A failure and an id that was already gone both come as errors inside a 200 reply.
+        if deleted.errors and self._fetch(record.id):
             raise ProviderError("Supermemory did not delete it; check the key's permissions")
 
     def close(self) -> None:
         self._service.close()
 
-    def _fetched(self, id: str) -> list[Record]:
+    def _fetch(self, id: str) -> list[Record]:
         get = self._client.documents.with_raw_response.get
         with contextlib.suppress(MissingError):
-            return [_record(self._ask(Document, get, _document_id(id)))]
+            return [_to_record(self._request(Document, get, _document_id(id)))]
         return []
 
-    def _ask(self, reply: type[M], call: Callable[..., Any], *path: str, **options: Any) -> M:
+    def _request(self, reply: type[M], call: Callable[..., Any], *path: str, **options: Any) -> M:
         try:
             answer = call(self._namespace, *path, **options).http_response.json()
         except ProviderError:
             raise
-        except Exception:  # The SDK trips, in many ways, over JSON that is not Supermemory's.
+        except Exception:  # The SDK raises all kinds of errors on unexpected JSON.
             raise self._service.misunderstood() from None
         return self._service.expect(reply, answer)
 
 
 def _document_id(id: str) -> str:
-    """An id that no other tool uses, and that is safe in a path, which the SDK does not escape."""
+    """Return an id that no other tool uses and is safe in a URL, which the SDK does not escape."""
     plain = re.fullmatch(r"[\w-]{1,240}", id, re.ASCII)
     return f"hardwon-{id}" if plain else f"hardwon_{hashlib.sha256(id.encode()).hexdigest()}"
 
 
-def _record(document: Document) -> Record:
+def _to_record(document: Document) -> Record:
     text = document.content or ""
-    if text.startswith(_NOT_A_LINK) and _LINK.match(text, len(_NOT_A_LINK)):
-        text = text.removeprefix(_NOT_A_LINK)
+    if text.startswith(_TEXT_PREFIX) and _LINK.match(text, len(_TEXT_PREFIX)):
+        text = text.removeprefix(_TEXT_PREFIX)
     record = from_document(
         document.id, text, {"title": document.title, **(document.metadata or {})}
     )
@@ -191,8 +195,8 @@ def _record(document: Document) -> Record:
 
 
 @contextlib.contextmanager
-def _speaking_v5() -> Iterator[None]:
+def _explain_missing_v5() -> Iterator[None]:
     try:
         yield
     except MissingError as error:
-        raise ProviderError(f"{error}, and that the server speaks API v5") from None
+        raise ProviderError(f"{error}, and that the server supports API v5") from None

@@ -1,4 +1,4 @@
-"""The parts of Supermemory's replies that are used. Its SDK checks none of them."""
+"""Models of the reply fields that the provider uses. The SDK does not validate them."""
 
 from __future__ import annotations
 
@@ -40,15 +40,15 @@ class Chunk(BaseModel):
     included: Included | None = None
 
 
-class Found(BaseModel):
+class SearchReply(BaseModel):
     results: list[Chunk] = Field(fail_fast=True)
 
 
-class Written(BaseModel):
+class WriteReply(BaseModel):
     id: str
     status: str
 
 
-class Deleted(BaseModel):
+class DeleteReply(BaseModel):
     count: int
     errors: list[Any] = []

@@ -20,7 +20,7 @@ def hardwon_learners() -> list[SignalLearner]:
     from hardwon_plugins.learners.rules import RulesLearner
     from hardwon_plugins.learners.sarif import SarifLearner
 
-    # Of two that are equally sure, the earlier gets the input.
+    # If two learners are equally confident, the earlier one gets the input.
     return [
         OwnOutputLearner(),
         PostmortemLearner(),

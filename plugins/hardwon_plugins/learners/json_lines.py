@@ -1,4 +1,4 @@
-"""JSON Lines of the record's own fields, as `export` writes them."""
+"""The importer for JSON Lines of records, as `export` writes them."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from dataclasses import replace
 
 from hardwon import InputError
 from hardwon.plugin import Proposal, Signal, parse_record, redact
+
+_MAX_PROBLEMS = 20
 
 
 class JsonLinesImporter:
@@ -28,20 +30,18 @@ class JsonLinesImporter:
             except InputError as error:
                 problems.append(str(error))
         if problems:
-            more = f" ({len(problems) - 20} more lines are bad)" if len(problems) > 20 else ""
-            raise InputError("\n".join(problems[:20]) + more)
+            shown, rest = "\n".join(problems[:_MAX_PROBLEMS]), problems[_MAX_PROBLEMS:]
+            raise InputError(f"{shown} ({len(rest)} more lines are bad)" if rest else shown)
 
 
 def _rows(signal: Signal) -> list[tuple[str, object]]:
-    """Each line or, as people also save them, each item of one array or of `list`'s JSON."""
+    """Return each line, or each item of a JSON array or of `list`'s output, with its location."""
     whole = signal.json
     whole = whole.get("records", [whole]) if isinstance(whole, dict) else whole
     if isinstance(whole, list):
         return [(f"{signal.name}: record {n}", row) for n, row in enumerate(whole, 1)]
     lines = enumerate(signal.text.split("\n"), 1)
-    return [
-        (f"{signal.name}:{number}", line) for number, line in lines if line.strip()[:1] not in "#"
-    ]
+    return [(f"{signal.name}:{n}", line) for n, line in lines if line.strip()[:1] not in "#"]
 
 
 def _proposal(row: object, name: str, signal: Signal) -> Proposal:
@@ -53,5 +53,5 @@ def _proposal(row: object, name: str, signal: Signal) -> Proposal:
         raise InputError(f"{name}: not a JSON object; put one record on each line")
     record = parse_record(fields, name, lambda problem: signal.warn(redact(problem)[0]))
     if not any(key.lower() == "title" and value for key, value in fields.items()):
-        record = replace(record, title="")  # The core cuts one from the body, after redaction.
+        record = replace(record, title="")  # The core derives one from the redacted body.
     return Proposal(replace(record, tier=str(fields.get("tier", ""))), "Imported as it is")

@@ -5,7 +5,7 @@ from hardwon.plugin import hookimpl
 
 @hookimpl
 def hardwon_providers() -> list[type]:
-    from hardwon_plugins.compat.codedecay import CodeDecayProvider
+    from hardwon_plugins.compat.codedecay.provider import CodeDecayProvider
     from hardwon_plugins.compat.reasonix.provider import ClaudeFactsProvider, ReasonixProvider
     from hardwon_plugins.compat.teaagent.provider import TeaAgentProvider
     from hardwon_plugins.sources.history import HistoryProvider

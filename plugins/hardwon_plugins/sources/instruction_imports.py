@@ -1,20 +1,17 @@
-"""Reading instruction files, with their `@path` imports in place."""
+"""Read instruction files, and expand their `@path` imports."""
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import stat
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
 
 from hardwon import InputError
 from hardwon.plugin import Warn, Workspace, is_secret_file, read_text, redact
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 MAX_DEPTH = 5
 MAX_TOTAL = 2 * 1024 * 1024
@@ -26,98 +23,102 @@ _IMPORT = re.compile(r"(?<![^\s(\[*：，。、（])@((?:\\ |[^\s`，。、；�
 _SENTENCE_END = ".,;:!?)]}\"'*>"
 _NOT_PROSE = re.compile(r"\s*<(?:!--|pre|code|script|style|textarea)", re.IGNORECASE)
 
-Identity = tuple[int, int] | Path
+FileId = tuple[int, int] | Path
 
 
-class _Refused(Exception):
-    """Why an import stays as it was typed."""
+class _ImportRefusedError(Exception):
+    """An import cannot be expanded. The message says why."""
 
 
-class Reader:
-    """Reads each physical file once, so that no web of imports grows past the sum of its files."""
+class InstructionReader:
+    """Reads each physical file once, so that files importing each other cannot multiply."""
 
     def __init__(self, workspace: Workspace, warn: Warn) -> None:
         self._workspace = workspace
         self._warn = warn
-        self._read: set[Identity] = set()
-        self._open: list[Identity] = []
+        self._seen: set[FileId] = set()
+        self._stack: list[FileId] = []
         self._resolve = cache(_resolve)
-        self._total = self._imports = self._refusals = 0
+        self._total = self._imports = self._warnings = 0
 
     def read(self, path: Path) -> str:
-        """The text of an instruction file, or nothing if it has been read already."""
+        """Return a file's text with its imports expanded, or an empty string if already read."""
         real = Path(os.path.realpath(path))
-        identity = _identity(real)
-        if identity is None or identity in self._read:
+        file_id = _file_id(real)
+        if file_id is None or file_id in self._seen:
             return ""
-        return self._text(real, identity, self._workspace.display(path))
+        return self._expand_file(real, file_id, self._workspace.display(path))
 
-    def _text(self, path: Path, identity: Identity, name: str) -> str:
+    def _expand_file(self, path: Path, file_id: FileId, name: str) -> str:
         text = read_text(path, name=name)
         self._total += len(text)
-        self._read.add(identity)
+        self._seen.add(file_id)
         clean, imports = _parse(text)
         if _IMPORT.search(clean, MAX_PARSED):
-            self._refuse(f"{name}: no import past {MAX_PARSED:,} characters is followed; split it")
+            self._warn_limited(
+                f"{name}: no import past {MAX_PARSED:,} characters is followed; split it"
+            )
         lines = clean.split("\n")
-        self._open.append(identity)
-        for number in imports:
-            lines[number] = self._line(lines[number], imports[number], path, f"{name}:{number + 1}")
-        self._open.pop()
+        self._stack.append(file_id)
+        for number, spans in imports.items():
+            lines[number] = self._expand_line(lines[number], spans, path, f"{name}:{number + 1}")
+        self._stack.pop()
         return "\n".join(lines).strip("\n").rstrip()
 
-    def _line(self, line: str, spans: list[tuple[int, int]], path: Path, where: str) -> str:
-        """The line with its imports. A sentence stays whole, and what it imports comes below."""
+    def _expand_line(self, line: str, spans: list[tuple[int, int]], path: Path, where: str) -> str:
+        """Expand a line's imports. A sentence stays whole, with the imported text below it."""
         pieces, below, position = [], [], 0
         for start, end in spans:
             typed = line[start + 1 : end]
             alone = len(spans) == 1 and not (line[:start].strip(" \t>-*+") or line[end:].strip())
             try:
-                text, mark = self._import(typed, path.parent)
-            except _Refused as refusal:
-                # A bare word is somebody's name, unless a file has it.
+                text, note = self._import(typed, path.parent)
+            except _ImportRefusedError as refusal:
+                # A bare word that names no file is probably a mention of a person.
                 if alone and re.search(r"[./\\~]", typed):
-                    self._refuse(f"{where}: @{typed} is not imported: {refusal}")
+                    self._warn_limited(f"{where}: @{typed} is not imported: {refusal}")
                 continue
-            if not mark:
+            if not note:
                 below.append(f"<!-- imported from {typed} -->\n{text}\n<!-- end of {typed} -->")
                 if alone:
                     return below[0]
-            pieces += [line[position:start], f"@{typed} [{mark}]" if mark else typed]
+            pieces += [line[position:start], f"@{typed} [{note}]" if note else typed]
             position = end
         return "\n".join(["".join(pieces) + line[position:], *below])
 
     def _import(self, typed: str, folder: Path) -> tuple[str, str]:
-        """An import's text, or else the mark that stands in for it."""
+        """Return an import's text and a note. The note is set if the file is not repeated."""
         self._imports += 1
         if self._imports > MAX_IMPORTS:
-            raise _Refused(f"there are more than {MAX_IMPORTS:,} imports; remove some")
+            raise _ImportRefusedError(f"there are more than {MAX_IMPORTS:,} imports; remove some")
         target = self._resolve(typed, folder)
         if isinstance(target, str):
-            raise _Refused(target)
-        path, identity = target
-        if identity in self._open:
+            raise _ImportRefusedError(target)
+        path, file_id = target
+        if file_id in self._stack:
             return "", "import cycle"
-        if identity in self._read:
+        if file_id in self._seen:
             return "", "included above"
-        if len(self._open) > MAX_DEPTH:
-            raise _Refused(f"imports go {MAX_DEPTH} levels deep at most; import it higher up")
+        if len(self._stack) > MAX_DEPTH:
+            raise _ImportRefusedError(
+                f"imports go {MAX_DEPTH} levels deep at most; import it higher up"
+            )
         if self._total > MAX_TOTAL:
-            raise _Refused("the instructions are past the limit of 2 MB; shorten them")
+            raise _ImportRefusedError("the instructions are past the limit of 2 MB; shorten them")
         try:
-            return self._text(path, identity, self._workspace.display(path)), ""
+            return self._expand_file(path, file_id, self._workspace.display(path)), ""
         except InputError as error:
-            raise _Refused(str(error)) from None
+            raise _ImportRefusedError(str(error)) from None
 
-    def _refuse(self, warning: str) -> None:
-        self._refusals += 1
-        if self._refusals <= _MAX_WARNINGS:
-            more = " (further imports that fail go unreported)" * (self._refusals == _MAX_WARNINGS)
-            self._warn(warning + more)
+    def _warn_limited(self, warning: str) -> None:
+        self._warnings += 1
+        if self._warnings <= _MAX_WARNINGS:
+            last = self._warnings == _MAX_WARNINGS
+            self._warn(f"{warning} (further imports that fail go unreported)" if last else warning)
 
 
-def _resolve(typed: str, folder: Path) -> tuple[Path, Identity] | str:
-    """The file that an import means, or why it may not be read."""
+def _resolve(typed: str, folder: Path) -> tuple[Path, FileId] | str:
+    """Return the file that an import names, or the reason why it may not be read."""
     given = typed.replace("\\ ", " ").replace("\\", "/")
     if given.startswith("~") or PureWindowsPath(given).anchor or not given.isprintable():
         return "only a relative path is followed; move the file into this folder"
@@ -127,70 +128,55 @@ def _resolve(typed: str, folder: Path) -> tuple[Path, Identity] | str:
             return "it leads out of this file's folder; move the file in"
         if is_secret_file(relative) or is_secret_file(path.relative_to(folder)):
             return "it may hold secrets; import a file that describes it instead"
-        if identity := _identity(path):
-            return path, identity
+        if file_id := _file_id(path):
+            return path, file_id
     return "there is no such file; check the path"
 
 
-def _identity(path: Path) -> Identity | None:
-    """What is the same for every name of a regular file. None for anything else."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    return (status.st_dev, status.st_ino) if status.st_ino else path
+def _file_id(path: Path) -> FileId | None:
+    """Return an id shared by all links to a regular file, or None if it is not one."""
+    with contextlib.suppress(OSError):
+        if stat.S_ISREG((status := path.stat()).st_mode):
+            return (status.st_dev, status.st_ino) if status.st_ino else path
+    return None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256)  # A session reads the files on every turn, and they seldom change.
 def _parse(text: str) -> tuple[str, dict[int, list[tuple[int, int]]]]:
-    """The text without secrets and, by line, where its imports start and end.
-
-    A session reads the files on every turn, and seldom finds them changed: hence the cache.
-    """
+    """Return the redacted text, and the start and end of each import, by line number."""
     text = redact(text, addresses=False)[0]
     imports: dict[int, list[tuple[int, int]]] = {}
     start = text if len(text) <= MAX_PARSED else text[:MAX_PARSED].rpartition("\n")[0]
-    for number, line in _prose(start) if _IMPORT.search(start) else ():
+    for number, line in _prose_lines(start) if _IMPORT.search(start) else ():
         for match in _IMPORT.finditer(line):
             if typed := match[1].rstrip(_SENTENCE_END):
                 imports.setdefault(number, []).append((match.start(), match.start(1) + len(typed)))
     return text, imports
 
 
-def _prose(text: str) -> Iterator[tuple[int, str]]:
-    """Each line outside code blocks and comments, with its code spans blanked out."""
+def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each numbered line outside code blocks, with code spans and comments blanked out."""
+    from markdown_it import MarkdownIt
+
     lines, done = text.split("\n"), 0
-    for token in _markdown().parse(text):
+    for token in MarkdownIt("commonmark").disable(["inline", "reference"]).parse(text):
         html = token.type == "html_block" and not _NOT_PROSE.match(token.content)
         if token.map and token.map[0] >= done and (html or token.type == "inline"):
             start, done = token.map
-            yield from enumerate(_without_code("\n".join(lines[start:done])).split("\n"), start)
+            yield from enumerate(_blank_out_code("\n".join(lines[start:done])).split("\n"), start)
 
 
-def _without_code(paragraph: str) -> str:
-    """A span of code runs from some backticks to the next run of as many, and a comment to -->."""
+def _blank_out_code(paragraph: str) -> str:
+    """Overwrite code spans and comments with backticks, so that other text keeps its position."""
     marks = list(re.finditer("`+|<!--|-->", paragraph))
-    closers: dict[int, int] = {}
-    ahead: dict[str, int] = {}
-    for number in reversed(range(len(marks))):
-        kind = marks[number][0]
-        if kind != "-->" and (closer := ahead.get("-->" if kind == "<!--" else kind)):
-            closers[number] = closer
-        ahead[kind] = number
-    pieces, position = [], 0
-    for number, mark in enumerate(marks):
-        if mark.start() >= position and number in closers:
-            end = marks[closers[number]].end()
-            blank = re.sub(".", "`", paragraph[mark.start() : end])
-            pieces += [paragraph[position : mark.start()], blank]
-            position = end
-    return "".join(pieces) + paragraph[position:]
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").disable(["inline", "reference"])
+    last_position = {mark[0]: mark.start() for mark in marks}
+    characters, start, closer = list(paragraph), 0, ""
+    for mark in marks:
+        if mark[0] == closer:
+            characters[start : mark.end()] = re.sub(".", "`", paragraph[start : mark.end()])
+            closer = ""
+        elif not closer and mark[0] != "-->":
+            wanted = "-->" if mark[0] == "<!--" else mark[0]
+            if last_position.get(wanted, 0) > mark.start():  # An unclosed mark is plain text.
+                start, closer = mark.start(), wanted
+    return "".join(characters)

@@ -1,8 +1,7 @@
-"""Instruction files: REASONIX.md, AGENTS.md and CLAUDE.md, and their local forms."""
+"""Instruction files: REASONIX.md, AGENTS.md and CLAUDE.md, and their `.local.md` forms."""
 
 from __future__ import annotations
 
-import codecs
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,18 +19,12 @@ from hardwon.plugin import (
 from hardwon_plugins.compat.reasonix.provider import reasonix_home
 
 _STEMS = ("REASONIX", "AGENTS", "CLAUDE")
-# An encoding that starts a file with a mark, and how to go on in it without another.
-_CONTINUED = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# Longest first, because the byte order mark of UTF-32 starts with that of UTF-16.
+_BOM_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
 class InstructionsProvider:
-    """These are not records: they go whole into a session's prefix."""
+    """Reads and appends to instruction files. They are not records: a session gets them whole."""
 
     name = "instructions"
 
@@ -39,12 +32,12 @@ class InstructionsProvider:
         self._workspace = workspace
 
     def instructions(self, warn: Warn) -> Iterator[tuple[Path, str, str]]:
-        from hardwon_plugins.sources.instruction_imports import Reader
+        from hardwon_plugins.sources.instruction_imports import InstructionReader
 
-        reader = Reader(self._workspace, warn)
+        reader = InstructionReader(self._workspace, warn)
         for path, scope in self._files():
             try:
-                self._check(path, scope)
+                self._check_symlink(path, scope)
                 if text := reader.read(path):
                     yield path, scope, text
             except InputError as error:
@@ -53,14 +46,16 @@ class InstructionsProvider:
     def instruct(self, line: str, scope: str) -> Path:
         workspace = self._workspace
         folder = workspace.config_home if scope == "user" else workspace.cwd
-        own = (p for p, s in self._files() if s == scope and (s == "user" or p.parent == folder))
-        path = next(own, folder / _name("AGENTS", scope))
-        self._check(path, scope)
+        existing = (
+            p for p, s in self._files() if s == scope and (s == "user" or p.parent == folder)
+        )
+        path = next(existing, folder / _file_name("AGENTS", scope))
+        self._check_symlink(path, scope)
         real, name = Path(os.path.realpath(path)), workspace.display(path)
         new = not real.exists()
-        write_atomic(real, _appended(b"" if new else read_bytes(real, name=name), line, name))
+        write_atomic(real, _append_item(b"" if new else read_bytes(real, name=name), line, name))
         if new and scope == "local":
-            self._exclude(path.name)
+            self._hide_from_git(path.name)
         return path
 
     def _files(self) -> Iterator[tuple[Path, str]]:
@@ -77,47 +72,45 @@ class InstructionsProvider:
             except OSError:
                 continue
             for stem in _STEMS:
-                wanted = _name(stem, scope)
-                # In any letter case, so that every file system gives the same prefix.
+                wanted = _file_name(stem, scope)
+                # Ignore letter case, so that every file system finds the same files.
                 names = [name for name in present if name.lower() == wanted.lower()]
                 if names:
                     yield folder / (wanted if wanted in names else names[0]), scope
 
-    def _check(self, path: Path, scope: str) -> None:
-        """The user's own files may link anywhere, as dotfiles do. A repository's may not."""
+    def _check_symlink(self, path: Path, scope: str) -> None:
+        """Raise InputError if a file links to secrets, or a repository's file links outside it."""
         workspace = self._workspace
         name = workspace.display(path)
-        if scope != "user" and not workspace.contains(path):
-            raise InputError(f"{name}: a symlink leads out of the repository; put the file there")
+        if scope != "user":  # Dotfiles are often symlinks.
+            workspace.require_inside(path)
         if is_secret_file(workspace.display(Path(os.path.realpath(path)))):
             raise InputError(f"{name}: a symlink leads to a file that may hold secrets; remove it")
 
-    def _exclude(self, name: str) -> None:
-        """Keep a local file out of git, without a change that git would show."""
+    def _hide_from_git(self, name: str) -> None:
+        """Add a local file to .git/info/exclude, unless git already tracks or ignores it."""
         workspace = self._workspace
         relative = workspace.display(workspace.cwd / name)
-        unseen = ("ls-files", "--others", "--exclude-standard", "--", relative)
-        if workspace.git_dir and workspace.git(*unseen, check=False):
+        untracked = ("ls-files", "--others", "--exclude-standard", "--", relative)
+        if workspace.git_dir and workspace.git(*untracked, check=False):
             path = workspace.private.parent / "info" / "exclude"
             before = read_bytes(path) if path.exists() else b""
             write_atomic(path, before + f"\n{name}\n".encode())
 
 
-def _name(stem: str, scope: str) -> str:
+def _file_name(stem: str, scope: str) -> str:
     return f"{stem}.local.md" if scope == "local" else f"{stem}.md"
 
 
-def _appended(data: bytes, line: str, name: str) -> bytes:
-    """`data` with every byte as it was, then a list item in its encoding and with its line ends."""
+def _append_item(data: bytes, line: str, name: str) -> bytes:
+    """Return `data` with a list item appended, in the file's own encoding and line endings."""
     text = decode(data, name)
-    marked = (encoding for mark, encoding in _CONTINUED if data.startswith(mark))
-    encoding = next(marked, detect_encoding(data) or "utf-8")
+    by_bom = (each for each in _BOM_ENCODINGS if data.startswith("\ufeff".encode(each)))
+    encoding = next(by_bom, detect_encoding(data) or "utf-8")
     end = "\r\n" if "\r\n".encode(encoding) in data else "\n"
     start = end if text and not text.endswith("\n") else ""
     try:
         return data + f"{start}- {line}{end}".encode(encoding)
     except UnicodeEncodeError as error:
-        raise StoreError(
-            f'{name}: its encoding ({encoding}) has no "{error.object[error.start]}"; '
-            "save it as UTF-8 first"
-        ) from None
+        problem = f'its encoding ({encoding}) has no "{error.object[error.start]}"'
+        raise StoreError(f"{name}: {problem}; save it as UTF-8 first") from None

@@ -1,89 +1,76 @@
-"""The objects in CodeDecay's JSON, read leniently and without their secrets."""
+"""Recognise CodeDecay's JSON, and read its objects leniently and with secrets redacted."""
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from hardwon import InputError, Record
-from hardwon.plugin import Warn, parse_record, printable, redact, shorten
+from hardwon.plugin import Signal, Warn, parse_record, printable, redact, shorten
 
 T = TypeVar("T")
 
-_SHOWN = 10
+_MAX_PROBLEMS = 10
 
 
-@dataclass
 class Reading:
-    """One pass over a file, in which a bad entry hides no other.
+    """The state of reading one file: which entries were skipped, and which secrets redacted."""
 
-    Attributes:
-        warn: Told of a field that was left unset.
-        skipped: What is wrong with each entry that was left out.
-        redacted: The kinds of secret that were removed.
-    """
-
-    name: str
-    warn: Warn
-    skipped: list[str] = field(default_factory=list)
-    redacted: set[str] = field(default_factory=set)
+    def __init__(self, name: str, warn: Warn) -> None:
+        self.name = name
+        self.warn = warn
+        self.skipped: list[str] = []
+        self.redacted: set[str] = set()
 
     def parse(self, text: str) -> Entry:
-        """The object that is the whole file."""
+        """Return the file's top-level object. Raise InputError if the JSON is broken."""
         try:
             return Entry(json.loads(text), self)
         except json.JSONDecodeError as error:
             where = f"{self.name}:{error.lineno}"
-            if re.search(r"^<{7} ", text, re.MULTILINE):
-                raise InputError(
-                    f"{where}: holds git conflict markers; resolve the merge"
-                ) from None
+            if re.search(r"(?m)^<{7} ", text):
+                raise InputError(f"{where}: has git conflict markers; resolve the merge") from None
             cause = f"{where}: the JSON is truncated or malformed ({error.msg})"
         except (ValueError, RecursionError):
-            cause = f"{self.name}: the JSON is nested too deeply, or holds an endless number"
-        raise InputError(f"{cause}; mend it, or write it again with CodeDecay")
+            cause = f"{self.name}: the JSON is nested too deeply, or has a number that is too long"
+        raise InputError(f"{cause}; fix it, or write it again with CodeDecay")
 
     def tell_redactions(self) -> None:
         if self.redacted:
             self.warn(f"{self.name}: redacted {', '.join(sorted(self.redacted))}")
 
     def problems(self) -> list[str]:
-        """Why entries were skipped: the first few, and how many more."""
-        more = len(self.skipped) - _SHOWN
-        return self.skipped[:_SHOWN] + [f"{self.name}: {more:,} more entries are bad"] * (more > 0)
+        """Return why the first few entries were skipped, and a count of the rest."""
+        shown, rest = self.skipped[:_MAX_PROBLEMS], self.skipped[_MAX_PROBLEMS:]
+        return [*shown, f"{self.name}: {len(rest):,} more entries are bad"] if rest else shown
 
 
 class Entry:
     """A JSON object. Keys match in any letter case, and null is the same as absent."""
 
-    def __init__(self, value: object, reading: Reading, place: str = "") -> None:
+    def __init__(self, value: object, reading: Reading, path: str = "") -> None:
         self.reading = reading
-        self._place = place
-        self.name = f"{reading.name}: {place}" if place else reading.name
+        self._path = path
+        self.name = f"{reading.name}: {path}" if path else reading.name
         if not isinstance(value, dict):
             raise InputError(f"{self.name}: this is not a JSON object; write it as {{…}}")
-        self._value = value
-
-    @cached_property
-    def _fields(self) -> dict[str, Any]:
-        return {key.strip().lower(): value for key, value in self._value.items()}
+        self._fields = _lower_keys(value)
 
     def raw(self, key: str) -> Any:
-        """A value as it stands, secrets and all."""
+        """Return a value as it is in the file, not redacted."""
         return self._fields.get(key.lower())
 
     def clean(self, text: str) -> str:
-        """A text without its secrets, or the colour codes that a CI tool left in it."""
+        """Return the text with secrets redacted and terminal colour codes removed."""
         text, kinds = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n")))
         self.reading.redacted.update(kinds)
         return text.strip()
 
     def text(self, *keys: str) -> str:
-        """The first of these that holds any text."""
+        """Return the cleaned text of the first of `keys` that has any."""
         for key in keys:
             if isinstance(value := self.raw(key), list | dict):
                 raise InputError(f"{self.name}: {key} is not text; put it in quotes")
@@ -97,31 +84,31 @@ class Entry:
         raise InputError(f"{self.name}: {keys[0]} is missing; add one")
 
     def texts(self, key: str, *inner: str) -> list[str]:
-        """A list of texts. An item may be an object that has its text under one of `inner`."""
+        """Return a list of strings. An item may be an object with its text under an `inner` key."""
         texts = []
         for item in self._list(key):
             if isinstance(item, dict) and inner:
-                texts.append(Entry(item, self.reading, self._below(key)).text(*inner))
+                texts.append(Entry(item, self.reading, self._child_path(key)).text(*inner))
             elif isinstance(item, list | dict):
-                raise InputError(f"{self.name}: {key} is not a list of texts; mend it")
+                raise InputError(f"{self.name}: {key} is not a list of texts; fix it")
             else:
                 texts.append(self.clean(str(item)))
         return texts
 
     def child(self, key: str) -> Entry:
-        """The object under a key, or an empty one."""
-        return Entry(self.raw(key) or {}, self.reading, self._below(key))
+        """Return the object under a key, or an empty one."""
+        return Entry(self.raw(key) or {}, self.reading, self._child_path(key))
 
     def each(self, key: str, read: Callable[[Entry], T]) -> Iterator[T]:
-        """What `read` makes of each object in a list. One that it refuses is skipped."""
+        """Yield `read(item)` for each object in a list, skipping those that raise InputError."""
         for index, item in enumerate(self._list(key)):
             try:
-                yield read(Entry(item, self.reading, f"{self._below(key)}[{index}]"))
+                yield read(Entry(item, self.reading, f"{self._child_path(key)}[{index}]"))
             except InputError as error:
                 self.reading.skipped.append(str(error))
 
     def record(self, **fields: Any) -> Record:
-        """A valid record of fields that were read from this entry."""
+        """Return a validated record. Warnings about its fields name this entry."""
         return parse_record(fields, self.name, self.reading.warn)
 
     def check_version(self, key: str) -> None:
@@ -136,5 +123,40 @@ class Entry:
         items = value if isinstance(value, list) else [value] if value != "" else []
         return [item for item in items if item is not None]
 
-    def _below(self, key: str) -> str:
-        return f"{self._place}.{key}" if self._place else key
+    def _child_path(self, key: str) -> str:
+        return f"{self._path}.{key}" if self._path else key
+
+
+def top_level_fields(signal: Signal) -> dict[str, Any]:
+    """Return the input's top-level fields. A single hardwon record counts as having none."""
+    fields = _lower_keys(signal.json) if isinstance(signal.json, dict) else {}
+    return {} if "body" in fields else fields
+
+
+def has_list(signal: Signal, keys: Iterable[str]) -> bool:
+    """Return whether the input is an object, even a truncated one, with a list under any key."""
+    names = [key.lower() for key in keys]
+    if signal.json is not None:
+        return any(isinstance(top_level_fields(signal).get(name), list) for name in names)
+    start = signal.head.lstrip()
+    json_lines = re.match(r"\{[^\n]*\}[ \t]*\n\s*\{", start)
+    listed = re.search(rf'(?i)"(?:{"|".join(names)})"\s*:\s*\[', start)
+    return start.startswith("{") and not json_lines and bool(listed)
+
+
+@contextlib.contextmanager
+def open_input(signal: Signal, formats: str) -> Iterator[Entry]:
+    """Yield the input's top-level object. On exit, raise InputError if any entry was skipped."""
+    reading = Reading(signal.name, signal.warn)
+    try:
+        root = reading.parse(signal.text)
+    except InputError as error:
+        raise InputError(f"{error}. The formats understood include {formats}") from None
+    yield root
+    reading.tell_redactions()
+    if reading.skipped:
+        raise InputError("\n".join(reading.problems()))
+
+
+def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in fields.items()}

@@ -1,4 +1,4 @@
-"""A whole CodeDecay store, and every other input of its `memory-import`. It infers nothing."""
+"""The importer for a CodeDecay store, and for every other input of its `memory-import`."""
 
 from __future__ import annotations
 
@@ -6,23 +6,17 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from hardwon import InputError, Record
-from hardwon.plugin import Proposal, Signal
-from hardwon_plugins.compat.codedecay import STORE, CodeDecayProvider
-from hardwon_plugins.compat.codedecay.entries import Entry
+from hardwon.plugin import Proposal, Signal, mint_id
+from hardwon_plugins.compat.codedecay import store
+from hardwon_plugins.compat.codedecay.entries import Entry, has_list, open_input
 from hardwon_plugins.compat.codedecay.events import event_records
-from hardwon_plugins.compat.codedecay.learner.inputs import STORED, has_any, opened
-from hardwon_plugins.compat.codedecay.scope import scope_of, simplified
-from hardwon_plugins.compat.codedecay.sections import (
-    identified,
-    merged,
-    section_record,
-    section_records,
-    united,
-)
+from hardwon_plugins.compat.codedecay.provider import STORE, CodeDecayProvider
+from hardwon_plugins.compat.codedecay.scope import drop_needless_globs, read_scope
 
-_FAILURES = ("ciFailures", "incidents")
+_FAILURE_KEYS = ("ciFailures", "incidents")
 _WHY = "Imported from CodeDecay"
 
 
@@ -32,34 +26,32 @@ class CodeDecayImporter:
     verbatim = True
 
     def understands(self, signal: Signal) -> float:
-        return 0.9 * has_any(signal, (*STORED, *_FAILURES, "pullRequests"))
+        return 0.9 * has_list(signal, (*store.STORE_KEYS, *_FAILURE_KEYS, "pullRequests"))
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        with opened(signal, self.description) as root:
+        with open_input(signal, self.description) as root:
             root.check_version("version")
-            served = _served(signal)
-            for key, record in merged(_records(root)).items():
-                # The copy will shadow its namesake in CodeDecay's store, so it must hold both.
-                if old := served.get(identified(key, record).id):
-                    record = replace(united([old, record]), tier="")
-                yield Proposal(_as_stored(record, signal), _WHY, key)
+            existing = _existing_records(signal)
+            for key, record in store.merge_by_key(_records(root)).items():
+                # The copy hides the entry with the same id in CodeDecay's store, so merge that in.
+                if old := existing.get(mint_id(record.title, key)):
+                    record = replace(store.merge_records([old, record]), id="", tier="")
+                yield Proposal(_prepare_for_storing(record, signal), _WHY, key)
             for record in event_records(root, signal.workspace):
-                yield Proposal(_as_stored(record, signal), _WHY)
+                yield Proposal(_prepare_for_storing(record, signal), _WHY)
 
 
 def _records(root: Entry) -> Iterator[Record]:
-    yield from section_records(root)
-    for key in _FAILURES:
-        yield from root.each(key, partial(section_record, type="regression", severity="high"))
-    for records in root.each("pullRequests", _pull_request):
-        yield from records
+    yield from store.section_records(root)
+    for key in _FAILURE_KEYS:
+        yield from root.each(key, partial(store.section_record, type="regression", severity="high"))
+    yield from chain.from_iterable(root.each("pullRequests", _pull_request))
 
 
 def _pull_request(entry: Entry) -> list[Record]:
     body = entry.text("description", "summary", "body")
-    note = entry.record(
-        type="architecture", title=entry.required("title"), body=body, **scope_of(entry)
-    )
+    title = entry.required("title")
+    note = entry.record(type="architecture", title=title, body=body, **read_scope(entry))
     records = [note]
     if checks := tuple(filter(None, entry.texts("checks"))):
         records.append(replace(note, type="flow", checks=checks))
@@ -69,18 +61,18 @@ def _pull_request(entry: Entry) -> list[Record]:
     return records
 
 
-def _served(signal: Signal) -> dict[str, Record]:
-    """The repository's own CodeDecay store, without ids. Its faults are the provider's to tell."""
+def _existing_records(signal: Signal) -> dict[str, Record]:
+    """Return the repository's own CodeDecay records by id. The provider reports any problems."""
     with contextlib.suppress(InputError):
         records = CodeDecayProvider(signal.workspace).load(STORE, lambda _problem: None)
-        return {record.id: replace(record, id="") for record in records}
+        return {record.id: record for record in records}
     return {}
 
 
-def _as_stored(record: Record, signal: Signal) -> Record:
-    """The record with its patterns as plain as they can be, and an approval tied to its text."""
+def _prepare_for_storing(record: Record, signal: Signal) -> Record:
+    """Simplify the record's file patterns, and tie any approval to its present text."""
     if record.files:
-        record = replace(record, files=simplified(record.files, signal.repository_files))
+        record = replace(record, files=drop_needless_globs(record.files, signal.repository_files))
     if record.review and record.status == "approved":
         record = replace(record, review=replace(record.review, digest=record.digest))
     return record

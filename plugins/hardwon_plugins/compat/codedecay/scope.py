@@ -1,7 +1,7 @@
-"""CodeDecay's matchers in hardwon's terms.
+"""Translate CodeDecay's file patterns and routes into hardwon's.
 
-There, a pattern without `*` is any part of a path. One with `*` is the whole path, and nothing
-else in it is special.
+In CodeDecay, a pattern without `*` matches any part of a path. A pattern with `*` must match the
+whole path, and has no other special characters.
 """
 
 from __future__ import annotations
@@ -13,40 +13,39 @@ from hardwon.plugin import matches
 from hardwon_plugins.compat.codedecay.entries import Entry
 
 
-def scope_of(entry: Entry) -> dict[str, list[str]]:
-    """The files, areas and routes of a record."""
+def read_scope(entry: Entry) -> dict[str, list[str]]:
+    """Return an entry's files, areas and routes, as fields of a record."""
     return {
-        "files": [own for theirs in entry.texts("files") for own in translate(theirs)],
+        "files": [glob for pattern in entry.texts("files") for glob in translate(pattern)],
         "areas": entry.texts("areas"),
-        "routes": routes(entry.texts("productPaths")),
+        "routes": to_routes(entry.texts("productPaths")),
     }
 
 
 def translate(pattern: str) -> list[str]:
-    """The patterns that match what this one matches in CodeDecay.
+    """Return hardwon patterns that match the same paths as a CodeDecay pattern.
 
-    A plain path is kept beside the glob that finds it anywhere, since it ranks as the narrow
-    scope that it is, and `verify` can follow it.
+    A plain path is kept beside its `*path*` glob, because it ranks higher and `verify` checks it.
     """
-    # Each of these starts means something here, and nothing there.
-    marked = pattern.startswith(("./", "!")) or pattern == "."
+    # These prefixes have a meaning in hardwon, and none in CodeDecay.
+    special_prefix = pattern.startswith(("./", "!")) or pattern == "."
     if "*" in pattern:
-        glob = _glob(f"*{pattern}" if marked else pattern)
+        glob = _glob(f"*{pattern}" if special_prefix else pattern)
         return [glob if "/" in glob or glob.startswith("*") else f"/{glob}"]
     anywhere = _glob(f"*{pattern}*")
-    if marked or pattern.startswith("/") or anywhere != f"*{pattern}*":
+    if special_prefix or pattern.startswith("/") or anywhere != f"*{pattern}*":
         return [anywhere]
     return [pattern, anywhere] if "/" in pattern else [pattern]
 
 
 def _glob(pattern: str) -> str:
-    # A comma between braces cannot be escaped, so a star stands in for it.
+    # A comma between braces cannot be escaped, so match it with a star.
     pattern = re.sub(r"\{[^{}]*\}", lambda braces: braces[0].replace(",", "*"), pattern)
     return re.sub(r"\*+", "*", pattern)
 
 
-def simplified(patterns: Sequence[str], files: Sequence[str]) -> tuple[str, ...]:
-    """The patterns, less each glob that finds no more of `files` than its plain path does."""
+def drop_needless_globs(patterns: Sequence[str], files: Sequence[str]) -> tuple[str, ...]:
+    """Remove each `*path*` glob that matches no more of `files` than the plain path does."""
     needless = {
         f"*{path}*"
         for path in patterns
@@ -55,7 +54,7 @@ def simplified(patterns: Sequence[str], files: Sequence[str]) -> tuple[str, ...]
     return tuple(pattern for pattern in patterns if pattern not in needless)
 
 
-def routes(urls: Iterable[str]) -> list[str]:
-    """URLs or paths as routes: no host, query, fragment or closing slash."""
+def to_routes(urls: Iterable[str]) -> list[str]:
+    """Return URLs or paths as routes, without host, query, fragment or trailing slash."""
     paths = (re.split("[?#]", url, maxsplit=1)[0].strip() for url in urls if url)
     return [re.sub(r"^[\w+.-]+://[^/]*", "", path).rstrip("/") or "/" for path in paths]

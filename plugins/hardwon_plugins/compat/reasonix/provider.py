@@ -1,4 +1,4 @@
-"""The fact folders of Reasonix and Claude Code, read in place: one Markdown file a fact."""
+"""Read the fact folders of Reasonix and Claude Code in place. Each Markdown file is one fact."""
 
 from __future__ import annotations
 
@@ -7,36 +7,27 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hardwon import Record
-from hardwon.plugin import (
-    Warn,
-    Workspace,
-    file_version,
-    mint_id,
-    one_line,
-    parse_record,
-    read_text,
-)
+from hardwon.plugin import Warn, Workspace, file_version, one_line, read_text
 
 INDEX = "MEMORY.md"
 
-_LONGEST_SLUG = 200
-# What an index holds by itself: its heading, and a link to each fact.
+_MAX_SLUG_LENGTH = 200
+# The generated lines of an index: its heading, and a link to each fact.
 _INDEX_LINE = r"\s*(?:$|#|[-*] +\[.{0,300}?\]\([^()]{1,300}\.md\))"
 
 
 class _FactsProvider:
-    """A key is a file's absolute path."""
+    """Lists the facts in the folders that a subclass names. A key is a file's absolute path."""
 
     def __init__(self, workspace: Workspace, settings: None = None) -> None:
-        self._workspace = workspace
-        common = workspace.private.parent
-        # All worktrees share the main one's folder.
-        self._roots = dict.fromkeys([workspace.root, *([common.parent] * (common.name == ".git"))])
+        git_folder = workspace.private.parent
+        # All worktrees share the facts of the main one.
+        main_root = git_folder.parent if git_folder.name == ".git" else workspace.root
+        self._roots = dict.fromkeys([workspace.root, main_root])
 
     def scan(self) -> dict[str, str]:
         found = {}
@@ -44,7 +35,7 @@ class _FactsProvider:
             with contextlib.suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     with contextlib.suppress(OSError):
-                        if is_fact(entry.name) and entry.is_file():
+                        if is_fact_file(entry.name) and entry.is_file():
                             found[Path(entry).as_posix()] = file_version(entry.stat())
         return found
 
@@ -56,7 +47,7 @@ class _FactsProvider:
 
 
 class ReasonixProvider(_FactsProvider):
-    """This project's facts, and the global ones."""
+    """Lists Reasonix's facts for this project, and its global ones."""
 
     name = "reasonix"
 
@@ -68,7 +59,7 @@ class ReasonixProvider(_FactsProvider):
 
 
 class ClaudeFactsProvider(_FactsProvider):
-    """Claude Code's auto-memory for this project."""
+    """Lists Claude Code's auto-memory for this project."""
 
     name = "claude"
 
@@ -79,30 +70,30 @@ class ClaudeFactsProvider(_FactsProvider):
         home = claude_home()
         for root in self._roots:
             slug = re.sub("[^A-Za-z0-9]", "-", str(root))
-            if len(slug) <= _LONGEST_SLUG:
+            if len(slug) <= _MAX_SLUG_LENGTH:
                 yield home / "projects" / slug / "memory"
-            elif len(cut := list(home.glob(f"projects/{slug[:_LONGEST_SLUG]}*/memory"))) == 1:
+            elif len(cut := list(home.glob(f"projects/{slug[:_MAX_SLUG_LENGTH]}*/memory"))) == 1:
                 yield cut[0]
 
 
 def reasonix_home() -> Path:
-    """Where Reasonix keeps this user's files."""
+    """Return the folder where Reasonix keeps this user's files."""
     if chosen := os.environ.get("REASONIX_STATE_HOME") or os.environ.get("REASONIX_HOME"):
         return Path(os.path.abspath(os.path.expanduser(chosen)))
     home = Path(os.path.expanduser("~"))
     windows = os.environ.get("APPDATA") if os.name == "nt" else None
-    usual = Path(windows, "reasonix") if windows else home / ".reasonix"
-    return usual if os.path.isdir(usual) else home / ".config" / "reasonix"
+    default = Path(windows, "reasonix") if windows else home / ".reasonix"
+    return default if os.path.isdir(default) else home / ".config" / "reasonix"
 
 
 def claude_home() -> Path:
-    """Where Claude Code keeps this user's files."""
+    """Return the folder where Claude Code keeps this user's files."""
     chosen = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
     return Path(os.path.abspath(os.path.expanduser(chosen)))
 
 
 def moved_claude_facts() -> Path | None:
-    """The folder that the user's own settings choose. A repository's could name any folder."""
+    """Return the user's `autoMemoryDirectory`, if set. A repository's setting is not trusted."""
     with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
         moved = json.loads((claude_home() / "settings.json").read_bytes())["autoMemoryDirectory"]
         if (folder := Path(os.path.expanduser(moved))).is_absolute():
@@ -110,47 +101,50 @@ def moved_claude_facts() -> Path | None:
     return None
 
 
-def is_fact(name: str) -> bool:
+def is_fact_file(name: str) -> bool:
     return name.lower().endswith(".md") and not name.startswith(".") and name.isprintable()
 
 
 def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
-    """The fact in a file, as an agent's note. Of an index, only the lines that a person added."""
-    from hardwon.plugin import redact, split_front_matter
+    """Return a fact file as an agent's note. For an index, keep only lines that a person added."""
+    from dataclasses import replace
+
+    from hardwon.plugin import mint_id, parse_record, redact, split_front_matter
 
     given, body = split_front_matter(redact(text)[0], name)
     if path.name.lower() == INDEX.lower():
         body = "\n".join(line for line in body.split("\n") if not re.match(_INDEX_LINE, line))
-    front = _lowered(given)
-    front |= {key: value for key, value in _lowered(front.get("metadata")).items() if value}
-    description = _line(front.get("description"))
+    front = _lower_keys(given)
+    front |= {key: value for key, value in _lower_keys(front.get("metadata")).items() if value}
+    description = _as_line(front.get("description"))
     if not (body.strip() or description):
         return []
-    kind = _line(front.get("fact_type") or front.get("type") or "project").lower()
-    everywhere = path.parent.name == "global" or front.get("scope") == "global"
-    usual = "pinned" if everywhere and kind in ("user", "feedback") else "relevant"
-    pinned = _line(front.get("activation") or usual).lower() == "pinned"
+    kind = _as_line(front.get("fact_type") or front.get("type") or "project").lower()
+    is_global = path.parent.name == "global" or front.get("scope") == "global"
+    default = "pinned" if is_global and kind in ("user", "feedback") else "relevant"
+    pinned = _as_line(front.get("activation") or default).lower() == "pinned"
+    keywords = re.findall(r"[^\s,]+", _as_line(front.get("keywords")))
     fields = {
         "id": front.get("id"),
-        "title": _line(front.get("title")),
+        "title": _as_line(front.get("title")),
         "body": f"{description}\n\n{body.strip()}",
-        "tags": [kind, *["pinned"] * pinned, *re.findall(r"[^\s,]+", _line(front.get("keywords")))],
+        "tags": [kind, "pinned", *keywords] if pinned else [kind, *keywords],
         "created": front.get("created_at") or front.get("modified"),
         "expires": front.get("expires_at"),
         "origin": {"source": f"fact file {path.name}", "trust_class": "agent-proposal-untrusted"},
     }
     record = parse_record(fields, name, warn)
-    # Two tools, or two scopes, may each have a fact of one name.
-    stem = _line(front.get("name")) or path.stem
-    id = mint_id(stem, [path.name, everywhere, path.is_relative_to(claude_home())])
-    return [replace(record, id=record.id or id, tier="personal" if everywhere else "private")]
+    # Two tools, or two scopes, may each have a fact with the same name.
+    stem = _as_line(front.get("name")) or path.stem
+    id = mint_id(stem, [path.name, is_global, path.is_relative_to(claude_home())])
+    return [replace(record, id=record.id or id, tier="personal" if is_global else "private")]
 
 
-def _lowered(fields: object) -> dict[str, Any]:
+def _lower_keys(fields: object) -> dict[str, Any]:
     return {key.lower(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
 
 
-def _line(value: object) -> str:
-    """A value as one line. Older files leave it unquoted, so it may have parsed as a list."""
+def _as_line(value: object) -> str:
+    """Return a value as one line. Older files do not quote it, so it may have parsed as a list."""
     items = value if isinstance(value, list) else [value]
     return one_line(", ".join(str(item) for item in items if item is not None))

@@ -1,1 +1,1 @@
-"""teaAgent: its files are served in place, or imported."""
+"""teaAgent: its files are read in place, or imported."""

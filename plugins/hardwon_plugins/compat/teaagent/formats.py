@@ -1,4 +1,4 @@
-"""teaAgent's files as records. The provider and the importer both read them here."""
+"""Parse teaAgent's files into records, for both the provider and the importer."""
 
 from __future__ import annotations
 
@@ -18,55 +18,57 @@ AGENT_WRITTEN = "agent-proposal-untrusted"
 TEAM_ENTRY = r"(?m)^[-*] +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30}) +[—–-] "
 AUTO_SECTION = r"(?m)^## +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30})[ \t]*$"
 
-_DEFAULT_DAYS = 30
-_SIGNATURE = "test_signature_"
+_DEFAULT_TTL_DAYS = 30
+_SIGNATURE_PREFIX = "test_signature_"
 _MAX_WARNINGS = 20
 
 
 def catalog(text: str, name: str, warn: Warn) -> list[Record]:
-    """The entries of memory.jsonl or memory-quarantine.jsonl."""
-    return _records(text, name, warn, _entry)
+    """Return the entries of memory.jsonl or memory-quarantine.jsonl."""
+    return _json_records(text, name, warn, _entry_fields)
 
 
 def failure_cards(text: str, name: str, warn: Warn) -> list[Record]:
-    """The cards of failures.json."""
-    return _records(text, name, warn, _card)
+    """Return the cards of failures.json."""
+    return _json_records(text, name, warn, _card_fields)
 
 
 def pinned(text: str, name: str, warn: Warn) -> list[str]:
-    """The paths in pinned.json."""
+    """Return the paths in pinned.json."""
     paths = []
     for where, row in _rows(text, name, warn):
         if isinstance(path := row.get("file_path"), str) and path.strip():
             paths.append(path)
         else:
-            warn(f"{where}: there is no file_path, so it is skipped; mend or remove it")
+            warn(f"{where}: there is no file_path, so it is skipped; fix or remove it")
     return paths
 
 
 def team_notes(text: str, name: str, warn: Warn) -> list[Record]:
-    """The entries of team-memory.md, each of which may span lines."""
-    notes = _dated(TEAM_ENTRY, text, name, warn, {"type": "team-note"})
-    return [replace(note, tier="project") for note in notes]
+    """Return the entries of team-memory.md, each of which may span lines."""
+    return _dated_notes(TEAM_ENTRY, text, name, warn, "project", type="team-note")
 
 
 def auto_memory(text: str, name: str, warn: Warn) -> list[Record]:
-    """The sections of .claude/MEMORY.md, which an agent wrote."""
-    notes = _dated(AUTO_SECTION, text, name, warn, {"origin": {"trust_class": AGENT_WRITTEN}})
-    return [replace(note, tier="private") for note in notes]
+    """Return the sections of .claude/MEMORY.md, which an agent wrote."""
+    origin = {"trust_class": AGENT_WRITTEN}
+    return _dated_notes(AUTO_SECTION, text, name, warn, "private", origin=origin)
 
 
-def _dated(pattern: str, text: str, name: str, warn: Warn, fields: Row) -> list[Record]:
+def _dated_notes(
+    pattern: str, text: str, name: str, warn: Warn, tier: str, **fields: Any
+) -> list[Record]:
     _, *parts = re.split(pattern, redact(text)[0])
     notes = {}
     for time, body in zip(parts[::2], parts[1::2], strict=True):
         if body.strip():
             note = parse_record({**fields, "body": body, "created": time}, name, warn)
-            notes[time, note.body] = replace(note, id=mint_id(note.title, [time, note.body]))
+            id = mint_id(note.title, [time, note.body])
+            notes[time, note.body] = replace(note, id=id, tier=tier)
     return list(notes.values())
 
 
-def _records(
+def _json_records(
     text: str, name: str, warn: Warn, convert: Callable[[Row], tuple[dict[str, Any], str]]
 ) -> list[Record]:
     problems: list[str] = []
@@ -78,50 +80,51 @@ def _records(
         except InputError as error:
             problems.append(str(error))
         except (ValueError, TypeError, OverflowError, RecursionError) as error:
-            problems.append(f"{where}: a value cannot be read ({error}); mend or remove the entry")
+            problems.append(f"{where}: a value cannot be read ({error}); fix or remove the entry")
         else:
             id = record.id or mint_id(record.title, record.digest)
-            # What was set aside stays out of git when it is imported.
-            set_aside = record.status in ("quarantined", "rejected")
-            records[id] = replace(record, id=id, tier="private" if set_aside else tier)
+            # The private tier keeps these out of git when they are imported.
+            withheld = record.status in ("quarantined", "rejected")
+            records[id] = replace(record, id=id, tier="private" if withheld else tier)
     for problem in problems[:_MAX_WARNINGS]:
         warn(problem)
     if more := len(problems[_MAX_WARNINGS:]):
-        warn(f"{name}: {more:,} more entries cannot be read; mend the file")
+        warn(f"{name}: {more:,} more entries cannot be read; fix the file")
     return list(records.values())
 
 
 def _rows(text: str, name: str, warn: Warn) -> Iterator[tuple[str, Row]]:
-    for where, row in _values(text, name, warn):
+    for where, row in _json_values(text, name, warn):
         if isinstance(row, dict):
             yield where, row
         else:
-            warn(f"{where}: not a JSON object, so it is skipped; mend or remove it")
+            warn(f"{where}: not a JSON object, so it is skipped; fix or remove it")
 
 
-def _values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
-    """The items of an array, or the values of each line: teaAgent can leave two on one."""
+def _json_values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
+    """Yield the items of an array, or each line's values: teaAgent may write two on a line."""
     try:
         whole = json.loads(text)
     except (ValueError, RecursionError):
         if text.strip() and name.lower().endswith(".json"):
-            raise InputError(f"{name}: the JSON is cut short or malformed; mend it") from None
+            raise InputError(f"{name}: the JSON is truncated or malformed; fix it") from None
     else:
         items = enumerate(whole if isinstance(whole, list) else [whole], 1)
         yield from ((f"{name}: entry {number}", item) for number, item in items)
         return
-    decoder, gap = json.JSONDecoder(), re.compile(r"[\s\ufeff]*")
+    decoder, value_start = json.JSONDecoder(), re.compile(r"[^\s\ufeff]")
     for number, line in enumerate(text.split("\n"), 1):
         end = 0
         try:
-            while (start := gap.match(line, end).end()) < len(line):  # type: ignore[union-attr]
-                value, end = decoder.raw_decode(line, start)
+            while found := value_start.search(line, end):
+                value, end = decoder.raw_decode(line, found.start())
                 yield f"{name}:{number}", value
         except (ValueError, RecursionError):
-            warn(f"{name}:{number}: not valid JSON, so it is skipped; mend or remove the line")
+            warn(f"{name}:{number}: not valid JSON, so it is skipped; fix or remove the line")
 
 
 def _redacted(value: Any) -> Any:
+    # Not `redact_values`, which takes the hash under `test_signature_src/token` for a secret.
     if isinstance(value, dict):
         return {key: _redacted(each) for key, each in value.items()}
     if isinstance(value, list):
@@ -129,10 +132,11 @@ def _redacted(value: Any) -> Any:
     return redact(value)[0] if isinstance(value, str) else value
 
 
-def _entry(row: Row) -> tuple[dict[str, Any], str]:
+def _entry_fields(row: Row) -> tuple[dict[str, Any], str]:
     meta, provenance = (_section(row, key) for key in ("meta", "provenance"))
     state = str(meta.get("review_state") or "pending").lower() if meta else "approved"
-    # teaAgent serves a pending entry at once, as hardwon serves an agent's private note.
+    ttl_days = meta.get("ttl_days", _DEFAULT_TTL_DAYS) if meta else None
+    # teaAgent recalls a pending entry at once, as hardwon does an agent's private note.
     unreviewed = state not in ("approved", "promoted") and not provenance.get("promoted_at")
     fields = {
         "id": row.get("memory_id"),
@@ -140,9 +144,7 @@ def _entry(row: Row) -> tuple[dict[str, Any], str]:
         "tags": row.get("tags"),
         "created": row.get("created_at"),
         "confidence": meta.get("confidence") or None,
-        "expires": _later(row.get("created_at"), meta.get("ttl_days", _DEFAULT_DAYS))
-        if meta
-        else None,
+        "expires": _add_days(row.get("created_at"), ttl_days),
         "origin": {
             "source": "teaAgent",
             "creator": None if meta.get("owner") == "unknown" else meta.get("owner"),
@@ -152,7 +154,7 @@ def _entry(row: Row) -> tuple[dict[str, Any], str]:
             "run": row.get("run_id") or meta.get("source_run_id"),
         },
     }
-    if _true(row.get("quarantine")) or state == "quarantined":
+    if _is_true(row.get("quarantine")) or state == "quarantined":
         time, reason = provenance.get("quarantined_at"), provenance.get("reason")
         fields["review"] = _review("quarantined", "quarantine", reason, time)
     elif state == "rejected":
@@ -160,12 +162,13 @@ def _entry(row: Row) -> tuple[dict[str, Any], str]:
     return fields, "private" if unreviewed or meta.get("scope") == "personal" else "project"
 
 
-def _card(row: Row) -> tuple[dict[str, Any], str]:
+def _card_fields(row: Row) -> tuple[dict[str, Any], str]:
     path, line = _path(row.get("file_path")), row.get("line_number")
     context = row.get("context_files") or []
     files = filter(None, [path, *map(_path, context if isinstance(context, list) else [context])])
     error = ": ".join(str(row[key]) for key in ("error_type", "error_message") if row.get(key))
-    signed = {_path(k.removeprefix(_SIGNATURE)): row[k] for k in row if k.startswith(_SIGNATURE)}
+    signature_keys = (key for key in row if key.startswith(_SIGNATURE_PREFIX))
+    signed = {_path(key.removeprefix(_SIGNATURE_PREFIX)): row[key] for key in signature_keys}
     signed[path] = row.get("file_signature")
     blocks = (row.get("reviewer_type"), row.get("warning_behavior")) == ("human", "block")
     fields = {
@@ -179,12 +182,12 @@ def _card(row: Row) -> tuple[dict[str, Any], str]:
         "command": row.get("evidence_command"),
         "confidence": row.get("confidence") or "low",
         "created": row.get("timestamp"),
-        "expires": row.get("expires_at", _later(row.get("timestamp"), _DEFAULT_DAYS)),
+        "expires": row.get("expires_at", _add_days(row.get("timestamp"), _DEFAULT_TTL_DAYS)),
         "origin": {"source": "teaAgent", "run": row.get("run_id")},
     }
     if signatures := [f"sha256:{hash} {file}" for file, hash in signed.items() if file and hash]:
         fields["signatures"] = signatures
-    if _true(row.get("invalidated")):
+    if _is_true(row.get("invalidated")):
         fields["review"] = _review("expired", "expire", row.get("invalidation_reason"))
     return fields, "project"
 
@@ -197,7 +200,7 @@ def _path(value: object) -> str:
     return value.strip().replace("\\", "/").removeprefix("./") if isinstance(value, str) else ""
 
 
-def _true(value: object) -> bool:
+def _is_true(value: object) -> bool:
     return str(value).lower() in ("true", "1", "yes")
 
 
@@ -206,7 +209,7 @@ def _review(status: str, action: str, reason: object = None, time: object = None
     return {"status": status, "trail": [step]}
 
 
-def _later(time: Any, days: Any) -> str | None:
+def _add_days(time: Any, days: Any) -> str | None:
     if not time or days is None:
         return None
     return (datetime.fromisoformat(parse_time(time)) + timedelta(days=float(days))).isoformat()

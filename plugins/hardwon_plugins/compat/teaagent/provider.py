@@ -1,4 +1,4 @@
-"""teaAgent's stores, read in place."""
+"""Read teaAgent's files in place. Their parsers are imported only when a file has changed."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ PERSONAL = ".config/teaagent/.teaagent"
 
 _PINS = ".teaagent/memory/pinned.json"
 _CONFIG = ".teaagent/config.json"
-_MAX_FILE = 64 * 1024 * 1024
+_MAX_BYTES = 64 * 1024 * 1024
 # Each file, and the function of `formats` that reads it.
 _READERS = {
     ".teaagent/memory.jsonl": "catalog",
@@ -29,7 +28,7 @@ _READERS = {
 
 
 class TeaAgentProvider:
-    """The three tiers, the quarantine, failure cards, team notes and pins. A key is a file."""
+    """Lists teaAgent's entries, failure cards, team notes and pins. A key is a file's path."""
 
     name = "teaagent"
     paths: tuple[str, ...] = tuple(_READERS)
@@ -49,6 +48,8 @@ class TeaAgentProvider:
         return self.parse(key, self._read(key), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> list[Record]:
+        from dataclasses import replace
+
         from hardwon_plugins.compat.teaagent import formats
 
         reader = getattr(formats, _READERS.get(key, "catalog"))
@@ -60,30 +61,27 @@ class TeaAgentProvider:
             from hardwon_plugins.compat.teaagent.formats import pinned
 
             try:
-                paths = pinned(decode(self._read(_PINS), _PINS), _PINS, warn)
+                for path in pinned(decode(self._read(_PINS), _PINS), _PINS, warn):
+                    yield path, source
             except InputError as error:
                 warn(str(error))
-            else:
-                yield from ((path, source) for path in paths)
 
     def failure_rules(self) -> list[dict[str, Any]] | None:
-        """The rules in config.json. As in teaAgent, one that cannot be read means the usual."""
+        """Return the rules in config.json, or None (the defaults) if it cannot be read."""
         try:
             config = json.loads(decode(self._read(_CONFIG), _CONFIG))
             section = config["memory"]["auto_invalidation"]
             rules = section.get("custom_rules") or [] if section.get("enabled", True) else []
-            return [_rule(rule) for rule in rules if rule.get("enabled", True)]
+            return [_convert_rule(rule) for rule in rules if rule.get("enabled", True)]
         except (InputError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
             return None
 
     def _read(self, key: str) -> bytes:
-        path = self._workspace.root / key
-        if key != self._personal and not self._workspace.contains(path):
-            raise InputError(f"{key}: a symlink leads out of the repository; put the file there")
-        return read_bytes(path, name=key, limit=_MAX_FILE)
+        path = Path(key) if key == self._personal else self._workspace.require_inside(key)
+        return read_bytes(path, name=key, limit=_MAX_BYTES)
 
 
-def _rule(rule: dict[str, Any]) -> dict[str, Any]:
+def _convert_rule(rule: dict[str, Any]) -> dict[str, Any]:
     trigger, action = str(rule["trigger"]), rule.get("action")
     # teaAgent invalidates on this trigger whatever the rule's action says.
     action = "invalidate" if trigger == "file_signature_change" else action

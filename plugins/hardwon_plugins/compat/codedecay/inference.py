@@ -1,13 +1,13 @@
-"""What CodeDecay reads into a signal: its scope, whether it tells of a fix, and how to check it."""
+"""Infer a lesson's scope, severity and check from a signal's text, as CodeDecay does."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
-from hardwon.plugin import AREAS, Signal, areas_of
+from hardwon.plugin import AREAS, SEVERITIES, Signal, areas_of
 from hardwon_plugins.compat.codedecay.entries import Entry
-from hardwon_plugins.compat.codedecay.scope import routes, translate
+from hardwon_plugins.compat.codedecay.scope import to_routes, translate
 
 _AREA_WORDS = {
     "api": "api|endpoint|route|request|response|controller",
@@ -21,62 +21,52 @@ _FIX_WORDS = (
     "fix|fixed|bug|regression|incident|failure|failed|broken|prevent|restore|wrong|missing"
     "|unauthorized|forbidden|not refreshing"
 )
-_CHECKED = {
+_CHECK_TOPIC_WORDS = {
     "auth/session ": "auth|session|token|unauthorized|forbidden",
     "API ": "api|route|endpoint|request|response",
     "database ": "db|database|schema|migration",
 }
-_SEVERITIES = ("low", "medium", "high", "critical")
+_PATH_KEYS = ("files", "paths", "changedFiles", "impactedFiles")
+_LABEL_KEYS = ("areas", "impactedAreas", "tags", "labels")
 
 
-def _says(text: str, words: str) -> bool:
+def _has_word(text: str, words: str) -> bool:
     return bool(re.search(rf"\b(?:{words})\b", text, re.IGNORECASE))
 
 
-def tells_of_a_fix(text: str) -> bool:
-    return _says(text, _FIX_WORDS)
+def mentions_fix(text: str) -> bool:
+    return _has_word(text, _FIX_WORDS)
 
 
 def default_check(title: str, text: str) -> str:
-    kind = next((kind for kind, words in _CHECKED.items() if _says(text, words)), "")
-    return f"Verify {kind}regression path for {title}"
+    topics = (topic for topic, words in _CHECK_TOPIC_WORDS.items() if _has_word(text, words))
+    return f"Verify {next(topics, '')}regression path for {title}"
 
 
-def severity_of(entry: Entry, default: str) -> str:
+def read_severity(entry: Entry, default: str) -> str:
     given = entry.text("severity").lower() or default
-    return given if given in _SEVERITIES else "medium"
+    return given if given in SEVERITIES else "medium"
 
 
-def scope_from(entry: Entry, text: str, signal: Signal) -> dict[str, list[str]]:
-    """The files, areas and routes of a failure, a pull request or an incident."""
-    paths = [
-        path
-        for key in ("files", "paths", "changedFiles", "impactedFiles")
-        for path in entry.texts(key, "path", "filename")
-    ]
-    labels = [
-        label
-        for key in ("areas", "impactedAreas", "tags", "labels")
-        for label in entry.texts(key, "kind", "name")
-    ]
+def infer_scope(entry: Entry, text: str, signal: Signal) -> dict[str, list[str]]:
+    """Return the files, areas and routes of a failure, a pull request or an incident."""
+    paths = [path for key in _PATH_KEYS for path in entry.texts(key, "path", "filename")]
+    labels = [label for key in _LABEL_KEYS for label in entry.texts(key, "kind", "name")]
     files = repository_paths(paths, signal)
-    return {
-        "files": files,
-        "areas": areas_from(labels, files, text),
-        "routes": routes(entry.texts("productPaths")),
-    }
+    routes = to_routes(entry.texts("productPaths"))
+    return {"files": files, "areas": infer_areas(labels, files, text), "routes": routes}
 
 
-def areas_from(labels: Iterable[str], files: Iterable[str], text: str) -> list[str]:
+def infer_areas(labels: Iterable[str], files: Iterable[str], text: str) -> list[str]:
     named = {re.sub(r"^(?:area|kind|type)\s*:\s*", "", label.lower()) for label in labels}
     # A lesson about one source file is not about all of them.
     found = {area for file in files for area in areas_of(file)} - {"source"}
-    found |= {area for area, words in _AREA_WORDS.items() if _says(text, words)}
+    found |= {area for area, words in _AREA_WORDS.items() if _has_word(text, words)}
     return sorted(found | named.intersection(AREAS))
 
 
 def repository_paths(paths: Iterable[str], signal: Signal) -> list[str]:
-    """Paths from the root. One from another machine that is no file of ours is left out."""
+    """Return paths relative to the root. Skip an outside path that matches no repository file."""
     found = []
     for path in (each.replace("\\", "/") for each in paths if each):
         if "*" in path:
@@ -86,7 +76,5 @@ def repository_paths(paths: Iterable[str], signal: Signal) -> list[str]:
         elif located := signal.locate(path):
             found.append(located)
         else:
-            signal.warn(
-                f"{signal.name}: {path} is not a file of this repository, so it is left out"
-            )
+            signal.warn(f"{signal.name}: {path} is not a file of this repository, so is skipped")
     return found
