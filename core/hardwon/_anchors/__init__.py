@@ -1,6 +1,6 @@
-"""Whether the code that a lesson is about is still there, as it was.
+"""Checking whether the code that a lesson is about has moved, changed or gone.
 
-A recall uses only `checker`, `cache`, `history` and `findings` while files stay as they are. After
-a change, `judge` gives the verdict: `compare` tests a file against a `fingerprint`, and `trace`
-looks for code that left. Files are read by `syntax` where there is a grammar, and else by `plain`.
+While files stay unchanged, a recall needs only `checker`, `cache`, `removals` and `findings`.
+After a change, `check_anchor` uses `compare` to test a file against a `fingerprint`, and `tracking`
+to find code that moved. Files are read by `syntax` if there is a grammar, else by `plain_text`.
 """

@@ -1,6 +1,4 @@
-"""The spellings of an anchor."""
-
-from __future__ import annotations
+"""Parsing and formatting anchors: `path`, `path::symbol` and `path:10-24`."""
 
 import re
 from typing import NamedTuple
@@ -8,6 +6,7 @@ from typing import NamedTuple
 from hardwon._model.matching import anchor_path
 
 Name = tuple[str, ...]
+Ranges = tuple["Lines", ...]
 
 
 class Lines(NamedTuple):
@@ -25,7 +24,7 @@ class Anchor(NamedTuple):
     lines: Lines | None = None
 
     @classmethod
-    def parse(cls, text: str) -> Anchor:
+    def parse(cls, text: str) -> "Anchor":
         path = anchor_path(text)
         if symbol := text.partition("::")[2].strip():
             return cls(path, symbol)
@@ -42,15 +41,15 @@ class Anchor(NamedTuple):
     def name(self) -> Name:
         return split_name(self.symbol)
 
-    def renamed(self, path: str, name: Name) -> Anchor:
-        """An anchor on another symbol, in this one's spelling as far as that goes."""
+    def renamed(self, path: str, name: Name) -> "Anchor":
+        """Return an anchor on another symbol, keeping this anchor's `::` or `.` separator."""
         if name == self.name:
             return Anchor(path, self.symbol)
         return Anchor(path, ("::" if "::" in self.symbol else ".").join(name))
 
 
 def split_name(symbol: str) -> Name:
-    """`A.b`, `A::b`, `A#b`, `(*A).b`, `A<T>::b`, `A.b(int)` and `A::b[case]` are one name."""
+    """Split a symbol into its parts. `A.b`, `A#b`, `(*A).b`, `A<T>::b` and `A.b(int)` are equal."""
     symbol = re.sub(r"^\(\*?(\w+)\)", r"\1", symbol.strip())
     symbol = re.sub(r"(?<=\w)(?:<[^<>]*>|\[[^\[\]]*\])(?=::|\.)", "", symbol)
     symbol = re.split(r"(?<=\w)(?<!operator)[(\[<]", symbol, maxsplit=1)[0]

@@ -1,6 +1,4 @@
-"""Answers that hold for as long as some files stay as they are."""
-
-from __future__ import annotations
+"""An on-disk cache of findings, which stay valid until the files behind them change."""
 
 import contextlib
 import json
@@ -20,7 +18,7 @@ _SHARD_SIZE = 256
 
 
 class Cache:
-    """A disposable map on disk. What cannot be read is absent, and a failed write is no loss."""
+    """A key-value store that is safe to delete. Read and write failures are ignored."""
 
     def __init__(self, folder: Path, root: Path) -> None:
         self._folder = folder
@@ -28,8 +26,8 @@ class Cache:
         self._shards: dict[str, dict[str, Any]] = {}
         self._unsaved: set[str] = set()
 
-    def stamp(self, paths: Iterable[str]) -> int:
-        """A number that changes when any of these files or folders does."""
+    def checksum(self, paths: Iterable[str]) -> int:
+        """Return a checksum that changes when any of these files or folders changes."""
         versions = []
         for path in paths:
             try:
@@ -47,28 +45,28 @@ class Cache:
         shard[key] = value
         if len(shard) > _SHARD_SIZE:
             del shard[next(iter(shard))]
-        self._unsaved.add(_name(group))
+        self._unsaved.add(_shard_name(group))
 
     def save(self) -> None:
         with contextlib.suppress(StoreError):
             while self._unsaved:
                 name = self._unsaved.pop()
                 data = json.dumps(self._shards[name]).encode()
-                write_atomic(self._folder / name, _seal(data) + b"\n" + data, durable=False)
+                write_atomic(self._folder / name, _header(data) + b"\n" + data, durable=False)
 
     def _shard(self, group: str) -> dict[str, Any]:
-        if (name := _name(group)) not in self._shards:
+        if (name := _shard_name(group)) not in self._shards:
             self._shards[name] = {}
             with contextlib.suppress(OSError):
-                seal, _, data = (self._folder / name).read_bytes().partition(b"\n")
-                if seal == _seal(data):
+                header, _, data = (self._folder / name).read_bytes().partition(b"\n")
+                if header == _header(data):
                     self._shards[name] = json.loads(data)
         return self._shards[name]
 
 
-def _name(group: str) -> str:
+def _shard_name(group: str) -> str:
     return f"{zlib.crc32(group.encode('utf-8', 'replace')) % _SHARDS:02x}" if group else "history"
 
 
-def _seal(data: bytes) -> bytes:
+def _header(data: bytes) -> bytes:
     return f"{__version__} {zlib.crc32(data)}".encode()

@@ -1,4 +1,4 @@
-"""Findings for a record, from the cache for as long as the files behind them stay the same."""
+"""Checking a record's anchors and file patterns, with results cached until the files change."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hardwon._anchors.cache import Cache
 from hardwon._anchors.findings import Finding, OutOfTimeError, overall
-from hardwon._anchors.removals import History
+from hardwon._anchors.removals import RemovalLog
 from hardwon._base.errors import Warn
 from hardwon._model.matching import anchor_path, matches, pattern_roots
 from hardwon._model.record import Record
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
     from hardwon._anchors.working_tree import WorkingTree
     from hardwon._system.workspace import Workspace
 
-Judged = tuple[Finding, list[str]]
+CheckResult = tuple[Finding, list[str]]
 
 
 class Checker:
-    """One store's view of the work tree. Use it only inside `batch`."""
+    """Checks records against one working tree. Call `check` and `working_tree` inside `batch`."""
 
     def __init__(self, workspace: Workspace, timeout: float | None = None) -> None:
         self._workspace = workspace
@@ -33,12 +33,12 @@ class Checker:
         self._cache = Cache(workspace.cache / "freshness", workspace.root)
         names = ("HEAD", "index", "logs/HEAD") if workspace.git_dir else ()
         self._git_files = [f"{workspace.git_dir}/{name}" for name in names]
-        self._allowance = timeout / 2 if timeout else None
+        self._budget = timeout / 2 if timeout else None
         self._deadline: float | None = None
         self._thorough = False
         self._last_used = float("-inf")
         self._tree: WorkingTree | None = None
-        self._surveyed = (0, 0)
+        self._tree_version = (0, 0)
         self._lock = threading.RLock()
 
     def with_fingerprints(self, record: Record, warn: Warn) -> Record:
@@ -48,9 +48,9 @@ class Checker:
                 self.record_existing_path(pattern)
             if not (record.anchors or record.fingerprints):
                 return record
-            from hardwon._anchors.stamp import stamped
+            from hardwon._anchors.fingerprint import add_fingerprints
 
-            return stamped(record, self.working_tree(), warn)
+            return add_fingerprints(record, self.working_tree(), warn)
 
     def freshness(self, record: Record) -> Freshness:
         """Return whether the record's code is fresh, moved, changed or gone. Fast, for hooks."""
@@ -66,26 +66,23 @@ class Checker:
         with self.batch(restart=True):
             if not files:
                 return {}
-            history = self.history(files)
+            log = self.removals(files)
             self.save()
-        followed = {old: history.follow(old, self._root) for old in history.leading_to(files)}
-        return {
-            old: new
-            for old, new in followed.items()
-            if new and new in files and not os.path.lexists(os.path.join(self._root, old))
-        }
+        missing = (old for old in log.former_names(files) if not self._exists(old))
+        renames = ((old, log.current_name(old, self._root)) for old in missing)
+        return {old: new for old, new in renames if new and new in files}
 
     @contextlib.contextmanager
     def batch(self, *, restart: bool = False, thorough: bool = False) -> Iterator[Checker]:
-        """Calls in quick succession share one deadline and one tree, unless they start `restart`.
+        """Hold the lock. Batches close in time share a deadline and file listing, unless `restart`.
 
-        A `thorough` one has no deadline, and takes from the cache only that code is in its place.
+        A `thorough` batch has no deadline, and trusts a cached finding only if it is fresh.
         """
         with self._lock:
             now = time.monotonic()
             if restart or thorough or now - self._last_used > 0.25:
                 self._tree = None
-                self._deadline = now + self._allowance if self._allowance and not thorough else None
+                self._deadline = now + self._budget if self._budget and not thorough else None
             self._thorough = thorough
             try:
                 yield self
@@ -93,57 +90,62 @@ class Checker:
                 self._last_used = float("-inf") if thorough else time.monotonic()
 
     def save(self) -> None:
-        """Keep what was found, for other processes."""
+        """Write the cached findings to disk, for other processes to use."""
         with self._lock:
             self._cache.save()
 
     close = save
 
     def check(self, record: Record) -> tuple[list[Finding], list[Finding]]:
-        """The findings for a record's anchors, and for its file patterns."""
+        """Return the findings for a record's anchors, and those for its file patterns."""
         if record.tier == "personal":
-            return [], []  # It applies in every repository, and may be about another.
-        anchors = [self._anchor(each, record.fingerprints.get(each)) for each in record.anchors]
-        return anchors, [self._scope(each) for each in record.files if not each.startswith("!")]
+            return [], []  # Personal records may be about another repository.
+        anchors = [self._check_anchor(a, record.fingerprints.get(a)) for a in record.anchors]
+        return anchors, [self._check_pattern(p) for p in record.files if not p.startswith("!")]
 
     def record_existing_path(self, pattern: str) -> None:
-        """Note that a pattern's file or folder exists, which git cannot tell until a commit."""
+        """Remember that a pattern's path exists, since git cannot know before it is committed."""
         for root in pattern_roots(pattern if "/" in pattern or "*" in pattern else f"/{pattern}"):
-            if root and os.path.lexists(os.path.join(self._root, root)):
+            if root and self._exists(root):
                 self._cache.put(pattern, f"seen\0{pattern}", root)
 
     def working_tree(self, paths: Sequence[str] = ()) -> WorkingTree:
-        """The work tree, as it has stood at least since `paths` last changed."""
+        """Return a view of the working tree that is newer than the last change to `paths`."""
         from hardwon._anchors.working_tree import WorkingTree
 
-        if self._tree is None or self._disturbed(*self._surveyed, paths):
-            self._surveyed = (self._cache.stamp(self._git_files), time.time_ns())
-            self._tree = WorkingTree(self._workspace, self._deadline, self.history)
+        if self._tree is None or self._changed_since(*self._tree_version, paths):
+            self._tree_version = (self._cache.checksum(self._git_files), time.time_ns())
+            self._tree = WorkingTree(self._workspace, self._deadline, self.removals)
         return self._tree
 
-    def history(self, paths: Sequence[str]) -> History:
-        """What git has seen go, as of the last time that the folders of `paths` changed."""
+    def removals(self, paths: Sequence[str]) -> RemovalLog:
+        """Return git's renames and deletions, read again if the folders of `paths` changed."""
         if not self._git_files:
-            return History()
-        stamp, when, hurried, fields = self._cache.get("", "history") or (None, 0, False, None)
-        history = History.from_json(fields) if fields else History()
+            return RemovalLog()
+        checksum, when, timed_out, fields = self._cache.get("", "history") or (None, 0, False, None)
+        log = RemovalLog.from_json(fields) if fields else RemovalLog()
         folders = [os.path.dirname(path) for path in paths]
-        redo = (hurried and not self._deadline) or (self._thorough and when < self._surveyed[1])
-        if redo or self._disturbed(stamp, when, folders):
+        retry = timed_out and not self._deadline
+        outdated = self._thorough and when < self._tree_version[1]
+        if retry or outdated or self._changed_since(checksum, when, folders):
             tree = self.working_tree(folders)
-            stamp, when, hurried = self._cache.stamp(self._git_files), time.time_ns(), False
+            checksum, when, timed_out = self._cache.checksum(self._git_files), time.time_ns(), False
             try:
-                history = tree.read_history(history)
+                log = tree.read_removals(log)
             except OutOfTimeError:
-                hurried = True
-            self._cache.put("", "history", (stamp, when, hurried, history))
-        return history
+                timed_out = True
+            self._cache.put("", "history", (checksum, when, timed_out, log))
+        return log
 
-    def _disturbed(self, stamp: int | None, when: int, paths: Sequence[str]) -> bool:
-        if stamp != self._cache.stamp(self._git_files):
+    def _exists(self, path: str) -> bool:
+        return os.path.lexists(os.path.join(self._root, path))
+
+    def _changed_since(self, checksum: int | None, when: int, paths: Sequence[str]) -> bool:
+        """Return whether git's state differs from `checksum`, or a path changed after `when`."""
+        if checksum != self._cache.checksum(self._git_files):
             return True
         for path in set(paths):
-            while path and not os.path.lexists(os.path.join(self._root, path)):
+            while path and not self._exists(path):
                 path = path.rpartition("/")[0]
             with contextlib.suppress(OSError):
                 status = os.lstat(os.path.join(self._root, path))
@@ -151,60 +153,62 @@ class Checker:
                     return True
         return False
 
-    def _anchor(self, anchor: str, fingerprint: str | None) -> Finding:
-        def judge(tree: WorkingTree) -> Judged:
-            from hardwon._anchors.judge import judge_anchor
+    def _check_anchor(self, anchor: str, fingerprint: str | None) -> Finding:
+        def check(tree: WorkingTree) -> CheckResult:
+            from hardwon._anchors.check_anchor import check_anchor
 
-            return judge_anchor(anchor, fingerprint, tree, explain=self._thorough)
+            return check_anchor(anchor, fingerprint, tree, with_diff=self._thorough)
 
-        return self._cached(anchor, f"{anchor}\0{fingerprint}", anchor_path(anchor), judge)
+        return self._cached(anchor, f"{anchor}\0{fingerprint}", anchor_path(anchor), check)
 
-    def _scope(self, pattern: str) -> Finding:
-        path = pattern.lstrip("/")
-        if os.path.isfile(os.path.join(self._root, path)):
+    def _check_pattern(self, pattern: str) -> Finding:
+        if os.path.isfile(os.path.join(self._root, pattern.lstrip("/"))):
             return Finding(pattern)
         if not (self._thorough or self._once_matched(pattern)):
             return Finding(pattern)
 
-        def judge(tree: WorkingTree) -> Judged:
-            from hardwon._anchors.scopes import judge_scope
+        def check(tree: WorkingTree) -> CheckResult:
+            from hardwon._anchors.check_pattern import check_pattern
 
-            return judge_scope(pattern, tree, lambda: self._once_matched(pattern))
+            return check_pattern(pattern, tree, lambda: self._once_matched(pattern))
 
-        return self._cached(pattern, pattern, min(pattern_roots(pattern), default=""), judge)
+        return self._cached(pattern, pattern, min(pattern_roots(pattern), default=""), check)
 
     def _once_matched(self, pattern: str) -> bool:
-        """Whether a pattern may have lost its files. One that never had any is not stale."""
+        """Return whether a pattern may have had files. One that never had any is not stale."""
         roots = pattern_roots(pattern)
-        history = self.history([f"{root}/" for root in roots])
+        log = self.removals([f"{root}/" for root in roots])
         literal = max(pattern.partition("{")[0].replace("/", "*").split("*"), key=len)
-        if any(matches(pattern, path) for path in history.removed(literal)):
+        if any(matches(pattern, path) for path in log.paths_containing(literal)):
             return True
         seen = self._cache.get(pattern, f"seen\0{pattern}")
-        known = [seen] if seen else roots if history.partial else []
-        return bool(known) and not any(os.path.lexists(os.path.join(self._root, r)) for r in known)
+        known = [seen] if seen else roots if log.partial else []
+        return bool(known) and not any(map(self._exists, known))
 
     def _cached(
-        self, place: str, key: str, path: str, judge: Callable[[WorkingTree], Judged]
+        self, place: str, key: str, path: str, check: Callable[[WorkingTree], CheckResult]
     ) -> Finding:
+        """Return the cached finding if its watched paths are unchanged, or else run `check`."""
         watched = [path]
         if entry := self._cache.get(path, key):
-            watched, stamp, hurried, fields = entry
+            watched, checksum, timed_out, fields = entry
             finding = Finding(place, *fields)
-            usable = finding == Finding(place) if self._thorough else True
-            if usable and (self._deadline or not hurried) and stamp == self._cache.stamp(watched):
+            usable = not self._thorough or finding == Finding(place)
+            retry = timed_out and not self._deadline
+            if usable and not retry and checksum == self._cache.checksum(watched):
                 return finding
-        before, started = self._cache.stamp([path]), time.monotonic()
+        before, started = self._cache.checksum([path]), time.monotonic()
         if self._deadline and started > self._deadline:
             return Finding(place, *entry[3]) if entry else Finding(place)
         try:
-            finding, watched = judge(self.working_tree([] if self._thorough else watched))
-            hurried = False
-        except OutOfTimeError as late:
-            # Kept too, or a file that is too slow for one hook would hold up every one.
-            finding, watched, hurried = Finding(place, late.guess), [path], True
+            finding, watched = check(self.working_tree([] if self._thorough else watched))
+            timed_out = False
+        except OutOfTimeError as error:
+            # Cache the guess too, or a file that is too slow would delay every hook.
+            finding, watched, timed_out = Finding(place, error.guess), [path], True
         if finding.freshness == "gone":
             watched += self._git_files
-        if before == self._cache.stamp([path]):
-            self._cache.put(path, key, (watched, self._cache.stamp(watched), hurried, finding[1:4]))
+        if before == self._cache.checksum([path]):
+            checksum = self._cache.checksum(watched)
+            self._cache.put(path, key, (watched, checksum, timed_out, finding[1:4]))
         return finding

@@ -1,6 +1,4 @@
-"""What has become of one anchor or file pattern, and what that makes of its record."""
-
-from __future__ import annotations
+"""The result of checking one anchor or file pattern, and how results combine for a record."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,13 +9,13 @@ STALE = ("changed", "gone")
 
 
 class Finding(NamedTuple):
-    """The state of one place that a record names.
+    """The state of one anchor or file pattern of a record.
 
     Attributes:
-        place: The anchor or the file pattern, as the record has it.
-        freshness: What has become of the code there.
-        now: Where that code is, if it is somewhere else.
-        note: Why the verdict is what it is, or how far it can be trusted.
+        place: The anchor or the file pattern, as written in the record.
+        freshness: Whether the code is fresh, moved, changed or gone.
+        now: The code's new location, if it has one.
+        note: The reason for the result, or a limit on its reliability.
         diff: What changed, if git still has the earlier code.
     """
 
@@ -29,17 +27,17 @@ class Finding(NamedTuple):
 
 
 class OutOfTimeError(Exception):
-    """The deadline came before a finding did.
+    """The deadline passed before the check finished.
 
     Attributes:
-        guess: The verdict as far as the work had come.
+        guess: The likeliest result, given the work done so far.
     """
 
     guess: Freshness = "fresh"
 
 
 def overall(anchors: Sequence[Finding], scopes: Sequence[Finding]) -> Freshness:
-    """A record is gone when all that it is about is. With only a part gone, it has changed."""
+    """Return a record's freshness: gone if all of its code is gone, changed if only some is."""
     if {finding.freshness for finding in anchors or scopes} == {"gone"}:
         return "gone"
     states = {finding.freshness for finding in (*anchors, *scopes)}

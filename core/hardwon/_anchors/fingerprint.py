@@ -1,15 +1,17 @@
-"""The stored form of a fingerprint, and taking one. docs/anchors.md specifies the schemes."""
-
-from __future__ import annotations
+"""Taking, formatting and parsing fingerprints. docs/anchors.md specifies the stored format."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon._anchors.anchor import Anchor, Lines
-from hardwon._anchors.content import Mark
+from hardwon._anchors.content import ContentHash
+from hardwon._anchors.findings import OutOfTimeError
 from hardwon._anchors.reader import Definition, Reader
 from hardwon._anchors.source import Source
-from hardwon._base.errors import InputError
+from hardwon._anchors.working_tree import WorkingTree
+from hardwon._base.errors import InputError, Warn
+from hardwon._model.record import Record
 
 _PIECE = r"\d{1,9}\.[0-9a-f]{16}\.[0-9a-f]{12}"
 _CODE = rf"code1:([0-9a-f]{{12}})/([^/]+)/(\d{{1,9}})/(\d{{1,9}})/({_PIECE}(?:\+{_PIECE})*)"
@@ -17,21 +19,21 @@ _BYTES = r"bytes1:([0-9a-f]{12})"
 
 
 class Piece(NamedTuple):
-    """One stretch of code, hashed without a grammar (`mark`) and with one (`shape`)."""
+    """One range of code, hashed without a grammar (`content`) and with one (`shape`)."""
 
-    mark: Mark
+    content: ContentHash
     shape: str
 
 
 class Fingerprint(NamedTuple):
-    """What some code was. Without `pieces`, only the bytes of its file are known.
+    """The hashes of some code. Without `pieces`, it only has a hash of the whole file.
 
     Attributes:
-        file: The digest of the whole file. While it holds, nothing need be parsed.
-        grammar: What made the shapes.
+        file: The digest of the whole file. While it matches, nothing is parsed.
+        grammar: The name and version of the grammar that computed the shapes.
         context: How deep a symbol was nested, or a hash of the lines around a range.
-        copies: How many places in the file held the very same code.
-        pieces: The code, or each overload of a symbol.
+        copies: How many places in the file had identical code.
+        pieces: The hashes of the code, or of each overload of a symbol.
     """
 
     file: str
@@ -41,58 +43,87 @@ class Fingerprint(NamedTuple):
     pieces: tuple[Piece, ...] = ()
 
     @classmethod
-    def parse(cls, text: str) -> Fingerprint | None:
-        """None for a scheme that this version does not know."""
+    def parse(cls, text: str) -> "Fingerprint | None":
+        """Parse a stored fingerprint. Return None if this version does not know its scheme."""
         if match := re.fullmatch(_BYTES, text):
             return cls(match[1])
         if not (match := re.fullmatch(_CODE, text)):
             return None
         fields = (piece.split(".") for piece in match[5].split("+"))
-        pieces = tuple(Piece(Mark(int(n), int(hash, 16)), shape) for n, hash, shape in fields)
+        pieces = tuple(Piece(ContentHash(int(n), int(h, 16)), shape) for n, h, shape in fields)
         return cls(match[1], match[2], int(match[3]), int(match[4]), pieces)
 
     def __str__(self) -> str:
         if not self.pieces:
             return f"bytes1:{self.file}"
-        pieces = "+".join(f"{p.mark.length}.{p.mark.hash:016x}.{p.shape}" for p in self.pieces)
+        pieces = "+".join(f"{c.length}.{c.hash:016x}.{shape}" for c, shape in self.pieces)
         return f"code1:{self.file}/{self.grammar}/{self.context}/{self.copies}/{pieces}"
 
     @property
     def length(self) -> int:
-        return sum(piece.mark.length for piece in self.pieces)
+        return sum(piece.content.length for piece in self.pieces)
 
     @property
     def shapes(self) -> list[str]:
         return sorted(piece.shape for piece in self.pieces)
 
     @property
-    def marks(self) -> list[Mark]:
-        return sorted(piece.mark for piece in self.pieces)
+    def contents(self) -> list[ContentHash]:
+        return sorted(piece.content for piece in self.pieces)
 
 
-def take(anchor: Anchor, source: Source) -> Fingerprint:
-    """The fingerprint of the code at an anchor, or an InputError that says why there is none."""
-    if source.opaque:
+def add_fingerprints(record: Record, tree: WorkingTree, warn: Warn) -> Record:
+    """Return the record with a fingerprint added for each anchor that lacks one."""
+    fingerprints = {}
+    for place in record.anchors:
+        try:
+            stored = record.fingerprints.get(place)
+            fingerprints[place] = stored or fingerprint_anchor(place, tree, warn)
+        except InputError as error:
+            warn(f"anchor {place} has no fingerprint: {error}")
+        except OutOfTimeError:
+            warn(f"anchor {place} has no fingerprint yet; `hardwon verify --update` adds one")
+    return replace(record, fingerprints=fingerprints)
+
+
+def fingerprint_anchor(place: str, tree: WorkingTree, warn: Warn) -> str:
+    """Return the stored form of an anchor's fingerprint. Raise InputError if it is not found."""
+    anchor = Anchor.parse(place)
+    if (source := tree.source(anchor.path)) is None:
+        raise InputError(f"there is no file {anchor.path}; check the path")
+    taken = take_fingerprint(anchor, source)
+    if source.no_text_reason:
+        less_precise = bool(anchor.symbol or anchor.lines)
+    else:
+        less_precise = bool(source.language) and source.reader is source.text_reader
+    if less_precise:
+        warn(source.parse_warning)
+    return str(taken)
+
+
+def take_fingerprint(anchor: Anchor, source: Source) -> Fingerprint:
+    """Return the fingerprint of the code at an anchor. Raise InputError if it is not found."""
+    if source.no_text_reason:
         return Fingerprint(source.digest)
     if anchor.symbol:
-        return _of_symbol(anchor, source)
+        return _fingerprint_symbol(anchor, source)
     content, reader = source.content, source.reader
     lines = content.whole
     if anchor.lines:
         lines = Lines(anchor.lines.first, min(anchor.lines.last, lines.last))
         if lines.first > lines.last or not content.length(lines):
             raise InputError(f"{anchor.path} has no code on those lines")
-    piece = Piece(content.mark(lines), reader.shape_of_lines(lines))
+    piece = Piece(content.hash(lines), reader.shape_of_lines(lines))
     if anchor.lines is None:
         return Fingerprint(source.digest, reader.grammar, pieces=(piece,))
-    copies = len(content.find(piece.mark))
-    return Fingerprint(source.digest, reader.grammar, content.neighbours(lines), copies, (piece,))
+    copies = len(content.find(piece.content))
+    return Fingerprint(source.digest, reader.grammar, content.context_hash(lines), copies, (piece,))
 
 
-def _of_symbol(anchor: Anchor, source: Source) -> Fingerprint:
+def _fingerprint_symbol(anchor: Anchor, source: Source) -> Fingerprint:
     reader = source.reader
     if reader.error_line and not reader.find(anchor.name):
-        reader = source.plain
+        reader = source.text_reader
     if not (found := reader.find(anchor.name)):
         import difflib
 
@@ -100,31 +131,30 @@ def _of_symbol(anchor: Anchor, source: Source) -> Fingerprint:
         near = difflib.get_close_matches(".".join(anchor.name), sorted(known), n=1)
         hint = "".join(f" (the nearest is {name})" for name in near)
         raise InputError(f"{anchor.path} does not define {anchor.symbol}{hint}")
-    pieces = tuple(Piece(source.content.mark(each.lines), reader.shape(each)) for each in found)
+    pieces = tuple(Piece(source.content.hash(each.lines), reader.shape(each)) for each in found)
     taken = Fingerprint(source.digest, reader.grammar, len(found[0].name), 1, pieces)
-    return taken._replace(copies=max(len(twins(taken, source, reader)), 1))
+    return taken._replace(copies=max(len(find_copies(taken, source, reader)), 1))
 
 
-def twins(
-    fingerprint: Fingerprint, source: Source, reader: Reader, called: str | None = None
+def find_copies(
+    fingerprint: Fingerprint, source: Source, reader: Reader, old_name: str | None = None
 ) -> list[list[Definition]]:
-    """The symbols of a file that have this code, by any name. `called` is the name that it had."""
-    # Shapes are dear, and formatting changes the length of content very little.
+    """Return the file's symbols that have this code under any name. It was named `old_name`."""
+    # Shapes are slow to compute, so first filter by length, which formatting barely changes.
     length, content = fingerprint.length, source.content
-    slack = 80 * len(fingerprint.pieces) + length // 8
+    tolerance = 80 * len(fingerprint.pieces) + length // 8
 
-    def alike(symbol: list[Definition]) -> bool:
+    def is_copy(symbol: list[Definition]) -> bool:
         if len(symbol) != len(fingerprint.pieces):
             return False
-        if abs(sum(content.length(each.lines) for each in symbol) - length) > slack:
+        if abs(sum(content.length(each.lines) for each in symbol) - length) > tolerance:
             return False
-        if reader.grammar != fingerprint.grammar and fingerprint.marks == sorted(
-            content.mark(each.lines) for each in symbol
-        ):
+        hashes = (content.hash(each.lines) for each in symbol)
+        if reader.grammar != fingerprint.grammar and fingerprint.contents == sorted(hashes):
             return True
         return any(
             fingerprint.shapes == sorted(reader.shape(each, name) for each in symbol)
-            for name in {None, called}
+            for name in {None, old_name}
         )
 
-    return list(filter(alike, reader.symbols()))
+    return list(filter(is_copy, reader.symbols()))

@@ -1,6 +1,4 @@
-"""What each grammar calls things. Stored fingerprints depend on these tables."""
-
-from __future__ import annotations
+"""The node types of each tree-sitter grammar. Stored fingerprints depend on these tables."""
 
 from dataclasses import dataclass, replace
 
@@ -13,28 +11,28 @@ def _kinds(words: str) -> Kinds:
 
 @dataclass(frozen=True, kw_only=True)
 class Language:
-    """A grammar, and the kinds of its nodes that matter.
+    """A tree-sitter grammar, and the node types that need special handling.
 
     Attributes:
-        name: As fingerprints spell it.
+        name: The name that is stored in fingerprints.
         package: The distribution that holds the grammar.
         entry: The function of that package that returns it.
         family: Code can move between the languages of one family.
-        suffixes: The files that it reads.
+        suffixes: The file suffixes that it parses.
         definitions: Nodes that define a symbol.
-        variables: Nodes that do so outside functions, or when their value is a function.
-        expressions: Values that may have a name of their own, and lend it to nothing inside.
-        containers: Nodes that only lend their name to the definitions inside.
-        wrappers: Parents that belong to the one definition that they hold.
-        leading: Earlier siblings that belong to a definition.
+        variables: Nodes that define a symbol outside functions, or if their value is a function.
+        expressions: Values that may have a name, which does not qualify the names inside them.
+        containers: Nodes that define nothing, but qualify the names inside them.
+        wrappers: Parent nodes that count as part of their only definition.
+        leading: Preceding siblings, such as decorators, that count as part of a definition.
         tests: Functions that define a test, named by their first argument.
         grouping: Nodes whose parentheses the tree makes redundant.
         tuples: Nodes that a comma makes into a tuple.
         strings: Literals that are compared by their value.
-        verbatim: Nodes that are compared by their very text.
+        verbatim: Nodes that are compared by their exact text.
         prose: Nodes that are compared by their words.
         unordered: Siblings that formatters sort.
-        optional: Tokens that mean nothing.
+        optional: Tokens that do not affect the meaning.
     """
 
     name: str

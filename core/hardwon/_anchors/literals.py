@@ -1,17 +1,13 @@
-"""Strings and numbers by their value, whichever way they are written."""
-
-from __future__ import annotations
+"""Normalizing string and number literals, so that equal values hash equally."""
 
 import re
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from hardwon._anchors.content import QUOTED, Content
 from hardwon._anchors.languages import Language
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _ESCAPE = re.compile(r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
@@ -19,8 +15,10 @@ _STATEMENTS = ("expression_statement", "block", "module")
 _KEYED = ("pair", "pair_pattern", "property_signature")
 
 
-def string(node: Node, parent: str, data: bytes, language: Language) -> str | list[Node | str]:
-    """A literal, or several in a row, as its text and the expressions set into it."""
+def normalize_string(
+    node: Node, parent: str, data: bytes, language: Language
+) -> str | list[Node | str]:
+    """Return the text and interpolated expressions of a string literal, or of adjacent ones."""
     joined = node.type in ("concatenated_string", "chained_string")
     texts: list[list[str]] = [[]]
     inserted: list[Node] = []
@@ -57,9 +55,8 @@ def _pieces(
     for child in [*(c for c in children if c.type == "interpolation"), children[-1]]:
         # Python's grammar lets the closing quote of a raw string swallow backslashes.
         text = data[position : child.start_byte].decode()
-        text += (
-            "\\" * data[child.start_byte : child.end_byte].count(b"\\") * (child == children[-1])
-        )
+        if child == children[-1]:
+            text += "\\" * data[child.start_byte : child.end_byte].count(b"\\")
         if "f" in python:
             text = text.replace("{{", "{").replace("}}", "}")
         if language.name == "ruby" and opening.startswith(("'", "%q")):
@@ -77,8 +74,8 @@ def _unescape(match: re.Match[str]) -> str:
     return _ESCAPED.get(code, match[0])
 
 
-def number(text: str, language: Language) -> str:
-    """`1.50E+03` is `1.5e3`. Only in JavaScript is `1.0` the same as `1`."""
+def normalize_number(text: str, language: Language) -> str:
+    """Normalize a number: `1.50E+03` becomes `1.5e3`. Only in JavaScript does `1.0` become `1`."""
     text = text.lower().replace("_", "")
     if parts := re.fullmatch(r"(\d*)(\.\d*)?(?:e\+?(-?)(\d+))?([a-z]\w*)?", text):
         whole, fraction, sign, exponent, suffix = parts.groups("")
@@ -90,7 +87,7 @@ def number(text: str, language: Language) -> str:
     return text
 
 
-def directive(text: str) -> str:
-    """The body of a C macro, which the grammar leaves as one piece of text."""
+def normalize_macro(text: str) -> str:
+    """Normalize the body of a C macro, which the grammar leaves as unparsed text."""
     code = "\n".join(Content(text.replace("\\\n", " "), "c").code)
     return " ".join(re.findall(rf"{QUOTED}|\w+|\S", code))

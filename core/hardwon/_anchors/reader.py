@@ -1,6 +1,4 @@
-"""What any way of reading a file offers: its definitions, and a hash of its code."""
-
-from __future__ import annotations
+"""The interface shared by the tree-sitter reader and the plain-text reader."""
 
 from typing import Any, NamedTuple, Protocol
 
@@ -11,25 +9,25 @@ class Definition(NamedTuple):
     """One definition of a symbol. An overloaded symbol has several.
 
     Attributes:
-        name: Its own name, after those of the definitions that hold it.
-        lines: Where it stands, decorators included.
-        broken: Whether there is a syntax error in it.
-        declaration: Whether it only announces a definition, as a C prototype does.
-        nodes: The reader's own handle on it.
+        name: Its full name: the enclosing definitions' names, then its own.
+        lines: Its lines, including decorators.
+        has_error: Whether there is a syntax error in it.
+        declaration: Whether it is only a declaration, such as a C prototype.
+        nodes: Data that is private to the reader.
     """
 
     name: Name
     lines: Lines
-    broken: bool = False
+    has_error: bool = False
     declaration: bool = False
     nodes: Any = None
 
 
 class Reader(Protocol):
-    """A file as a grammar sees it, or as plain text.
+    """Finds the definitions in one file, and computes shapes: hashes that ignore formatting.
 
     Attributes:
-        grammar: Its name and version. Shapes compare only under the same one.
+        grammar: The grammar's name and version. Shapes from different grammars are not comparable.
         error_line: The first line that does not parse, or 0.
     """
 
@@ -37,16 +35,16 @@ class Reader(Protocol):
     error_line: int
 
     def find(self, name: Name, depth: int = 0) -> list[Definition]:
-        """The definitions that `name` means; with a `depth`, only those nested that deep."""
+        """Return the definitions of `name`. With a `depth`, return only those nested that deep."""
 
     def symbols(self) -> list[list[Definition]]:
-        """The definitions of every symbol that can be found without knowing its name."""
+        """Return the definitions of every symbol that can be listed without knowing its name."""
 
-    def shape(self, definition: Definition, called: str | None = None) -> str:
-        """A hash of a definition's code less its name, as if its body `called` it otherwise."""
+    def shape(self, definition: Definition, old_name: str | None = None) -> str:
+        """Hash a definition without its name, reading self-references as `old_name` if given."""
 
     def shape_of_lines(self, lines: Lines) -> str:
-        """A hash of the code on some lines."""
+        """Hash the code on some lines."""
 
-    def cuts_a_token(self, lines: Lines) -> bool:
-        """Whether some lines hold only a part of a string or a macro, which their shape omits."""
+    def splits_a_token(self, lines: Lines) -> bool:
+        """Return whether the lines hold only part of a string or macro. A shape omits it."""

@@ -1,6 +1,4 @@
-"""Which files git has seen renamed or deleted, committed or not."""
-
-from __future__ import annotations
+"""The files that git reports as renamed or deleted, whether committed or not."""
 
 import os
 from collections import ChainMap
@@ -13,26 +11,27 @@ Git = Callable[..., str]
 
 MAX_COMMITS = 1000
 _MAX_UNTRACKED = 500
-_CHANGES = ("--raw", "--no-abbrev", "-z", "--find-renames", "-l1000", "--diff-filter=RD")
+_LOG = ("log", "--format=", "--reverse", "--no-show-signature")
+_DIFF_OPTIONS = ("--raw", "--no-abbrev", "-z", "--find-renames", "-l1000", "--diff-filter=RD")
 
 
 class Removals(NamedTuple):
-    """Paths that went away. `paths` is one string, which costs a hook nothing to load."""
+    """Renamed and deleted paths. `paths` is one NUL-separated string, which is fast to load."""
 
     renames: dict[str, str]
     paths: str
 
-    def then(self, later: Removals) -> Removals:
+    def followed_by(self, later: "Removals") -> "Removals":
         gone = set(later.paths.split("\0"))
         kept = {old: new for old, new in self.renames.items() if old not in gone}
         return Removals(kept | later.renames, self.paths + later.paths)
 
 
-NOTHING = Removals({}, "")
+_NO_REMOVALS = Removals({}, "")
 
 
-class History(NamedTuple):
-    """The removals up to the commit `head`, and those of the work tree since.
+class RemovalLog(NamedTuple):
+    """The removals committed up to `head`, and the uncommitted ones since.
 
     Attributes:
         partial: Whether there are older commits that could not be read.
@@ -40,53 +39,53 @@ class History(NamedTuple):
 
     head: str = ""
     partial: bool = False
-    committed: Removals = NOTHING
-    pending: Removals = NOTHING
+    committed: Removals = _NO_REMOVALS
+    pending: Removals = _NO_REMOVALS
 
     @classmethod
-    def from_json(cls, fields: list[Any]) -> History:
+    def from_json(cls, fields: list[Any]) -> "RemovalLog":
         return cls(fields[0], fields[1], Removals(*fields[2]), Removals(*fields[3]))
 
     @property
     def renames(self) -> dict[str, str]:
         return self.committed.renames | self.pending.renames
 
-    def removed(self, holding: str) -> list[str]:
-        """The paths that went away and hold this text."""
+    def paths_containing(self, text: str) -> list[str]:
+        """Return the renamed or deleted paths that contain this text."""
         paths = self.committed.paths + self.pending.paths
-        return [p for p in paths.split("\0") if p and holding in p] if holding in paths else []
+        return [p for p in paths.split("\0") if p and text in p] if text in paths else []
 
-    def leading_to(self, files: Iterable[str]) -> list[str]:
-        """The paths from which some chain of renames leads to one of `files`."""
+    def former_names(self, files: Iterable[str]) -> list[str]:
+        """Return the earlier names of `files`, through any number of renames."""
         pairs = self.renames.items()
         return sorted(former_names(files, lambda names: (p for p in pairs if p[1] in names)))
 
-    def follow(self, path: str, root: str) -> str | None:
-        """The name that a missing file has now, through any number of renames."""
+    def current_name(self, path: str, root: str) -> str | None:
+        """Return the name that a missing file has now, through any number of renames."""
         renames = ChainMap(self.pending.renames, self.committed.renames)
         return current_name(path, renames, lambda name: os.path.lexists(os.path.join(root, name)))
 
 
-def read_committed(git: Git, known: History) -> History:
-    """The history up to HEAD. Only the commits after those that are `known` are read."""
+def read_committed(git: Git, known: RemovalLog) -> RemovalLog:
+    """Return the removals up to HEAD, reading only the commits that are newer than `known`."""
     head = git("rev-parse", "--verify", "--quiet", "HEAD").strip()
     if head == known.head:
         return known
     if not head:
-        return History()
-    asked = ("log", "--format=", "--reverse", "--no-show-signature", f"-{MAX_COMMITS}", *_CHANGES)
+        return RemovalLog()
+    log = (*_LOG, f"-{MAX_COMMITS}", *_DIFF_OPTIONS)
     if known.head and git("merge-base", known.head, head).strip() == known.head:
-        newer = _parse(git(*asked, f"{known.head}..{head}", "--"))[0]
-        return History(head, known.partial, known.committed.then(newer))
+        newer = _parse(git(*log, f"{known.head}..{head}", "--"))[0]
+        return RemovalLog(head, known.partial, known.committed.followed_by(newer))
     partial = git("rev-parse", "--is-shallow-repository").strip() == "true"
     partial = partial or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
     partial = partial or bool(git("rev-list", "-1", f"--skip={MAX_COMMITS}", head, "--"))
-    return History(head, partial, _parse(git(*asked, head, "--"))[0])
+    return RemovalLog(head, partial, _parse(git(*log, head, "--"))[0])
 
 
 def read_pending(git: Git, head: str, readable: Callable[[str], bool]) -> Removals:
-    """What went away since `head`. A file that was moved without git is known by its hash."""
-    removals, deleted = _parse(git("diff", *_CHANGES, head, "--") if head else "")
+    """Return the uncommitted removals. A file moved without git is recognised by its hash."""
+    removals, deleted = _parse(git("diff", *_DIFF_OPTIONS, head, "--") if head else "")
     if deleted:
         names = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
         kinds = {path.rpartition(".")[2] for path in deleted}
@@ -103,7 +102,7 @@ def read_pending(git: Git, head: str, readable: Callable[[str], bool]) -> Remova
 
 
 def _parse(raw: str) -> tuple[Removals, dict[str, str]]:
-    """The removals in git's raw output, oldest first, and the last blob of each deleted file."""
+    """Parse git's raw output, oldest first. Also return the last blob of each deleted file."""
     renames: dict[str, str] = {}
     deleted: dict[str, str] = {}
     fields = iter(raw.split("\0"))

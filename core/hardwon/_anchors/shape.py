@@ -1,27 +1,24 @@
-"""A hash of a syntax tree that is blind to what formatters change, and to nothing else.
+"""Computing a shape: a hash of a syntax tree that ignores only what formatters change.
 
-Only tokens and their nesting are hashed. The names that a grammar gives its nodes are not, and a
-node with one child is that child, so the hash outlives most changes to a grammar.
+Only tokens and their nesting are hashed. Node type names are not, and a node with one child
+hashes as that child, so most grammar upgrades leave the hash unchanged.
 """
-
-from __future__ import annotations
 
 import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from hardwon._anchors.anchor import Lines
 from hardwon._anchors.languages import Language
-from hardwon._anchors.literals import directive, number, string
-from hardwon._anchors.optional import significant
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from hardwon._anchors.literals import normalize_macro, normalize_number, normalize_string
+from hardwon._anchors.punctuation import significant_children
 
 _NUMBERS = re.compile("number|integer|float|int_literal|real_literal|imaginary")
-_LISTS = ("use_list", "import_from_statement")
+# Import lists that formatters sort, and how many leading parts (`from module`) stay in place.
+_IMPORT_LISTS = {"use_list": 0, "import_from_statement": 2}
 
 
 def text_of(node: Node) -> str:
@@ -33,18 +30,18 @@ def lines_of(node: Node) -> Lines:
     return Lines(first + 1, max(first + 1, last + (column > 0)))
 
 
-class Shaper:
-    """Hashes nodes of one file.
+class ShapeHasher:
+    """Hashes syntax nodes of one file.
 
     Args:
-        data: The file.
+        data: The file's bytes.
         language: Its language.
         within: Only tokens on these lines count.
-        masked: A node that does not count: the name of the definition.
-        alias: Identifiers to read as others.
+        masked: A node to ignore: the name of the definition.
+        alias: Identifiers to replace before hashing.
 
     Attributes:
-        cut: Whether a token was left out because it lies only partly `within`.
+        split_a_token: Whether a token was left out because it lies only partly `within`.
     """
 
     def __init__(
@@ -61,10 +58,10 @@ class Shaper:
         self._within = within
         self._masked = masked.id if masked else None
         self._alias = alias or {}
-        self.cut = False
+        self.split_a_token = False
 
     def hash(self, nodes: Sequence[Node]) -> str:
-        # A stack in place of recursion: generated code nests deeper than Python may.
+        # An explicit stack, because generated code can nest deeper than the recursion limit.
         stack: list[tuple[str, Iterator[Node | str], list[tuple[str, str]]]]
         stack = [("", iter(nodes), [])]
         while True:
@@ -77,7 +74,7 @@ class Shaper:
                 stack[-1][2].append((kind, self._join(kind, done)))
             elif isinstance(part, str):
                 done.append(("", part))
-            elif isinstance(inside := self._open(part, kind), str):
+            elif isinstance(inside := self._expand(part, kind), str):
                 done.append(("", inside))
             else:
                 stack.append((part.type, iter(inside), []))
@@ -88,15 +85,16 @@ class Shaper:
         for sort, run in groupby(done, lambda part: part[0] in unordered):
             texts = [text for _, text in run if text]
             parts += sorted(texts) if sort else texts
-        if kind in _LISTS:
-            parts[2 * (kind != "use_list") :] = sorted(parts[2 * (kind != "use_list") :])
+        if kind in _IMPORT_LISTS:
+            start = _IMPORT_LISTS[kind]
+            parts[start:] = sorted(parts[start:])
         if len(parts) < 2:
             return "".join(parts)
         joined = "\x02" + "\x1f".join(parts) + "\x03"
         return joined if len(joined) < 200 else _digest(joined)
 
-    def _open(self, node: Node, parent: str) -> str | Sequence[Node | str]:
-        """A node's text, if it is a token, or else its parts."""
+    def _expand(self, node: Node, parent: str) -> str | Sequence[Node | str]:
+        """Return a node's text if it is a token, and otherwise its parts."""
         kind, language = node.type, self._language
         if node.id == self._masked:
             return "\0"
@@ -106,12 +104,12 @@ class Shaper:
             if last < start or first > end:
                 return ""
             if whole and (first < start or last > end):
-                self.cut = True
+                self.split_a_token = True
                 return ""
         if kind in language.strings and node.child_count > 1:
-            return string(node, parent, self._data, language)
+            return normalize_string(node, parent, self._data, language)
         if node.child_count and kind not in language.verbatim:
-            return significant(node, parent, self._data, language)
+            return significant_children(node, parent, self._data, language)
         return self._token(node, self._data[node.start_byte : node.end_byte].decode())
 
     def _token(self, node: Node, text: str) -> str:
@@ -124,9 +122,9 @@ class Shaper:
         if kind == "regex_flags":
             return "".join(sorted(text))
         if kind == "preproc_arg":
-            return directive(text)
+            return normalize_macro(text)
         if text[:1] in "0123456789.-" and _NUMBERS.search(kind):
-            return number(text, language)
+            return normalize_number(text, language)
         return self._alias.get(text) or "".join(text.split())
 
 

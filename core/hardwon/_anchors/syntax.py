@@ -1,50 +1,42 @@
 """Reading a file with tree-sitter, and finding the definitions in it."""
 
-from __future__ import annotations
-
 import importlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from importlib.metadata import version
+
+import tree_sitter
+from tree_sitter import Node, Parser
 
 from hardwon._anchors.anchor import Lines, Name, split_name
 from hardwon._anchors.languages import Language
 from hardwon._anchors.reader import Definition
-from hardwon._anchors.shape import Shaper, lines_of, text_of
-
-if TYPE_CHECKING:
-    import tree_sitter
-    from tree_sitter import Node
+from hardwon._anchors.shape import ShapeHasher, lines_of, text_of
 
 _CALLABLE = ("function", "method", "constructor", "lambda", "property_declaration")
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
+_C_DECLARATIONS = ("declaration", "field_declaration")
 _MAX_NESTING = 32
 
 
 @cache
-def load(language: Language) -> tuple[tree_sitter.Language, str] | None:
-    """A grammar and its versioned name. None if it is missing, or too new for tree-sitter."""
-    from importlib.metadata import version
-
+def load_grammar(language: Language) -> tuple[tree_sitter.Language, str] | None:
+    """Return a grammar and its versioned name, or None if it is missing or incompatible."""
     try:
-        import tree_sitter
-
         module = importlib.import_module(language.package.replace("-", "_"))
         grammar = tree_sitter.Language(getattr(module, language.entry)())
-        tree_sitter.Parser(grammar)
+        Parser(grammar)  # Raises ValueError if the grammar is too new for tree-sitter.
         return grammar, f"{language.name}-{version(language.package).partition('+')[0]}"
     except (ImportError, AttributeError, ValueError):
         return None
 
 
-class Syntax:
-    """A Reader of one language."""
+class SyntaxReader:
+    """A Reader for a file that tree-sitter has a grammar for."""
 
     def __init__(self, text: str, language: Language, grammar: tree_sitter.Language, name: str):
-        from tree_sitter import Parser
-
         self.grammar = name
         self._language = language
         self._data = text.encode("utf-8", "replace") + b"\n"
@@ -61,29 +53,31 @@ class Syntax:
             each for each in names if (each[1:] or packaged) and name[-len(each) :] == each
         ]
         outermost = min(map(len, found), default=0)
-        return _defining([d for each in found if len(each) == outermost for d in symbols[each]])
+        definitions = [d for each in found if len(each) == outermost for d in symbols[each]]
+        return _skip_prototypes(definitions)
 
     def symbols(self) -> list[list[Definition]]:
-        return [_defining(s) for named in self._by_own_name.values() for s in named.values()]
+        symbols = (symbol for named in self._by_own_name.values() for symbol in named.values())
+        return [_skip_prototypes(symbol) for symbol in symbols]
 
-    def shape(self, definition: Definition, called: str | None = None) -> str:
+    def shape(self, definition: Definition, old_name: str | None = None) -> str:
         nodes, name = definition.nodes
         own = definition.name[-1].encode("utf-8", "replace")
-        if called and self._data.count(own, nodes[0].start_byte, nodes[-1].end_byte) < 2:
-            called = None  # It never refers to itself.
-        if (key := (name.id, called)) not in self._shapes:
-            alias = {definition.name[-1]: called} if called else {}
-            shaper = Shaper(self._data, self._language, masked=name, alias=alias)
-            self._shapes[key] = shaper.hash(nodes)
+        if old_name and self._data.count(own, nodes[0].start_byte, nodes[-1].end_byte) < 2:
+            old_name = None  # It never refers to itself.
+        if (key := (name.id, old_name)) not in self._shapes:
+            alias = {definition.name[-1]: old_name} if old_name else {}
+            hasher = ShapeHasher(self._data, self._language, masked=name, alias=alias)
+            self._shapes[key] = hasher.hash(nodes)
         return self._shapes[key]
 
     def shape_of_lines(self, lines: Lines) -> str:
-        return Shaper(self._data, self._language, within=lines).hash([self._root])
+        return ShapeHasher(self._data, self._language, within=lines).hash([self._root])
 
-    def cuts_a_token(self, lines: Lines) -> bool:
-        shaper = Shaper(self._data, self._language, within=lines)
-        shaper.hash([self._root])
-        return shaper.cut
+    def splits_a_token(self, lines: Lines) -> bool:
+        hasher = ShapeHasher(self._data, self._language, within=lines)
+        hasher.hash([self._root])
+        return hasher.split_a_token
 
     @cached_property
     def _by_own_name(self) -> dict[str, dict[Name, list[Definition]]]:
@@ -101,9 +95,9 @@ class Syntax:
             node, outer, local = pending.pop()
             kind = node.type
             if kind in language.expressions:
-                if (named := self._name(node, local)) and named[0] != outer[-1:]:
+                if (named := self._defined_name(node, local)) and named[0] != outer[-1:]:
                     yield self._definition(node, (*outer, *named[0]), named[1])
-            elif kind in wanted and (named := self._name(node, local)):
+            elif kind in wanted and (named := self._defined_name(node, local)):
                 name = (*outer, *named[0])
                 if kind not in language.containers:
                     yield self._definition(node, name, named[1])
@@ -113,13 +107,13 @@ class Syntax:
                 children = reversed(node.named_children)
                 pending += [(child, outer, local) for child in children if child.child_count]
 
-    def _name(self, node: Node, local: bool) -> tuple[Name, Node] | None:
-        """What a node defines, if anything, and the node that spells it."""
+    def _defined_name(self, node: Node, local: bool) -> tuple[Name, Node] | None:
+        """Return the name that a node defines and the node that holds that name, if any."""
         kind, field = node.type, node.child_by_field_name
         if kind.startswith("call"):
             return self._test_name(node)
         if kind in self._language.variables:
-            value = _unwrapped(field("value") or field("right"))
+            value = _without_parentheses(field("value") or field("right"))
             if local and not (value and _is_callable(value.type)):
                 return None
         elif kind.endswith("_specifier") and not field("body"):
@@ -127,7 +121,7 @@ class Syntax:
         name = field("type") if kind in self._language.containers else _name_node(node)
         if name is None:
             return None
-        parts = _parts(name)
+        parts = _name_parts(name)
         if receiver := field("receiver"):
             parts = (*re.findall(r"\w+", text_of(receiver).partition("[")[0])[-1:], *parts)
         elif self._language.tests.issuperset(parts) and (macro := field("declarator")):
@@ -149,7 +143,7 @@ class Syntax:
 
     def _definition(self, node: Node, name: Name, name_node: Node) -> Definition:
         language = self._language
-        announced = language.family == "c" and node.type in ("declaration", "field_declaration")
+        is_declaration = language.family == "c" and node.type in _C_DECLARATIONS
         while (parent := node.parent) and parent.type in language.wrappers:
             if sum(child.type == node.type for child in parent.named_children) > 1:
                 break
@@ -160,11 +154,11 @@ class Syntax:
             nodes[:0] = [before] if before.type in language.leading else []
             before = before.prev_named_sibling
         lines = Lines(lines_of(nodes[0]).first, lines_of(nodes[-1]).last)
-        broken = any(each.has_error for each in nodes)
-        return Definition(name, lines, broken, announced, (nodes, name_node))
+        has_error = any(each.has_error for each in nodes)
+        return Definition(name, lines, has_error, is_declaration, (nodes, name_node))
 
 
-def _defining(found: list[Definition]) -> list[Definition]:
+def _skip_prototypes(found: list[Definition]) -> list[Definition]:
     return [each for each in found if not each.declaration] or found
 
 
@@ -173,21 +167,22 @@ def _is_callable(kind: str) -> bool:
     return any(word in kind for word in _CALLABLE)
 
 
-def _unwrapped(node: Node | None) -> Node | None:
+def _without_parentheses(node: Node | None) -> Node | None:
     while node and node.child_count == 3 and node.children[0].type == "(":
         node = node.children[1]
     return node
 
 
 def _name_node(node: Node) -> Node | None:
-    """In C, a name lies at the bottom of a chain of declarators."""
-    name = _unwrapped(next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None))
+    """Return the node that holds a definition's name. In C it is inside nested declarators."""
+    fields = filter(None, map(node.child_by_field_name, _NAME_FIELDS))
+    name = _without_parentheses(next(fields, None))
     while name and name.type.endswith("_declarator"):
         name = name.child_by_field_name("declarator") or next(iter(name.named_children), None)
     return None if name is None or "pattern" in name.type or "list" in name.type else name
 
 
-def _parts(name: Node) -> Name:
+def _name_parts(name: Node) -> Name:
     text = text_of(name).strip("\"'")
     if text.isidentifier():
         return (text,)

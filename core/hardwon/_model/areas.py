@@ -1,6 +1,4 @@
-"""Areas: broad parts of a codebase, told from a path or from the words of a text."""
-
-from __future__ import annotations
+"""Areas: broad parts of a codebase, detected from a path or from the words of a text."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,36 +6,36 @@ from collections.abc import Mapping, Sequence
 from hardwon._model.matching import matches
 
 
-def _set(words: str) -> frozenset[str]:
+def _words(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_LOCKFILES = _set(
+_LOCKFILES = _words(
     "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb"
 )
-_ASSETS = _set(
+_ASSETS = _words(
     "png jpg jpeg gif svg webp avif bmp ico woff woff2 ttf otf eot mp3 mp4 webm mov wav ogg pdf"
 )
-_PROSE = _set("md mdx rst txt")
-_CODE = _set(
+_PROSE = _words("md mdx rst txt")
+_CODE = _words(
     "py pyi js jsx mjs cjs ts tsx mts cts vue svelte "
     "go rs java kt scala swift c h cc cpp hpp cs rb php ex exs"
 )
-_DOCS = _set("doc docs readme changelog adr")
-_TEST_WORDS = _set("test spec e2e integration")
-_TEST_FOLDERS = _TEST_WORDS | _set("tests specs")
-_WORKSPACES = _set("packages apps")
-_AUTH = _set("auth session sessions jwt oauth middleware permission permissions rbac acl")
-_DATABASE = _set("migration migrations drizzle knex sequelize typeorm db database model models")
-_API = _set("api route routes controller controllers")
-_UI = _set("app pages screens views")
+_DOCS = _words("doc docs readme changelog adr")
+_TEST_WORDS = _words("test spec e2e integration")
+_TEST_FOLDERS = _TEST_WORDS | _words("tests specs")
+_WORKSPACES = _words("packages apps")
+_AUTH = _words("auth session sessions jwt oauth middleware permission permissions rbac acl")
+_DATABASE = _words("migration migrations drizzle knex sequelize typeorm db database model models")
+_API = _words("api route routes controller controllers")
+_UI = _words("app pages screens views")
 _CONFIG = (
     *("package.json", "tsconfig", "next.config", "vite.config", "webpack.config", "eslint"),
     *("prettier", "dockerfile", "compose", ".github/workflows", "vercel.json", "netlify.toml"),
     "pyproject.toml",
 )
 
-_BY_WORD = {
+_KEYWORDS = {
     "api": "api|endpoints?|routes?|controllers?",
     "ui": "ui|screens?|browser|playwright|user flow",
     "database": "db|databases?|schemas?|migrations?|prisma|sql",
@@ -50,18 +48,18 @@ AREAS = ("api", "ui", "database", "auth", "config", "test", "source", "docs")
 
 
 def areas_of(path: str, own: Mapping[str, Sequence[str]] | None = None) -> list[str]:
-    """The areas of a path: any of the repository's `own` that match, then one built-in."""
+    """Return a path's areas: the repository's `own` that match, then at most one built-in."""
     found = [a for a, patterns in (own or {}).items() if any(matches(p, path) for p in patterns)]
-    built_in = _built_in(path.lower())
+    built_in = _built_in_area(path.lower())
     return [*found, built_in] if built_in and built_in not in found else found
 
 
-def _built_in(path: str) -> str | None:
+def _built_in_area(path: str) -> str | None:
     *folders, name = path.split("/")
     stem, _, suffix = name.rpartition(".") if "." in name[1:] else (name, "", "")
-    # A part starts a folder's or the file's name: `auth` is one of auth_keys.py, not of authors/.
+    # The first word of each folder and file name: auth_keys.py has `auth`, but authors/ does not.
     parts = set(re.findall(r"(?<![^/])[^/._-]+(?=[/._-])", path))
-    first_that_fits = (
+    rules = (
         ("config", name in _LOCKFILES),
         (None, suffix in _ASSETS),
         ("docs", suffix in _PROSE or not _DOCS.isdisjoint((*folders, stem))),
@@ -73,7 +71,7 @@ def _built_in(path: str) -> str | None:
         ("config", any(f"/{start}" in f"/{path}" for start in _CONFIG)),
         ("source", suffix in _CODE),
     )
-    return next((area for area, fits in first_that_fits if fits), None)
+    return next((area for area, fits in rules if fits), None)
 
 
 def _is_test(folders: list[str], stem: str) -> bool:
@@ -82,19 +80,18 @@ def _is_test(folders: list[str], stem: str) -> bool:
     if "__tests__" in folders or "__specs__" in folders:
         return True
     for depth, folder in enumerate(folders):
-        if folder == "src":  # Below it, such a name is a feature's, except in the layout of Maven.
-            return folders[depth + 1 : depth + 3] in (
-                ["test", x] for x in ("java", "kotlin", "scala")
-            )
+        if folder == "src":  # Below src, "test" names a feature, except in Maven's layout.
+            below = "/".join(folders[depth + 1 : depth + 3])
+            return below in ("test/java", "test/kotlin", "test/scala")
         if folder in _TEST_FOLDERS and not (depth == 1 and folders[0] in _WORKSPACES):
             return True
     return False
 
 
 def areas_in(text: str, *, mentions: int = 1) -> list[str]:
-    """The built-in areas whose words `text` uses at least `mentions` times."""
+    """Return the built-in areas whose keywords occur in `text` at least `mentions` times."""
     return [
         area
-        for area, words in _BY_WORD.items()
+        for area, words in _KEYWORDS.items()
         if len(re.findall(rf"\b(?:{words})\b", text, re.IGNORECASE)) >= mentions
     ]

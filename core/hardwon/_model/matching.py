@@ -1,9 +1,6 @@
-"""Whether a path or a route falls within a record's scope. Nothing here backtracks."""
-
-from __future__ import annotations
+"""Matching paths and routes against a record's scope, without backtracking."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 MAX_PATTERN = 1024
@@ -11,7 +8,7 @@ MAX_ALTERNATIVES = 256
 
 
 def normalize_pattern(pattern: str) -> str:
-    """A file pattern in its one stored spelling. Raises ValueError for one past the limits."""
+    """Return the stored form of a file pattern. Raise ValueError if it exceeds the limits."""
     if len(pattern) > MAX_PATTERN:
         raise ValueError(f"holds a pattern longer than {MAX_PATTERN:,} characters")
     if pattern.lstrip().startswith("!"):
@@ -23,17 +20,17 @@ def normalize_pattern(pattern: str) -> str:
     if pattern.startswith(("./", "/")):
         pattern = re.sub(r"^(?:\.?/)+", "", pattern)
         pattern = pattern if "/" in pattern or not pattern else f"/{pattern}"
-    _alternatives(pattern)
+    _expand_alternatives(pattern)  # Raises if there are too many.
     return pattern
 
 
 def matches(pattern: str, path: str) -> bool:
-    """Whether a record's file pattern covers `path`, which is relative to the root."""
+    """Return whether a file pattern matches `path`, which is relative to the repository root."""
     return any(_match(pieces, path) for pieces in _compile(pattern))
 
 
 def pattern_roots(pattern: str) -> set[str]:
-    """Paths such that whatever the pattern matches is one of them, or lies below one."""
+    """Return the fixed paths that a pattern starts with. Every match is at or below one."""
     return {
         pieces[0] if len(pieces) == 1 else pieces[0].rpartition("/")[0]
         for pieces in _compile(pattern)
@@ -41,28 +38,25 @@ def pattern_roots(pattern: str) -> set[str]:
 
 
 def ancestors(path: str) -> list[str]:
-    """`a/b.py` gives `a/b.py`, `a` and the root, which is the empty string."""
+    """Return a path and its parent folders: `a/b.py` gives `a/b.py`, `a` and "" for the root."""
     parts = path.split("/")
     return ["/".join(parts[:length]) for length in range(len(parts), -1, -1)]
 
 
 def anchor_path(anchor: str) -> str:
-    """The file that an anchor points into."""
+    """Return the file path of an anchor, without its symbol or line numbers."""
     return re.sub(r":\d+(?:-\d+)?$", "", anchor.partition("::")[0])
 
 
-def _braces(pattern: str) -> Iterable[re.Match[str]]:
-    return re.finditer(r"\{([^{}]*)\}", pattern) if "{" in pattern else ()
-
-
-def _alternatives(pattern: str) -> list[str]:
+def _expand_alternatives(pattern: str) -> list[str]:
     done: list[str] = []
     pending = [pattern]
     while pending:
         if len(done) + len(pending) > MAX_ALTERNATIVES:
             raise ValueError(f"holds a pattern with more than {MAX_ALTERNATIVES} alternatives")
         current = pending.pop()
-        if group := next((m for m in _braces(current) if "," in m[1]), None):
+        braces = re.finditer(r"\{([^{}]*)\}", current) if "{" in current else ()
+        if group := next((m for m in braces if "," in m[1]), None):
             before, after = current[: group.start()], current[group.end() :]
             pending += [before + option.strip() + after for option in group[1].split(",")]
         elif "**/" in current:
@@ -75,9 +69,9 @@ def _alternatives(pattern: str) -> list[str]:
 
 @lru_cache(maxsize=16384)
 def _compile(pattern: str) -> tuple[tuple[str, ...], ...]:
-    """The pattern as whole-path globs, each cut at its stars."""
+    """Expand a pattern to globs that match a whole path, and split each at its stars."""
     globs = []
-    for option in filter(None, _alternatives(pattern)):
+    for option in filter(None, _expand_alternatives(pattern)):
         if "/" not in pattern:
             globs += [option, f"*/{option}"] if "*" in option else [f"*{option}*"]
         elif option.endswith("/"):
@@ -103,14 +97,14 @@ def _match(pieces: tuple[str, ...], path: str) -> bool:
 
 
 def route_matches(route: str, other: str) -> bool:
-    """Whether two routes can name the same URL. Either may hold `{id}` or `:id` parameters."""
-    (method, ours), (other_method, theirs) = _route(route), _route(other)
+    """Return whether two routes can match one URL. Either may have `{id}` or `:id` parameters."""
+    (method, ours), (other_method, theirs) = _parse_route(route), _parse_route(other)
     if (method and other_method and method != other_method) or len(ours) != len(theirs):
         return False
     return all(a == b or a[0] in "{:" or b[0] in "{:" for a, b in zip(ours, theirs, strict=True))
 
 
-def _route(route: str) -> tuple[str, list[str]]:
+def _parse_route(route: str) -> tuple[str, list[str]]:
     method, _, path = route.strip().rpartition(" ")
     path = re.sub(r"^\w+://[^/]*", "", re.split("[?#]", path, maxsplit=1)[0])
     return method.strip().upper(), [segment for segment in path.split("/") if segment]

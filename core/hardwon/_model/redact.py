@@ -4,16 +4,14 @@ Every pattern starts at a literal or at the edge of a run, and its repeats are p
 bounded, so the time is linear in the length of the text.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-MARK = "[REDACTED]"
+REDACTED = "[REDACTED]"
 
-# Keys that their issuer marks with a prefix. `~` stands for a letter or a digit.
+# Keys with a known prefix. `~` stands for a letter or a digit.
 _TOKENS = {
     "GitHub token": r"gh[pousr]_~{20,}+|github_pat_\w{20,}+",
     "GitLab token": r"gl(?:pat|ptt|rt|dt|cbt)-[\w.-]{20,}+",
@@ -49,9 +47,10 @@ _NAME = (
     r"|(?:api|access|private|secret|account|signing|encryption|master|license|auth)[_ -]?key"
 )
 _VALUE = r"""(?P<secret>"[^"\n]{1,4096}+"|'[^'\n]{1,4096}+'|[^\s"'`]{1,4096}+)"""
+_XML_ELEMENT = rf"<(?i:{_NAME})>(?P<secret>[^<\n]{{1,4096}}+)</"
 _KEY_LINE = r"-----(?:BEGIN|END) [A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)?-----"
 
-# What stands where a secret would, and is none: a variable, a blank to fill in, a type.
+# Values that are not secrets: a variable, a blank to fill in, a type name.
 _PLACEHOLDER = (
     r"(?i)\$[{(]|\$\w+$|%\(?\w*\)?s$|%\w+%|[<{\[(]|(?:[*.…_-]+|x+)$|your[_ -]"
     r"|(?:true|false|null|none|nil|undefined|&?(?:secret)?(?:str|string|bytes)|int|bool|required"
@@ -62,7 +61,7 @@ _CODE = r"(?:await |new )?[&*]?[A-Za-z_]++(?:\w*+[(\[<]|->|::|(?:\??\.[A-Za-z_]+
 
 
 class _Rule(NamedTuple):
-    """The group `secret` of `pattern` goes, if the text holds a `hint` and `applies` agrees."""
+    """Redacts the group `secret` of `pattern`, if the text has a hint and `applies` accepts it."""
 
     kind: str
     hints: tuple[str, ...]
@@ -70,24 +69,25 @@ class _Rule(NamedTuple):
     applies: Callable[[re.Match[str]], bool] | None = None
 
 
-def _bare(match: re.Match[str]) -> str:
+def _unquoted(match: re.Match[str]) -> str:
     return match["secret"].strip("\"'").rstrip(",;:.)}\\")
 
 
-def _is_value(match: re.Match[str]) -> bool:
-    return bool(_bare(match)) and not re.match(_PLACEHOLDER, _bare(match))
+def _is_literal(match: re.Match[str]) -> bool:
+    """Return whether the match is an actual value, rather than a placeholder."""
+    return bool(_unquoted(match)) and not re.match(_PLACEHOLDER, _unquoted(match))
 
 
 def _looks_random(match: re.Match[str]) -> bool:
-    value = _bare(match)
+    value = _unquoted(match)
     mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
     long = len(value) >= 20 and value.isalnum()
-    other = re.match(_CODE, value) or re.fullmatch(r"\w+-[a-z]+ed", value)  # "base64-encoded"
-    return _is_value(match) and not other and len(value) >= 6 and bool(mixed or long)
+    is_code = re.match(_CODE, value) or re.fullmatch(r"\w+-[a-z]+ed", value)  # "base64-encoded"
+    return _is_literal(match) and not is_code and len(value) >= 6 and bool(mixed or long)
 
 
-def _is_noise(match: re.Match[str]) -> bool:
-    """Whether the value could be no word, name, path or UUID, which only loose signs need."""
+def _is_gibberish(match: re.Match[str]) -> bool:
+    """Return whether the value has a digit and is no word, name, path or UUID. For weak rules."""
     word = r"[A-Z]*+[a-z]{3,}+|[A-Z]{2,}+(?![a-z])|Id|To|By|v?\d++|[_/-][a-z]*+|="
     uuid = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
     value = match["secret"]
@@ -95,35 +95,33 @@ def _is_noise(match: re.Match[str]) -> bool:
 
 
 def _is_login(match: re.Match[str]) -> bool:
-    """`-u` names a user and a group to Docker, and a branch to git."""
+    """Return whether `-u` gives a login. Docker uses it for a user and group, git for a branch."""
     line = match.string[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
-    return _is_value(match) and ("curl" in line or not re.search(r"\b(?:docker|git) ", line))
+    return _is_literal(match) and ("curl" in line or not re.search(r"\b(?:docker|git) ", line))
 
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
-    value, name = _bare(match), match["name"]
-    if not _is_value(match) or re.match(r"(?:~|\.\.?|/[a-z]+)/[\w./-]*$", value):  # A path.
+    value, name = _unquoted(match), match["name"]
+    if not _is_literal(match) or re.match(r"(?:~|\.\.?|/[a-z]+)/[\w./-]*$", value):  # A path.
         return False
-    # A token may be a lexer's, where a password can only be one thing.
-    sure = name.isupper() or not re.match("(?i)token|credential|auth|pass$", name)
+    # "token" has harmless meanings, as in a lexer, but "password" does not.
+    unambiguous = name.isupper() or not re.match("(?i)token|credential|auth|pass$", name)
     if match["secret"][0] in "\"'":
-        return sure or _looks_random(match) or len(value) >= 16
+        return unambiguous or _looks_random(match) or len(value) >= 16
     if name.isupper() and match["sign"] == "=":
         return not re.match(r"[\w.]+[(\[]", value)
-    if re.match(_CODE, value) or re.fullmatch(
-        rf"(?i:[a-z_]*(?:{_NAME}))|[a-z]+(?:_[a-z]+)+", value
-    ):
+    identifier = rf"(?i:[a-z_]*(?:{_NAME}))|[a-z]+(?:_[a-z]+)+"
+    if re.match(_CODE, value) or re.fullmatch(identifier, value):
         return False
     ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
     symbols = len(value) >= 6 and bool(re.search(r"[!@#$%^&*+\d]", value))
-    return _looks_random(match) or (sure and (match["sign"] == "=" or ends_line or symbols))
+    return _looks_random(match) or (unambiguous and (match["sign"] == "=" or ends_line or symbols))
 
 
-def _is_address(match: re.Match[str]) -> bool:
+def _is_email_address(match: re.Match[str]) -> bool:
     user, _, host = match["secret"].lower().partition("@")
-    return user != "git" and not re.search(
-        r"^\dx\.|\.(?:png|jpe?g|svg|[jt]sx?|service|patch)$", host
-    )
+    is_file_name = re.search(r"^\dx\.|\.(?:png|jpe?g|svg|[jt]sx?|service|patch)$", host)
+    return user != "git" and not is_file_name
 
 
 _RULES = (
@@ -143,7 +141,7 @@ _RULES = (
         "password in a URL",
         ("://",),
         r"://[^\s/:]{0,256}+:(?P<secret>[^\s/]{1,256})@(?=[\w\[])",
-        _is_value,
+        _is_literal,
     ),
     _Rule("password in a URL", ("://",), r"://(?P<secret>[\w-]{20,256}+)@"),
     _Rule(
@@ -197,7 +195,7 @@ _RULES = (
         ("mysql", "login", "sshpass", "redis-cli", "identified by"),
         r"\b(?:mysql\w{0,8} [^\n]{0,80}?(?<= )-p(?! )|(?:login [^\n]{0,80}?(?<= )|sshpass )-p "
         rf"|redis-cli [^\n]{{0,80}}?(?<= )-a |IDENTIFIED BY (?=')){_VALUE}",
-        _is_value,
+        _is_literal,
     ),
     # A name and its value as two fields, as in Kubernetes, ECS and XML settings.
     _Rule(
@@ -205,30 +203,30 @@ _RULES = (
         ("value",),
         rf"(?i:(?:name|key)[\"']?[:=] ?[\"']?[\w.-]{{0,40}}?(?:{_NAME})[\"']?,?\s{{1,40}}+"
         r"[\"']?value[\"']?[:=] ?[\"']?)(?P<secret>[^\s\"']{1,4096}+)",
-        _is_value,
+        _is_literal,
     ),
-    # Less telling names, and names that are merely beside their value.
+    # Weaker evidence: ambiguous names, and names with no assignment before their value.
     _Rule(
         "password or key",
         ("pass", "secret", "token", "key", "auth", "_pat", "_pw", "密"),
         rf"(?:(?i:{_NAME}|密[码钥])(?: is| was|\((?=[\"']))?[\s\"'`,|:：]{{1,12}}+"
         r"|(?i:(?<!cache)(?<!public)[_-](?:key(?:-data)?|pat|pw)|\"auth)[\"']? ?[:=] ?[\"']?)"
         r"(?:base64:)?(?P<secret>[A-Za-z0-9+/_-]{12,4096}+=*+)(?![(@]|\.\w)",
-        _is_noise,
+        _is_gibberish,
     ),
-    _Rule("password or key", ("</",), rf"<(?i:{_NAME})>(?P<secret>[^<\n]{{1,4096}}+)</", _is_value),
+    _Rule("password or key", ("</",), _XML_ELEMENT, _is_literal),
     _Rule(
         "e-mail address",
         ("@",),
         r"(?<![\w.%+-])(?P<secret>[\w.%+-]{1,64}+@(?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)"
         r"(?![\w/-]|\.\w|:[\w/~])",
-        _is_address,
+        _is_email_address,
     ),
 )
 
 
 @cache
-def _tokens() -> re.Pattern[str]:
+def _token_pattern() -> re.Pattern[str]:
     shapes = "|".join(f"({shape})" for shape in _TOKENS.values()).replace("~", "[A-Za-z0-9]")
     # An escape such as `\n`, `%20` or a colour code may stand right before a key.
     start = (
@@ -239,34 +237,31 @@ def _tokens() -> re.Pattern[str]:
 
 
 def redact(text: str, *, addresses: bool = True) -> tuple[str, list[str]]:
-    """`text` without its secrets, and the kinds that were removed. Twice is the same as once.
+    """Return `text` without its secrets, and the kinds removed. A second pass changes nothing.
 
     Without `addresses`, e-mail addresses and query strings stay: an instruction may need them.
     """
     kinds: dict[str, None] = {}
 
-    def token(match: re.Match[str]) -> str:
+    def redact_token(match: re.Match[str]) -> str:
         kinds[list(_TOKENS)[(match.lastindex or 1) - 1]] = None
-        return MARK
+        return REDACTED
 
     def apply(rule: _Rule, text: str) -> str:
-        def secret(match: re.Match[str]) -> str:
-            value, whole, start = match["secret"], match[0], match.start()
-            if value.strip("\"'") == MARK or (rule.applies and not rule.applies(match)):
+        def redact_secret(match: re.Match[str]) -> str:
+            value, whole = match["secret"], match[0]
+            if value.strip("\"'") == REDACTED or (rule.applies and not rule.applies(match)):
                 return whole
             kinds[rule.kind] = None
             quote = value[0] if value[0] in "\"'" else ""
-            before, after = (
-                whole[: match.start("secret") - start],
-                whole[match.end("secret") - start :],
-            )
-            return f"{before}{quote}{MARK}{quote}{after}"
+            start, end = (position - match.start() for position in match.span("secret"))
+            return f"{whole[:start]}{quote}{REDACTED}{quote}{whole[end:]}"
 
-        return re.sub(rule.pattern, secret, text)
+        return re.sub(rule.pattern, redact_secret, text)
 
     lowered = text.lower()
     if re.search(r"[\w.:-]{15}", text):
-        text = _tokens().sub(token, text)
+        text = _token_pattern().sub(redact_token, text)
     for rule in _RULES:
         wanted = addresses or rule.kind not in ("e-mail address", "query string")
         if wanted and any(hint in lowered for hint in rule.hints):

@@ -1,6 +1,4 @@
-"""YAML as people type it: scalars keep their spelling, and no document can blow up."""
-
-from __future__ import annotations
+"""Lenient parsing of hand-written YAML and front matter, with limits on depth and size."""
 
 import json
 import re
@@ -18,9 +16,9 @@ _KEY = r"([^\W\d][\w.-]*(?: [\w.-]+){0,3}) ?:(?:[ \t]+|$|(?=[^\s/:\\]))"
 _FENCE = r"(?m)^(?:---|\.\.\.)[ \t]*$"
 
 # These hold sentences and shell commands, in which " #" starts no comment.
-_PROSE = {"title", "description", "name", "summary", "command", "checks", "check"}
+_PROSE_KEYS = {"title", "description", "name", "summary", "command", "checks", "check"}
 # These hold paths, in which a backslash starts no escape and a line break separates two.
-_PATHS = {"files", "file", "anchors", "anchor"}
+_PATH_KEYS = {"files", "file", "anchors", "anchor"}
 _WINDOWS_PATH = r'"[\w .*-]{2,}(?:\\(?![uU][0-9A-F]{4})[\w .*:-]+)+\\?"'
 
 
@@ -34,17 +32,17 @@ def load_yaml(text: str, name: str, *, first_line: int = 1) -> Any:
 
     events = yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     try:
-        return _build(events, name)
+        return _build_document(events, name)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = first_line + (min(mark.line, text.rstrip().count("\n")) if mark else 0)
         problem = getattr(error, "problem", None) or "a character is not allowed"
-        remedy = _unseen(text, first_line) or "check the indents and quotes"
+        remedy = _whitespace_advice(text, first_line) or "check the indents and quotes"
         raise InputError(f"{name}:{line}: not valid YAML ({problem}); {remedy}") from None
 
 
-def _unseen(text: str, first_line: int) -> str:
-    """The remedy for a blank that looks like a space, where YAML needs a real one."""
+def _whitespace_advice(text: str, first_line: int) -> str:
+    """Return advice on a tab or no-break space where YAML needs a space, or "" if there is none."""
     if not (found := re.search(r"(?m)^ *[\t\xa0](?=[^\n]{0,80}\S)|[:-]\xa0", text)):
         return ""
     blank = "tab" if found[0].endswith("\t") else "no-break space"
@@ -52,7 +50,7 @@ def _unseen(text: str, first_line: int) -> str:
     return f"replace the {blank} on line {line} with plain spaces"
 
 
-def _build(events: Iterator[Any], name: str) -> Any:
+def _build_document(events: Iterator[Any], name: str) -> Any:
     anchors: dict[str, tuple[Any, int]] = {}
     nodes = 0
 
@@ -97,9 +95,9 @@ def _scalar(text: str) -> Any:
 
 
 def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
-    """The front matter of a Markdown file, and the text below it.
+    """Return the front matter of a Markdown file, and the text below it.
 
-    Each key is read alone. What strict YAML refuses but a person plainly meant, such as
+    Each key is parsed separately. A value that is invalid YAML but has a clear meaning, such as
     `title: Fix: retry` or `files: [src/*.{ts,tsx}]`, is taken as typed.
     """
     content = text.lstrip()
@@ -114,10 +112,10 @@ def split_front_matter(text: str, name: str) -> tuple[dict[str, Any], str]:
         return {}, text  # A horizontal rule above ordinary text.
     if not closing:
         raise InputError(f"{name}:{first_line - 1}: the front matter never ends; close it with ---")
-    return _fields(lines, name, first_line), rest[closing.end() + 1 :]
+    return _parse_fields(lines, name, first_line), rest[closing.end() + 1 :]
 
 
-def _fields(lines: list[str], name: str, first_line: int) -> dict[str, Any]:
+def _parse_fields(lines: list[str], name: str, first_line: int) -> dict[str, Any]:
     margin = min((len(x) - len(x.lstrip(" ")) for x in lines if x.strip()), default=0)
     blocks: list[tuple[int, list[str]]] = []
     for number, indented in enumerate(lines, first_line):
@@ -128,17 +126,17 @@ def _fields(lines: list[str], name: str, first_line: int) -> dict[str, Any]:
             blocks.append((number, [line]))
     values: dict[str, Any] = {}
     for number, block in blocks:
-        for key, value in _field(block, name, number).items():
+        for key, value in _parse_field(block, name, number).items():
             if key in values and values[key] != value:
                 raise InputError(f'{name}:{number}: "{key}" is given twice; keep one')
             values[key] = value
     return values
 
 
-def _field(block: list[str], name: str, number: int) -> dict[str, Any]:
+def _parse_field(block: list[str], name: str, number: int) -> dict[str, Any]:
     if match := re.match(_KEY, block[0]):
         key = match[1]
-        prose, paths = key.lower() in _PROSE, key.lower() in _PATHS
+        prose, paths = key.lower() in _PROSE_KEYS, key.lower() in _PATH_KEYS
         if paths:
             block = [re.sub(_WINDOWS_PATH, lambda m: m[0].replace("\\", "/"), x) for x in block]
         inline = block[0][match.end() :].strip()
@@ -147,30 +145,28 @@ def _field(block: list[str], name: str, number: int) -> dict[str, Any]:
             below = [f"-{line[1:]}" for line in below]
         elif paths and not inline and not any(re.match(r"[\[{]|-(\s|$)", x) for x in below):
             below = [f"- {item}" for line in below for item in split_list(line.lstrip("-"))]
-        if inline and not below:
-            return {key: _value(inline, name, prose=prose, listed=key.lower() != "title")}
-        # A wrapped line, or a bracketed list over several.
-        if inline and inline[0] not in "|>\"'{&!#" and (prose or inline[0] == "["):
+        # Wrapped prose, or a bracketed list, may continue on the lines below.
+        continues = inline and inline[0] not in "|>\"'{&!#" and (prose or inline[0] == "[")
+        if continues or (inline and not below):
             whole = " ".join([inline, *below])
-            return {key: _value(whole, name, prose=prose, listed=key.lower() != "title")}
-        if not inline and below and all(_plain_item(line, prose=prose) for line in below):
-            return {key: [_value(x[1:].strip(), name, prose=prose, listed=False) for x in below]}
+            return {key: _parse_value(whole, name, prose=prose, allow_list=key.lower() != "title")}
+        if not inline and below and all(_is_plain_item(line, prose=prose) for line in below):
+            items = (line[1:].strip() for line in below)
+            return {key: [_parse_value(x, name, prose=prose, allow_list=False) for x in items]}
     source = "\n".join(re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), x) for x in block)
     parsed = load_yaml(source, name, first_line=number)
     if not isinstance(parsed, dict):
-        raise InputError(
-            f'{name}:{number}: expected "key: value" in the front matter; mend the line'
-        )
+        raise InputError(f'{name}:{number}: expected "key: value" in the front matter; fix it')
     return parsed
 
 
-def _plain_item(line: str, *, prose: bool) -> bool:
+def _is_plain_item(line: str, *, prose: bool) -> bool:
     nested = line[1:].lstrip()[:2] in ("- ", "[]", "{}") or (not prose and re.search(": |:$", line))
     return line[:2] in ("- ", "-\t") and not nested
 
 
-def _value(text: str, name: str, *, prose: bool, listed: bool) -> Any:
-    if text[0] in "\"'" or (listed and text[0] in "[{"):
+def _parse_value(text: str, name: str, *, prose: bool, allow_list: bool) -> Any:
+    if text[0] in "\"'" or (allow_list and text[0] in "[{"):
         # A glob such as {src,lib} is also a YAML mapping, but nobody means that.
         try:
             if text[0] != "{" or ":" in text or text == "{}":

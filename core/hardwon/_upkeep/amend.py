@@ -1,6 +1,4 @@
-"""A record with its anchors and file patterns brought up to date."""
-
-from __future__ import annotations
+"""Updating a record's anchors, file patterns and fingerprints after its code moved or changed."""
 
 import contextlib
 from collections.abc import Mapping, Sequence
@@ -8,8 +6,7 @@ from dataclasses import replace
 
 from hardwon._anchors.anchor import Anchor
 from hardwon._anchors.findings import STALE, Finding
-from hardwon._anchors.fingerprint import Fingerprint
-from hardwon._anchors.stamp import fingerprint
+from hardwon._anchors.fingerprint import Fingerprint, fingerprint_anchor
 from hardwon._anchors.working_tree import WorkingTree
 from hardwon._base.errors import InputError, ignore_warning
 from hardwon._model.record import Record
@@ -18,7 +15,7 @@ from hardwon._model.record import Record
 def followed(
     record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], tree: WorkingTree
 ) -> tuple[Record, tuple[tuple[str, str], ...]]:
-    """The record with its moves followed, and those moves. Changed code stays changed."""
+    """Return the record updated for moved code, and the moves. Changed code stays changed."""
     moves = {each.place: each.now for each in scopes if each.now}
     anchor_moves = {}
     fingerprints = dict(record.fingerprints)
@@ -26,17 +23,17 @@ def followed(
         stored = record.fingerprints.get(each.place)
         stale = each.freshness in STALE
         was, now = Anchor.parse(each.place), Anchor.parse(each.now or each.place)
-        # An old fingerprint belongs with its old line numbers: they lead to the earlier code.
+        # A stale anchor keeps its line numbers, which are needed to find the earlier code.
         if (now := now._replace(lines=was.lines) if stale else now) != was:
             anchor_moves[each.place] = str(now)
         place = anchor_moves.get(each.place, each.place)
         if not stale and (stored is None or (each.now and Fingerprint.parse(stored))):
             with contextlib.suppress(InputError):
-                stored = fingerprint(place, tree, ignore_warning)
+                stored = fingerprint_anchor(place, tree, ignore_warning)
         if stored:
             fingerprints[place] = stored
-    new = replace(record, anchors=_moved(record.anchors, anchor_moves))
-    new = replace(new, files=_moved(record.files, moves))
+    new = replace(record, anchors=_apply_moves(record.anchors, anchor_moves))
+    new = replace(new, files=_apply_moves(record.files, moves))
     kept = {place: fingerprints[place] for place in new.anchors if place in fingerprints}
     changes = tuple(dict.fromkeys([*anchor_moves.items(), *moves.items()]))
     return replace(new, fingerprints=kept) if anchors else new, changes
@@ -45,12 +42,12 @@ def followed(
 def confirmed(
     record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], tree: WorkingTree
 ) -> Record:
-    """The record tied to the code as it is now, without the places that are gone."""
+    """Return the record with new fingerprints, and without anchors and patterns that are gone."""
     fingerprints = {}
     for each in anchors:
         place = each.now or each.place
         try:
-            fingerprints[place] = fingerprint(place, tree, ignore_warning)
+            fingerprints[place] = fingerprint_anchor(place, tree, ignore_warning)
         except InputError:
             if each.freshness == "changed":
                 raise
@@ -58,8 +55,8 @@ def confirmed(
                 fingerprints[place] = stored
     return replace(
         record,
-        anchors=_moved(record.anchors, _destinations(anchors)),
-        files=_moved(record.files, _destinations(scopes)),
+        anchors=_apply_moves(record.anchors, _destinations(anchors)),
+        files=_apply_moves(record.files, _destinations(scopes)),
         fingerprints=fingerprints,
     )
 
@@ -68,5 +65,5 @@ def _destinations(findings: Sequence[Finding]) -> dict[str, str]:
     return {f.place: "" if f.freshness == "gone" else f.now or f.place for f in findings}
 
 
-def _moved(places: Sequence[str], moves: Mapping[str, str]) -> tuple[str, ...]:
+def _apply_moves(places: Sequence[str], moves: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(filter(None, dict.fromkeys(moves.get(place, place) for place in places)))

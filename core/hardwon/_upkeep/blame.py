@@ -1,14 +1,12 @@
-"""Telling what one change made stale from what was stale before it."""
-
-from __future__ import annotations
+"""Separating the findings that one change caused from those that were stale before it."""
 
 from collections.abc import Sequence
 
 from hardwon._anchors.anchor import Anchor
 from hardwon._anchors.compare import compare, reader_for
 from hardwon._anchors.findings import STALE, Finding
-from hardwon._anchors.fingerprint import Fingerprint, take, twins
-from hardwon._anchors.trace import nearest
+from hardwon._anchors.fingerprint import Fingerprint, find_copies, take_fingerprint
+from hardwon._anchors.tracking import nearest_files
 from hardwon._anchors.working_tree import WorkingTree
 from hardwon._base.errors import InputError
 from hardwon._model.matching import ancestors, matches
@@ -17,7 +15,7 @@ from hardwon._system.diff import read_change
 
 
 class Blame:
-    """Everything since HEAD, or since the merge base with `base`."""
+    """Attributes findings to the change since HEAD, or since the merge base with `base`."""
 
     def __init__(self, tree: WorkingTree, base: str | None) -> None:
         self._tree = tree
@@ -25,53 +23,54 @@ class Blame:
         self._start, self._files = change.start, set(change.files)
 
     def anchors(self, record: Record, findings: Sequence[Finding]) -> tuple[Finding, ...]:
-        """The findings that the change is to blame for."""
+        """Return the anchor findings that the change caused."""
         return tuple(
-            f for f in findings if (f.freshness != "fresh" or f.now) and self._broke(record, f)
+            f for f in findings if (f.freshness != "fresh" or f.now) and self._caused(record, f)
         )
 
     def scopes(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
-        """The findings that the change is to blame for."""
+        """Return the file pattern findings that the change caused."""
         return tuple(
             each
             for each in findings
             if each.freshness != "fresh" and any(matches(each.place, path) for path in self._files)
         )
 
-    def _broke(self, record: Record, finding: Finding) -> bool:
+    def _caused(self, record: Record, finding: Finding) -> bool:
         anchor = Anchor.parse(finding.place)
         touched = anchor.path in self._files
         if self._start is None:
             return True
         if touched and self._files.intersection(ancestors(anchor.path)[1:]):
-            return True  # It lies in a submodule, whose earlier files this repository lacks.
+            return True  # It is in a submodule, whose earlier files are not available here.
         stored = record.fingerprints.get(finding.place, "")
         if (fingerprint := Fingerprint.parse(stored)) is None:
             return touched and self._existed(anchor, self._start)
-        if touched and self._held(anchor, fingerprint, anchor.path, self._start):
+        if touched and self._had_code(anchor, fingerprint, anchor.path, self._start):
             return True
         if finding.freshness not in STALE:
             return False
         # The code may have moved before this change, or have been written as a part of it.
-        others = nearest(anchor.path, self._files)
-        if any(self._held(anchor, fingerprint, path, self._start) for path in others):
+        others = nearest_files(anchor.path, self._files)
+        if any(self._had_code(anchor, fingerprint, path, self._start) for path in others):
             return True
         committed = record.tier == "project" and self._tree.source_at(self._start, record.location)
         if committed and stored in committed.text:
             return False
         return touched and (record.tier == "project" or not self._existed(anchor, self._start))
 
-    def _held(self, anchor: Anchor, fingerprint: Fingerprint, path: str, commit: str) -> bool:
+    def _had_code(self, anchor: Anchor, fingerprint: Fingerprint, path: str, commit: str) -> bool:
         if (source := self._tree.source_at(commit, path)) is None:
             return False
         state = compare(anchor, fingerprint, source).state
         if state != "absent" or not anchor.name:
             return state == "same"
-        return bool(twins(fingerprint, source, reader_for(fingerprint, source), anchor.name[-1]))
+        reader = reader_for(fingerprint, source)
+        return bool(find_copies(fingerprint, source, reader, anchor.name[-1]))
 
     def _existed(self, anchor: Anchor, commit: str) -> bool:
         source = self._tree.source_at(commit, anchor.path)
         try:
-            return bool(source and take(anchor, source))
+            return bool(source and take_fingerprint(anchor, source))
         except InputError:
             return False

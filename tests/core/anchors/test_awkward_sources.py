@@ -80,7 +80,7 @@ def test_deeply_nested_code_does_not_overflow_the_stack(repo, memory):
 
 
 def test_a_missing_grammar_falls_back_to_content_and_says_so(repo, memory, record, monkeypatch):
-    monkeypatch.setattr(syntax, "load", lambda _language: None)
+    monkeypatch.setattr(syntax, "load_grammar", lambda _language: None)
     repo.write("a.py", CODE.replace("a + b", "a+b  # why").replace("1", "2"))
     assert finding(memory).freshness == "fresh"
     assert "tree-sitter-python is missing" in finding(memory).note
@@ -89,10 +89,17 @@ def test_a_missing_grammar_falls_back_to_content_and_says_so(repo, memory, recor
         assert finding(memory).freshness == "changed"
 
 
-def test_a_fingerprint_taken_without_a_grammar_outlives_its_arrival(repo, memory, monkeypatch):
+def test_without_tree_sitter_code_is_compared_as_text(repo, memory, record, monkeypatch):
+    monkeypatch.delitem(sys.modules, syntax.__name__)
+    monkeypatch.setitem(sys.modules, "tree_sitter", None)
+    repo.write("a.py", CODE.replace("1", "2"))
+    assert (finding(memory).freshness, "is missing" in finding(memory).note) == ("fresh", True)
+
+
+def test_a_fingerprint_taken_without_a_grammar_survives_installing_it(repo, memory, monkeypatch):
     repo.write("a.py", CODE)
     with monkeypatch.context() as patch:
-        patch.setattr(syntax, "load", lambda _language: None)
+        patch.setattr(syntax, "load_grammar", lambda _language: None)
         memory.remember("Mind it.", anchors=["a.py::pay"])
     assert "is missing" in repo.warnings[0]
     repo.write("a.py", CODE.replace("1", "2"))
@@ -201,11 +208,11 @@ def test_a_corrupt_or_unwritable_cache_still_answers(repo, memory, record):
 
 def test_a_timeout_skips_a_large_file_and_an_untimed_call_does_not(repo, memory, record):
     repo.write("a.py", CODE.replace("+", "-") + f"# {'-' * 900_000}\n")
-    with repo.open(timeout=2) as hurried:
-        assert hurried.recall("totals").hits[0].freshness == "fresh"
+    with repo.open(timeout=2) as timed:
+        assert timed.recall("totals").hits[0].freshness == "fresh"
     assert repo.json("recall", "totals")["hits"][0]["freshness"] == "changed"
-    with repo.open(timeout=2) as hurried:
-        assert hurried.recall("totals").hits[0].freshness == "changed"
+    with repo.open(timeout=2) as timed:
+        assert timed.recall("totals").hits[0].freshness == "changed"
 
 
 def test_threads_share_one_memory(repo, memory, record):

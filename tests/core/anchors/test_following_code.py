@@ -98,7 +98,7 @@ def test_code_that_moved_and_changed_stays_changed_after_an_update(shop, memory)
 
 
 @pytest.mark.parametrize("committed", [False, True])
-def test_a_twin_in_the_same_file_is_not_a_move(repo, memory, committed):
+def test_an_identical_function_in_the_same_file_is_not_a_move(repo, memory, committed):
     twin = PAY.replace("pay", "retry")
     repo.write("a.py", PAY + twin)
     memory.remember("Mind it.", anchors=["a.py::pay"])
@@ -272,7 +272,7 @@ def test_lines_that_a_formatter_shifts_and_respells_are_fresh(repo, memory):
     assert found(memory) == [("fresh", "a.py:5-6")]
 
 
-def test_namesakes_that_move_together_to_a_reformatted_file_have_moved(repo, memory):
+def test_same_named_methods_that_move_to_a_reformatted_file_have_moved(repo, memory):
     code = "class A:\n    def f(self): return 1\nclass B:\n    def f(self): return 2\n"
     repo.write("a.py", code)
     memory.remember("Mind both.", anchors="a.py::f")

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from hardwon_plugins.commands.review.walk import Walk
+from hardwon_plugins.commands.review.interactive import InteractiveReview
 from support import HARDWON, ids
 
 LAPSED = {"status": "approved", "due": "2001-01-01"}
@@ -27,7 +27,7 @@ def statuses(memory):
 
 @pytest.fixture
 def editor(tmp_path, monkeypatch):
-    """Sets an editor that makes one of these replacements each time that it runs."""
+    """Set an editor that makes one of these replacements each time that it runs."""
 
     def choose(*replacements):
         script = tmp_path / "editor.py"
@@ -94,10 +94,10 @@ def test_piped_answers_are_taken_in_order(repo, memory, answers):
     assert "1 approved, 1 rejected, 2 still waiting." in output
 
 
-def test_a_piped_answer_that_means_nothing_stops_the_walk(repo, memory):
+def test_a_piped_answer_that_is_invalid_stops_the_review(repo, memory):
     for name in "123":
         propose(repo, name, f"Lesson {name}.")
-    assert '"yes" is no answer for 2' in repo.run("review", stdin="a yes a", code=2).stderr
+    assert '"yes" is not a valid answer for 2' in repo.run("review", stdin="a yes a", code=2).stderr
     assert statuses(memory) == ["approved", "proposed", "proposed"]
 
 
@@ -110,13 +110,13 @@ def test_the_whole_text_is_shown_without_its_escape_codes(repo):
 
 def test_a_text_that_changed_after_it_was_shown_is_not_approved(repo, memory, monkeypatch):
     propose(repo, "one")
-    ask = Walk._ask
+    ask = InteractiveReview._ask
 
     def slowly(*arguments):
         propose(repo, "one", "Something else.")
         return ask(*arguments)
 
-    monkeypatch.setattr(Walk, "_ask", slowly)
+    monkeypatch.setattr(InteractiveReview, "_ask", slowly)
     assert "changed while you were reading" in repo.run("review", stdin="a", code=1).stderr
     assert statuses(memory) == ["proposed"]
 
@@ -210,13 +210,13 @@ def test_a_stale_lesson_is_shown_with_its_change_and_confirmed(repo, memory, sta
 
 def test_a_lesson_whose_code_is_gone_needs_a_new_place_before_approval(repo, memory, stale, editor):
     repo.write("src/pay.py", "class Till:\n    cash = []\n")
-    assert '"a" is no answer' in repo.run("review", stdin="a", code=2).stderr
+    assert '"a" is not a valid answer' in repo.run("review", stdin="a", code=2).stderr
     editor(("::pay", "::Till"))
     repo.run("review", stdin="e a")
     assert (memory.get(stale.id).anchors, queue(repo)) == (("src/pay.py::Till",), [])
 
 
-def test_in_a_terminal_one_key_is_enough_and_a_refused_edit_can_be_mended(repo, memory, editor):
+def test_in_a_terminal_one_key_is_enough_and_a_refused_edit_can_be_fixed(repo, memory, editor):
     pty = pytest.importorskip("pty")
     termios = pytest.importorskip("termios")
     for name in "12":

@@ -1,6 +1,4 @@
-"""A reviewer's answers, one key each, from a terminal or from a pipe."""
-
-from __future__ import annotations
+"""Reading a reviewer's one-key answers from a terminal or a pipe."""
 
 import itertools
 import re
@@ -14,18 +12,18 @@ from hardwon.plugin import decode
 _WORDS = ("approve", "reject", "edit", "skip", "quit")
 
 
-def answers() -> Iterator[str] | None:
-    """The keys as they come, or None if there is nobody to ask."""
+def read_answers() -> Iterator[str] | None:
+    """Return an iterator over the answers, or None if there is no terminal and no piped input."""
     if sys.stdin is None:
         return None
     if sys.stdin.isatty():
-        return _pressed() if sys.stdout.isatty() else None
-    piped = _piped()
+        return _terminal_keys() if sys.stdout.isatty() else None
+    piped = _piped_keys()
     first = next(piped, None)
     return itertools.chain([first], piped) if first else None
 
 
-def _pressed() -> Iterator[str]:
+def _terminal_keys() -> Iterator[str]:
     try:
         while key := click.getchar():
             yield key.lower()
@@ -33,8 +31,8 @@ def _pressed() -> Iterator[str]:
         return
 
 
-def _piped() -> Iterator[str]:
-    """Keys or whole words, on lines of their own or not. Lines are read only as they are needed."""
+def _piped_keys() -> Iterator[str]:
+    """Yield a key for each piped key or word, reading lines only as they are needed."""
     for line in sys.stdin.buffer:
         for word in decode(line, "stdin").lower().replace(",", " ").split():
             if word in _WORDS:

@@ -1,30 +1,26 @@
-"""What is waiting for a person, and why."""
-
-from __future__ import annotations
+"""The review queue: the records that need a person's decision, and why."""
 
 from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from hardwon import Memory, Record
-
-if TYPE_CHECKING:
-    from hardwon.results import Verdict
+from hardwon.plugin import severity_rank
+from hardwon.results import Verdict
 
 Reason = Literal["edited", "proposed", "agent-written", "due", "stale"]
 
 # In the order in which they are reviewed. An edited lesson is withheld, so it comes first.
-EXPLAINED: dict[Reason, str] = {
+REASON_TEXT: dict[Reason, str] = {
     "edited": "edited after approval, and withheld until it is approved again",
     "proposed": "proposed",
     "agent-written": "an agent's private note; approving shares it with the team",
     "due": "past its review date; is it still true?",
     "stale": "its code has changed or gone; is it still true?",
 }
-_SEVERITIES = ("critical", "high", "medium", "low", None)
 
 
-class Waiting(NamedTuple):
+class QueueItem(NamedTuple):
     """A record in the queue. It has a `verdict` if its code has changed or gone."""
 
     record: Record
@@ -32,25 +28,24 @@ class Waiting(NamedTuple):
     verdict: Verdict | None
 
     @property
-    def flag(self) -> str:
-        """What is amiss with the scope of a record that is about to be shared, if anything."""
+    def scope_warning(self) -> str:
+        """Return a warning if a record that is about to be shared has no precise scope."""
         record = self.record
-        placed = record.files or record.anchors or record.routes
-        if placed or self.reason not in ("proposed", "agent-written"):
+        has_scope = record.files or record.anchors or record.routes
+        if has_scope or self.reason not in ("proposed", "agent-written"):
             return ""
         if record.areas:
-            return f"No scope but whole areas ({', '.join(record.areas)})"
-        return "No scope, so only its words will find it"
+            return f"No scope other than broad areas ({', '.join(record.areas)})"
+        return "No scope, so only a text search will find it"
 
 
-def waiting(memory: Memory) -> list[Waiting]:
-    """The queue: by reason, and then the gravest and surest first."""
+def review_queue(memory: Memory) -> list[QueueItem]:
+    """Return the queue, sorted by reason, then by highest severity and confidence."""
     active = {record.id for record in memory.list(active=True)}
     stale = stale_verdicts(memory)
     reasons = ((record, _reason(record, active, stale)) for record in memory.list())
-    return sorted(
-        (Waiting(r, reason, stale.get(r.id)) for r, reason in reasons if reason), key=_order
-    )
+    items = (QueueItem(r, reason, stale.get(r.id)) for r, reason in reasons if reason)
+    return sorted(items, key=_sort_key)
 
 
 def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
@@ -60,11 +55,11 @@ def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
 def _reason(record: Record, active: Collection[str], stale: Collection[str]) -> Reason | None:
     if record.status == "proposed":
         return "proposed"
-    if record.status != "approved" or _past(record.expires):
+    if record.status != "approved" or _parse_if_past(record.expires):
         return None
     if record.id not in active:
         return "edited" if record.edited else None
-    if record.type == "failure":  # A failure card retires by itself.
+    if record.type == "failure":  # A failure card needs no review: it retires automatically.
         return None
     if record.agent_written and record.tier == "private":
         return "agent-written"
@@ -72,15 +67,15 @@ def _reason(record: Record, active: Collection[str], stale: Collection[str]) -> 
 
 
 def _overdue(record: Record) -> bool:
-    """Whether the review date has come, and nobody has vouched for the record since."""
-    if not (record.review and (due := _past(record.review.due))):
+    """Return whether the review date has passed with no approval or confirmation since."""
+    if not (record.review and (due := _parse_if_past(record.review.due))):
         return False
-    vouched = (_past(s.time) for s in record.review.trail if s.action in ("approve", "confirm"))
-    return not any(moment and moment >= due for moment in vouched)
+    steps = (step for step in record.review.trail if step.action in ("approve", "confirm"))
+    return not any((time := _parse_if_past(step.time)) and time >= due for step in steps)
 
 
-def _past(time: str | None) -> datetime | None:
-    """The moment, if there is one and it has come."""
+def _parse_if_past(time: str | None) -> datetime | None:
+    """Parse a time, and return it only if it is valid and not in the future."""
     try:
         moment = datetime.fromisoformat(time or "")
     except ValueError:
@@ -89,7 +84,7 @@ def _past(time: str | None) -> datetime | None:
     return moment if moment <= datetime.now(UTC) else None
 
 
-def _order(item: Waiting) -> tuple[int, int, float, str]:
+def _sort_key(item: QueueItem) -> tuple[int, int, float, str]:
     record = item.record
-    severity = _SEVERITIES.index(record.severity)
-    return list(EXPLAINED).index(item.reason), severity, -(record.confidence or 0), record.id
+    severity = -severity_rank(record.severity)
+    return list(REASON_TEXT).index(item.reason), severity, -(record.confidence or 0), record.id

@@ -1,31 +1,29 @@
-"""The punctuation that a formatter may add or take away, language by language."""
-
-from __future__ import annotations
+"""Dropping the punctuation that a formatter may add or remove, with rules for each language."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from hardwon._anchors.languages import Language
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _COUNTED_LOOPS = ("for_statement", "for_clause")
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
-def significant(node: Node, parent: str, data: bytes, language: Language) -> list[Node | str]:
-    """The children of a node that carry meaning, and any text between them.
+def significant_children(
+    node: Node, parent: str, data: bytes, language: Language
+) -> list[Node | str]:
+    """Return the children of a node that affect its meaning, and any text between them.
 
-    `parent` is the kind of its parent, which tree-sitter would look up from the root.
+    `parent` is the parent's type. It is passed in because tree-sitter is slow to look it up.
     """
     kind = node.type
     kept: list[Node] = []
     parts: list[Node | str] = []
     position = node.start_byte
     for child in node.children:
-        # Some grammars give a token no node.
+        # Some grammars have tokens without a node, so keep the text between children.
         if child.start_byte > position and (
             gap := data[position : child.start_byte].strip(b" \t\n\\;")
         ):
@@ -48,39 +46,39 @@ def _without(children: list[Node], *kinds: str) -> list[Node]:
 
 
 def _no_empty_arguments(_parent: str, children: list[Node]) -> list[Node]:
-    """`class A():` and `new A()`."""
+    """Drop the empty parentheses in `class A():` and `new A()`."""
     return [c for c in children if not (c.type.startswith("argument") and c.child_count == 2)]
 
 
 def _arrow_parameters(parent: str, children: list[Node]) -> list[Node]:
-    """`(x) => x`."""
-    lone = parent == "arrow_function" and sum(child.is_named for child in children) == 1
-    return _without(children, ",", *("()" if lone else ""))
+    """Drop the parentheses in `(x) => x`."""
+    single = parent == "arrow_function" and sum(child.is_named for child in children) == 1
+    return _without(children, ",", *("()" if single else ""))
 
 
 def _array_holes(_parent: str, children: list[Node]) -> list[Node]:
-    """A comma counts only where it leaves a hole, as in `[, second]`."""
+    """Keep a comma only where it leaves a hole, as in `[, second]`."""
     pairs = pairwise(children)
     return [*children[:1], *(b for a, b in pairs if b.type != "," or a.type in ("[", ","))]
 
 
 def _empty_statement(parent: str, children: list[Node]) -> list[Node]:
-    """In `for (;;)`, it tells which part is missing."""
+    """Keep an empty statement only in `for (;;)`, where it shows which part is missing."""
     return children if parent == "for_statement" else []
 
 
 def _leading_bar(_parent: str, children: list[Node]) -> list[Node]:
-    """`| A | B`."""
+    """Drop the first operator in `| A | B`."""
     return children[1:] if children and children[0].type in ("|", "&") else children
 
 
 def _jsx_space(_parent: str, children: list[Node]) -> list[Node]:
-    """`{" "}` stands for a space that fell at the end of a line."""
+    """Drop `{" "}`, which formatters write for a space at the end of a line."""
     return [] if [child.text for child in children[1:-1]] in ([b'" "'], [b"' '"]) else children
 
 
 def _rust_block(parent: str, children: list[Node]) -> list[Node]:
-    """The braces around the one expression of a match arm or a closure."""
+    """Drop the braces around the only expression of a match arm or a closure."""
     inner = children[1:-1]
     if len(inner) == 1 and parent in ("match_arm", "closure_expression"):
         ends = inner[0].children[-1:]
@@ -90,25 +88,25 @@ def _rust_block(parent: str, children: list[Node]) -> list[Node]:
 
 
 def _rust_statement(_parent: str, children: list[Node]) -> list[Node]:
-    """A semicolon drops a value, so it counts unless there is none."""
+    """Drop a semicolon after an expression with no value. Elsewhere it discards the value."""
     valueless = (*_JUMPS, "for_expression", "while_expression")
     return _without(children, ";") if children[0].type in valueless else children
 
 
 def _trailing_comma(_parent: str, children: list[Node]) -> list[Node]:
-    """A macro's input is flat, so only its last comma is idle."""
+    """Drop only the last comma of a macro's input, since the others separate its arguments."""
     return [*children[:-2], *_without(children[-2:], ",")]
 
 
 def _signed_number(_parent: str, children: list[Node]) -> Sequence[Node | str]:
-    """`- 1`, which C's grammar reads as one token once the space is gone."""
+    """Join `- 1` into one token, which is how C's grammar reads `-1`."""
     if [child.type for child in children] != ["-", "number_literal"]:
         return children
     return ["-" + (children[1].text or b"").decode().lower()]
 
 
 def _split_string(_parent: str, children: list[Node]) -> Sequence[Node | str]:
-    """`"a long " + "text"`, which a formatter cut to fit the line."""
+    """Join `"a long " + "text"`, which a formatter split to fit the line."""
     parts, before, texts = children, [], []
     while len(parts) == 3 and parts[1].type == "+" and parts[2].type == "string_literal":
         texts.append(parts[2])

@@ -1,6 +1,4 @@
-"""Going through the queue with a person."""
-
-from __future__ import annotations
+"""The interactive review: show each queued record, and apply the reviewer's answer."""
 
 import sys
 from collections import defaultdict
@@ -12,55 +10,55 @@ import click
 from hardwon import InputError, LifecycleError, NotFoundError, Record, UsageError
 from hardwon.plugin import Item, Report, printable, shorten
 from hardwon_plugins.commands.items import full
-from hardwon_plugins.commands.review.draft import changes, draft_of, run_editor
-from hardwon_plugins.commands.review.queue import EXPLAINED, Waiting, stale_verdicts
-from hardwon_plugins.commands.review.suggestions import Suggestions
+from hardwon_plugins.commands.review.draft import changed_fields, run_editor, to_draft
+from hardwon_plugins.commands.review.queue import REASON_TEXT, QueueItem, stale_verdicts
+from hardwon_plugins.commands.review.suggestions import PathSuggester
 from hardwon_plugins.commands.shell import Shell
 from hardwon_plugins.commands.verify import findings
 
-_SHOWN = 3
-_STANDING = ("due", "stale")  # These lessons are active, and the question is whether they stay so.
-_REFUSALS = {
+_MAX_SHOWN = 3
+_ACTIVE_REASONS = ("due", "stale")  # These lessons are already active, and may stay so.
+_REJECT_ACTIONS = {
     "edited": "revoke",
     **dict.fromkeys(("proposed", "agent-written"), "reject"),
-    **dict.fromkeys(_STANDING, "expire"),
+    **dict.fromkeys(_ACTIVE_REASONS, "expire"),
 }
 
 
 class _Quit(Exception):
-    """The reviewer has had enough."""
+    """The reviewer quit, or the piped answers ran out."""
 
 
-class Walk:
-    """One sitting. Each decision is stored as it is made, so stopping loses nothing.
+class InteractiveReview:
+    """One run through the queue. Each decision is saved at once, so stopping loses nothing.
 
     Attributes:
-        decided: The records that got a decision, as they now stand.
+        decided: The records that were decided on, in their new state.
     """
 
     def __init__(self, shell: Shell, answers: Iterator[str], actor: str | None) -> None:
         self.decided: list[Record] = []
         self._shell, self._memory = shell, shell.memory
         self._answers, self._actor = answers, actor
-        self._suggestions = Suggestions(self._memory.workspace)
+        self._suggester = PathSuggester(self._memory.workspace)
         self._conflicts = defaultdict(list)
         for conflict in self._memory.conflicts():
             for id in conflict.ids:
                 self._conflicts[id].append(conflict)
 
-    def through(self, queue: Sequence[Waiting]) -> None:
+    def run(self, queue: Sequence[QueueItem]) -> None:
         for number, item in enumerate(queue, 1):
             try:
-                self._review(item, f"{number} of {len(queue)}: {EXPLAINED[item.reason]}")
+                self._review(item, f"{number} of {len(queue)}: {REASON_TEXT[item.reason]}")
             except NotFoundError:
-                self._say(f"{item.record.id} has been deleted meanwhile.")
+                self._print(f"{item.record.id} was deleted during the review.")
             except (_Quit, KeyboardInterrupt):
                 click.echo()
                 return
 
-    def _review(self, item: Waiting, heading: str) -> None:
+    def _review(self, item: QueueItem, heading: str) -> None:
         draft, shown = "", None
-        paths = self._suggestions.of(item.record, by_content=True) if item.flag else []
+        paths = self._suggester.suggest(item.record, by_content=True) if item.scope_warning else []
         while (record := self._memory.get(item.record.id)).status == item.record.status:
             if record != item.record:
                 verdict = item.verdict and stale_verdicts(self._memory).get(record.id)
@@ -70,42 +68,42 @@ class Walk:
                 shown = record
             key = self._ask(item, len(paths))
             try:
-                if key == "e":  # A draft that was refused is kept, so that it can be mended.
-                    draft = run_editor(draft or draft_of(record))
-                    self._change(record, changes(record, draft))
+                if key == "e":  # An invalid draft is kept, so that it can be fixed.
+                    draft = run_editor(draft or to_draft(record))
+                    self._apply_edit(record, changed_fields(record, draft))
                 elif key.isdigit():
-                    self._change(record, {"files": [*record.files, paths[int(key) - 1]]})
+                    self._apply_edit(record, {"files": [*record.files, paths[int(key) - 1]]})
                 else:
                     self._decide(item, key)
                     return
                 draft = ""
             except (InputError, LifecycleError, UsageError) as error:
-                if not sys.stdin.isatty():  # The next answer was given without seeing this.
+                if not sys.stdin.isatty():  # Later piped answers assume that this step worked.
                     raise
-                self._say(f"error: {error}" + ". Press e to go on with your edit." * (key == "e"))
-        self._say(f"{record.id} has been {record.status} meanwhile.")
+                self._print(f"error: {error}" + ". Press e to continue your edit." * (key == "e"))
+        self._print(f"{record.id} was {record.status} elsewhere during the review.")
 
-    def _change(self, record: Record, fields: dict[str, Any]) -> None:
+    def _apply_edit(self, record: Record, fields: dict[str, Any]) -> None:
         if fields:
             self._memory.edit(record.id, **fields)
         else:
-            self._say("Nothing was changed.")
+            self._print("Nothing was changed.")
 
-    def _decide(self, item: Waiting, key: str) -> None:
+    def _decide(self, item: QueueItem, key: str) -> None:
         memory, record = self._memory, item.record
         if key == "s":
             return
         if key == "r":
-            record = getattr(memory, _REFUSALS[item.reason])(record.id, actor=self._actor)
-        elif item.reason in _STANDING:
-            record = self._uphold(item)
+            record = getattr(memory, _REJECT_ACTIONS[item.reason])(record.id, actor=self._actor)
+        elif item.reason in _ACTIVE_REASONS:
+            record = self._confirm(item)
         else:
             record = memory.approve(record.id, actor=self._actor, digest=record.digest)
         self.decided.append(record)
-        self._say(f"{record.status.capitalize()}.")
+        self._print(f"{record.status.capitalize()}.")
 
-    def _uphold(self, item: Waiting) -> Record:
-        """Say of an active lesson that it is still true, as it was shown."""
+    def _confirm(self, item: QueueItem) -> Record:
+        """Confirm that an active lesson is still true, unless it changed after it was shown."""
         memory, record = self._memory, item.record
         if record.edited:
             record = memory.approve(record.id, actor=self._actor, digest=record.digest)
@@ -115,19 +113,19 @@ class Walk:
             record = memory.confirm(record.id, actor=self._actor)
         return record
 
-    def _show(self, item: Waiting, heading: str, paths: Sequence[str]) -> None:
+    def _show(self, item: QueueItem, heading: str, paths: Sequence[str]) -> None:
         record, whole = item.record, full(item.record)
         trail = record.review.trail if record.review else ()
         why = [step.reason for step in trail[:1] if step.action == "propose" and step.reason]
         lines = [*whole.lines, *(f"why:     {reason}" for reason in why)]
-        lines += [f"seen in: {each}" for each in record.origin.evidence[:_SHOWN]]
+        lines += [f"seen in: {each}" for each in record.origin.evidence[:_MAX_SHOWN]]
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
         if item.verdict:
             items.append(Item("Its code", lines=findings(item.verdict)))
         offered = [f"{n}  {path}" for n, path in enumerate(paths, 1) if path not in record.files]
-        if item.flag:
+        if item.scope_warning:
             how = "Add a path by its number, or with e." if offered else "Add a path with e."
-            items.append(Item(f"{item.flag}. {how}", lines=offered))
+            items.append(Item(f"{item.scope_warning}. {how}", lines=offered))
         elif offered:
             items.append(Item("More paths to add", lines=offered))
         click.echo()
@@ -137,20 +135,21 @@ class Walk:
         gone = {record.id} | {each.id for each in self.decided if each.status != "approved"}
         for conflict in self._conflicts[record.id]:
             if others := [id for id in conflict.ids if id not in gone]:
-                more = f" and {len(others) - _SHOWN:,} more" if len(others) > _SHOWN else ""
-                yield Item(f"In conflict with {', '.join(others[:_SHOWN])}{more}", conflict.kind)
+                more = f" and {len(others) - _MAX_SHOWN:,} more" if len(others) > _MAX_SHOWN else ""
+                names = ", ".join(others[:_MAX_SHOWN])
+                yield Item(f"In conflict with {names}{more}", conflict.kind)
 
-    def _ask(self, item: Waiting, paths: int) -> str:
-        standing = item.reason in _STANDING
+    def _ask(self, item: QueueItem, paths: int) -> str:
+        active = item.reason in _ACTIVE_REASONS
         choices = {
-            "a": "[a]pprove as still true" if standing else "[a]pprove",
-            "r": "[r]etire" if standing else f"[r]{_REFUSALS[item.reason][1:]}",
+            "a": "[a]pprove as still true" if active else "[a]pprove",
+            "r": "[r]etire" if active else f"[r]{_REJECT_ACTIONS[item.reason][1:]}",
             "e": "[e]dit",
             "s": "[s]kip",
             "q": "[q]uit",
         }
-        if standing and item.verdict and item.verdict.freshness == "gone":
-            del choices["a"]  # It needs a new place first.
+        if active and item.verdict and item.verdict.freshness == "gone":
+            del choices["a"]  # Its anchor or file pattern must be edited first.
         keys = [*choices, *map(str, range(1, paths + 1))]
         numbers = [f"[1{f'-{paths}' * (paths > 1)}] add path"] if paths else []
         click.secho(f"\n{'  '.join([*choices.values(), *numbers])} > ", bold=True, nl=False)
@@ -162,10 +161,10 @@ class Walk:
                 return key
             if not sys.stdin.isatty():  # Reading on would give later answers to the wrong records.
                 click.echo()
-                wrong = f'"{shorten(key, 20)}" is no answer for {item.record.id}'
+                wrong = f'"{shorten(key, 20)}" is not a valid answer for {item.record.id}'
                 raise UsageError(f"{wrong}; use one of {', '.join(keys)}")
         raise _Quit
 
-    def _say(self, message: str) -> None:
+    def _print(self, message: str) -> None:
         self._shell.flush()
         click.echo(printable(message))

@@ -1,6 +1,4 @@
-"""Reading a file that no grammar reads: by its words, its headings and its indentation."""
-
-from __future__ import annotations
+"""Reading a file without a grammar, using its words, headings and indentation."""
 
 import re
 
@@ -9,7 +7,7 @@ from hardwon._anchors.content import QUOTED, Content
 from hardwon._anchors.reader import Definition
 from hardwon._base.hashes import short_hash
 
-TEXT = "text"
+TEXT_GRAMMAR = "text"
 
 _PROSE = ("md", "mdx", "markdown", "txt", "rst", "adoc", "html", "xml")
 _INDENTED = ("py", "pyi", "pyw", "yml", "yaml", "mk", "makefile", "sass", "nim", "hs", "fs")
@@ -19,10 +17,10 @@ _KEYWORDS = (
 )
 
 
-class Plain:
-    """A Reader of any text."""
+class PlainTextReader:
+    """A Reader for any text file."""
 
-    grammar = TEXT
+    grammar = TEXT_GRAMMAR
     error_line = 0
 
     def __init__(self, content: Content, kind: str) -> None:
@@ -30,23 +28,22 @@ class Plain:
         self._kind = kind
 
     def find(self, name: Name, depth: int = 0) -> list[Definition]:
-        if whole := self._blocks(".".join(name), Lines(1, len(self._code))):
-            return [Definition(name, lines) for lines in whole]
-        found: list[Lines] = []
         within = Lines(1, len(self._code))
-        for part in name if len(name) > 1 else ():
-            if not (found := self._blocks(part, within)):
-                break
-            within = Lines(found[0].first + 1, found[0].last)
+        found = self._blocks(".".join(name), within)
+        if not found and len(name) > 1:  # Look for each part inside the block of the one before.
+            for part in name:
+                if not (found := self._blocks(part, within)):
+                    break
+                within = Lines(found[0].first + 1, found[0].last)
         return [Definition(name, lines) for lines in found]
 
     def symbols(self) -> list[list[Definition]]:
         return []
 
-    def shape(self, definition: Definition, called: str | None = None) -> str:
+    def shape(self, definition: Definition, old_name: str | None = None) -> str:
         return self.shape_of_lines(definition.lines)
 
-    def cuts_a_token(self, lines: Lines) -> bool:
+    def splits_a_token(self, lines: Lines) -> bool:
         return False
 
     def shape_of_lines(self, lines: Lines) -> str:
@@ -69,16 +66,16 @@ class Plain:
         return short_hash(tokens, 12)
 
     def _blocks(self, name: str, within: Lines) -> list[Lines]:
-        """The blocks that open with `name`, by the surest sign of a definition that there is."""
+        """Return the blocks that define `name`, trying the most reliable pattern first."""
         word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
         numbers = [n for n in range(within.first, within.last + 1) if name in self._code[n - 1]]
-        for sign in (
+        for pattern in (
             rf"^(?:#{{1,6}} |\[\[?){word}\]*\s*$",
             rf"""\b(?i:{_KEYWORDS}) ["`]?{word}""",
             rf"""^\s*+["']?{word}["']?\s*+(?:[:={{]|\(\) ?{{)""",
             rf"^\s*+(?!return |await |new )\w[^=(]{{0,200}}[ *&:]{word}\(",
         ):
-            if name and (opening := [n for n in numbers if re.search(sign, self._code[n - 1])]):
+            if name and (opening := [n for n in numbers if re.search(pattern, self._code[n - 1])]):
                 outermost = min(_indent(self._code[n - 1]) for n in opening)
                 return [self._block(n) for n in opening if _indent(self._code[n - 1]) == outermost]
         return []

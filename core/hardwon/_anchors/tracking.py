@@ -1,0 +1,187 @@
+"""Finding where fingerprinted code is now, after edits, renames and moves between files."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import chain, islice
+
+from hardwon._anchors.anchor import Anchor, Lines, Ranges
+from hardwon._anchors.compare import Match, compare, reader_for
+from hardwon._anchors.content import file_type
+from hardwon._anchors.diff import map_lines, short_diff
+from hardwon._anchors.findings import Finding
+from hardwon._anchors.fingerprint import Fingerprint, find_copies
+from hardwon._anchors.languages import LANGUAGES
+from hardwon._anchors.source import Source
+from hardwon._anchors.working_tree import WorkingTree
+from hardwon._base.errors import InputError
+from hardwon._model.matching import ancestors
+
+# How many files to search from each group of candidates.
+_MAX_CANDIDATES = 100
+_MAX_NEARBY_FILES = 30
+# Shorter code is so common that a copy under another name is no evidence of a move.
+_MIN_UNIQUE_LENGTH = 40
+
+
+def nearest_files(path: str, files: Iterable[str]) -> list[str]:
+    """Return the other files in the same language family as `path`, the closest first."""
+
+    def family(file: str) -> str:
+        kind = file_type(file)
+        return LANGUAGES[kind].family if kind in LANGUAGES else kind
+
+    def distance(file: str) -> tuple[bool, int, str]:
+        shared = len(folders.intersection(ancestors(file)))
+        return os.path.basename(file) != os.path.basename(path), -shared, file
+
+    wanted, folders = family(path), set(ancestors(path))
+    return sorted((file for file in files if family(file) == wanted and file != path), key=distance)
+
+
+class CodeTracker:
+    """Searches for one anchor's code."""
+
+    def __init__(self, anchor: Anchor, fingerprint: Fingerprint, tree: WorkingTree) -> None:
+        self._anchor = anchor
+        self._fingerprint = fingerprint
+        self._tree = tree
+
+    def find(self, source: Source | None, *, with_diff: bool) -> Finding:
+        """Return the anchor's finding. `source` is the anchor's file, if it still exists."""
+        anchor = self._anchor
+        if source is None and (renamed := self._tree.renamed_to(anchor.path)):
+            source = next(self._sources([renamed]), None)
+        match = compare(anchor, self._fingerprint, source) if source else Match("absent")
+        if match.state != "same":
+            missing = match.state == "absent" or self._only_declared(source)
+            if missing and (copy := self._find_moved(source)):
+                return Finding("", "moved", str(copy))
+            if source and anchor.lines:
+                match = self._track_lines(anchor.lines, source, match)
+            elif match.state == "absent" and (edited := self._find_moved_and_edited()):
+                source, match = edited
+        if source is None:
+            return Finding("", "gone", note=f"there is no file {anchor.path}")
+        if match.state == "absent":
+            note = match.note or f"it is no longer in {source.path}, and was found nowhere else"
+            return Finding("", "gone", note=note)
+        found = self._anchor_at(source, match.lines)
+        now = None if found == anchor else str(found)
+        if match.state == "same":
+            return Finding("", "fresh" if found.path == anchor.path else "moved", now, match.note)
+        diff = self._diff(source, match) if with_diff else ""
+        return Finding("", "changed", now, match.note, diff)
+
+    def _anchor_at(self, source: Source, lines: Ranges) -> Anchor:
+        anchor = self._anchor._replace(path=source.path)
+        return anchor._replace(lines=lines[0]) if anchor.lines and lines else anchor
+
+    @cached_property
+    def _last_match(self) -> tuple[str, Source, Ranges] | None:
+        """Return the last commit that has the fingerprinted code, with its file and lines then."""
+        for commit, source in self._tree.versions(self._anchor.path):
+            match = compare(self._anchor, self._fingerprint, source)
+            if match.state == "same":
+                lines = match.lines
+                if self._anchor.symbol and not lines:
+                    found = reader_for(self._fingerprint, source).find(self._anchor.name)
+                    lines = tuple(each.lines for each in found)
+                return commit, source, lines or (source.content.whole,)
+        return None
+
+    def _only_declared(self, source: Source | None) -> bool:
+        if source is None or source.no_text_reason or not self._anchor.symbol:
+            return False
+        return any(each.declaration for each in source.reader.find(self._anchor.name))
+
+    def _find_moved(self, own: Source | None) -> Anchor | None:
+        """Return where the same code is now. A copy that was already there is not a move."""
+        anchor, fingerprint = self._anchor, self._fingerprint
+        for source in chain([own] if own else [], self._sources(self._candidate_files())):
+            places = list(self._copies_in(source))
+            if self._last_match and self._last_match[0]:
+                places = [place for place in places if self._is_new(place)]
+            elif source is own:
+                places = places if len(places) >= fingerprint.copies else []
+            elif fingerprint.pieces and fingerprint.length < _MIN_UNIQUE_LENGTH:
+                places = [place for place in places if _short_name(place) == _short_name(anchor)]
+            if anchor.lines and fingerprint.length < _MIN_UNIQUE_LENGTH:
+                return None
+            if places:
+                return min(places, key=lambda place: _short_name(place) != _short_name(anchor))
+        return None
+
+    def _copies_in(self, source: Source) -> Iterator[Anchor]:
+        anchor, fingerprint = self._anchor, self._fingerprint
+        reader = None if source.no_text_reason else reader_for(fingerprint, source)
+        if reader and anchor.name and reader is not source.text_reader:
+            for symbol in find_copies(fingerprint, source, reader, anchor.name[-1]):
+                yield anchor.renamed(source.path, symbol[0].name)
+        elif (match := compare(anchor, fingerprint._replace(copies=1), source)).state == "same":
+            yield self._anchor_at(source, match.lines)
+
+    def _is_new(self, place: Anchor) -> bool:
+        """Return whether `place` did not exist yet when the code was last at its anchor."""
+        before = self._last_match and self._tree.source_at(self._last_match[0], place.path)
+        if not before:
+            return True
+        if place.symbol and not before.no_text_reason:
+            return all(each.declaration for each in before.reader.find(place.name))
+        return not any(self._copies_in(before))
+
+    def _find_moved_and_edited(self) -> tuple[Source, Match] | None:
+        """Return the only new definition of the symbol's name among files changed with its own."""
+        anchor = self._anchor
+        if not (anchor.symbol and self._last_match and self._last_match[0]):
+            return None
+        paths = nearest_files(anchor.path, self._tree.changed_with(anchor.path))
+        candidates = islice(self._tree.files_containing(anchor.name[-1:], paths), _MAX_CANDIDATES)
+        found = [
+            (source, match)
+            for source in self._sources(candidates)
+            if (match := compare(anchor, self._fingerprint, source)).lines
+            and self._is_new(anchor._replace(path=source.path))
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _track_lines(self, lines: Lines, source: Source, match: Match) -> Match:
+        """Classify lines that no longer match: changed, unless git shows that they were deleted."""
+        if self._last_match and not source.no_text_reason:
+            _, before, (old_lines, *_) = self._last_match
+            if now := map_lines(old_lines, before, source):  # They may only have been reformatted.
+                there = compare(self._anchor._replace(lines=now), self._fingerprint, source)
+                if there.state == "same":
+                    return there
+            return match._replace(state="different" if now else "absent", lines=(now or old_lines,))
+        return match._replace(state="different", lines=match.lines or (lines,))
+
+    def _candidate_files(self) -> Iterator[str]:
+        """Yield files changed with the anchor's, files that name its symbol, and nearby files."""
+        tree, anchor = self._tree, self._anchor
+        yield from nearest_files(anchor.path, tree.changed_with(anchor.path))[:_MAX_CANDIDATES]
+        related = nearest_files(anchor.path, tree.files)
+        if anchor.symbol:
+            yield from islice(tree.files_containing(anchor.name[-2:], related), _MAX_CANDIDATES)
+        yield from related[:_MAX_NEARBY_FILES]
+
+    def _sources(self, paths: Iterable[str]) -> Iterator[Source]:
+        seen = set()
+        for path in paths:
+            try:
+                source = None if path in seen else self._tree.source(path)
+            except InputError:
+                continue
+            seen.add(path)
+            if source:
+                self._tree.require_time(len(source.text))
+                yield source
+
+    def _diff(self, source: Source, match: Match) -> str:
+        if not self._last_match or source.no_text_reason or self._last_match[1].no_text_reason:
+            return ""
+        return short_diff(*self._last_match[1:], source, match.lines)
+
+
+def _short_name(anchor: Anchor) -> str:
+    return anchor.name[-1] if anchor.name else os.path.basename(anchor.path)
