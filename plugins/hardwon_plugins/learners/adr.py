@@ -1,6 +1,4 @@
-"""Architecture decision records, in Nygard's form, MADR's and their relatives."""
-
-from __future__ import annotations
+"""Learn from architecture decision records (ADRs) in Nygard's format, MADR and similar ones."""
 
 import re
 from dataclasses import replace
@@ -8,22 +6,14 @@ from itertools import takewhile
 
 from hardwon import Record, Review
 from hardwon.plugin import Proposal, Signal, shorten
-from hardwon_plugins.learners.documents import outline
+from hardwon_plugins.learners.documents import outline, sections
 from hardwon_plugins.learners.documents.dates import date_of
 from hardwon_plugins.learners.documents.outline import Document
-from hardwon_plugins.learners.documents.parts import (
-    ASIDE,
-    LEAD,
-    OTHER,
-    Parts,
-    Vocabulary,
-    entries,
-    sort,
-)
 from hardwon_plugins.learners.documents.prose import as_title, excerpt, is_unfilled
-from hardwon_plugins.learners.documents.scope import scoped
+from hardwon_plugins.learners.documents.scope import add_scope
+from hardwon_plugins.learners.documents.sections import ASIDE, LEAD, OTHER, Parts, Vocabulary
 
-_MAX_ASIDE = 320
+_MAX_EXCERPT = 320
 
 _PARTS = Vocabulary(
     {
@@ -56,7 +46,7 @@ _STATUSES = {
     "|akzeptiert|aceptad[oa]|accepté|aceit[oa]|принят",
     "proposed": r"proposed|draft|pending|(?:in|under) (?:review|discussion)|提议|提案|草",
 }
-# These leave the decision standing.
+# Phrases that mention superseding, but leave this decision in force.
 _NOT_RETIRED = re.compile(
     r"(?i)\b(?:partly|partially|not|be) super[sc]eded|super[sc]eded (?:in part|partially)"
     r"|super[sc]eded[ -]by\W*(?:n/a|none|$)|\b(?:super[sc]edes|replaces|amends)\b.*"
@@ -69,35 +59,35 @@ class AdrLearner:
     documents = True
 
     def understands(self, signal: Signal) -> float:
-        document = outline.glance(signal)
-        parts = sort(document, _PARTS)
-        found = parts.announced
+        document = outline.read_start(signal)
+        parts = sections.split_parts(document, _PARTS)
+        found = parts.present
         named = bool(_NAME.search(f"{signal.name} {parts.title} {document.front.get('status')}"))
         stated = bool(_status(document, parts)[0])
-        framed = len(found & {"context", "reason", "consequence"}) + stated + named
-        if outline.is_manual(signal) and not (stated and "decision" in found):
+        signs = len(found & {"context", "reason", "consequence"}) + stated + named
+        if outline.is_readme_like(signal) and not (stated and "decision" in found):
             return 0
-        if "decision" in found and (framed >= 2 or "context" in found):
+        if "decision" in found and (signs >= 2 or "context" in found):
             return 0.8 if stated or named else 0.7
         if stated and (named or _NUMBER.match(parts.title) or found >= {"context", "proposal"}):
             return 0.65
-        brief = "decision" in found and framed and len(document.headings) < 6
+        brief = "decision" in found and signs and len(document.headings) < 6
         return 0.4 if brief or re.match(r"ADR[ #-]{0,2}\d", parts.title) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
         document = outline.read(signal)
-        found = entries(document, _PARTS, lambda parts: "decision" in parts.announced)
+        found = sections.split_entries(document, _PARTS, lambda parts: "decision" in parts.present)
         proposals = [proposal for each in found if (proposal := _lesson(each, signal))]
         if not proposals:
-            signal.warn(f"{signal.name}: states no decision; it looks like an unfilled template")
+            signal.warn(f"{signal.name}: no decision found; it looks like an unfilled template")
         return proposals
 
 
 def _lesson(document: Document, signal: Signal) -> Proposal | None:
-    parts = sort(document, _PARTS)
-    choices = ("decision",) if "decision" in parts.announced else ("proposal", LEAD, OTHER)
+    parts = sections.split_parts(document, _PARTS)
+    choices = ("decision",) if "decision" in parts.present else ("proposal", LEAD, OTHER)
     decision = excerpt(next(filter(None, map(parts.sentences, choices)), []), 700)
-    if parts.blank or not decision:
+    if parts.is_template or not decision:
         return None
     status, stated = _status(document, parts)
     heading = _NUMBER.sub("", parts.title[:300])
@@ -105,8 +95,8 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     title = as_title(decision if untitled else heading.replace(". ", ", "))
     lines = [f"Status: {shorten(stated, 160)}"] if status not in ("", "accepted") else []
     lines.append(decision)
-    for label, said in (_reason(parts), ("Consequences", parts.sentences("consequence"))):
-        lines += [f"{label}: {excerpt(said, _MAX_ASIDE)}"] if said else []
+    for label, sentences in (_reason(parts), ("Consequences", parts.sentences("consequence"))):
+        lines += [f"{label}: {excerpt(sentences, _MAX_EXCERPT)}"] if sentences else []
     when = document.field("(?:decision )?date|decided(?: on)?|created|日期|日付|datum|fecha")
     record = Record(
         type="decision",
@@ -118,51 +108,52 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         confidence={"accepted": 0.8, "proposed": 0.4}.get(status, 0.6),
     )
     if status in ("rejected", "superseded"):
-        ended = Review(status="rejected" if status == "rejected" else "superseded")
-        record = replace(record, review=ended)
-    about = parts.of("decision", "proposal", "check", "consequence", "context", LEAD)
+        review = Review(status="rejected" if status == "rejected" else "superseded")
+        record = replace(record, review=review)
+    scope_blocks = parts.of("decision", "proposal", "check", "consequence", "context", LEAD)
     why = {
         "accepted": "The team accepted this decision",
         "proposed": "This decision is not accepted yet",
         "": "The team recorded this decision",
     }.get(status, f"This decision was {status}, so it is kept out of recall")
-    key = f"adr {parts.title.lower()} {decision}"  # It outlasts a change of status.
-    return Proposal(scoped(record, about, document, signal), why, key=key)
+    key = f"adr {parts.title.lower()} {decision}"  # The same after a change of status.
+    return Proposal(add_scope(record, scope_blocks, document, signal), why, key=key)
 
 
 def _reason(parts: Parts) -> tuple[str, list[str]]:
-    """The stated reasons, or else the context. A long one comes to its point at the end."""
-    if said := parts.sentences("reason"):
-        return "Why", said
-    said, last = parts.sentences("context"), parts.of("context")[-1:]
-    if sum(map(len, said)) > _MAX_ASIDE and last[0].kind == "text" and len(last[0].text) > 100:
-        said = [sentence for sentence in said if sentence in last[0].text] or said
-    return "Context", said
+    """Return a label and the reasons, or else the context (only its end, if it is long)."""
+    if sentences := parts.sentences("reason"):
+        return "Why", sentences
+    sentences, last = parts.sentences("context"), parts.of("context")[-1:]
+    is_long = sum(map(len, sentences)) > _MAX_EXCERPT
+    if is_long and last[0].kind == "text" and len(last[0].text) > 100:
+        sentences = [sentence for sentence in sentences if sentence in last[0].text] or sentences
+    return "Context", sentences
 
 
 def _status(document: Document, parts: Parts) -> tuple[str, str]:
-    """The status, and the words that state it. Being retired outranks having been accepted."""
-    # Further down, a status is that of an option or a task.
+    """Return the status and the text that states it. A retired status overrides "accepted"."""
+    # A status further down belongs to an option or a task.
     stated = [b for b in parts.of("status") if b.headings == parts.of("status")[0].headings]
     asides = {block.headings for block in parts.of(ASIDE) if len(block.headings) > 1}
     top = takewhile(lambda block: block.headings not in asides, document.blocks)
     head = Document(document.front, (), tuple(top))
-    said = [head.field("status|state|状态|ステータス"), *(b.text for s in stated for b in s.walk())]
-    said += re.findall(r"[\[(](\w+(?: by [^\])]*)?)[\])]", parts.title[:300])
+    texts = [head.field("status|state|状态|ステータス"), *(b.text for b in outline.flatten(stated))]
+    texts += re.findall(r"[\[(](\w+(?: by [^\])]*)?)[\])]", parts.title[:300])
     if not is_unfilled(successor := document.field("(?:super[sc]eded|replaced)[ -]?by")):
-        said.append(f"Superseded by {successor}")
+        texts.append(f"Superseded by {successor}")
     banner = r"(?i)\W*(?:this (?:\w+ ){1,3})?(?:super[sc]eded|deprecated|rejected)\b"
-    said += [block.text for block in parts.of(LEAD) if re.match(banner, block.text)]
+    texts += [block.text for block in parts.of(LEAD) if re.match(banner, block.text)]
     for status, words in _STATUSES.items():
-        for text in said:
-            if _opens_with(words, _NOT_RETIRED.sub("", text[:300])):
+        for text in texts:
+            if _states_status(words, _NOT_RETIRED.sub("", text[:300])):
                 return status, text
     return "", ""
 
 
-def _opens_with(words: str, text: str) -> bool:
-    """Whether a status leads the text or one of its clauses, and is not one of a menu."""
-    menu = sum(bool(re.search(each, text, re.IGNORECASE)) for each in _STATUSES.values()) > 2
+def _states_status(words: str, text: str) -> bool:
+    """Return whether a status starts the text or a clause, and is not in a list of choices."""
+    choices = sum(bool(re.search(each, text, re.IGNORECASE)) for each in _STATUSES.values())
     start = r"(?:^|[.,;(→>—–-])\W{0,8}(?:[\d-]{8,10}\W{1,4})?"
     filler = r"(?:(?:status|this \w+|was|is|has been|now|and|but|later)\W{1,4}){0,3}已?被?"
-    return not menu and bool(re.search(rf"{start}{filler}(?:{words})", text, re.IGNORECASE))
+    return choices <= 2 and bool(re.search(rf"{start}{filler}(?:{words})", text, re.IGNORECASE))

@@ -1,28 +1,27 @@
-"""CODEOWNERS: one lesson for each set of owners, less the paths that a later line takes away."""
-
-from __future__ import annotations
+"""Learn from CODEOWNERS: one lesson per set of owners, minus paths that later lines override."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from hardwon import InputError, Record
 from hardwon.plugin import Proposal, Signal, count, matches, printable, redact, shorten
 
 MAX_LINES = 5000
-_LISTED = 6
+_MAX_LISTED = 6
 
 _OWNER = re.compile(r"@@?[\w.-]+(?:/[\w.-]+)*|[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)")  # GitLab's.
-# Not one beside `**`, nor one that ends a name, which may be a folder's.
+# A single `*`, unless it is next to `**` or ends a name that could be a folder's.
 _LONE_STAR = re.compile(r"(?<!\*)(?<!\*\*/)\*(?!\*|/\*\*|$)|(?<=/)(?<!\*\*/)\*$")
 _WORDS = re.compile(r"(?:\\.|[^\s\\])+")
 
 
 @dataclass(frozen=True)
 class _Line:
-    """`written` is the pattern as the file has it. Only lines of one `section` override another."""
+    """A line of the file, with its pattern as `written`. It only overrides its own `section`."""
 
     written: str
     owners: tuple[str, ...]
@@ -30,7 +29,7 @@ class _Line:
 
     @cached_property
     def patterns(self) -> tuple[str, ...]:
-        """The paths of the line, in a record's spelling."""
+        """The line's pattern, converted to a record's patterns."""
         path = re.sub(r"\\(.)", r"\1", self.written).replace("?", "*")
         if not path.strip("*/") and path != "/*":
             return ("*",)
@@ -43,15 +42,15 @@ class _Line:
         return (path if "/" in path else f"/{path}",)
 
     @cached_property
-    def too_deep(self) -> tuple[str, ...]:
-        """What the patterns cover and the line does not: here, a star crosses no folder."""
+    def overmatches(self) -> tuple[str, ...]:
+        """Paths that `patterns` wrongly match, since a CODEOWNERS `*` does not match `/`."""
         path = self.patterns[0]
         stars = _LONE_STAR.finditer(path) if "/" in path else ()
         return tuple(f"{path[: star.start()]}*/*{path[star.end() :]}".lstrip("/") for star in stars)
 
     @cached_property
-    def ends(self) -> tuple[str, str]:
-        """What every path of the line starts with, and what it ends with."""
+    def affixes(self) -> tuple[str, str]:
+        """The prefix and the suffix that every matching path has."""
         start, star, rest = self.patterns[0].lstrip("/").partition("*")
         if not star:
             return start.rstrip("/") + "/", ""
@@ -62,33 +61,33 @@ class _Line:
     def is_file(self) -> bool:
         return "*" not in self.patterns[0] and bool(re.search(r"[^/]\.\w+$", self.patterns[0]))
 
-    def overlaps(self, other: _Line) -> bool:
-        """Whether some path could be in both. In doubt, it could."""
-        (start, end), (other_start, other_end) = self.ends, other.ends
+    def overlaps(self, other: Self) -> bool:
+        """Return whether a path could match both lines. If unsure, return True."""
+        (start, end), (other_start, other_end) = self.affixes, other.affixes
         if not (start.startswith(other_start) or other_start.startswith(start)):
             return False
         if self.is_file or other.is_file:
             return self.covers(other) or other.covers(self)
         return end.endswith(other_end) or other_end.endswith(end)
 
-    def covers(self, other: _Line) -> bool:
-        """Whether every path of the other line is in this one."""
+    def covers(self, other: Self) -> bool:
+        """Return whether this line matches every path that the other line matches."""
         path = other.patterns[0].lstrip("/")
         path += "*" if path.endswith("/") else ""
         inside = any(matches(pattern, path) for pattern in self.patterns)
-        return inside and not any(matches(pattern, path) for pattern in self.too_deep)
+        return inside and not any(matches(pattern, path) for pattern in self.overmatches)
 
 
 @dataclass
-class _Share:
-    """What one set of owners has: its `lines`, less the `later` ones that override them."""
+class _OwnerGroup:
+    """The `lines` of one set of owners, and the `later` lines that override them."""
 
     lines: list[_Line] = field(default_factory=list)
     later: dict[_Line, None] = field(default_factory=dict)
 
-    def admits(self, line: _Line, later: list[_Line]) -> bool:
-        """An exclusion holds for a whole record, so none may reach a line that it should not."""
-        if line.too_deep or self.lines[0].too_deep:
+    def can_add(self, line: _Line, later: list[_Line]) -> bool:
+        """Return whether the line can join without the group's exclusions wrongly hitting it."""
+        if line.overmatches or self.lines[0].overmatches:
             return False
         return not any(each.overlaps(line) for each in self.later.keys() - set(later))
 
@@ -109,12 +108,10 @@ class CodeownersLearner:
         return 0.6 if owned and (handles or pathlike) and valid >= 0.8 * len(lines) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        lines = list(_lines(signal))
+        lines = list(_parse_lines(signal))
         if len(lines) > MAX_LINES:
-            raise InputError(
-                f"{signal.name}: more than the limit of {MAX_LINES:,} rules; cut it down"
-            )
-        return [_proposal(share, signal) for share in _shares(lines)]
+            raise InputError(f"{signal.name}: more than the limit of {MAX_LINES:,} rules; trim it")
+        return [_proposal(group, signal) for group in _group_by_owners(lines)]
 
 
 def _words(line: str) -> list[str]:
@@ -128,7 +125,7 @@ def _is_rule(words: list[str]) -> bool:
     return all(len(owner) < 200 and _OWNER.fullmatch(owner.rstrip(",")) for owner in owners)
 
 
-def _lines(signal: Signal) -> Iterator[_Line]:
+def _parse_lines(signal: Signal) -> Iterator[_Line]:
     section = ""
     defaults: tuple[str, ...] = ()
     bad, good = [], 0
@@ -154,48 +151,49 @@ def _lines(signal: Signal) -> Iterator[_Line]:
         signal.warn(problem)
 
 
-def _shares(lines: list[_Line]) -> list[_Share]:
-    """The last line that matches a path owns it, even one that names nobody."""
-    shares: dict[tuple[str, frozenset[str]], list[_Share]] = {}
-    for at, line in enumerate(lines):
-        later = [x for x in lines[at + 1 :] if x.section == line.section and line.overlaps(x)]
-        for part, rivals in _standing(line, later):
-            own = shares.setdefault((line.section, frozenset(line.owners)), [])
-            if not (share := next((each for each in own if each.admits(part, rivals)), None)):
-                own.append(share := _Share())
-            share.lines.append(part)
-            share.later.update(dict.fromkeys(rivals))
-    return [share for own in shares.values() for share in own]
+def _group_by_owners(lines: list[_Line]) -> list[_OwnerGroup]:
+    """Group the lines by owners. The last matching line wins, even if it names no owner."""
+    groups: dict[tuple[str, frozenset[str]], list[_OwnerGroup]] = {}
+    for index, line in enumerate(lines):
+        later = [x for x in lines[index + 1 :] if x.section == line.section and line.overlaps(x)]
+        for part, overrides in _remaining(line, later):
+            same_owners = groups.setdefault((line.section, frozenset(line.owners)), [])
+            group = next((each for each in same_owners if each.can_add(part, overrides)), None)
+            if not group:
+                same_owners.append(group := _OwnerGroup())
+            group.lines.append(part)
+            group.later.update(dict.fromkeys(overrides))
+    return [group for same_owners in groups.values() for group in same_owners]
 
 
-def _standing(line: _Line, later: list[_Line]) -> Iterator[tuple[_Line, list[_Line]]]:
-    """What is left of a line after the later ones, with those that take a part of it."""
+def _remaining(line: _Line, later: list[_Line]) -> Iterator[tuple[_Line, list[_Line]]]:
+    """Yield what later lines leave of this line, with the lines that override part of it."""
     if not line.owners or any(each.covers(line) for each in later):
         return
-    rivals = [each for each in later if set(each.owners) != set(line.owners)]
-    yield line, rivals
-    # Excluding `docs/*` also excludes the subfolders, which that line does not take.
-    for shallow in (each for each in rivals if each.too_deep and line.covers(each)):
-        folder, _, name = shallow.patterns[0].rpartition("/")
+    overrides = [each for each in later if set(each.owners) != set(line.owners)]
+    yield line, overrides
+    # Excluding `docs/*` would also exclude subfolders, so add them back.
+    for flat in (each for each in overrides if each.overmatches and line.covers(each)):
+        folder, _, name = flat.patterns[0].rpartition("/")
         if "*" in folder or not name.startswith("*"):
             continue
         below = replace(line, written=f"/{folder}/*/**/{name}".replace("//", "/"))
-        others = [x for x in rivals if x.too_deep != shallow.too_deep and x.overlaps(below)]
-        if not (line.too_deep or any(each.covers(below) for each in others)):
+        others = [x for x in overrides if x.overmatches != flat.overmatches and x.overlaps(below)]
+        if not (line.overmatches or any(each.covers(below) for each in others)):
             yield below, others
 
 
-def _proposal(share: _Share, signal: Signal) -> Proposal:
-    first = share.lines[0]
+def _proposal(group: _OwnerGroup, signal: Signal) -> Proposal:
+    first = group.lines[0]
     owners = " and ".join(filter(None, [", ".join(first.owners[:-1]), first.owners[-1]]))
-    owned = [line.written for line in share.lines]
-    excepted = [line.written for line in share.later]
-    excluded = [*first.too_deep, *(pattern for line in share.later for pattern in line.patterns)]
-    files = [pattern for line in share.lines for pattern in line.patterns]
-    what = "everything" + " else" * bool(excepted) if "*" in files else _some(owned, 1, "")
-    body = f"Changes to {_some(owned, _LISTED, '`')} are reviewed by {owners}."
+    owned = [line.written for line in group.lines]
+    excepted = [line.written for line in group.later]
+    excluded = [*first.overmatches, *(pattern for line in group.later for pattern in line.patterns)]
+    files = [pattern for line in group.lines for pattern in line.patterns]
+    what = "everything" + " else" * bool(excepted) if "*" in files else _short_list(owned, 1, "")
+    body = f"Changes to {_short_list(owned, _MAX_LISTED, '`')} are reviewed by {owners}."
     if excepted:
-        body += f" Later lines take precedence for {_some(excepted, _LISTED, '`')}."
+        body += f" Later lines take precedence for {_short_list(excepted, _MAX_LISTED, '`')}."
     record = Record(
         type="ownership",
         title=shorten(redact(f"{owners} own{'s' * (len(first.owners) == 1)} {what}")[0], 160),
@@ -206,6 +204,6 @@ def _proposal(share: _Share, signal: Signal) -> Proposal:
     return Proposal(record, f"{signal.name} says who must review these paths")
 
 
-def _some(paths: list[str], shown: int, quote: str) -> str:
+def _short_list(paths: list[str], shown: int, quote: str) -> str:
     more = f" and {count(len(paths) - shown, 'more path')}" if len(paths) > shown else ""
     return ", ".join(f"{quote}{path}{quote}" for path in paths[:shown]) + more

@@ -1,6 +1,4 @@
-"""JUnit XML, in the many dialects that test runners write."""
-
-from __future__ import annotations
+"""Learn from JUnit XML, in the many dialects that test runners write."""
 
 import re
 from collections.abc import Iterator
@@ -9,26 +7,26 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from hardwon import InputError
 from hardwon.plugin import Proposal, Signal
-from hardwon_plugins.learners.machine import failed_tests, lessons
-from hardwon_plugins.learners.machine.errors import read_error
-from hardwon_plugins.learners.machine.failed_tests import MAX_TESTS, FailedTest
-from hardwon_plugins.learners.machine.loose import number_at
-from hardwon_plugins.learners.machine.naming import is_path
-from hardwon_plugins.learners.machine.places import Places
+from hardwon_plugins.learners.json_path import number_at
+from hardwon_plugins.learners.tool_output import failed_tests, lessons
+from hardwon_plugins.learners.tool_output.errors import read_error
+from hardwon_plugins.learners.tool_output.failed_tests import MAX_TESTS, FailedTest
+from hardwon_plugins.learners.tool_output.naming import is_path
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
-_START = re.compile(
+_REPORT_START = re.compile(
     r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
     r"(?=<(?:\w+:)?test(?:suites?|case|run)[\s>/])",
     re.DOTALL | re.IGNORECASE,
 )
 # Runners copy a test's colour codes into the report, though XML forbids them.
-_FORBIDDEN = re.compile(
+_INVALID_XML = re.compile(
     r"(?:\x1b|&#0*+27;|&#x0*+1[bB];|#x1B)\[[\d;]{0,32}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f]"
     r"|&#(?:0{0,4}(?:[0-8]|1[124-9]|2\d|3[01])|x0{0,4}(?:[0-8bcefBCEF]|1[\da-fA-F]));"
     r"|<\?xml [^<>]{0,200}>"
 )
-_FAILED = ("failure", "error")
-_FLAKY = ("flakyfailure", "flakyerror")
+_FAILURE_TAGS = ("failure", "error")
+_FLAKY_TAGS = ("flakyfailure", "flakyerror")
 
 
 class JunitLearner:
@@ -36,27 +34,27 @@ class JunitLearner:
     description = "JUnit XML"
 
     def understands(self, signal: Signal) -> float:
-        return 0.9 if _START.match(signal.head) else 0
+        return 0.9 if _REPORT_START.match(signal.head) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        places = Places(signal)
-        report = _Report(places)
+        repo = RepoView(signal)
+        report = _Report(repo)
         _parse(signal, report)
-        if report.unread:
+        if report.over_limit:
             signal.warn(f"{signal.name}: read only the first {MAX_TESTS:,} failed tests")
-        return lessons.capped(signal, failed_tests.proposals(report.failed.values(), places))
+        return lessons.merge_and_limit(signal, failed_tests.proposals(report.failed.values(), repo))
 
 
-def _parse(signal: Signal, report: _Report) -> None:
+def _parse(signal: Signal, report: TreeBuilder) -> None:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import XMLParser
 
-    text = _FORBIDDEN.sub("", signal.text)
-    start = match.end() if (match := _START.match(text)) else 0
+    text = _INVALID_XML.sub("", signal.text)
+    start = match.end() if (match := _REPORT_START.match(text)) else 0
     parser = XMLParser(target=report)
     problem = "malformed"
     try:
-        # One element around it all lets several reports follow each other, as from `cat`.
+        # A wrapper element lets several concatenated reports parse as one document.
         for part in (text[:start], "<reports>", text[start:]):
             parser.feed(part)
         problem = "truncated"
@@ -70,56 +68,56 @@ def _parse(signal: Signal, report: _Report) -> None:
     except ParseError as error:
         raise InputError(
             f"{signal.name}: the JUnit XML is {problem} at line {error.position[0]}; "
-            "have the test runner write it again"
+            "generate the report again"
         ) from None
 
 
 class _Report(TreeBuilder):
-    """Collects the failed tests as the parser goes, and lets go of every other element."""
+    """Collects failed tests during parsing, and frees each element once it has been read."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, repo: RepoView) -> None:
         super().__init__()
         self.failed: dict[tuple[str, ...], FailedTest] = {}
-        self.unread = False
-        self._places = places
+        self.over_limit = False
+        self._repo = repo
         self._suites: list[dict[str, str]] = [{}]
 
     def start(self, tag: str, attributes: dict[str, str], /) -> Element:
-        tag = _plain(tag)
+        tag = _local_name(tag)
         attributes = {name.lower(): value for name, value in attributes.items()}
         if tag in ("testsuite", "testsuites"):
-            self._suites.append(_inherited(self._suites[-1]) | attributes)
+            self._suites.append(_inheritable(self._suites[-1]) | attributes)
         return super().start(tag, attributes)
 
     def end(self, tag: str, /) -> Element:
-        element = super().end(_plain(tag))
+        element = super().end(_local_name(tag))
         if element.tag == "testcase":
-            self._case(element, self._suites[-1])
+            self._read_case(element, self._suites[-1])
             element.clear()
         elif element.tag in ("testsuite", "testsuites"):
             suite = self._suites.pop()
-            if any(child.tag in _FAILED for child in element):  # It broke outside any test.
-                self._case(element, _inherited(suite))
+            if any(child.tag in _FAILURE_TAGS for child in element):  # It failed outside any test.
+                self._read_case(element, _inheritable(suite))
             element.clear()
         return element
 
-    def _case(self, case: Element, suite: dict[str, str]) -> None:
+    def _read_case(self, case: Element, suite: dict[str, str]) -> None:
         own = (case.get(name, "") for name in ("classname", "file", "name"))
         identity = (suite.get("name", ""), suite.get("hostname", ""), *own)
-        faults = [child for child in case if child.tag in _FAILED]
-        retried = [child for child in case if child.tag in _FLAKY]
-        if not (faults or retried):
+        failures = [child for child in case if child.tag in _FAILURE_TAGS]
+        retried = [child for child in case if child.tag in _FLAKY_TAGS]
+        if not (failures or retried):
             if identity in self.failed and case.find("skipped") is None:
                 self.failed[identity] = replace(self.failed[identity], flaky=True)
         elif len(self.failed) >= MAX_TESTS:
-            self.unread = True
+            self.over_limit = True
         elif case.find("skipped") is None:
-            test = self._test(case, (faults or retried)[0], suite)
-            self.failed[identity] = replace(test, flaky=not faults)
+            test = self._failed_test(case, (failures or retried)[0], suite)
+            self.failed[identity] = replace(test, flaky=not failures)
 
-    def _test(self, case: Element, fault: Element, suite: dict[str, str]) -> FailedTest:
-        message = fault.get("message", "").strip()
-        trace = fault.findtext("stacktrace") or fault.text or ""
+    def _failed_test(self, case: Element, failure: Element, suite: dict[str, str]) -> FailedTest:
+        message = failure.get("message", "").strip()
+        trace = failure.findtext("stacktrace") or failure.text or ""
         if not (message or trace.strip()):
             trace = case.findtext("system-err") or case.findtext("system-out") or ""
         name = case.get("name", "").strip()
@@ -127,24 +125,24 @@ class _Report(TreeBuilder):
         trace = re.sub(rf"\A[\w\\]+::{re.escape(name)}\n", "", trace)
         trace = trace.removeprefix(name) if is_path(name) else trace
         group = case.get("classname") or case.get("class") or ""
-        file = case.get("file") or fault.get("file") or suite.get("file") or suite.get("filepath")
+        file = case.get("file") or failure.get("file") or suite.get("file") or suite.get("filepath")
         if file == group and not is_path(group):  # mypy gives its own name for both.
             file = ""
         if is_path(suite.get("name", "")):
             file = file or suite["name"]
         return FailedTest(
             name or group or "A test",
-            read_error(trace, self._places, message or fault.get("type", "") * (not trace)),
+            read_error(trace, self._repo, message or ("" if trace else failure.get("type", ""))),
             suite=group.strip() if name else "",
             file=file or "",
-            line=number_at(fault.attrib, "line") or number_at(case.attrib, "line"),
-            time=lessons.when(case.get("timestamp") or suite.get("timestamp", "")),
+            line=number_at(failure.attrib, "line") or number_at(case.attrib, "line"),
+            time=lessons.timestamp(case.get("timestamp") or suite.get("timestamp", "")),
         )
 
 
-def _plain(tag: str) -> str:
+def _local_name(tag: str) -> str:
     return tag.rpartition("}")[2].lower()
 
 
-def _inherited(suite: dict[str, str]) -> dict[str, str]:
+def _inheritable(suite: dict[str, str]) -> dict[str, str]:
     return {name: suite[name] for name in ("file", "timestamp", "hostname") if name in suite}

@@ -1,6 +1,4 @@
-"""hardwon's own reports. Learning from them would feed its lessons back to it."""
-
-from __future__ import annotations
+"""Recognise hardwon's own reports, so that its lessons are never learned a second time."""
 
 import re
 
@@ -8,7 +6,7 @@ from hardwon.plugin import Proposal, Signal
 from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
 
-_STARTS = re.compile(
+_REPORT_START = re.compile(
     rf"(?:<!doctype html>\s*)?{MARKER}|<hardwon-memory |\d[\w, ]{{5,40}} \({UNTRUSTED}\)"
     r"|(?:Found|Stored) [\d,]+ (?:lesson|record)s?[.;]|Nothing new[.;]|No lessons (?:match|yet)\."
     r'|\{\s*"(?:hits|proposals)": ?\['
@@ -18,11 +16,11 @@ _STARTS = re.compile(
 
 class OwnOutputLearner:
     name = "own-output"
-    description = "hardwon's own reports (which teach nothing)"
+    description = "hardwon's own reports (which are skipped)"
 
     def understands(self, signal: Signal) -> float:
-        return bool(_STARTS.match(signal.head.lstrip()))
+        return bool(_REPORT_START.match(signal.head.lstrip()))
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        signal.warn(f"{signal.name}: this is hardwon's own report, so it teaches nothing new")
+        signal.warn(f"{signal.name}: this is hardwon's own report, so it was skipped")
         return []

@@ -1,30 +1,20 @@
-"""SARIF from linters and scanners: one lesson for each rule that found something."""
-
-from __future__ import annotations
+"""Learn from the SARIF of linters and scanners: one lesson for each rule with findings."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from hardwon import InputError, Origin, Record
-from hardwon.plugin import Proposal, Signal, count, one_line, shorten
-from hardwon_plugins.learners.machine import lessons
-from hardwon_plugins.learners.machine.loose import (
-    Object,
-    at,
-    list_at,
-    number_at,
-    objects_at,
-    text_at,
-)
-from hardwon_plugins.learners.machine.places import Place, Places
+from hardwon.plugin import SEVERITIES, Proposal, Severity, Signal, count, one_line, shorten
+from hardwon_plugins.learners.json_path import Object, at, list_at, number_at, objects_at, text_at
+from hardwon_plugins.learners.tool_output import lessons
+from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
 
-_Severity = Literal["critical", "high", "medium", "low"]
-_WORST_FIRST: tuple[_Severity, ...] = ("critical", "high", "medium", "low")
-_SHOWN = 5
+_MAX_LISTED = 5
 _SCORE = "properties.security-severity"
 
 
@@ -42,65 +32,59 @@ class SarifLearner:
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
         if not isinstance(signal.json.get("runs"), list):
-            raise InputError(
-                f'{signal.name}: the SARIF has no "runs"; have the tool write it again'
-            )
-        places = Places(signal)
+            raise InputError(f'{signal.name}: the SARIF has no "runs"; generate it again')
+        repo = RepoView(signal)
         by_rule = defaultdict(list)
-        unplaced = 0
-        for run in (_Run(each, places) for each in objects_at(signal.json, "runs")):
+        skipped = 0
+        for run in (_Run(each, repo) for each in objects_at(signal.json, "runs")):
             for finding in run.findings():
-                if finding.place:
+                if finding.location:
                     by_rule[f"rule {run.tool.lower()} {finding.rule_id}"].append(finding)
                 else:
-                    unplaced += 1
-        if unplaced:
-            signal.warn(f"{signal.name}: skipped {count(unplaced, 'finding')} without a location")
-        ranked = sorted(by_rule.items(), key=lambda each: (_rank(each[1]), -len(each[1])))
-        if len(ranked) > lessons.MAX_LESSONS:
-            lessons.warn_capped(signal, len(ranked))
-        return (_proposal(found, key, places) for key, found in ranked[: lessons.MAX_LESSONS])
+                    skipped += 1
+        if skipped:
+            signal.warn(f"{signal.name}: skipped {count(skipped, 'finding')} without a location")
+        ranked = sorted(by_rule, key=lambda key: _importance(by_rule[key]), reverse=True)
+        lessons.warn_if_over_limit(signal, len(ranked))
+        return (_proposal(by_rule[key], key, repo) for key in ranked[: lessons.MAX_LESSONS])
 
 
 class _Finding(NamedTuple):
-    run: _Run
+    run: "_Run"
     rule_id: str
     rule: Object
     message: str
-    severity: _Severity
-    place: Place | None
+    severity: Severity
+    location: Location | None
 
 
 class _Run:
     """One tool's results. Version 1 is read too, since the C# compiler writes it by default."""
 
-    def __init__(self, run: Object, places: Places) -> None:
-        self.data, self._places = run, places
+    def __init__(self, run: Object, repo: RepoView) -> None:
+        self.data, self._repo = run, repo
         self.tool = shorten(text_at(run, "tool.driver.name", "tool.name"), 60) or "A scanner"
-        self._paths: dict[tuple[str, str], str | None] = {}
-
-    @cached_property
-    def _rules(self) -> dict[str, Object]:
-        parts = [at(self.data, "tool.driver"), *objects_at(self.data, "tool.extensions")]
+        self._resolve = cache(self._path)  # Many results name the same file.
+        parts = [at(run, "tool.driver"), *objects_at(run, "tool.extensions")]
         rules = [rule for part in parts for rule in objects_at(part, "rules")]
-        if isinstance(old := self.data.get("rules"), dict):
-            rules += [rule for rule in old.values() if isinstance(rule, dict)]
-        return {text_at(rule, "id"): rule for rule in reversed(rules)}
+        if isinstance(version_1_rules := run.get("rules"), dict):
+            rules += [rule for rule in version_1_rules.values() if isinstance(rule, dict)]
+        self._rules = {text_at(rule, "id"): rule for rule in reversed(rules)}
 
     def findings(self) -> Iterator[_Finding]:
         for result in objects_at(self.data, "results"):
-            indexed = _item(self.data, "tool.driver.rules", at(result, "ruleIndex"))
+            indexed = _item_at(self.data, "tool.driver.rules", at(result, "ruleIndex"))
             rule_id = text_at(result, "ruleId", "rule.id") or text_at(indexed, "id")
             rule = self._rules.get(rule_id) or indexed
             level = text_at(result, "level") or text_at(rule, "defaultConfiguration.level")
             message = self._message(result, rule) or _summary(rule)
-            if message and level not in ("none", "pass") and self._stands(result):
-                rule_id = rule_id or lessons.shape(self._places.clean(message))
+            if message and level not in ("none", "pass") and self._is_active(result):
+                rule_id = rule_id or lessons.fingerprint(self._repo.sanitize(message))
                 severity = _severity(result, rule, level)
-                yield _Finding(self, rule_id, rule, message, severity, self._place(result))
+                yield _Finding(self, rule_id, rule, message, severity, self._location(result))
 
-    def _stands(self, result: Object) -> bool:
-        """Whether the result is a fault that is still there, and that nobody has waved through."""
+    def _is_active(self, result: Object) -> bool:
+        """Return whether the result is a current problem that nobody has suppressed."""
         statuses = [text_at(each, "status") for each in objects_at(result, "suppressions")]
         return not (
             self.tool.lower() == "hardwon"
@@ -113,54 +97,50 @@ class _Run:
 
     def _message(self, result: Object, rule: Object) -> str:
         text = text_at(result, "message.text", "message.markdown", "message")
-        for table in (
-            rule.get("messageStrings"),
-            at(self.data, "tool.driver.globalMessageStrings"),
-        ):
+        shared_messages = at(self.data, "tool.driver.globalMessageStrings")
+        for table in (rule.get("messageStrings"), shared_messages):
             if not text and isinstance(table, dict):
                 text = text_at(table.get(text_at(result, "message.id")), "text")
         values = {str(n): str(each) for n, each in enumerate(list_at(result, "message.arguments"))}
         return re.sub(r"\{(\d+)\}", lambda m: values.get(m[1], m[0]), shorten(text, 10_000))
 
-    def _place(self, result: Object) -> Place | None:
-        for location in objects_at(result, "locations"):
-            physical = location.get("physicalLocation") or location.get("resultFile")
+    def _location(self, result: Object) -> Location | None:
+        for entry in objects_at(result, "locations"):
+            physical = entry.get("physicalLocation") or entry.get("resultFile")
             artifact = at(physical, "artifactLocation") or physical
             if not text_at(artifact, "uri"):
-                artifact = _item(self.data, "artifacts", at(artifact, "index")).get("location")
+                artifact = _item_at(self.data, "artifacts", at(artifact, "index")).get("location")
             if uri := text_at(artifact, "uri"):
-                key = (uri, text_at(artifact, "uriBaseId"))
-                if key not in self._paths:
-                    self._paths[key] = self._path(*key)
+                path = self._resolve(uri, text_at(artifact, "uriBaseId"))
                 line, end = (number_at(physical, f"region.{x}Line") for x in ("start", "end"))
-                return Place(self._paths[key] or "", line, end=end)
+                return Location(path or "", line, end=end)
         return None
 
     def _path(self, uri: str, base: str) -> str | None:
         if re.match(r"(?!file:)[a-z][\w+.-]+://", uri):
             return None
-        path, bases = _local(uri), self.data.get("originalUriBaseIds")
-        start = _local(text_at(bases.get(base), "uri")) if isinstance(bases, dict) else ""
-        if found := self._places.find(f"{start}/{path}" if start else path):
+        path, bases = _uri_to_path(uri), self.data.get("originalUriBaseIds")
+        start = _uri_to_path(text_at(bases.get(base), "uri")) if isinstance(bases, dict) else ""
+        if found := self._repo.find(f"{start}/{path}" if start else path):
             return found
         for invocation in objects_at(self.data, "invocations"):
-            if folder := _local(text_at(invocation, "workingDirectory.uri")).rstrip("/"):
+            if folder := _uri_to_path(text_at(invocation, "workingDirectory.uri")).rstrip("/"):
                 path = path.removeprefix(f"{folder}/")
-        return self._places.path(path)
+        return self._repo.guess(path)
 
 
-def _local(uri: str) -> str:
+def _uri_to_path(uri: str) -> str:
     return unquote(re.sub(r"^file:(?://(?:localhost)?)?", "", uri))
 
 
-def _item(value: object, path: str, index: object) -> Object:
+def _item_at(value: object, path: str, index: object) -> Object:
     items = list_at(value, path)
     item = items[index] if isinstance(index, int) and 0 <= index < len(items) else None
     return item if isinstance(item, dict) else {}
 
 
-def _score(result: Object, rule: Object) -> float:
-    """The CVSS score that security scanners attach, or 0."""
+def _cvss_score(result: Object, rule: Object) -> float:
+    """Return the CVSS score that a security scanner attached, or 0."""
     try:
         return float(at(result, _SCORE) or at(rule, _SCORE) or 0)
     except (TypeError, ValueError, OverflowError):
@@ -169,20 +149,20 @@ def _score(result: Object, rule: Object) -> float:
 
 def _is_security(rule: Object) -> bool:
     tags = " ".join(map(str, list_at(rule, "properties.tags")))
-    return bool(_score({}, rule) or re.search(r"(?i)security|cwe|owasp|vulnerab", tags))
+    return bool(_cvss_score({}, rule) or re.search(r"(?i)security|cwe|owasp|vulnerab", tags))
 
 
-def _severity(result: Object, rule: Object, level: str) -> _Severity:
-    if score := _score(result, rule):
-        return _WORST_FIRST[sum(score < bound for bound in (9, 7, 4))]
-    # A linter calls an unused import an error, which is not what a team calls severe.
+def _severity(result: Object, rule: Object, level: str) -> Severity:
+    if score := _cvss_score(result, rule):
+        return SEVERITIES[bisect_right((4, 7, 9), score)]  # The CVSS bands.
+    # Linters report even an unused import as an error, so that level alone is not "high".
     if _is_security(rule):
         return "high" if level == "error" else "low" if level == "note" else "medium"
     return "medium" if level == "error" else "low"
 
 
-def _rank(findings: list[_Finding]) -> int:
-    return min(_WORST_FIRST.index(finding.severity) for finding in findings)
+def _importance(findings: list[_Finding]) -> tuple[int, int]:
+    return max(SEVERITIES.index(finding.severity) for finding in findings), len(findings)
 
 
 def _summary(rule: Object) -> str:
@@ -192,25 +172,25 @@ def _summary(rule: Object) -> str:
     return "" if empty else text
 
 
-def _prose(text: str, places: Places, length: int) -> str:
-    """A message as one plain line. SARIF writes links as `[text](1)`, and escapes brackets."""
+def _plain_text(text: str, repo: RepoView, length: int) -> str:
+    """Return a message as one plain line, without SARIF's `[text](1)` links and escapes."""
     text = re.sub(r"(?<!\\)\[([^\[\]]{1,200})\]\(\d+\)", r"\1", shorten(text, 10_000))
     text = re.sub(r"(?m)^#+ .*", "", re.sub(r"\\([\[\]])", r"\1", text).partition("```")[0])
-    return shorten(one_line(places.clean(text)), length)
+    return shorten(one_line(repo.sanitize(text)), length)
 
 
-def _proposal(findings: list[_Finding], key: str, places: Places) -> Proposal:
+def _proposal(findings: list[_Finding], key: str, repo: RepoView) -> Proposal:
     run, rule_id, rule, message, *_ = findings[0]
-    spots = [finding.place for finding in findings if finding.place]
-    files = [path for path, _ in Counter(spot.path for spot in spots).most_common() if path]
-    rows = list(dict.fromkeys((finding.place, finding.message) for finding in findings))
+    locations = [finding.location for finding in findings if finding.location]
+    files = [path for path, _ in Counter(each.path for each in locations).most_common() if path]
+    rows = list(dict.fromkeys((finding.location, finding.message) for finding in findings))
     listed = [
-        f"- {f'{place}: ' if place and place.path else ''}{_prose(text, places, 240)}"
-        for place, text in rows[:_SHOWN]
+        f"- {f'{where}: ' if where and where.path else ''}{_plain_text(text, repo, 240)}"
+        for where, text in rows[:_MAX_LISTED]
     ]
-    listed += [f"- and {len(rows) - _SHOWN:,} more"] if len(rows) > _SHOWN else []
-    summary = _prose(_summary(rule) or message, places, 200)
-    advice = _prose(text_at(rule, "fullDescription.text", "fullDescription"), places, 600)
+    listed += [f"- and {len(rows) - _MAX_LISTED:,} more"] if len(rows) > _MAX_LISTED else []
+    summary = _plain_text(_summary(rule) or message, repo, 200)
+    advice = _plain_text(text_at(rule, "fullDescription.text", "fullDescription"), repo, 600)
     advice = " ".join(re.split(r"(?<=[a-z)`]\.) (?=[A-Z])", advice)[:2])
     link = text_at(rule, "helpUri")
     body = lessons.paragraphs(
@@ -221,23 +201,22 @@ def _proposal(findings: list[_Finding], key: str, places: Places) -> Proposal:
     )
     security = _is_security(rule)
     name = rule_id if len(rule_id) <= 50 else re.split(r"[./]", rule_id)[-1]
-    origin = next(iter(objects_at(run.data, "versionControlProvenance")), {})
+    provenance = next(iter(objects_at(run.data, "versionControlProvenance")), {})
+    revision = text_at(provenance, "revisionId")
     invocation = next(iter(objects_at(run.data, "invocations")), {})
     record = Record(
         type="risk" if security else "convention",
         title=lessons.title(f"{name}: {summary.removesuffix('.')}"),
         body=body,
-        tags=("static-analysis", *(["security"] if security else [])),
-        files=places.patterns(files),
-        areas=lessons.agreed_areas(files, summary),
-        anchors=places.anchors(spots[:50]),
-        severity=_WORST_FIRST[_rank(findings)],
+        tags=("static-analysis", "security") if security else ("static-analysis",),
+        files=repo.patterns(files),
+        areas=lessons.likely_areas(files, summary),
+        anchors=repo.anchors(locations[:50]),
+        severity=max((finding.severity for finding in findings), key=SEVERITIES.index),
         checks=(f"{run.tool} reports no {rule_id}",),
         confidence=0.7 if security else 0.6 if len(rows) > 1 else 0.5,
-        created=lessons.when(text_at(invocation, "endTimeUtc", "startTimeUtc")),
-        origin=Origin(
-            trust_class=lessons.TOOL_EVIDENCE, revision=text_at(origin, "revisionId") or None
-        ),
+        created=lessons.timestamp(text_at(invocation, "endTimeUtc", "startTimeUtc")),
+        origin=Origin(trust_class=lessons.TOOL_EVIDENCE, revision=revision or None),
     )
     why = f"{run.tool} found this in {count(max(len(files), 1), 'file')}, and it can come back."
     return Proposal(record, why, key)

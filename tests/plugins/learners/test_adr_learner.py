@@ -117,7 +117,7 @@ def test_a_retired_decision_is_never_recalled(learn, memory, stated):
     assert not memory.recall("cents", files=["src/billing/total.py"]).hits
 
 
-def test_retiring_an_approved_decision_is_brought_to_notice(repo, memory, learn):
+def test_retiring_an_approved_decision_gives_a_warning(repo, memory, learn):
     (record,) = learn(NYGARD.format(status="Accepted"), apply=True, approve=True)
     learned = memory.learn(repo.write("doc.md", NYGARD.format(status="Superseded by 9")))
     assert not learned.proposals
@@ -168,5 +168,5 @@ def test_a_log_of_decisions_gives_each_its_own_status(learn):
         "# 1. Title\n## Status\nProposed\n## Context\nWhy?\n## Decision\nWhat are we doing?\n",
     ],
 )
-def test_a_blank_template_teaches_nothing(learn, text):
+def test_a_blank_template_gives_no_lesson(learn, text):
     assert learn(text) == []

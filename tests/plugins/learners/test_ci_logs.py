@@ -87,7 +87,7 @@ def test_a_group_that_a_script_put_around_its_output_is_read(learn):
         assert learn(f"::group::Run make check\n{ERROR}{ending}")[0].title == TITLE
 
 
-def test_an_error_that_the_step_got_over_long_ago_is_not_blamed(learn):
+def test_an_error_that_the_step_recovered_from_is_not_blamed(learn):
     output = "OSError: retrying\n" + "working\n" * 400 + "fatal: disk full"
     assert learn(step("./ci.sh", output))[0].title == "./ci.sh failed: fatal: disk full"
 
@@ -135,7 +135,7 @@ def test_the_same_failure_in_another_run_is_the_same_lesson(learn):
         "ERROR: pip's dependency resolver does not know\nSuccessfully installed shop-1.0\n",
     ],
 )
-def test_a_green_log_teaches_nothing_and_is_no_error(learn, log):
+def test_a_green_log_gives_no_lesson_and_is_no_error(learn, log):
     assert learn(log) == []
 
 
@@ -158,7 +158,7 @@ def test_a_failure_is_found_far_into_a_log_that_starts_with_nothing_known(learn)
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "prompt"])
-def test_hardwons_own_report_in_a_log_teaches_nothing(repo, learn, format):
+def test_hardwons_own_report_in_a_log_gives_no_lesson(repo, learn, format):
     learn(step("make check", ERROR), apply=True, approve=True)
     report = repo.run("recall", "--file", "src/pay.c", "--format", format).stdout
     assert "undeclared" in report
@@ -167,7 +167,7 @@ def test_hardwons_own_report_in_a_log_teaches_nothing(repo, learn, format):
     assert "undeclared" not in record.title + record.body
 
 
-def test_the_preview_of_learn_teaches_nothing(repo, memory):
+def test_the_preview_of_learn_gives_no_lesson(repo, memory):
     preview = repo.run("learn", repo.write("ci.log", step("make check", ERROR))).stdout
     assert memory.learn(repo.write("preview.txt", preview)).proposals == ()
 

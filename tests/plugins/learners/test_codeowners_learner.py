@@ -57,7 +57,7 @@ def test_gitlab_sections_do_not_override_each_other(repo, memory):
     assert owners_of(memory, "src/auth/a.py") == {"@back", "@sec"}
 
 
-def test_it_is_told_by_its_content_on_stdin(repo):
+def test_it_is_detected_by_its_content_on_stdin(repo):
     (proposal,) = repo.json("learn", "-", stdin="# Owners\r\nsrc/ @core\r\n")["proposals"]
     assert proposal["record"]["files"] == ["**/src/"]
 

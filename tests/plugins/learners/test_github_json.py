@@ -110,14 +110,14 @@ def test_a_wide_change_is_scoped_by_its_folders(learn):
         {"user": {"login": "dependabot[bot]"}},
     ],
 )
-def test_features_chores_and_abandoned_changes_teach_nothing(learn, change):
+def test_features_chores_and_abandoned_changes_give_no_lesson(learn, change):
     assert learn(REST_PULL | change) == []
 
 
 @pytest.mark.parametrize(
     "change", [{"body": "This PR fixes double payouts."}, {"labels": [{"name": "type: bug"}]}]
 )
-def test_a_fix_is_also_told_by_its_description_or_its_label(learn, change):
+def test_a_fix_is_also_detected_by_its_description_or_its_label(learn, change):
     assert learn(REST_PULL | {"title": "Take the lock"} | change)[0].type == "regression"
 
 
@@ -157,11 +157,11 @@ def test_a_comment_that_states_a_rule_is_scoped_by_its_path(learn, body, title):
         "",
     ],
 )
-def test_chatter_teaches_nothing(learn, body):
+def test_chatter_gives_no_lesson(learn, body):
     assert learn([comment(body)]) == []
 
 
-def test_a_bots_comment_teaches_nothing(learn):
+def test_a_bots_comment_gives_no_lesson(learn):
     assert learn([comment(RULE, user={"login": "helper", "type": "Bot"})]) == []
 
 
@@ -187,7 +187,7 @@ def test_a_review_thread_gives_its_path_to_its_comments(learn):
 
 @pytest.mark.parametrize("format", ["markdown", "text", "prompt"])
 @pytest.mark.parametrize("lead", ["", "> "])
-def test_hardwons_own_report_in_a_comment_teaches_nothing(repo, memory, learn, format, lead):
+def test_hardwons_own_report_in_a_comment_gives_no_lesson(repo, memory, learn, format, lead):
     memory.remember(RULE, files=["src/payout.py"])
     report = repo.run("recall", "--file", "src/payout.py", "--format", format).stdout
     assert RULE in report

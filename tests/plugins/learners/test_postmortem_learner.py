@@ -214,7 +214,7 @@ def test_five_whys_give_their_answers_and_not_their_questions(learn):
     assert record.body == "Cause: " + " ".join(f"Lock {n} was held." for n in (1, 2, 3, 4))
 
 
-def test_harm_that_is_denied_is_neither_the_summary_nor_grave(learn):
+def test_harm_that_is_denied_is_neither_the_summary_nor_severe(learn):
     summary = "Mail sat in the queue. There was no outage, and no mail was lost."
     (record,) = learn(f"# Postmortem: Late mail\n## Summary\n{summary}\n## Cause\nA lock.\n")
     assert record.body.startswith(summary)
@@ -262,7 +262,7 @@ def test_long_metadata_is_not_the_summary(learn):
         "# Postmortem\nOn May 4, 2025, from 09:00 to 10:00 UTC, uploads failed.\n",
     ],
 )
-def test_a_title_that_says_nothing_gives_way(learn, opening):
+def test_a_title_that_is_generic_is_replaced(learn, opening):
     assert learn(f"{opening}## Root cause\nA lock.\n")[0].title == "Uploads failed"
 
 
@@ -296,7 +296,7 @@ def test_severity_is_read_on_any_common_scale(learn, stated, severity):
     assert learn(POSTMORTEM.replace("SEV-2", stated))[0].severity == severity
 
 
-def test_a_date_that_reads_two_ways_is_reported_and_not_guessed(repo, memory):
+def test_a_date_that_is_ambiguous_is_reported_and_not_guessed(repo, memory):
     text = "# Postmortem: Late mail\nDate: 03/04/2020\n## Root cause\nThe queue was full.\n"
     learned = memory.learn(repo.write("pm.md", text))
     assert "day first or month first" in learned.warnings[0]
@@ -310,7 +310,7 @@ def test_front_matter_declares_scope_and_labels(learn):
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_a_blank_template_teaches_nothing_and_says_so(repo, memory, name):
+def test_a_blank_template_gives_no_lesson_and_says_so(repo, memory, name):
     learned = memory.learn(repo.write("pm.md", TEMPLATES[name]))
     assert (learned.proposals, learned.failed) == ((), ())
     assert "unfilled template" in learned.warnings[0]
@@ -325,7 +325,7 @@ def test_a_half_filled_template_keeps_what_was_written(learn):
 
 
 @pytest.mark.parametrize("name", NOT_INCIDENTS)
-def test_ordinary_documents_are_taken_for_nothing(repo, name):
+def test_ordinary_documents_are_an_unknown_format(repo, name):
     result = repo.run("learn", "-", stdin=NOT_INCIDENTS[name], code=1)
     assert "the format is unknown" in result.stderr
 
@@ -399,6 +399,6 @@ def test_headings_may_be_questions(learn):
     assert record.body == "Cause: Two pods ran the job.\n\nFix: It takes a lock."
 
 
-def test_orders_to_the_writer_are_no_cause(learn):
+def test_template_prompts_are_not_the_cause(learn):
     guide = "# Postmortem\n## Impact\n* state the impact\n## Root cause\n* do not soften it\n"
     assert learn(guide) == []

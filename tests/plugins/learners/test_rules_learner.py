@@ -81,7 +81,7 @@ def test_a_rule_of_the_root_is_scoped_by_the_files_it_names_or_by_its_topic(repo
         "## Style\n| Do | Don't |\n|-|-|\n| Parse | Use `eval` |\n",
     ],
 )
-def test_a_forbidden_thing_is_never_parted_from_its_ban(learn, text):
+def test_a_forbidden_thing_is_never_separated_from_its_ban(learn, text):
     (record,) = learn(f"# Guide\n{text}")
     for said in (record.title, record.body):
         before = said.partition("Use `eval`")[0].lower()
@@ -137,7 +137,7 @@ def test_one_rule_in_two_tools_files_is_one_lesson_but_not_across_folders(repo, 
     assert [proposal.record.files for proposal in learned.proposals] == [(), ("web/",)]
 
 
-def test_hardwons_own_block_and_imports_teach_nothing(repo, memory):
+def test_hardwons_own_block_and_imports_give_no_lesson(repo, memory):
     repo.write("AGENTS.md", "@docs/more.md\n\n- Never log tokens.\n")
     repo.run("setup", "agents-md", "--apply")
     assert "hardwon recall" in (repo.root / "AGENTS.md").read_text(encoding="utf-8")
@@ -146,7 +146,7 @@ def test_hardwons_own_block_and_imports_teach_nothing(repo, memory):
 
 
 @pytest.mark.parametrize("text", [GUIDE, "- Never log tokens.\n- Use tabs.\n"])
-def test_rules_are_told_by_their_content_on_stdin(repo, text):
+def test_rules_are_detected_by_their_content_on_stdin(repo, text):
     proposals = repo.json("learn", "-", stdin=text)["proposals"]
     assert "convention" in {proposal["record"]["type"] for proposal in proposals}
 

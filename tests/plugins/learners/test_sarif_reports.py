@@ -61,7 +61,7 @@ def test_a_later_scan_strengthens_the_proposal_though_the_lines_moved(learn):
         {"message": {}},
     ],
 )
-def test_a_result_that_is_no_standing_fault_teaches_nothing(learn, quiet):
+def test_a_result_that_is_not_a_current_problem_gives_no_lesson(learn, quiet):
     assert records(learn(log(result("R1", **quiet)))) == []
 
 
@@ -115,7 +115,7 @@ def test_version_one_is_read(learn):
 
 
 @pytest.mark.parametrize("renamed", [False, True])
-def test_hardwons_own_sarif_teaches_nothing_even_reformatted(repo, memory, learn, renamed):
+def test_hardwons_own_sarif_gives_no_lesson_even_reformatted(repo, memory, learn, renamed):
     memory.remember("Refunds must be idempotent.", files=["src/pay.py"])
     own = json.loads(repo.run("recall", "--file", "src/pay.py", "--format", "sarif").stdout)
     assert own["runs"][0]["results"]

@@ -1,23 +1,22 @@
-"""CI logs, and the output of test runners, compilers and linters. A log is read in one pass."""
-
-from __future__ import annotations
+"""Learn from CI logs and the output of test runners, compilers and linters, in one pass."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from hardwon.plugin import Proposal, Signal
-from hardwon_plugins.learners.ci_log import jobs, lines, wording
+from hardwon_plugins.learners.ci_log import jobs, lines, step_lessons
 from hardwon_plugins.learners.ci_log.patterns import SERVICE, TESTS, TOOLS, Service, Test, Tool
-from hardwon_plugins.learners.machine import failed_tests, lessons
-from hardwon_plugins.learners.machine.errors import SOURCE_SUFFIX
-from hardwon_plugins.learners.machine.failed_tests import MAX_TESTS, FailedTest
-from hardwon_plugins.learners.machine.places import Places
+from hardwon_plugins.learners.documents.prose import outside_fences
+from hardwon_plugins.learners.tool_output import failed_tests, lessons
+from hardwon_plugins.learners.tool_output.errors import SOURCE_SUFFIX
+from hardwon_plugins.learners.tool_output.failed_tests import MAX_TESTS, FailedTest
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
 _MAX_STEPS = 500
-_STRUCTURED = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[{"\]]|<[?!A-Za-z]|#!/(?!.* -\w*e))')
+_DATA_OR_SCRIPT = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[{"\]]|<[?!A-Za-z]|#!/(?!.* -\w*e))')
 _DOCUMENT = re.compile(r"\s*+(?:---\n[\w-]++:|#{1,3} \w.*\n\n|\w.*\n[=-]{3,}\n\n)")
-# Lines that a program's source or a person's notes can hold as well as a log.
+# These kinds of line also occur in source code and notes, so they do not identify a log.
 _INCONCLUSIVE = (
     *(None, Service.COMMAND, Service.TRACE, Service.OWN_REPORT),
     *(Test.END, Test.NUMBERED),
@@ -30,18 +29,19 @@ class CiLogLearner:
     description = "CI logs"
 
     def understands(self, signal: Signal) -> float:
-        if _STRUCTURED.match(signal.head):
+        if _DATA_OR_SCRIPT.match(signal.head):
             return 0
-        start = [x for x in islice(lines.read(signal.head.split("\n")), 300) if x.text]
+        start = [line for line in islice(lines.read(signal.head.split("\n")), 300) if line.text]
         if len(start) > 2 and sum(bool(line.time) for line in start) > 0.9 * len(start):
             return 0.7
         if _DOCUMENT.match(signal.head) or re.fullmatch(SOURCE_SUFFIX, signal.path.suffix):
             return 0
-        texts = _outside_fences(line.text for line in lines.read(signal.lines()))
+        # A document that only quotes a log is not a log.
+        texts = outside_fences((line.text for line in lines.read(signal.lines())), ("```",))
         return 0.3 if any(map(_is_tool_output, texts)) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        places = Places(signal)
+        repo = RepoView(signal)
         tests: list[FailedTest] = []
         found: list[Proposal] = []
         incomplete = False
@@ -50,30 +50,20 @@ class CiLogLearner:
                 incomplete = True
                 break
             incomplete = incomplete or step.tests.full
-            if failed := wording.tests_of(step, places):
+            if failed := step_lessons.failed_tests_in(step, repo):
                 tests += failed
-            elif proposal := wording.proposal(step, places):
+            elif proposal := step_lessons.proposal(step, repo):
                 found.append(proposal)
         if incomplete:
-            signal.warn(f"{signal.name}: holds too many failures; read only the first ones")
-        return lessons.capped(signal, [*found, *failed_tests.proposals(tests, places)])
-
-
-def _outside_fences(texts: Iterable[str]) -> Iterator[str]:
-    """A document that quotes a log is no log."""
-    fenced = False
-    for text in texts:
-        if text.lstrip().startswith("```"):
-            fenced = not fenced
-        elif not fenced:
-            yield text
+            signal.warn(f"{signal.name}: too many failures; only the first ones were read")
+        return lessons.merge_and_limit(signal, [*found, *failed_tests.proposals(tests, repo)])
 
 
 def _is_tool_output(text: str) -> bool:
-    if re.fullmatch(r"\s*+\w*+:?", text):  # One word, such as `OK`, proves nothing.
+    if re.fullmatch(r"\s*+\w*+:?", text):  # A single word, such as `OK`, could be anything.
         return False
     tool = TOOLS.match(text.lstrip())[0]
-    if tool in (Tool.ERROR, Tool.EXCEPTION) and text[0].isspace():  # As likely a key in YAML.
+    if tool in (Tool.ERROR, Tool.EXCEPTION) and text[0].isspace():  # It could be a YAML key.
         return False
     kinds = (SERVICE.match(text)[0], TESTS.match(text.lstrip())[0], tool)
     return text.startswith("##[error]") or any(kind not in _INCONCLUSIVE for kind in kinds)

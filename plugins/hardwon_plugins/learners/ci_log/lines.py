@@ -1,6 +1,4 @@
-"""A log's lines as the tools printed them, without what CI services and terminals add."""
-
-from __future__ import annotations
+"""Read a log's lines, and strip the prefixes and escape codes of CI services and terminals."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,16 +9,16 @@ from hardwon.plugin import printable, shorten
 _MAX_WIDTH = 2000
 _MAX_SECRETS = 20
 
-# The notes of Jenkins and Buildkite, then the usual sequences.
+# The annotations of Jenkins and Buildkite, then ordinary ANSI escape sequences.
 _ESCAPES = re.compile(
     r"\x1b(?:\[8mha:[^\x1b]*+|_[^\x07\x1b]{0,200}+\x07|\([AB0]|\[[0-?]{0,32}+[@-~])"
 )
-# Colours whose escape character was spelled out, as `gh` does, or was lost on the way.
+# Colour codes whose escape character was written out as text (as `gh` does) or was lost.
 _COLOUR = re.compile(r"\[[\d;]{0,20}+[mK]")
-_SPELLED = re.compile(
+_LITERAL_COLOUR = re.compile(
     r"(?:\^\[|␛|\\(?:u001[bB]|x1b|033|e))\[[\d;]{0,20}+[mK]|\[\d\d?(?:;\d{1,3}){0,4}m(?!\w*\])"
 )
-# The side of a box around an error, and the marks with which a log viewer highlights one.
+# The border of a box around an error, and a log viewer's highlight marks.
 _DECORATION = re.compile(r"(?:^|(?<=Z ))[│┃] ?|‹([^‹›]*+)›")
 _PREFIX = re.compile(
     r"""(?: (?: (?P<job>[^\t]{1,200}+)\t(?P<step>[^\t]{0,300}+)\t | \S{1,30}+\ )??   # `gh run view`
@@ -41,7 +39,7 @@ _SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|_key$")
 
 
 class Line(NamedTuple):
-    """`job` and `step` are the columns that `gh run view --log` adds."""
+    """One line of a log. `job` and `step` are the columns that `gh run view --log` adds."""
 
     text: str
     time: str = ""
@@ -50,13 +48,13 @@ class Line(NamedTuple):
 
 
 def read(raw_lines: Iterable[str]) -> Iterator[Line]:
-    """The lines, less private keys and exported variables: no lesson needs them.
+    """Yield the cleaned lines, without private keys and exported variables.
 
-    Redaction knows a secret by its shape or by its name. A plain word that was exported as a
-    token has neither when an error repeats it, so it is masked here.
+    Redaction finds a secret by its format or its variable name. It would miss an exported token
+    that is a plain word and appears again in an error, so such values are masked here.
     """
     secrets: list[str] = []
-    for line in _without_keys(map(_parsed, raw_lines)):
+    for line in _drop_private_keys(map(_parse_line, raw_lines)):
         if "=" in line.text and (assignment := _ASSIGNMENT.match(line.text)):
             name, value = assignment.groups()
             if _SECRET_NAME.search(name) and len(value) >= 8 and len(secrets) < _MAX_SECRETS:
@@ -70,21 +68,21 @@ def read(raw_lines: Iterable[str]) -> Iterator[Line]:
         yield line
 
 
-def _without_keys(lines: Iterable[Line]) -> Iterator[Line]:
-    """An excerpt could start in the middle of a key, where redaction would not know it."""
-    within = False
+def _drop_private_keys(lines: Iterable[Line]) -> Iterator[Line]:
+    """Drop private keys, since redaction would miss one in an excerpt that starts inside it."""
+    in_key = False
     for line in lines:
         if "PRIVATE KEY" in line.text and "-----" in line.text:
-            within = "-----END" not in line.text
-        elif not (within and re.fullmatch(r"\s*+(?:[\w+/=]*+|[\w-]++: \S++)", line.text)):
-            within = False
+            in_key = "-----END" not in line.text
+        elif not (in_key and re.fullmatch(r"\s*+(?:[\w+/=]*+|[\w-]++: \S++)", line.text)):
+            in_key = False
             yield line
 
 
-def _parsed(raw: str) -> Line:
+def _parse_line(raw: str) -> Line:
     raw = _ESCAPES.sub("", shorten(raw, _MAX_WIDTH))
     if _COLOUR.search(raw):
-        raw = _SPELLED.sub("", raw)
+        raw = _LITERAL_COLOUR.sub("", raw)
     if not raw.isascii():
         raw = _DECORATION.sub(r"\1", raw)
     raw = raw if raw.isprintable() else printable(raw)
@@ -92,4 +90,4 @@ def _parsed(raw: str) -> Line:
     if not (prefix and prefix.end()):
         return Line(raw.rstrip())
     job, step, time = prefix.groups("")
-    return Line(raw[prefix.end() :].rstrip(), time, job, step)
+    return Line(raw[prefix.end() :].rstrip(), time and time.replace(" ", "T") + "Z", job, step)

@@ -1,13 +1,11 @@
-"""What CI services and tools print, as tables. To know another one, add a row."""
-
-from __future__ import annotations
+"""Tables of the lines that CI services and tools print. To support another tool, add rows."""
 
 import re
 from enum import Enum, auto
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from hardwon_plugins.learners.machine.errors import EXCEPTION, SOURCE_SUFFIX
+from hardwon_plugins.learners.tool_output.errors import EXCEPTION, SOURCE_SUFFIX
 from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
 
@@ -15,20 +13,20 @@ Kind = TypeVar("Kind", bound=Enum)
 
 
 class Table(Generic[Kind]):
-    """Patterns for the start of a line. The first that matches says what kind of line it is."""
+    """An ordered list of patterns for the start of a line. The first match gives its kind."""
 
     def __init__(self, *rows: tuple[Kind, str]) -> None:
         self._rows = rows
 
     @cached_property
-    def _any(self) -> re.Pattern[str]:
-        """All rows in one expression, which is fast, with an empty group to tell which matched."""
+    def _combined(self) -> re.Pattern[str]:
+        """Join all rows into one fast regex. An empty group after each shows which matched."""
         unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern) for _, pattern in self._rows)
         return re.compile("|".join(f"(?:{pattern})()" for pattern in unnamed))
 
     def match(self, line: str) -> tuple[Kind | None, dict[str, str]]:
-        """The kind of a line without indentation, and its named parts."""
-        if (hit := self._any.match(line)) and hit.lastindex:
+        """Return the kind of an unindented line, and the named groups of its pattern."""
+        if (hit := self._combined.match(line)) and hit.lastindex:
             kind, pattern = self._rows[hit.lastindex - 1]
             if match := re.match(pattern, line):
                 return kind, match.groupdict("")
@@ -36,7 +34,7 @@ class Table(Generic[Kind]):
 
 
 class Service(Enum):
-    """A line of the CI service's own."""
+    """The kinds of line that a CI service prints."""
 
     SCRIPT = auto()  # A step whose script and settings follow, up to the end of the group.
     STEP = auto()
@@ -54,19 +52,16 @@ class Service(Enum):
 
 _GITHUB_ERROR = r"(?:##\[error\]|Error: )"
 _EXIT = r"(?P<exit>-?\d{1,10})"
+_NONZERO = rf"(?!0){_EXIT}"
 
 SERVICE = Table(
     # GitHub Actions and Azure Pipelines
     (Service.SCRIPT, r"(?:##\[group\]|::group::)Run(?: (?P<command>.+)|$)"),
     (Service.STEP_FAILED, rf"{_GITHUB_ERROR}?Process completed with exit code {_EXIT}"),
-    (
-        Service.STEP_FAILED,
-        rf"##\[error\]\S+ (?:exited with code|failed with return code:) '?{_EXIT}",
-    ),
-    (
-        Service.STEP_FAILED,
-        rf"{_GITHUB_ERROR}(?P<error>The (?:action|job) .*(?:timed out|exceeded the max).*)",
-    ),
+    (Service.STEP_FAILED, rf"##\[error\]\S+ exited with code '?{_EXIT}"),
+    (Service.STEP_FAILED, rf"##\[error\]\S+ failed with return code: '?{_EXIT}"),
+    (Service.STEP_FAILED, rf"{_GITHUB_ERROR}(?P<error>The (?:action|job) .*timed out.*)"),
+    (Service.STEP_FAILED, rf"{_GITHUB_ERROR}(?P<error>The (?:action|job) .*exceeded the max.*)"),
     (Service.CANCELLED, rf"{_GITHUB_ERROR}The (?:operation was canceled|runner has received a sh)"),
     (Service.CLEANUP, r"Post job cleanup\.$|##\[section\]Starting: (?:Post-job|Finalize Job)"),
     (Service.JOB_PASSED, r"Cleaning up orphan processes$"),
@@ -75,10 +70,8 @@ SERVICE = Table(
     (Service.TRACE, r"Run (?P<command>[\w./-]++(?: [\w./:=@-]++){0,8})(?<![.:])$"),
     (Service.NOISE, r"##\[(?!error)\w+\]|::(?:(?:end)?group|debug|warning|notice|add-mask)\b"),
     # GitLab
-    (
-        Service.CLEANUP,
-        r"Running after[_ ]script|Uploading artifacts for |Cleaning up (?:proj|file)",
-    ),
+    (Service.CLEANUP, r"Running after[_ ]script|Uploading artifacts for "),
+    (Service.CLEANUP, r"Cleaning up (?:proj|file)"),
     (Service.NOISE, r"section_(?:start|end):\d+:|Running with gitlab-(?:ci-multi-)?runner"),
     (Service.JOB_FAILED, rf"ERROR: Job failed: (?:.*exit (?:code|status) {_EXIT}|(?P<error>.+))"),
     (Service.JOB_FAILED, r"ERROR: Job failed \(system failure\): (?P<error>.+)"),
@@ -96,47 +89,42 @@ SERVICE = Table(
     (Service.STEP, r"~~~ (?:Running|Preparing) |(?:---|\+\+\+) :[\w+-]+: (?P<name>.+)"),
     (Service.JOB_FAILED, rf"(?:🚨 )?Error: The command exited with status {_EXIT}"),
     # Travis CI, CircleCI, AppVeyor, CodeBuild and TeamCity
-    (
-        Service.STEP_FAILED,
-        rf'The command "(?P<command>.+)" (?:failed and )?exited with (?!0){_EXIT}',
-    ),
+    (Service.STEP_FAILED, rf'The command "(?P<command>.+)" (?:failed and )?exited with {_NONZERO}'),
     (Service.SHELL, r"#!/bin/(?:ba)?sh (?:--login )?-eo pipefail$"),
     (Service.JOB_PASSED, r"Done\. Your build exited with 0|Build success$"),
     (Service.NOISE, r'The command ".*" exited with 0|travis_(?:fold|time):|Done\. Your build'),
-    (Service.JOB_FAILED, rf"(?:Exited|Command exited|Process exited) with code \D*(?!0){_EXIT}$"),
+    (Service.JOB_FAILED, rf"(?:Exited|Command exited|Process exited) with code \D*{_NONZERO}$"),
     (Service.JOB_FAILED, r"(?P<error>(?:Too long with no output|No output has been received).*)"),
     (Service.COMMAND, r"\[Container\] [\d/]+ [\d:.]+ Running command (?P<command>.+)"),
     (Service.JOB_FAILED, rf"\[Container\] .* did not exit successfully .*exit status {_EXIT}"),
     # Shells
     (Service.COMMAND, r"\$ (?P<command>[\w./].*)"),
     (Service.TRACE, r"\+{1,3} (?P<command>(?:\.{0,2}/|[a-z])[\w./-]*+(?: (?![=:{(]).*)?)$"),
-    (
-        Service.OWN_REPORT,
-        rf"{MARKER}|<hardwon-memory |\d[\w, ]+ \({UNTRUSTED}\)|## Lessons for this change"
-        r"|(?:Found|Stored) [\d,]+ lessons?[.;]",
-    ),
+    (Service.OWN_REPORT, rf"{MARKER}|<hardwon-memory |\d[\w, ]+ \({UNTRUSTED}\)"),
+    (Service.OWN_REPORT, r"## Lessons for this change|(?:Found|Stored) [\d,]+ lessons?[.;]"),
 )
 
 
 class Test(Enum):
-    """A line of a test runner."""
+    """The kinds of line that a test runner prints."""
 
     DETAIL = auto()  # A failed test, with its error below.
-    AFTERWORD = auto()  # A failed test, with its output above or below.
-    NUMBERED = auto()  # As DETAIL, but only within a list of failures.
+    RESULT = auto()  # A failed test, with its output above or below.
+    NUMBERED = auto()  # Like DETAIL, but only inside a list of failures.
     MENTION = auto()  # A failed test, in one line.
-    REPEAT = auto()  # As MENTION, but only for a test that is known to have failed.
+    REPEAT = auto()  # Like MENTION, but only for a test that is known to have failed.
     PASSED = auto()
     FILE = auto()  # A file that failed, which holds the tests that follow.
     LIST = auto()  # A list of failures starts.
     FLAKY_LIST = auto()
     PASSES = auto()  # The output of tests that passed.
-    END = auto()  # The error above is over.
-    SUMMARY = auto()  # As END, in words that only a test runner prints.
+    END = auto()  # The end of a failed test's output.
+    SUMMARY = auto()  # Like END, in words that only a test runner prints.
 
 
-_NODE = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:.]++(?:\[.*?\](?= |$))?))?"
-_SCRIPT = r"(?P<file>\S++(?<=[jt]s)|\S++(?<=[jt]sx))"
+_PYTEST_ID = r"(?P<file>[\w./\\-]++(?<=\.py))(?:::(?P<name>[\w:.]++(?:\[.*?\](?= |$))?))?"
+_JS_FILE = r"(?P<file>\S++(?<=[jt]s)|\S++(?<=[jt]sx))"
+_NEXTEST_FAILURE = r"(?:FAIL|SIGSEGV|SIGABRT|TIMEOUT)"
 _PLAYWRIGHT = r"(?:\[[^\]]++\] › )?(?P<file>[^\s:]++):(?P<line>\d{1,9}):\d+ › (?P<name>[^─]++)"
 
 TESTS = Table(
@@ -148,23 +136,21 @@ TESTS = Table(
         r"(?: [(\[].*[)\]])? _+$",
     ),
     (Test.PASSES, r"=++ (?:PASSES|XFAILURES) ="),
-    (Test.MENTION, rf"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?{_NODE}(?: - (?P<error>.+))?$"),
-    (Test.MENTION, rf"SUBFAIL(?:ED)?(?:[(\[].*?[)\]])? {_NODE}(?: - (?P<error>.+))?$"),
-    (Test.MENTION, rf"{_NODE} (?:<- \S+ )?(?:FAILED|ERROR|RERUN)\b"),
-    (Test.PASSED, rf"{_NODE} (?:<- \S+ )?PASSED\b"),
-    (Test.MENTION, rf"\[gw\d+\] (?:\[ *\d+%\] )?(?:FAILED|ERROR|RERUN) {_NODE}"),
-    (Test.PASSED, rf"\[gw\d+\] (?:\[ *\d+%\] )?PASSED {_NODE}"),
+    (Test.MENTION, rf"(?:FAILED|ERROR) (?:\[[\d.]+s\] )?{_PYTEST_ID}(?: - (?P<error>.+))?$"),
+    (Test.MENTION, rf"SUBFAIL(?:ED)?(?:[(\[].*?[)\]])? {_PYTEST_ID}(?: - (?P<error>.+))?$"),
+    (Test.MENTION, rf"{_PYTEST_ID} (?:<- \S+ )?(?:FAILED|ERROR|RERUN)\b"),
+    (Test.PASSED, rf"{_PYTEST_ID} (?:<- \S+ )?PASSED\b"),
+    (Test.MENTION, rf"\[gw\d+\] (?:\[ *\d+%\] )?(?:FAILED|ERROR|RERUN) {_PYTEST_ID}"),
+    (Test.PASSED, rf"\[gw\d+\] (?:\[ *\d+%\] )?PASSED {_PYTEST_ID}"),
     (Test.DETAIL, r"(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (?P<name>\w++) \((?P<suite>[\w.]++)\)"),
     (Test.END, r"-++ (?:Captured |generated |coverage:)|={5,}+(?: (?!test session)|$)"),
     (Test.SUMMARY, r"Ran \d+ tests? in |=++ test session starts"),
     # Jest, Vitest, Playwright, Mocha and node:test
-    (
-        Test.END,
-        r"● (?:Console$|Validation |Deprecation )|Test Suites: |PASS |⎯{5}|Summary of all fail",
-    ),
+    (Test.END, r"● (?:Console$|Validation |Deprecation )"),
+    (Test.END, r"Test Suites: |PASS |⎯{5}|Summary of all fail"),
     (Test.DETAIL, r"● (?:Test suite failed to run|(?P<name>.+))"),
-    (Test.DETAIL, rf"FAIL ++(?:\S++ ++)??{_SCRIPT} (?:> (?P<name>.+)|\[ )"),
-    (Test.FILE, rf"FAIL ++(?:\S++ ++)??{_SCRIPT}(?: \(.*)?$"),
+    (Test.DETAIL, rf"FAIL ++(?:\S++ ++)??{_JS_FILE} (?:> (?P<name>.+)|\[ )"),
+    (Test.FILE, rf"FAIL ++(?:\S++ ++)??{_JS_FILE}(?: \(.*)?$"),
     (Test.DETAIL, rf"\d+\) {_PLAYWRIGHT}"),
     (Test.FLAKY_LIST, r"\d+ flaky$"),
     (Test.REPEAT, _PLAYWRIGHT),
@@ -174,15 +160,12 @@ TESTS = Table(
     (Test.DETAIL, r"not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<name>.+)"),
     (Test.END, r"\d+ failed$|ok \d+ |# Subtest: |1\.\.\d+$|[✔✓ℹ▶] |test at \S+$|✖ failing tests"),
     # Go and Rust
-    (Test.AFTERWORD, r"--- FAIL: (?P<name>\S++) \("),
+    (Test.RESULT, r"--- FAIL: (?P<name>\S++) \("),
     (Test.PASSED, r"--- PASS: (?P<name>\S++) \("),
     (Test.END, r"=== (?:RUN|CONT|NAME) |(?:FAIL|PASS)$|(?:FAIL|ok)(?: *\t|  )|failures:$"),
     (Test.DETAIL, r"---- (?P<name>\S++) stdout ----"),
     (Test.MENTION, r"test (?P<name>\S++) (?:- should panic )?\.\.\. FAILED"),
-    (
-        Test.DETAIL,
-        r"(?:FAIL|SIGSEGV|SIGABRT|TIMEOUT) \[[ \d.]+s\] (?:\(.*\) )?\S++ (?P<name>\S++)$",
-    ),
+    (Test.DETAIL, rf"{_NEXTEST_FAILURE} \[[ \d.]+s\] (?:\(.*\) )?\S++ (?P<name>\S++)$"),
     # Maven, Gradle and .NET
     (
         Test.DETAIL,
@@ -194,7 +177,7 @@ TESTS = Table(
     (Test.DETAIL, r"(?P<suite>[\w.$]++) > (?P<name>.+) FAILED$"),
     (Test.DETAIL, r"Failed (?P<name>[\w.+]++(?:\(.*\))?) \[(?:< )?\d[\d ms]*+\]$"),
     # GoogleTest, CTest, RSpec, Minitest and PHPUnit
-    (Test.AFTERWORD, r"\[  FAILED  \] (?P<name>[\w/]++\.[\w/]++).* \(\d+ ms\)$"),
+    (Test.RESULT, r"\[  FAILED  \] (?P<name>[\w/]++\.[\w/]++).* \(\d+ ms\)$"),
     (Test.END, r"\[(?: RUN {6}| {7}OK |-{10}|={10})\]|Start +\d+: |\d+% tests passed"),
     (Test.DETAIL, r"\d+/\d+ Test ++#\d+: (?P<name>\S++) \.*+\*\*\*(?:Failed|Timeout|Exception)"),
     (Test.DETAIL, r"(?P<suite>[\w:]++)#(?P<name>test\w++)(?: \[(?P<file>[^:]++):\d+\])?:$"),
@@ -202,22 +185,22 @@ TESTS = Table(
     (Test.SUMMARY, r"\d+ examples?, \d+ failure|\d+ runs, \d+ assertions"),
 )
 
-# Where the output of a test starts, for the runners that name the verdict only after it.
+# The start of a test's output, for runners that print the result after the output.
 TEST_STARTS = re.compile(r"=== (?:RUN|CONT|NAME) ++(\S++)|\[ RUN {6}\] (\S++)")
 
 
 class Tool(Enum):
-    """A line of any other tool."""
+    """The kinds of line that compilers, linters and other tools print."""
 
-    DIAGNOSTIC = auto()  # An error at a place in a file.
-    HEADING = auto()  # An error whose place may come in the next line.
-    ARROW = auto()
+    DIAGNOSTIC = auto()  # An error with a file and line.
+    HEADING = auto()  # An error whose location may be on the next line.
+    ARROW = auto()  # The `--> file:line` below a HEADING.
     FILE = auto()  # The file of the rows that follow.
-    ROW = auto()
+    ROW = auto()  # An error with a line number, below a FILE.
     TRACEBACK = auto()
     EXCEPTION = auto()
     ERROR = auto()
-    FAILED = auto()  # The tool gave up, for a cause that stands above.
+    FAILED = auto()  # The tool reports failure. The cause is in earlier lines.
     PASSED = auto()
     HARMLESS = auto()
 
@@ -225,6 +208,7 @@ class Tool(Enum):
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[\w./\\@+~$\[\]-]++)"
 _LINE = r"(?P<line>\d{1,9})"
 _ERROR = r"(?i:fatal error|error|fatal)"
+_NPM_ERROR = r"npm (?:ERR!|error)"
 
 TOOLS = Table(
     (Tool.HARMLESS, r"ERROR: pip's dependency resolver|Exception ignored |npm (?:WARN|warn)"),
@@ -232,27 +216,18 @@ TOOLS = Table(
     (Tool.FAILED, r"g?make(?:\[\d+\])?: \*\*\* \[(?!.*\(ignored\))|ninja: build stopped|FAILED: "),
     (Tool.FAILED, r"(?:\[INFO\] )?BUILD FAIL|FAILURE: Build|Build FAILED|\*\* \w+ FAILED \*\*"),
     (Tool.FAILED, r"(?i:(?:build|tests?|compilation|job) failed[.!]?$)"),
-    (
-        Tool.FAILED,
-        r"(?:Command|Process|Job) (?:failed|exited) with (?:exit )?(?:code|status) [1-9]",
-    ),
+    (Tool.FAILED, r"(?:Command|Process|Job) (?:failed|exited) with (?:exit )?code [1-9]"),
+    (Tool.FAILED, r"(?:Command|Process|Job) (?:failed|exited) with (?:exit )?status [1-9]"),
     (Tool.FAILED, r"error Command failed with|ELIFECYCLE|exit (?:status|code):? [1-9]\d*$"),
     (Tool.FAILED, r"error: (?:could not compile|test failed|aborting|subprocess-exited|script \")"),
-    (
-        Tool.FAILED,
-        r"collect2: error|Found \d+ errors?\b(?!.*\b0 remaining)|✖ \d+ problems? \([1-9]",
-    ),
-    (
-        Tool.FAILED,
-        r"npm (?:ERR!|error)(?:$| (?:code|errno|path|command|Lifecycle|A complete|Exit status|Test"
-        r"|Failed at|This is|workspace|location|syscall| ))",
-    ),
+    (Tool.FAILED, r"collect2: error|✖ \d+ problems? \([1-9]"),
+    (Tool.FAILED, r"Found \d+ errors?\b(?!.*\b0 remaining)"),
+    (Tool.FAILED, rf"{_NPM_ERROR}(?:$| (?:code|errno|path|command|workspace|location|syscall| ))"),
+    (Tool.FAILED, rf"{_NPM_ERROR} (?:Lifecycle|A complete|Exit status|Test|Failed at|This is)"),
     (Tool.FAILED, r"=* ?\d+ (?:failed|errors?)\b.* in [\d.]+s|Tests?: .*\b[1-9]\d* failed"),
     (Tool.PASSED, r"=* ?\d+ (?:passed|passing)\b|Tests:? ++(?:\d+ \w+, )*\d+ passed|OK(?: \(.*)?$"),
-    (
-        Tool.PASSED,
-        r"(?:\[INFO\] )?BUILD SUCCESS|Build succeeded|test result: ok|ok\s++\S++\s++[\d(]",
-    ),
+    (Tool.PASSED, r"(?:\[INFO\] )?BUILD SUCCESS|Build succeeded"),
+    (Tool.PASSED, r"test result: ok|ok\s++\S++\s++[\d(]"),
     (Tool.PASSED, r"All checks passed|Success: no issues|(?:✨ +)?Done in \d|100% tests passed"),
     (Tool.PASSED, r"Successfully (?:built|installed|compiled)|\d+ examples?, 0 failures|# fail 0$"),
     (Tool.PASSED, r"Finished .* target\(s\) in|\[100%\] Built target|Passed! +-|Compiled success"),
@@ -280,13 +255,11 @@ TOOLS = Table(
     (Tool.EXCEPTION, rf"(?:Exception in thread \S+ |Uncaught |Unhandled exception\. ){EXCEPTION}"),
     (Tool.EXCEPTION, rf"(?!Error\b){EXCEPTION}(?: \[\w+\])?: |panic: |thread '.* panicked at "),
     (Tool.ERROR, rf"(?:[\w./-]++: )?{_ERROR}(?:\[\w+\]| [A-Z]+\d+)?: |\[(?:ERROR|FATAL)\] \w|E: "),
-    (Tool.ERROR, r"npm (?:ERR!|error) |ERR_PNPM|CMake Error|ERROR in |× |::error"),
+    (Tool.ERROR, rf"{_NPM_ERROR} |ERR_PNPM|CMake Error|ERROR in |× |::error"),
     (Tool.ERROR, r"error (?:An unexpected|Couldn't|Your lockfile|TS\d+:|during build:|\S+@\S+:)"),
     (Tool.ERROR, r"g?make(?:\[\d+\])?: \*\*\* |Execution failed for task |Module not found: "),
-    (
-        Tool.ERROR,
-        r"[^\s:]++: (?:line \d+: |\d+: )?[^\s:]++: (?:(?:command )?not found|Permission denied)$",
-    ),
+    (Tool.ERROR, r"[^\s:]++: (?:line \d+: |\d+: )?[^\s:]++: (?:command )?not found$"),
+    (Tool.ERROR, r"[^\s:]++: (?:line \d+: |\d+: )?[^\s:]++: Permission denied$"),
     (Tool.ERROR, r"FAIL: \S|(?:ERROR|FATAL|FAILED) ++(?:- )?\w|\[error\] \S"),
     (Tool.ERROR, r"curl: \(\d+\) |(?:docker: )?Error response from daemon|Segmentation fault"),
     (Tool.ERROR, r"[^.]++\.{5,}+Failed$|\[warn\] Code style issues"),

@@ -1,1 +1,1 @@
-"""What the learners of prose share: a document's outline, its sentences, dates and scope."""
+"""Helpers for learning from documents: their outline, sentences, dates and scope."""

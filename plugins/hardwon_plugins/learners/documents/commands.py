@@ -1,6 +1,4 @@
-"""Shell commands that a document quotes. They are kept to be shown, and never run."""
-
-from __future__ import annotations
+"""Find the shell commands that a document quotes. They are stored for display and never run."""
 
 import re
 
@@ -17,17 +15,16 @@ _COMMAND = re.compile(
 
 
 def is_command(text: str) -> bool:
-    """Whether the text starts as a shell command does."""
+    """Return whether the text starts like a shell command."""
     return bool(_COMMAND.match(text[:300]))
 
 
 def commands_in(block: Block) -> list[str]:
-    """The commands of a shell listing, or those in backticks in any other block."""
+    """Return the commands in a shell code block, or in backticks in any other block."""
     if block.kind != "code":
         return [code for code in re.findall("`([^`]+)`", block.text) if is_command(code)]
     if block.language not in _SHELLS:
         return []
-    lines = (
-        line.strip().removeprefix("$ ") for line in block.text.replace("\\\n", " ").split("\n")
-    )
+    joined = block.text.replace("\\\n", " ")
+    lines = (line.strip().removeprefix("$ ") for line in joined.split("\n"))
     return [" ".join(line.split()) for line in lines if is_command(line)]

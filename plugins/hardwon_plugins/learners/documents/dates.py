@@ -1,7 +1,6 @@
-"""Finding the date that a document speaks of."""
+"""Find the date of the event that a document describes."""
 
-from __future__ import annotations
-
+import contextlib
 import re
 
 from hardwon.plugin import Signal, parse_time
@@ -21,17 +20,15 @@ DATE = re.compile(
 
 
 def date_of(signal: Signal, stated: str, *texts: str) -> str | None:
-    """The `stated` date or, without one, the first in the texts. Nothing ambiguous is guessed."""
+    """Return the `stated` date, or else the first in `texts`. Ambiguous dates are skipped."""
     if match := DATE.search(stated):
         try:
             return _iso(match)
         except ValueError as error:
             signal.warn(f'{signal.name}: the date "{match[0]}" {error}; treated as unset')
     for match in filter(None, map(DATE.search, texts)):
-        try:
+        with contextlib.suppress(ValueError):
             return _iso(match)
-        except ValueError:
-            continue
     return None
 
 

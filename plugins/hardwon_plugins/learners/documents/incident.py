@@ -1,10 +1,8 @@
-"""What an account of an incident is made of, and the words that give one away."""
-
-from __future__ import annotations
+"""The headings and words that identify an incident report and its parts."""
 
 import re
 
-from hardwon_plugins.learners.documents.parts import Vocabulary
+from hardwon_plugins.learners.documents.sections import Vocabulary
 
 # English first, then the commonest headings in Chinese, Japanese and some European languages.
 PARTS = Vocabulary(
@@ -49,9 +47,9 @@ PARTS = Vocabulary(
 NAME = re.compile(
     r"(?i)post[ _-]?mortem|incident|outage|\brca\b|root[ _-]cause|\bsev[ -]?\d|复盘|故障|事故|障害"
 )
-"""What such a document is called, in its title or its path."""
+"""Words in the title or path of an incident report."""
 
-HARM = re.compile(
+FAILURE = re.compile(
     r"(?i)\b(?:outage|incident|downtime|(?:went|was|were|took \w+|brought \w+) down|broke"
     r"|fail(?:s|ed|ures?)"
     r"|crashed|crash-?loop\w*|timed out|hung|stalled|deadlocked|leaked|corrupted|lost|wiped|paged"
@@ -92,12 +90,12 @@ DEFECT = re.compile(
 FOLLOW_UP = re.compile(
     r"(?i)^(?:add|write)\b.{0,30}\b(?:test|alert)|\bwe(?:['’]ll| will) (?:add|write|set up)\b"
 )
-_DENIED = re.compile(r"(?i)\b(?:no|nothing|not an?|without)(?: (?!and |but )[\w-]+){1,4}")
-GRAVE = re.compile(
+_NEGATED = re.compile(r"(?i)\b(?:no|nothing|not an?|without)(?: (?!and |but )[\w-]+){1,4}")
+SEVERE = re.compile(
     r"(?i)\b(?:outage|data loss|breach|vulnerabilit\w+|(?:went|was|were) down)\b|宕机|数据丢失"
 )
 
 
-def affirms(words: re.Pattern[str], text: str) -> bool:
-    """Whether the text has the words, other than to deny them, as in "no data was lost"."""
-    return bool(words.search(_DENIED.sub("", text)))
+def confirms(words: re.Pattern[str], text: str) -> bool:
+    """Return whether the text has the words outside a negation such as "no data was lost"."""
+    return bool(words.search(_NEGATED.sub("", text)))

@@ -1,4 +1,4 @@
-"""Markdown's inline tokens as plain text, in which only code keeps its marks."""
+"""Convert Markdown's inline tokens to plain text. Only code keeps its backticks."""
 
 from __future__ import annotations
 
@@ -15,58 +15,48 @@ _HTML = re.compile(
     r"|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video)[\s/>]",
     re.IGNORECASE,
 )
-_POINTER = re.compile(r"(?i)issue|ticket|pr|pull request|link|fixed|done|follow along here")
+_LINK_LABEL = re.compile(r"(?i)issue|ticket|pr|pull request|link|fixed|done|follow along here")
 
 
 def plain(tokens: Sequence[Token]) -> str:
-    """The text, with its line breaks. Images, emphasis and struck-out words are dropped."""
+    """Return the text with its line breaks, without images, emphasis and struck-out words."""
     text = "".join(_pieces(tokens))
     text = re.sub(r" ?\(\0[^\0]*\0\)|(?<!\bthe)(?<!\bthis) \0[^\0]*\0$", "", text)
     return text.replace("\0", "").strip()
 
 
-def links(tokens: Sequence[Token]) -> list[str]:
-    """Where the links lead."""
-    return [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
-
-
 def is_bold(tokens: Sequence[Token]) -> bool:
-    """Whether the text is bold from end to end, as a heading is."""
+    """Return whether the whole text is bold, like a heading."""
     kinds = [t.type for t in tokens if t.type != "text" or t.content.strip(" :：")]
-    return kinds[:1] + kinds[-1:] == ["strong_open", "strong_close"] and (
-        kinds.count("strong_open") == 1
-    )
+    enclosed = kinds[:1] + kinds[-1:] == ["strong_open", "strong_close"]
+    return enclosed and kinds.count("strong_open") == 1
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[str]:
     struck = 0
-    for at, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         struck += {"s_open": 1, "s_close": -1}.get(token.type, 0)
         if struck:
             continue
         if token.type == "text":
-            # Marked for `plain`: "([issue](url))" says nothing once the address is gone.
-            pointer = tokens[at - 1].type == "link_open" and _POINTER.fullmatch(token.content)
-            yield f"\0{token.content}\0" if pointer else token.content
+            # Mark it for `plain` to drop: "([issue](url))" is useless without the URL.
+            generic = tokens[index - 1].type == "link_open" and _LINK_LABEL.fullmatch(token.content)
+            yield f"\0{token.content}\0" if generic else token.content
         elif token.type == "code_inline":
             yield f"`{token.content}`"
         elif token.type in ("softbreak", "hardbreak"):
             yield "\n"
-        elif token.type == "html_inline":
-            yield _tag(token.content)
-        elif token.type.startswith(("strong_", "em_")) and _is_spelling(tokens, at):
+        elif token.type == "html_inline" and token.content.lower().startswith("<br"):
+            yield " "
+        elif token.type == "html_inline" and not _HTML.match(token.content):
+            yield token.content
+        elif token.type.startswith(("strong_", "em_")) and _is_part_of_name(tokens, index):
             yield token.markup
 
 
-def _tag(html: str) -> str:
-    if html.lower().startswith("<br"):
-        return " "
-    return "" if _HTML.match(html) else html
-
-
-def _is_spelling(tokens: Sequence[Token], at: int) -> bool:
-    """Whether the marks belong to a name, as in __init__.py or **/tests/**."""
-    inside = tokens[at + tokens[at].nesting].content
-    if tokens[at].markup == "__":
+def _is_part_of_name(tokens: Sequence[Token], index: int) -> bool:
+    """Return whether emphasis marks are part of a name, as in __init__.py or **/tests/**."""
+    inside = tokens[index + tokens[index].nesting].content
+    if tokens[index].markup == "__":
         return bool(re.fullmatch("[a-z]+", inside))
     return inside.startswith(("/", ".")) and inside.endswith("/")

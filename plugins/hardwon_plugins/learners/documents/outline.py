@@ -1,11 +1,11 @@
-"""A Markdown document as a flat list of blocks, each knowing the headings above it."""
+"""Parse a Markdown document into a flat list of blocks, each with the headings above it."""
 
 from __future__ import annotations
 
 import contextlib
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from hardwon import InputError
 from hardwon.plugin import Signal, one_line, printable, redact, split_front_matter
 from hardwon_plugins.learners.documents import inline
-from hardwon_plugins.learners.documents.prose import is_order, word_count
+from hardwon_plugins.learners.documents.prose import is_directive, word_count
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode
 
 MAX_DOCUMENT = 1_000_000
-_GLANCE = 32_000
+_PREVIEW_LENGTH = 32_000
 _BOLD_LEVEL = 7
 _CODE_FILE = re.compile(
     r"\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|[ch]|cc|[ch]pp|cs|rb|php|exs?|sh|ps1|sql"
     r"|ya?ml|toml|ini|cfg|tf|s?css|html?|vue|svelte|jsonl?|lock|csv|tsv|diff|patch|pl|lua)$",
     re.IGNORECASE,
 )
-_MANUAL = re.compile(
+_README_NAME = re.compile(
     r"(?i)(?:readme|change(?:s|.?log)|history|news|release.?notes|releases|licen[cs]e|copying"
     r"|contributing|code.of.conduct|security|faq|troubleshooting)(?:[._-]\w{2,3})*$"
 )
@@ -35,7 +35,7 @@ _CHECKBOX = re.compile(r"\[[ xX]?\]\s+")
 
 
 class Heading(NamedTuple):
-    """`number` tells apart two headings of the same words."""
+    """A heading. `number` distinguishes headings that have the same text."""
 
     text: str
     level: int
@@ -66,27 +66,17 @@ class Block:
     def listed(self) -> bool:
         return self.kind in ("item", "step")
 
-    def walk(self) -> Iterator[Block]:
-        """This block, then all that are nested in it."""
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
 
 @dataclass(frozen=True)
 class Document:
-    """`front` is the front matter, with its keys in lower case."""
+    """A parsed document. `front` is the front matter, with its keys in lower case."""
 
     front: dict[str, Any] = field(default_factory=dict)
     headings: tuple[Heading, ...] = ()
     blocks: tuple[Block, ...] = ()
 
-    def walk(self) -> Iterator[Block]:
-        for block in self.blocks:
-            yield from block.walk()
-
     def sections(self, level: int) -> list[Document]:
-        """Each section of one level as a document of its own, with its heading for a title."""
+        """Return each section at this heading level as a separate document."""
         found: dict[Heading, list[Block]] = {}
         for block in self.blocks:
             headings = tuple(each for each in block.headings if each.level >= level)
@@ -98,7 +88,7 @@ class Document:
         ]
 
     def field(self, name: str) -> str:
-        """The value of the first key, `Label: value`, table row or heading that `name` fits."""
+        """Return the first front matter, label, table or heading value that `name` matches."""
         wanted = re.compile(rf"\W*(?:{name})\W*", re.IGNORECASE)
         return next((value for key, value in self._fields() if wanted.fullmatch(key) and value), "")
 
@@ -106,7 +96,7 @@ class Document:
         for key, value in self.front.items():
             values = value if isinstance(value, list) else [value]
             yield re.sub("[_-]", " ", key), ", ".join(str(v) for v in values if v is not None)
-        for block in self.walk():
+        for block in flatten(self.blocks):
             if block.kind == "row":
                 yield block.cells[0][:60], " ".join(block.cells[1:2])
                 yield from zip(block.columns, block.cells, strict=False)
@@ -117,53 +107,62 @@ class Document:
         yield from (split_label(heading.text) for heading in self.headings)
 
 
+def flatten(blocks: Iterable[Block]) -> list[Block]:
+    """Return the blocks in order, each followed by the blocks nested in it."""
+    return [each for block in blocks for each in (block, *flatten(block.children))]
+
+
+def links_in(blocks: Iterable[Block]) -> tuple[str, ...]:
+    return tuple(link for block in flatten(blocks) for link in block.links)
+
+
 def split_label(text: str) -> tuple[str, str]:
-    """`Root cause: a typo` as its label and the rest. Text without one has an empty label."""
+    """Split `Root cause: a typo` into its label and the rest. The label may be ""."""
     match = _LABEL.match(text)
     return (match[1].strip(), text[match.end() :]) if match else ("", text)
 
 
-def is_manual(signal: Signal) -> bool:
-    """Whether the input is named like a README or a changelog, which only its form can outweigh."""
-    return bool(_MANUAL.match(signal.name.rpartition("/")[2]))
+def is_readme_like(signal: Signal) -> bool:
+    """Return whether the input is named like a README, a changelog or a similar file."""
+    return bool(_README_NAME.match(signal.name.rpartition("/")[2]))
 
 
-def glance(signal: Signal) -> Document:
-    """The start of an input, to tell its kind by. Data and source code give an empty document."""
-    start = _tidy(signal.head[:_GLANCE])
+def read_start(signal: Signal) -> Document:
+    """Parse the start of an input, to detect its kind. Data and code give an empty document."""
+    start = _normalize(signal.head[:_PREVIEW_LENGTH])
     if _CODE_FILE.search(signal.name) or re.match(r'\s*(?:\{\s*"|\[\s*[{"]|<\?xml|#!)', start):
         return Document()
-    return _glance(start)
+    return _parse_start(start)
 
 
 @lru_cache(maxsize=1)  # Each learner asks about the same input in turn.
-def _glance(text: str) -> Document:
+def _parse_start(text: str) -> Document:
     try:
-        return _outline(*_front_and_body(text, ""))
+        return _parse(*_front_and_body(text, ""))
     except InputError:
-        return _outline({}, text.lstrip().removeprefix("---"))
+        return _parse({}, text.lstrip().removeprefix("---"))
 
 
 def read(signal: Signal) -> Document:
-    """The whole input. Secrets go first, so that no excerpt cuts one in half."""
+    """Parse the whole input. Secrets are redacted first, so that no excerpt cuts one in half."""
     if signal.path.stat().st_size > MAX_DOCUMENT:
         raise InputError(f"{signal.name}: larger than the limit of 1 MB for a document; split it")
-    front, body = _front_and_body(_tidy(signal.text), signal.name)
+    front, body = _front_and_body(_normalize(signal.text), signal.name)
     body, kinds = redact(_without_own_block(body))
     if kinds:
         signal.warn(f"{signal.name}: redacted {', '.join(sorted(set(kinds)))}")
     if isinstance(title := front.get("title"), str):
         front["title"] = redact(title)[0]
-    return _outline(front, body)
+    return _parse(front, body)
 
 
-def _tidy(text: str) -> str:
-    """Text from a browser or a model has spaces and hyphens that only look like the plain ones."""
+def _normalize(text: str) -> str:
+    """Remove control characters, and replace look-alike spaces and hyphens with ASCII ones."""
     return re.sub("[\u2010\u2011]", "-", re.sub("[\xa0\u202f]", " ", printable(text)))
 
 
 def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
-    """Front matter is YAML or, as static site generators allow, TOML between `+++` lines."""
+    """Split off the front matter, which is YAML, or TOML between `+++` lines."""
     if toml := re.match(r"(?s)\s*\+\+\+\n(.{0,8000}?)\n\+\+\+\n", text):
         with contextlib.suppress(tomllib.TOMLDecodeError, RecursionError):
             return tomllib.loads(toml[1]), text[toml.end() :]
@@ -171,27 +170,27 @@ def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
 
 
 def _without_own_block(text: str) -> str:
-    """Without what hardwon itself keeps in the file, which would feed its words back to it."""
+    """Remove the block that hardwon maintains, so that its lessons are not learned again."""
     pieces = re.split(r"(?m)^<!-- hardwon[^\n>]{0,200}-->", text)
     unclosed = pieces[-1:] if len(pieces) % 2 == 0 else []
     return "".join([*pieces[::2], *unclosed])
 
 
-def _outline(front: dict[str, Any], body: str) -> Document:
+def _parse(front: dict[str, Any], body: str) -> Document:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
     # Without HTML blocks, the Markdown inside <details> or <rules> is still read.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
     tokens = parser.parse(_as_markdown(body))
-    for token in tokens:  # The tree needs only the blocks, and emphasis can nest without end.
+    for token in tokens:  # Hide inline tokens from the tree, since emphasis can nest very deeply.
         token.meta, token.children = {"inline": token.children or []}, None
     headings: list[Heading] = []
     blocks: list[Block] = []
     above: tuple[Heading, ...] = ()
     for node in SyntaxTreeNode(tokens).children:
         if level := _heading_level(node):
-            headings.append(Heading(one_line(inline.plain(_inline(node))), level, len(headings)))
+            headings.append(Heading(_one_line_text(node), level, len(headings)))
             above = (*(each for each in above if each.level < level), headings[-1])
         else:
             blocks += [replace(block, headings=above) for block in _blocks(node)]
@@ -199,7 +198,7 @@ def _outline(front: dict[str, Any], body: str) -> Document:
 
 
 def _as_markdown(text: str) -> str:
-    """Without comments and lines that are only a tag, and with other markups' headings."""
+    """Remove comments and tag-only lines, and convert other markups' headings and bullets."""
     pieces, position = [], 0
     for opening in re.finditer(r"^ {0,3}<!--", text, re.MULTILINE):
         if opening.start() >= position:
@@ -211,27 +210,30 @@ def _as_markdown(text: str) -> str:
     text = re.sub(r"(?m)^</?[\w-]{1,40}>[ \t]*$", "", text)
     text = re.sub(r"(?m)^<h([1-6])\b[^<>\n]*>", lambda tag: "#" * int(tag[1]) + " ", text)
     text = re.sub(r"(?m)^(={1,5}) (?=\w)", lambda marks: "#" * len(marks[1]) + " ", text)
-    text = re.sub(r"(?m)^(\w[^\n]{3,80})\n([~^]{4,})$", _underlined, text)
+    text = re.sub(r"(?m)^(\w[^\n]{3,80})\n([~^]{4,})$", _rst_heading, text)
     text = re.sub(r"(?m)^(#{2,6})(?=[^\W\d])", r"\1 ", text)
     return re.sub(r"(?m)^( {0,8})[•●▪] ?", r"\1- ", text)
 
 
-def _underlined(match: re.Match[str]) -> str:
-    """reStructuredText's third level of heading, which Markdown would take for a code fence."""
+def _rst_heading(match: re.Match[str]) -> str:
+    """Convert a reStructuredText `~~~~` heading, which Markdown would read as a code fence."""
     return f"### {match[1]}" if len(match[2]) >= len(match[1]) else match[0]
 
 
-def _inline(node: SyntaxTreeNode) -> Sequence[Any]:
-    tokens: Sequence[Any] = node.children[0].meta["inline"] if node.children else ()
-    return tokens
+def _inline_tokens(node: SyntaxTreeNode) -> Sequence[Any]:
+    return list(node.children[0].meta["inline"]) if node.children else []
+
+
+def _one_line_text(node: SyntaxTreeNode) -> str:
+    return one_line(inline.plain(_inline_tokens(node)))
 
 
 def _heading_level(node: SyntaxTreeNode) -> int:
     if node.type == "heading":
         return int(node.tag[1])
-    if node.type == "paragraph" and inline.is_bold(tokens := _inline(node)):
+    if node.type == "paragraph" and inline.is_bold(tokens := _inline_tokens(node)):
         text = inline.plain(tokens)
-        statement = text.endswith((".", "!", "。")) or (is_order(text) and word_count(text) > 2)
+        statement = text.endswith((".", "!", "。")) or (is_directive(text) and word_count(text) > 2)
         if word_count(text) <= 5 and not statement:
             return _BOLD_LEVEL
     return 0
@@ -239,17 +241,16 @@ def _heading_level(node: SyntaxTreeNode) -> int:
 
 def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
     if node.type in ("paragraph", "heading"):
-        if text := inline.plain(_inline(node)):
-            yield Block("text", text, links=tuple(inline.links(_inline(node))))
+        if text := inline.plain(_inline_tokens(node)):
+            links = (str(t.attrs["href"]) for t in _inline_tokens(node) if t.type == "link_open")
+            yield Block("text", text, links=tuple(links))
     elif node.type in ("fence", "code_block"):
         yield Block("code", node.content.strip("\n"), language=node.info.strip().lower())
     elif node.type == "list_item":
-        yield from _item(node)
+        yield from _list_item(node)
     elif node.type == "table":
         rows = [row for part in node.children for row in part.children]
-        table = [
-            tuple(one_line(inline.plain(_inline(cell))) for cell in row.children) for row in rows
-        ]
+        table = [tuple(map(_one_line_text, row.children)) for row in rows]
         for cells in table:
             columns = () if cells is table[0] else tuple(name[:60] for name in table[0])
             yield Block("row", " | ".join(filter(None, cells)), cells=cells, columns=columns)
@@ -258,15 +259,12 @@ def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
             yield from _blocks(child)
 
 
-def _item(node: SyntaxTreeNode) -> Iterator[Block]:
+def _list_item(node: SyntaxTreeNode) -> Iterator[Block]:
     inside = [block for child in node.children for block in _blocks(child)]
     if not inside or inside[0].kind != "text":
         yield from inside
         return
+    children = tuple(inside[1:])
     box = _CHECKBOX.match(inside[0].lines)
-    yield replace(
-        inside[0],
-        kind="step" if node.info else "item",
-        lines=inside[0].lines[box.end() if box else 0 :],
-        children=tuple(inside[1:]),
-    )
+    lines = inside[0].lines[box.end() :] if box else inside[0].lines
+    yield replace(inside[0], kind="step" if node.info else "item", lines=lines, children=children)

@@ -1,19 +1,20 @@
-"""Sentences: cutting text into them, and telling what kind each one is."""
-
-from __future__ import annotations
+"""Split text into sentences, and classify them as instructions or template placeholders."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from hardwon.plugin import one_line, shorten
 
 MAX_TITLE = 120
+COLONS = (":", "：")
 
-_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
-_OPENER = re.compile(r"(?:I|We|The|This|That|It|They|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
+_SENTENCE_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
+_FIRST_WORD = re.compile(
+    r"(?:I|We|The|This|That|It|They|An?|Do|Don't|Never|Always|Use|Run|If|When) "
+)
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$", re.I)
 
-_OBLIGES = re.compile(
+_REQUIREMENT = re.compile(
     r"\b(?:must|never|always|should(?:n['’]t)?|shall|do not|don['’]t|avoid|prefer(?:red)?|forbidden"
     r"|prohibited|required|mandatory|make sure|be sure|ensure|not allowed|ha(?:ve|s) to|needs? to"
     r"|from now on|going forward|in future|next time"
@@ -36,14 +37,14 @@ _VERBS = (
     "|specify|split|squash|start|stay|stick|stop|store|structure|target|tell|test|throw|treat|try"
     "|update|use|utili[sz]e|validate|verify|wait|wrap|write"
 )
-# Many of these verbs are nouns too: "Test files are…" and "Build: …" order nothing.
-_COMMANDS = re.compile(
+# Many of these verbs are also nouns: "Test files are…" and "Build: …" are not instructions.
+_IMPERATIVE = re.compile(
     rf"(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)\S"
     r"|(?:^|[，：])请?使用",
     re.IGNORECASE,
 )
 
-_BLANK = re.compile(
+_PLACEHOLDER = re.compile(
     r'\{\{[^{}]{0,80}\}\}|\{(?!")[^{}]{2,200}\}|\[(?!REDACTED\])[^\[\]]{1,200}\]'
     r"|<[^<>=]{2,200}>|\bHH:MM\b"
     r"|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
@@ -68,20 +69,20 @@ _PROMPT = re.compile(
 
 
 def sentences(text: str) -> list[str]:
-    """The sentences of a paragraph. A full stop inside code ends none, and a line break may."""
+    """Split a paragraph into sentences. A line break may end one; a full stop in code does not."""
     runs: list[list[str]] = [[]]
     for line in text.split("\n"):
         last = runs[-1][-1] if runs[-1] else ""
         unwrapped = len(last) > 130 and line[:1].isupper()
-        if last[-1:].isalnum() and (unwrapped or _OPENER.match(line)):
+        if last[-1:].isalnum() and (unwrapped or _FIRST_WORD.match(line)):
             runs.append([])
         runs[-1].append(line.strip())
-    return [sentence for run in runs for sentence in _cut(one_line(" ".join(run)))]
+    return [sentence for run in runs for sentence in _split_at_punctuation(one_line(" ".join(run)))]
 
 
-def _cut(text: str) -> list[str]:
+def _split_at_punctuation(text: str) -> list[str]:
     found, start = [], 0
-    for end in _END.finditer(text):
+    for end in _SENTENCE_END.finditer(text):
         before = text[max(start, end.start() - 8) : end.start()]
         if end[0][0] != "`" and not (end[0][0] == "." and _ABBREVIATION.search(before)):
             found.append(text[start : end.end()].strip())
@@ -90,63 +91,74 @@ def _cut(text: str) -> list[str]:
 
 
 def excerpt(parts: Iterable[str], length: int) -> str:
-    """As many whole sentences from the start as fit in `length` characters."""
+    """Return as many whole sentences from the start as fit in `length` characters."""
     text = complete = ""
-    for sentence in (each for part in parts for each in sentences(closed(part))):
+    for sentence in (each for part in parts for each in sentences(_with_full_stop(part))):
         if len(text) + len(sentence) > length:
             return complete or text or shorten(sentence, length)
         text += sentence if not text or text.endswith("。") else f" {sentence}"
-        complete = complete if text.endswith((":", "：")) else text
+        complete = complete if text.endswith(COLONS) else text
     return text
 
 
-def closed(text: str) -> str:
-    """`text` with a full stop, if it ends without one."""
+def _with_full_stop(text: str) -> str:
+    """Return `text` with a full stop added, unless it ends in punctuation."""
     return text if not text or text.rstrip("\"')”")[-1:] in tuple(".!?;:…。！？：") else f"{text}."
 
 
 def as_title(text: str) -> str:
-    """The first sentence, cut at a clause if it is long, with a capital and no full stop."""
+    """Return the first sentence as a title: capitalised, cut at a clause if long, no full stop."""
     title = next(iter(sentences(text[:1000])), "").rstrip(" .:。：")
     if len(title) > MAX_TITLE:
         breaks = re.finditer(r"[;；]| [—–-] | \(|,? (?:because|so|which) ", title[:MAX_TITLE])
         heads = [title[: each.start()] for each in breaks if each.start() > 20]
-        heads = [head for head in heads if _balanced(head) and is_order(head) == is_order(title)]
+        directive = is_directive(title)
+        heads = [head for head in heads if _is_balanced(head) and is_directive(head) == directive]
         title = heads[-1] if heads else shorten(title, MAX_TITLE)
     return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
 
 
-def _balanced(text: str) -> bool:
+def _is_balanced(text: str) -> bool:
     return text.count("`") % 2 == 0 and text.count("(") == text.count(")")
 
 
+def outside_fences(lines: Iterable[str], marks: tuple[str, ...]) -> Iterator[str]:
+    """Yield the lines outside the code blocks that are fenced with one of the `marks`."""
+    fenced = False
+    for line in lines:
+        if line.lstrip().startswith(marks):
+            fenced = not fenced
+        elif not fenced:
+            yield line
+
+
 def word_count(text: str) -> int:
-    """The number of words, counting two characters of a script without spaces as one."""
+    """Count the words. Two characters of Chinese or Japanese count as one word."""
     return len(text.split()) + len(re.findall("[\u3040-\u30ff\u4e00-\u9fff]{2}", text))
 
 
-def without_code(text: str) -> str:
-    """`text` with a stand-in for each piece of code, whose words are not the author's."""
+def _without_code(text: str) -> str:
+    """Replace each code span with a placeholder, so that its words are not matched."""
     return re.sub("`[^`]*`", "`_`", text)
 
 
-def obliges(text: str) -> bool:
-    """Whether the text says what must, or must not, be done."""
-    return bool(_OBLIGES.search(without_code(text)))
+def is_mandatory(text: str) -> bool:
+    """Return whether the text says what must, or must not, be done."""
+    return bool(_REQUIREMENT.search(_without_code(text)))
 
 
-def is_order(text: str) -> bool:
-    """Whether the text obliges, or speaks in the imperative."""
-    return obliges(text) or bool(_COMMANDS.search(without_code(text)))
+def is_directive(text: str) -> bool:
+    """Return whether the text states a requirement or uses the imperative."""
+    return is_mandatory(text) or bool(_IMPERATIVE.search(_without_code(text)))
 
 
-def has_blank(text: str) -> bool:
-    """Whether the text has a gap that a template left to be filled."""
-    return bool(_BLANK.search(without_code(text)))
+def has_placeholder(text: str) -> bool:
+    """Return whether the text contains a template placeholder, such as `[date]` or `TBD`."""
+    return bool(_PLACEHOLDER.search(_without_code(text)))
 
 
 def is_unfilled(text: str) -> bool:
-    """Whether the text is a template's own: a gap, a question, or advice on what to write."""
-    if not re.search(r"[^\W\d]", _BLANK.sub("", without_code(text))) or _PROMPT.match(text):
+    """Return whether the text is only a template's placeholder, question or writing prompt."""
+    if not re.search(r"[^\W\d]", _PLACEHOLDER.sub("", _without_code(text))) or _PROMPT.match(text):
         return True
     return all(sentence.endswith(("?", "？")) for sentence in sentences(text))

@@ -1,6 +1,4 @@
-"""The files, symbols, routes and areas that a text is about."""
-
-from __future__ import annotations
+"""Find the files, symbols, routes and areas that a text is about."""
 
 import posixpath
 import re
@@ -11,81 +9,70 @@ from urllib.parse import unquote
 
 from hardwon import Record
 from hardwon.plugin import AREAS, Signal, areas_in, areas_of, split_list
-from hardwon_plugins.learners.documents.outline import Block, Document
+from hardwon_plugins.learners.documents.outline import Block, Document, flatten
 
 _T = TypeVar("_T")
-
 MAX_NAMED = 12
 _MAX_LOOKUPS = 300
-_FRAMES = 3
+_MAX_FRAMES = 3
 
 _WORD = re.compile(r"[\w./\\*@:{}\[\]$+~%-]+", re.ASCII)
-_ACCENTED_WORD = re.compile(r"`([^`\s]{1,200})`")
+_CODE_WORD = re.compile(r"`([^`\s]{1,200})`")
 _PATH = re.compile(r"(?P<path>(?:[A-Za-z]:)?[^:]+)(?:::(?P<symbol>[\w.:]+)|(?::\d[\d:-]*)?)")
 _EXTENSION = re.compile(
     r"\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|[chm]|cc|[ch]pp|cs|rb|php|exs?|sh|sql|lua"
     r"|ya?ml|toml|ini|cfg|conf|tf|tfvars|s?css|html|vue|svelte|json|xml|proto|prisma|graphql|dart"
     r"|gradle|lock)$|/(?:Dockerfile|Makefile|CMakeLists\.txt)$"
 )
-_NOT_OURS = re.compile(r"(?:site|dist)-packages|node_modules|^~|^/(?:etc|usr/lib|proc)/|path/to/")
-_READING = re.compile(r"\.(?:mdx?|rst|adoc|png|jpe?g|gif|svg|pdf)$|^LICEN[CS]E", re.IGNORECASE)
-_HOSTED = re.compile(r"https?://[^/\s]+/[^\s#?]{1,200}?/(?:blob|tree)/[^/\s]+/([^\s#?)]+)")
+_EXTERNAL = re.compile(r"(?:site|dist)-packages|node_modules|^~|^/(?:etc|usr/lib|proc)/|path/to/")
+_NOT_CODE = re.compile(r"\.(?:mdx?|rst|adoc|png|jpe?g|gif|svg|pdf)$|^LICEN[CS]E", re.IGNORECASE)
+_SOURCE_URL = re.compile(r"https?://[^/\s]+/[^\s#?]{1,200}?/(?:blob|tree)/[^/\s]+/([^\s#?)]+)")
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line \d+, in (\w+)')
 _JS_FRAME = re.compile(r"\bat (?:async )?(?:\w+\.)?(\w+) \(([^()\s]{1,300}?):\d+:\d+\)")
 _METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?$")
 _ROUTE = re.compile(r"(?<![^\s`(\"'，：])/[a-z][\w{}:./<>-]{0,200}", re.ASCII)
-_MACHINE = re.compile(
+_SYSTEM_PATH = re.compile(
     r"/(?:tmp|var|etc|usr|home|opt|dev|proc|sys|mnt|root|s?bin|lib|srv|run|data|boot|app|src)\b"
 )
 
 
-def scoped(record: Record, blocks: Iterable[Block], document: Document, signal: Signal) -> Record:
-    """The record with the scope that its front matter declares and that the `blocks` name."""
-    blocks = [each for block in blocks for each in block.walk()]
+def add_scope(record: Record, blocks: list[Block], document: Document, signal: Signal) -> Record:
+    """Return the record with the scope from the front matter and from the text of `blocks`."""
+    blocks = flatten(blocks)
     text = "\n".join([record.title, *(block.text for block in blocks)])
-    anchors = _unique([*_declared(document, "anchors"), *_anchors(text, signal)])
+    anchors = _unique([*_front_list(document, "anchors"), *_anchors(text, signal)])
     linked = [link for block in blocks for link in block.links]
     named = [anchor.partition("::")[0] for anchor in anchors] + files_in(text, signal, linked)
-    files = _unique([*_declared(document, "files"), *map(as_pattern, named)])
-    routes = _unique([*_declared(document, "routes"), *_routes(text, signal)])
-    tags = _unique([*record.tags, *_declared(document, "tags"), *_declared(document, "labels")])
+    files = _unique([*_front_list(document, "files"), *map(as_pattern, named)])
+    routes = _unique([*_front_list(document, "routes"), *_routes(text, signal)])
+    tags = _unique([*record.tags, *_front_list(document, "tags"), *_front_list(document, "labels")])
     labels = [re.sub(r"^area ?[:/] ?", "", tag.lower()) for tag in tags]
-    areas = [
-        *split_list(document.field("areas?").lower() if "areas" not in document.front else ""),
-        *labels,
-        *_areas(record, named),
-    ]
-    areas = [*_declared(document, "areas"), *(area for area in areas if area in AREAS)]
-    return replace(
-        record,
-        files=files,
-        anchors=anchors,
-        routes=routes,
-        tags=tags,
-        areas=_unique(area for area in areas if area != "source"),
-    )
+    stated = split_list(document.field("areas?").lower()) if "areas" not in document.front else []
+    known = [area for area in (*stated, *labels, *_areas(record, named)) if area in AREAS]
+    areas = _unique(area for area in (*_front_list(document, "areas"), *known) if area != "source")
+    return replace(record, files=files, anchors=anchors, routes=routes, tags=tags, areas=areas)
 
 
 def as_pattern(path: str) -> str:
-    """A path as a record's pattern, in which a bare name would match anywhere."""
+    """Convert a path to a record's pattern. A bare name gets a `/`, to match only the root."""
     return path if "/" in path else f"/{path}"
 
 
 def files_in(text: str, signal: Signal, links: Iterable[str] = ()) -> list[str]:
-    """The code and config that the text names: files and folders, as the repository spells them.
+    """Return the repository paths of the code and config files and folders in the text.
 
-    A path that is not in the repository counts only if it is relative and plainly a file's.
+    A path that is not in the repository counts only if it is relative, with a known extension.
     """
     text = text + "\n" + " ".join(link for link in links if "://" in link)
     words = [path for path, _ in _paths(text)]
     found = [_resolve(word, signal) for word in _unique(words, _MAX_LOOKUPS)]
-    targets = [*_HOSTED.findall(text), *(_target(link, signal) for link in links)]
+    targets = [*_SOURCE_URL.findall(text), *(_link_target(link, signal) for link in links)]
     found += [path for path in targets[:_MAX_LOOKUPS] if path in signal.repository_files]
-    return [path for path in found if path and not _READING.search(path) and path != signal.name]
+    return [file for file in found if file and file != signal.name and not _NOT_CODE.search(file)]
 
 
-def _target(link: str, signal: Signal) -> str:
-    """Where a relative link leads. Cursor's `mdc:` links start at the root."""
+def _link_target(link: str, signal: Signal) -> str:
+    """Resolve a relative link to a repository path. Cursor's `mdc:` links start at the root."""
     path = unquote(link.partition("#")[0])
     if path.startswith(("mdc:", "/")):
         return path.removeprefix("mdc:").lstrip("/")
@@ -93,14 +80,14 @@ def _target(link: str, signal: Signal) -> str:
 
 
 def _paths(text: str) -> Iterator[tuple[str, str]]:
-    """Each word that may be a path, with the symbol after it."""
-    accented = [word for word in _ACCENTED_WORD.findall(text) if not word.isascii()]
-    plain = _ACCENTED_WORD.sub(lambda code: code[0] if code[0].isascii() else " ", text)
-    for word in [*_WORD.findall(plain), *accented]:
+    """Yield each word that may be a path, with the `::symbol` after it, if any."""
+    non_ascii = [word for word in _CODE_WORD.findall(text) if not word.isascii()]
+    plain = _CODE_WORD.sub(lambda code: code[0] if code[0].isascii() else " ", text)
+    for word in [*_WORD.findall(plain), *non_ascii]:
         word = word.rstrip(".:").replace("\\", "/").removeprefix("./")
         if len(word) > 300 or "://" in word or not re.search(r"[./]\w|\w/|file$", word):
             continue
-        if (match := _PATH.fullmatch(word)) and not _NOT_OURS.search(word):
+        if (match := _PATH.fullmatch(word)) and not _EXTERNAL.search(word):
             yield match["path"], (match["symbol"] or "").replace("::", ".")
 
 
@@ -119,37 +106,37 @@ def _resolve(path: str, signal: Signal) -> str | None:
 
 
 def _anchors(text: str, signal: Signal) -> Iterator[str]:
-    """Each `path::symbol`, and the innermost of the repository's own frames in a traceback."""
+    """Yield each `path::symbol`, then the innermost repository frames of any traceback."""
     for path, symbol in _unique((pair for pair in _paths(text) if pair[1]), _MAX_LOOKUPS):
         if file := _resolve(path, signal):
             yield f"{file}::{symbol}"
     frames = _PYTHON_FRAME.findall(text)[::-1]
     frames += [(path, symbol) for symbol, path in _JS_FRAME.findall(text)]
-    ours = [frame for frame in _unique(frames, _MAX_LOOKUPS) if not _NOT_OURS.search(frame[0])]
-    located = [f"{file}::{symbol}" for path, symbol in ours if (file := signal.locate(path))]
-    yield from located[:_FRAMES]
+    internal = [frame for frame in _unique(frames, _MAX_LOOKUPS) if not _EXTERNAL.search(frame[0])]
+    located = [f"{file}::{symbol}" for path, symbol in internal if (file := signal.locate(path))]
+    yield from located[:_MAX_FRAMES]
 
 
 def _routes(text: str, signal: Signal) -> Iterator[str]:
     folders = {file.partition("/")[0] for file in signal.repository_files if "/" in file}
     for match in _ROUTE.finditer(text):
         route = match[0].rstrip(".:/")
-        called = _METHOD.search(text[max(match.start() - 9, 0) : match.start()])
-        on_disk = _MACHINE.match(route) or route.split("/")[1] in folders - {"api"}
-        if called or not (on_disk or "." in route):
+        after_method = _METHOD.search(text[max(match.start() - 9, 0) : match.start()])
+        on_disk = _SYSTEM_PATH.match(route) or route.split("/")[1] in folders - {"api"}
+        if after_method or not (on_disk or "." in route):
             yield re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", re.sub(r"/\d+(?=/|$)", "/{id}", route))
 
 
 def _areas(record: Record, files: list[str]) -> list[str]:
-    """An area reaches all of its files, so a passing mention or one path alone is not enough."""
+    """Return the areas with strong evidence. Areas are broad, so one mention is not enough."""
     text = f"{record.title}\n{record.body}"
     if files:
-        spoken_of = areas_in(text)
-        return [area for file in files for area in areas_of(file) if area in spoken_of]
+        mentioned = areas_in(text)
+        return [area for file in files for area in areas_of(file) if area in mentioned]
     return [*areas_in(record.title), *areas_in(text, mentions=1 + min(len(text) // 300, 2))]
 
 
-def _declared(document: Document, key: str) -> list[str]:
+def _front_list(document: Document, key: str) -> list[str]:
     value = document.front.get(key)
     items = split_list(value) if isinstance(value, str) else value
     return [item for item in items if isinstance(item, str)] if isinstance(items, list) else []

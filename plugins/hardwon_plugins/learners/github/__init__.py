@@ -1,18 +1,16 @@
-"""GitHub's JSON, from the REST and GraphQL APIs, `gh --json` and webhooks."""
-
-from __future__ import annotations
+"""Learn from GitHub's JSON: the REST and GraphQL APIs, `gh --json` and webhooks."""
 
 from collections.abc import Iterator
 
 from hardwon import InputError
 from hardwon.plugin import Proposal, Signal, shorten
-from hardwon_plugins.learners.github import comments, documents, jobs, pulls
-from hardwon_plugins.learners.github.documents import Kind
-from hardwon_plugins.learners.machine import lessons
-from hardwon_plugins.learners.machine.loose import text_at
-from hardwon_plugins.learners.machine.places import Places
+from hardwon_plugins.learners.github import comments, jobs, payloads, pulls
+from hardwon_plugins.learners.github.payloads import Kind
+from hardwon_plugins.learners.json_path import text_at
+from hardwon_plugins.learners.tool_output import lessons
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
-# A page of the API holds 100 items, and each is a lesson that a person wrote.
+# One page of the API has up to 100 items, and each could be a lesson.
 _MAX_LESSONS = 100
 
 
@@ -23,24 +21,23 @@ class GithubLearner:
     def understands(self, signal: Signal) -> float:
         if signal.json == []:  # What `gh` prints when nothing matches.
             return 0.1
-        return 0.8 if next(documents.items(signal), None) else 0
+        return 0.8 if next(payloads.items(signal), None) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        items = list(documents.items(signal))
-        if refusal := next((item.data for item in items if item.kind is Kind.REFUSAL), None):
-            answer = shorten(Places(signal).clean(text_at(refusal, "message")), 200)
-            raise InputError(f'{signal.name}: GitHub answered "{answer}"; mend the request')
-        return lessons.capped(signal, _proposals(items, Places(signal)), _MAX_LESSONS)
-
-
-def _proposals(items: list[documents.Item], places: Places) -> Iterator[Proposal]:
-    # A pull request's files come from a request of their own, and do not say whose they are.
-    alone = sum(item.kind is Kind.PULL for item in items) == 1
-    listed = [item.data for item in items if item.kind is Kind.FILE and alone]
-    for kind, data, parent in items:
-        if kind is Kind.PULL:
-            yield from pulls.proposals(data, listed, places)
-        elif kind is Kind.COMMENT:
-            yield from comments.proposals(data, parent, places)
-        elif kind is Kind.JOB:
-            yield from jobs.proposals(data, parent, places)
+        repo = RepoView(signal)
+        items = list(payloads.items(signal))
+        if error := next((item.data for item in items if item.kind is Kind.API_ERROR), None):
+            answer = shorten(repo.sanitize(text_at(error, "message")), 200)
+            raise InputError(f'{signal.name}: GitHub answered "{answer}"; fix the request')
+        # A file list does not name its pull request, so it is used only if there is just one.
+        single_pull = sum(item.kind is Kind.PULL for item in items) == 1
+        changed_files = [item.data for item in items if item.kind is Kind.FILE and single_pull]
+        proposals: list[Proposal] = []
+        for kind, data, parent in items:
+            if kind is Kind.PULL:
+                proposals += pulls.proposals(data, changed_files, repo)
+            elif kind is Kind.COMMENT:
+                proposals += comments.proposals(data, parent, repo)
+            elif kind is Kind.JOB:
+                proposals += jobs.proposals(data, parent, repo)
+        return lessons.merge_and_limit(signal, proposals, _MAX_LESSONS)

@@ -1,12 +1,10 @@
-"""What people wrote on GitHub, without the templates, pictures and quotes around it."""
-
-from __future__ import annotations
+"""Extract the prose and rules from GitHub Markdown, without templates, images and quotes."""
 
 import re
-from collections.abc import Iterator
 
 from hardwon.plugin import one_line, shorten
-from hardwon_plugins.learners.machine.places import Places
+from hardwon_plugins.learners.documents.prose import outside_fences
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
 
@@ -22,10 +20,10 @@ _SKIPPED_LINE = re.compile(
 )
 
 
-def sections(markdown: str, places: Places) -> list[tuple[str, str]]:
-    """Each heading with the prose under it. The text before any heading has an empty one."""
+def sections(markdown: str, repo: RepoView) -> list[tuple[str, str]]:
+    """Return (heading, text) pairs. Text before the first heading gets an empty heading."""
     found: list[tuple[str, list[str]]] = [("", [])]
-    for line in _own_lines(markdown, places):
+    for line in _prose_lines(markdown, repo):
         if heading := re.fullmatch(r"#{1,6} ++(.*)|\*\*([^*]{1,60})\*\*:?", line):
             found.append(((heading[1] or heading[2] or "").strip(" :#*"), []))
         else:
@@ -34,21 +32,17 @@ def sections(markdown: str, places: Places) -> list[tuple[str, str]]:
     return [(title, text) for title, text in texts if text]
 
 
-def _own_lines(markdown: str, places: Places) -> Iterator[str]:
-    """The lines that the author wrote as prose, up to any report of hardwon's that they pasted."""
+def _prose_lines(markdown: str, repo: RepoView) -> list[str]:
+    """Return the author's lines of prose, stopping at any pasted hardwon report."""
     lines = shorten(markdown, _MAX_TEXT).replace("\r\n", "\n").split("\n")
     unquoted = [line for line in lines if not line.lstrip().startswith(">")]
     end = next((n for n, line in enumerate(unquoted) if _OWN_REPORT.match(line.strip())), None)
-    text = places.clean("\n".join(unquoted[:end]))
+    text = repo.sanitize("\n".join(unquoted[:end]))
     for opening, closing in _HIDDEN:
         first, *rest = text.split(opening)
         text = first + "".join(part.partition(closing)[2] for part in rest)
-    fenced = False
-    for line in _NOISE.sub("", text).split("\n"):
-        if line.lstrip().startswith(("```", "~~~")):
-            fenced = not fenced
-        elif not (fenced or _SKIPPED_LINE.match(line)):
-            yield line.rstrip()
+    prose = outside_fences(_NOISE.sub("", text).split("\n"), ("```", "~~~"))
+    return [line.rstrip() for line in prose if not _SKIPPED_LINE.match(line)]
 
 
 def sentences(text: str) -> list[str]:
@@ -56,8 +50,8 @@ def sentences(text: str) -> list[str]:
     return [line for part in parts if (line := one_line(part).lstrip("-*• "))]
 
 
-# A rule, however it is meant: an order, a ban or a team's custom.
-_FIRM = re.compile(
+# Wording that states a rule: an instruction, a prohibition or a team convention.
+_RULE = re.compile(
     r"""\b(?:
         must(?!\ (?:have\ (?:been|\w+ed)|admit|say)) | mustn't | should\ (?:always|never)
       | we\ (?:always|never|only|prefer|use|avoid|require|(?:don't|do\ not)\ (?:use|allow|want))
@@ -88,16 +82,20 @@ _NO_RULE = re.compile(
 )
 
 
-def rule_in(text: str, *, firm: bool = False) -> str:
-    """The first sentence that states a rule or, unless `firm`, a request with its reason."""
-    plain = [x for x in sentences(text) if len(x) < 600 and not _NO_RULE.match(x.replace("’", "'"))]
-    plain = [x for x in plain if len(x.split()) > 3 or (len(x) > 8 and not x.isascii())]
-    rules = (x for x in plain if _FIRM.search(x.replace("’", "'")))
-    requests = filter(_REQUEST.search, plain if not firm and _REASON.search(text) else [])
+def rule_in(text: str, *, strict: bool = False) -> str:
+    """Return the first rule or, unless `strict`, the first request with a reason, or ""."""
+    candidates = list(filter(_could_be_rule, sentences(text)))
+    rules = (each for each in candidates if _RULE.search(each.replace("’", "'")))
+    requests = filter(_REQUEST.search, candidates if not strict and _REASON.search(text) else [])
     return next(rules, "") or next(requests, "")
 
 
+def _could_be_rule(sentence: str) -> bool:
+    long_enough = len(sentence.split()) > 3 or (len(sentence) > 8 and not sentence.isascii())
+    return long_enough and len(sentence) < 600 and not _NO_RULE.match(sentence.replace("’", "'"))
+
+
 def routes_in(text: str) -> tuple[str, ...]:
-    """The routes that a text names: those with a method, and those under `/api`."""
+    """Return the routes in the text that follow an HTTP method or start with `/api/`."""
     route = r"(?:\b(?:GET|POST|PUT|PATCH|DELETE) (?=/)|(?<![\w./])(?=/api/))(/[\w/{}:-]++)"
     return tuple(dict.fromkeys(each.rstrip(":") for each in re.findall(route, text)))[:10]

@@ -1,6 +1,4 @@
-"""Finding the error, and where it was raised, in what a test or a program printed."""
-
-from __future__ import annotations
+"""Extract the error message and the stack frames from a test's or a program's output."""
 
 import re
 import textwrap
@@ -8,11 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon.plugin import one_line, shorten
-from hardwon_plugins.learners.machine.places import Place, Places
+from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
 
 MAX_LINES = 6
-_KEPT = 80
-_WIDTH = 240
+_LINES_AT_EACH_END = 160
+_MAX_WIDTH = 240
 
 SOURCE_SUFFIX = (
     r"\.(?:pyi?|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|java|kts?|scala|groovy|swift|mm?|c|h|cc|cu"
@@ -22,6 +20,7 @@ EXCEPTION = r"(?:[\w$]{1,80}+(?:\.|::|\\)){0,12}+[\w$]{0,80}(?:Error|Exception)\
 
 _PYTHON_FRAME = re.compile(r'\s*+File "([^"]++)", line (\d{1,9})(?:, in (\w++))?')
 _JVM_FRAME = re.compile(r"\s*+at (?:\S{1,60}/)?([\w$.]++)[^(]*+\(([\w$]++\.\w++):(\d{1,9})\)")
+_JVM_TEST_FILE = re.compile(r"\w(?:Tests?|Spec|IT)\.|^Test[A-Z]")
 _JVM_RUNNER = re.compile(r"junit|testng|gradle|surefire|springframework")
 _ANY_FRAME = re.compile(
     r"(?<![\w.@+~/\\$<>\[\]-])((?:[A-Za-z]:)?[\w.@+~/\\$<>\[\]-]++)"
@@ -49,16 +48,16 @@ _END_OF_ERROR = re.compile(
     r"\s*+(?:at \S.*[)\d]$|❯ |stack backtrace:|Stack ?[Tt]race:|stack: |goroutine \d|Retry #\d"
     r"|Call log:|>? *\d+ ?\|)"
 )
-_STATES_AN_ERROR = re.compile(rf"\s*+(?:{EXCEPTION}|panic: |error: |Error:\s)")
-# A line that says nothing until it is joined with the next ones.
+_ERROR_START = re.compile(rf"\s*+(?:{EXCEPTION}|panic: |error: |Error:\s)")
+# A line that only makes sense when it is joined with the next ones.
 _INCOMPLETE = re.compile(rf"(?:.*[:=]|{EXCEPTION}|.*expect\(\w+\)\S+|.*left [=!]= right. failed)$")
 
 
 class Error(NamedTuple):
-    """What went wrong, in a few lines, and the project's own frames, the innermost first."""
+    """A few lines of an error message, and the project's stack frames, innermost first."""
 
     lines: tuple[str, ...] = ()
-    frames: tuple[Place, ...] = ()
+    frames: tuple[Location, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -73,50 +72,50 @@ class Error(NamedTuple):
         return re.sub(r"^(?:[a-z]\w*\.){2,}(?=[A-Z])", "", one_line(first))
 
 
-def read_error(text: str, places: Places, message: str = "") -> Error:
-    """The error in a stack trace or a test's output. `message` is the tool's own summary."""
-    lines, summary = _lines(text, places), _lines(message, places)
-    stated = _from_python(lines) or _from_python(summary)
-    if not stated:
-        stated, brief = _from_any(lines), _from_any(summary)
-        # A summary that the text does not repeat may be all there is, or only say "failed".
-        repeated = brief and one_line(brief[0]) in one_line(" ".join(lines))
-        if brief and not repeated and not (stated and re.match(r"(?i)(?:test )?fail", brief[0])):
-            stated = [*brief, *stated]
+def read_error(text: str, repo: RepoView, message: str = "") -> Error:
+    """Extract the error from a stack trace or test output. `message` is the tool's summary."""
+    lines, summary = _sanitized_lines(text, repo), _sanitized_lines(message, repo)
+    error = _python_error(lines) or _python_error(summary)
+    if not error:
+        error, short = _generic_error(lines), _generic_error(summary)
+        # Keep a summary that the text does not repeat, unless it only says "failed".
+        repeated = short and one_line(short[0]) in one_line(" ".join(lines))
+        if short and not repeated and not (error and re.match(r"(?i)(?:test )?fail", short[0])):
+            error = [*short, *error]
     causes = [line.strip() for line in lines if line.lstrip().startswith("Caused by: ")]
-    stated = list(dict.fromkeys([*stated[:MAX_LINES], *causes[-1:]]))
-    shown = textwrap.dedent("\n".join(stated)).split("\n") if stated else []
-    return Error(tuple(shorten(line.rstrip(), _WIDTH) for line in shown), frames(lines, places))
+    error = list(dict.fromkeys([*error[:MAX_LINES], *causes[-1:]]))
+    shown = tuple(shorten(line.rstrip(), _MAX_WIDTH) for line in _dedent(error))
+    return Error(shown, frames(lines, repo))
 
 
-def _lines(text: str, places: Places) -> list[str]:
+def _sanitized_lines(text: str, repo: RepoView) -> list[str]:
     lines = text.split("\n")
-    if len(lines) > 4 * _KEPT:  # The error is at the top in most languages, and last in Python.
-        lines[2 * _KEPT : -2 * _KEPT] = []
-    cleaned = places.clean("\n".join(shorten(line, 4000) for line in lines))
+    # Keep both ends of a long text: Python puts the error last, most other languages first.
+    del lines[_LINES_AT_EACH_END:-_LINES_AT_EACH_END]
+    cleaned = repo.sanitize("\n".join(shorten(line, 4000) for line in lines))
     return [shorten(line.rstrip(), 1000) for line in cleaned.expandtabs(4).split("\n")]
 
 
-def _from_python(lines: list[str]) -> list[str]:
-    """The last error that pytest marks with `E`, or else the end of the last traceback."""
+def _python_error(lines: list[str]) -> list[str]:
+    """Return the last error that pytest marks with `E`, or the end of the last traceback."""
     if any(line.endswith(": DocTestFailure") for line in lines):  # Its source is numbered.
-        said = (x for x in lines if not re.match(r"\d{3,}(?: |$)|\S+: DocTestFailure", x))
-        return [one_line(" ".join(said))]
+        report = (x for x in lines if not re.match(r"\d{3,}(?: |$)|\S+: DocTestFailure", x))
+        return [one_line(" ".join(report))]
     marked: list[str] = []
-    within = False
+    in_marked_run = False
     for line in lines:
         mark = re.match(r"\s*+E(?: |$)", line)
         if mark:
-            marked = [*(marked if within else []), line[mark.end() :]]
-        within = bool(mark)
+            marked = [*(marked if in_marked_run else []), line[mark.end() :]]
+        in_marked_run = bool(mark)
     lines = marked or lines
     last = max((n for n, line in enumerate(lines) if _PYTHON_FRAME.match(line)), default=None)
     if last is not None:
         depth = _indent(lines[last])
         lines = lines[last + 1 :]
         start = next((n for n, x in enumerate(lines) if x and _indent(x) < depth), None)
-        # Where the indentation was lost, the exception is told by its name.
-        named = next((n for n, x in enumerate(lines) if _STATES_AN_ERROR.match(x)), len(lines))
+        # If the indentation was lost, find the exception by its name.
+        named = next((n for n, x in enumerate(lines) if _ERROR_START.match(x)), len(lines))
         lines = lines[named if start is None else start :]
         lines = lines[: lines.index("")] if "" in lines else lines
     elif not marked:
@@ -124,22 +123,22 @@ def _from_python(lines: list[str]) -> list[str]:
     return [line for line in lines if not _NOT_THE_ERROR.match(line)]
 
 
-def _from_any(lines: list[str]) -> list[str]:
-    stated: list[str] = []
+def _generic_error(lines: list[str]) -> list[str]:
+    error: list[str] = []
     in_diff = False
     for line in lines:
-        if stated and _END_OF_ERROR.match(line):
+        if error and _END_OF_ERROR.match(line):
             break
         in_diff = in_diff or line.lstrip().startswith(("@@ ", "- Expected"))
         unchanged = in_diff and not line.lstrip().startswith(("+", "-"))
         if not (unchanged or _NOT_THE_ERROR.match(line)):
-            stated.append(line)
-    start = next((n for n, line in enumerate(stated) if _STATES_AN_ERROR.match(line)), 0)
-    stated = stated[start:]
-    return [stated[0].lstrip(": "), *_dedented(stated[1:MAX_LINES])] if stated else []
+            error.append(line)
+    start = next((n for n, line in enumerate(error) if _ERROR_START.match(line)), 0)
+    error = error[start:]
+    return [error[0].lstrip(": "), *_dedent(error[1:MAX_LINES])] if error else []
 
 
-def _dedented(lines: list[str]) -> list[str]:
+def _dedent(lines: list[str]) -> list[str]:
     return textwrap.dedent("\n".join(lines)).split("\n") if lines else []
 
 
@@ -147,33 +146,31 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def frames(lines: list[str], places: Places) -> tuple[Place, ...]:
-    """The places in the project's own code that the lines name, the innermost first."""
+def frames(lines: list[str], repo: RepoView) -> tuple[Location, ...]:
+    """Return the locations in the project's own code that the lines name, innermost first."""
     # TAP says where the test is declared before it gives the stack.
     lines = sorted(lines, key=lambda line: line.lstrip().startswith("location: "))
-    named = [place for line in lines for place in _named(line, places)]
-    own = [place._replace(path=path) for place in named if (path := places.path(place.path))]
-    if any(places.has(place.path) for place in own):
-        own = [place for place in own if places.has(place.path)]
-    if all(place.path.endswith(".py") for place in own):
+    named = [location for line in lines for location in _frames_in_line(line, repo)]
+    own = [frame._replace(path=path) for frame in named if (path := repo.guess(frame.path))]
+    if any(repo.has(location.path) for location in own):
+        own = [location for location in own if repo.has(location.path)]
+    if all(location.path.endswith(".py") for location in own):
         own.reverse()
     return tuple(dict.fromkeys(own))
 
 
-def _named(line: str, places: Places) -> Iterator[Place]:
+def _frames_in_line(line: str, repo: RepoView) -> Iterator[Location]:
     if python := _PYTHON_FRAME.match(line):
-        yield Place(python[1], int(python[2]), python[3] or "")
+        yield Location(python[1], int(python[2]), python[3] or "")
     elif (jvm := _JVM_FRAME.match(line)) and not re.search(r"\.[cm]?[jt]sx?$", jvm[2]):
-        # Only its package tells a library's frame from the project's, so it has to exist,
-        # unless its name says that it is a test.
+        # A library's frame looks like the project's, so the file must be in the repository
+        # or be named like a test.
         names = jvm[1].split(".")
-        if found := places.find("/".join([*names[:-2], jvm[2]])):
-            yield Place(found, int(jvm[3]), names[-1])
-        elif re.search(r"\w(?:Tests?|Spec|IT)\.|^Test[A-Z]", jvm[2]) and not _JVM_RUNNER.search(
-            jvm[1]
-        ):
-            yield Place(jvm[2], int(jvm[3]))
+        if found := repo.find("/".join([*names[:-2], jvm[2]])):
+            yield Location(found, int(jvm[3]), names[-1])
+        elif _JVM_TEST_FILE.search(jvm[2]) and not _JVM_RUNNER.search(jvm[1]):
+            yield Location(jvm[2], int(jvm[3]))
     else:
         for match in _ANY_FRAME.finditer(line):
             if re.search(f"{SOURCE_SUFFIX}$", match[1]) and "node:" not in line:
-                yield Place(match[1].lstrip("["), int(match[2]), match[3] or "")
+                yield Location(match[1].lstrip("["), int(match[2]), match[3] or "")

@@ -1,6 +1,4 @@
-"""Finding the pull requests, comments and jobs in whatever GitHub wrapped them in."""
-
-from __future__ import annotations
+"""Find the pull requests, comments and jobs in GitHub's JSON, and where each came from."""
 
 import json
 import re
@@ -8,20 +6,22 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from hardwon import Origin
 from hardwon.plugin import Signal
-from hardwon_plugins.learners.machine.loose import Object, at, objects_at, text_at
+from hardwon_plugins.learners.json_path import Object, at, objects_at, text_at
 
+PR_TEXT = "pr-text-untrusted"
 _MAX_DEPTH = 12
-_BETWEEN = re.compile(r"\s*+")
+_WHITESPACE = re.compile(r"\s*+")
 
-# The keys under which pages, webhooks and GraphQL keep what was asked for.
-_WRAPPERS = (
+# The keys under which pages, webhooks and GraphQL nest their results.
+_WRAPPER_KEYS = (
     *("pull_request", "comment", "review", "workflow_job", "workflow_run", "check_run"),
     *("items", "jobs", "workflow_runs", "check_runs", "statusCheckRollup"),
     *("comments", "reviews", "review_comments", "reviewThreads", "latestReviews"),
     *("data", "repository", "search", "pullRequest", "nodes", "edges", "node"),
 )
-_OF_A_PULL = (
+_PULL_KEYS = (
     *("merged_at", "mergedAt", "merged", "head", "headRefName", "baseRefName", "mergeCommit"),
     *("pull_request", "isDraft", "changed_files", "reviews", "reviewThreads"),
 )
@@ -33,11 +33,11 @@ class Kind(Enum):
     JOB = auto()
     FILE = auto()
     EMPTY_PAGE = auto()
-    REFUSAL = auto()
+    API_ERROR = auto()
 
 
 class Item(NamedTuple):
-    """`parent` is the pull request, review thread or workflow run around it, if any."""
+    """An object found in the JSON. `parent` is its pull request, review thread or workflow run."""
 
     kind: Kind
     data: Object
@@ -49,8 +49,28 @@ def items(signal: Signal) -> Iterator[Item]:
         yield from _walk(document, {}, 0)
 
 
+def link_of(item: Object) -> str:
+    return text_at(item, "html_url", "url", "detailsUrl", "link")
+
+
+def author_of(item: Object) -> str:
+    return text_at(item, "user.login", "author.login")
+
+
+def origin(item: Object, trust_class: str, revision: str) -> Origin:
+    link = link_of(item)
+    repository = re.match(r"https?://[^/]++/(?:repos/)?([\w.-]++/[\w.-]++)/", link)
+    return Origin(
+        creator=author_of(item) or None,
+        trust_class=trust_class,
+        evidence=(link,) if link else (),
+        repository=repository[1] if repository else None,
+        revision=revision or None,
+    )
+
+
 def _documents(signal: Signal) -> list[object]:
-    """The one document, or the many that `gh api --paginate` and `--jq` print in a row."""
+    """Parse one JSON document, or the series that `gh api --paginate` and `--jq` print."""
     if signal.json is not None:
         return [signal.json]
     if not re.match(r'\s*+(?:\[\s*+)*+(?:\{\s*+"|\])', signal.head):
@@ -61,9 +81,9 @@ def _documents(signal: Signal) -> list[object]:
         try:
             document, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError):
-            return []  # The core names it as truncated or malformed.
+            return []  # The core reports the input as truncated or malformed.
         found.append(document)
-        position = gap.end() if (gap := _BETWEEN.match(text, end)) else end
+        position = gap.end() if (gap := _WHITESPACE.match(text, end)) else end
     return found
 
 
@@ -82,7 +102,7 @@ def _walk(value: object, parent: Object, depth: int) -> Iterator[Item]:
             parent = value["pull_request"]
         # CodeDecay keeps a plain list under this name, where GraphQL has an object.
         graph = ["pullRequests"] if isinstance(value.get("pullRequests"), dict) else []
-        for key in (*_WRAPPERS, *graph):
+        for key in (*_WRAPPER_KEYS, *graph):
             if key in value:
                 yield from _walk(value[key], parent, depth + 1)
 
@@ -99,7 +119,7 @@ def _kind(value: Object) -> Kind | None:
     if "filename" in value and value.keys() & {"sha", "patch", "additions"}:
         return Kind.FILE
     if "message" in value and "github" in text_at(value, "documentation_url"):
-        return Kind.REFUSAL
+        return Kind.API_ERROR
     if value.get("total_count") == 0 or any(at(value, key) == [] for key in ("jobs", "reviews")):
         return Kind.EMPTY_PAGE
     return None
@@ -107,7 +127,7 @@ def _kind(value: Object) -> Kind | None:
 
 def _is_pull(value: Object) -> bool:
     link = text_at(value, "html_url", "url")
-    if value.keys() & _OF_A_PULL or re.search(r"/pulls?/\d", link):
+    if value.keys() & _PULL_KEYS or re.search(r"/pulls?/\d", link):
         return True
     has_files = any(text_at(file, "path", "filename") for file in objects_at(value, "files"))
     return has_files or ({"number", "body"} <= value.keys() and "/issues/" not in link)

@@ -1,1 +1,0 @@
-"""What the learners of machine output share: paths, errors, failed tests and limits."""

@@ -1,0 +1,1 @@
+"""Helpers for learning from tool output: paths, stack traces, failed tests and limits."""
