@@ -1,4 +1,4 @@
-"""Finding the records that have anything to do with a query, and noting how."""
+"""Find the records that match a query, and note how each one matches."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ from typing import NamedTuple
 from hardwon._model.areas import areas_of
 from hardwon._model.matching import ancestors, matches, route_matches
 from hardwon._model.results import Query
-from hardwon._recall.vocabulary import is_plain
+from hardwon._recall.vocabulary import is_generic
 from hardwon._store.index import Entry, Index
 from hardwon._store.words import symbols, terms
 
 Areas = Mapping[str, Sequence[str]]
 
-_PLAIN_WEIGHT = 0.4
+_GENERIC_WEIGHT = 0.4
 
 
 class Match(NamedTuple):
@@ -29,21 +29,21 @@ class Match(NamedTuple):
 
 
 class Term:
-    """A word of the task, and the rows that hold it: anywhere, in the title, and in a path.
+    """A word of the task, and the rows that contain it: anywhere, in the title, and in a path.
 
     Attributes:
-        plain: Whether it could turn up in a task about anything.
-        rarity: Near 0 for a word that every record holds, and 1 for one that none does.
-        weight: What it counts for in ranking.
+        generic: Whether it could appear in a task about anything.
+        rarity: Near 0 for a word that every record contains, and 1 for one that none does.
+        weight: Its weight in ranking: its rarity, reduced for a generic word.
     """
 
     def __init__(self, word: str, index: Index, size: int) -> None:
         self._index = index
         self.word = word
         self.rows = index.holding(word)
-        self.plain = is_plain(word)
+        self.generic = is_generic(word)
         self.rarity = rarity(len(self.rows), size)
-        self.weight = self.rarity * (_PLAIN_WEIGHT if self.plain else 1)
+        self.weight = self.rarity * (_GENERIC_WEIGHT if self.generic else 1)
 
     @cached_property
     def in_title(self) -> set[int]:
@@ -55,7 +55,7 @@ class Term:
 
 
 class Candidate:
-    """A record that holds `terms` of the task, `matches` by scope, or names changed `symbols`."""
+    """A matching record, with the task's `terms`, scope `matches` and diff `symbols` it has."""
 
     __slots__ = ("entry", "matches", "symbols", "terms")
 
@@ -67,17 +67,17 @@ class Candidate:
 
 
 class Search(NamedTuple):
-    """The words of a task, what the query matches, and how many more a shortlist left out."""
+    """The task's words, the matching records, and the number that a shortlist left out."""
 
     terms: list[Term]
     candidates: list[Candidate]
     left_out: int = 0
 
 
-def rarity(holders: int, size: int) -> float:
-    """Inverse document frequency, scaled from 0 to 1 so that stores of any size compare."""
-    size = max(size, holders, 1)
-    return math.log((size + 1) / (holders + 0.5)) / math.log((size + 1) / 0.5)
+def rarity(row_count: int, size: int) -> float:
+    """Return inverse document frequency, scaled from 0 to 1 so that it suits any store size."""
+    size = max(size, row_count, 1)
+    return math.log((size + 1) / (row_count + 0.5)) / math.log((size + 1) / 0.5)
 
 
 def find_candidates(
@@ -88,36 +88,36 @@ def find_candidates(
     also: Iterable[tuple[Match, list[int]]] = (),
     shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
 ) -> Search:
-    """Everything that matches, gated or not.
+    """Return every record that matches the query, including those that the gate will withhold.
 
-    `also` holds matches that were found elsewhere. `shortlist` says which of the rows that match
-    by text alone are worth a closer look.
+    `also` adds scope matches that the caller found. `shortlist` picks which text matches to keep.
     """
-    asked = list(_terms(index, query.task))
-    by_text = set[int]().union(*(term.rows for term in asked))
+    task_terms = list(_task_terms(index, query.task))
+    by_text = set[int]().union(*(term.rows for term in task_terms))
     scoped = [*_scope_matches(index, query, areas), *also]
     named = list(_changed_symbols(index, query.code))
-    rows = set(shortlist(asked, index) if shortlist and not query.tags else by_text)
-    rows.update(*(holders for _, holders in [*scoped, *named]))
+    rows = set(shortlist(task_terms, index) if shortlist and not query.tags else by_text)
+    rows.update(*(matching_rows for _, matching_rows in [*scoped, *named]))
     found = {entry.row: Candidate(entry) for entry in index.entries(rows)}
-    for term in asked:
+    for term in task_terms:
         for row in rows.intersection(term.rows):
             found[row].terms += (term,)
-    for match, holders in scoped:
-        for row in holders:
+    for match, matching_rows in scoped:
+        for row in matching_rows:
             found[row].matches += (match,)
-    for name, holders in named:
-        for row in holders:
+    for name, matching_rows in named:
+        for row in matching_rows:
             found[row].symbols += (name,)
     for tag in query.tags:
         tagged = {entry.row: entry for _, _, entry in index.facets("tag", [tag.lower()])}
         if tag == query.tags[0] and not (query.task.strip() or query.files or query.routes):
             found = {row: Candidate(entry) for row, entry in tagged.items()}
         found = {row: candidate for row, candidate in found.items() if row in tagged}
-    return Search(asked, list(found.values()), len(by_text - rows))
+    return Search(task_terms, list(found.values()), len(by_text - rows))
 
 
-def _terms(index: Index, task: str) -> Iterator[Term]:
+def _task_terms(index: Index, task: str) -> Iterator[Term]:
+    """Yield a term for each distinct word of the task."""
     size, seen = index.size, set()
     for word in terms(task):
         term = Term(word, index, size)
@@ -129,7 +129,7 @@ def _terms(index: Index, task: str) -> Iterator[Term]:
 
 
 def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]:
-    """The names in the changed lines that few records mention, each with those records."""
+    """Yield each name in the changed lines that few records mention, with those records' rows."""
     few = max(5, index.size // 200)
     for word, name in symbols(code).items():
         if 0 < len(rows := index.holding(word, "title body")) <= few:
@@ -137,10 +137,11 @@ def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]
 
 
 def _scope_matches(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+    """Yield each scope match with its rows, without the records that exclude the file."""
     excepted: dict[str, set[int]] = defaultdict(set)
     for match, rows in _pattern_matches(index, "except", query.files):
         excepted[match.subject].update(rows)
-    for match, rows in _included(index, query, areas):
+    for match, rows in _inclusions(index, query, areas):
         outside = excepted.get(match.subject)
         yield match, [row for row in rows if row not in outside] if outside else rows
 
@@ -157,15 +158,16 @@ def _pattern_matches(
         yield from ((Match(kind, path, pattern), rows) for path in covered)
 
 
-def _included(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
+def _inclusions(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
     yield from _pattern_matches(index, "file", query.files)
     for path, anchor, rows in index.filed("anchor", query.files):
         yield Match("anchor", path, anchor), rows
-    # Telling a path's area compiles many patterns, so it waits until a record has an area.
+    # Finding a path's area compiles many patterns, so it waits until a record has an area.
     if by_area := index.filed("area", [""]) if query.files else ():
-        of = {area: rows for _, area, rows in by_area}
+        rows_of = {area: rows for _, area, rows in by_area}
         for path in query.files:
-            yield from ((Match("area", path, a), of[a]) for a in areas_of(path, areas) if a in of)
+            known = (area for area in areas_of(path, areas) if area in rows_of)
+            yield from ((Match("area", path, area), rows_of[area]) for area in known)
     for _, route, rows in index.filed("route", [""]) if query.routes else ():
         covered = (each for each in query.routes if route_matches(route, each))
         yield from ((Match("route", each, route), rows) for each in covered)

@@ -1,8 +1,7 @@
-"""Whether anything fits a prompt well enough to be sent unasked.
+"""Decide whether any lesson fits a prompt well enough to be sent unasked.
 
-A lesson's fit is the sum of the prompt's telling words that it holds. What is enough rises with
-the prompt's length and the store's size, since each makes a chance match likelier. The figures
-were fitted on stores of 5 to 5,000 lessons, with short and long prompts.
+A lesson's fit is the summed weight of the prompt's keywords that it contains. The threshold rises
+with the prompt's length and the store's size, since each makes a chance match likelier.
 """
 
 from __future__ import annotations
@@ -15,67 +14,70 @@ from hardwon._recall.candidates import Candidate, Term
 from hardwon._recall.vocabulary import is_common
 from hardwon._store.index import Index
 
-# A word keeps some worth even when every lesson holds it: they may all be on the prompt's subject.
-_LEAST_WORTH = 0.3
-_IN_BODY, _LONG_BODY = 0.55, 4000
-_ALWAYS_ENOUGH, _MOST = 0.5, 0.6
-_BESIDE_THE_BEST = 0.4
-_FEW_FILES = 6  # Among more paths than this, a word is as easily met by chance as in a body.
+_MIN_WEIGHT = 0.3  # Even for a word in every lesson: they may all be on the prompt's subject.
+_BODY_WEIGHT = 0.55  # A word in the body, relative to one in the title.
+_LONG_BODY = 4000  # The length at which the body's weight is halved.
+_SUFFICIENT_SHARE = 0.5  # This share of the prompt's weight always reaches the threshold.
+_TITLE_SHARE = 0.6  # So does this share of its keywords in a title.
+_SHARE_OF_BEST = 0.4  # Other lessons are sent with the best one if they reach this much of its fit.
+_FEW_FILES = 6  # Among more paths than this, a word matches by chance as easily as in a body.
 
 
 def clearly_fitting(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
-    """The candidates that match by scope and, if one fits the words well, those that come near."""
-    bar = _Bar(terms, size)
-    fits = [bar.fit(candidate) for candidate in candidates]
+    """Return the scope matches, plus the best text matches if one reaches the threshold."""
+    threshold = RelevanceThreshold(terms, size)
+    fits = [threshold.fit(candidate) for candidate in candidates]
     best = max(fits, default=0)
-    least = _BESIDE_THE_BEST * best if best >= bar.enough > 0 else math.inf
-    return [c for c, fit in zip(candidates, fits, strict=True) if c.matches or fit >= least]
+    cutoff = _SHARE_OF_BEST * best if best >= threshold.minimum > 0 else math.inf
+    return [c for c, fit in zip(candidates, fits, strict=True) if c.matches or fit >= cutoff]
 
 
 def might_fit(terms: list[Term], index: Index) -> list[int]:
-    """The rows whose words could pass `clearly_fitting`. Most prompts end here, with none."""
-    bar = _Bar(terms, index.size)
-    at_most = defaultdict(float, dict.fromkeys(bar.named, bar.enough))
-    for term, value in bar.worth.items():
+    """Return the rows whose words could pass `clearly_fitting`. Most prompts have none."""
+    threshold = RelevanceThreshold(terms, index.size)
+    at_most = defaultdict(float, dict.fromkeys(threshold.title_matches, threshold.minimum))
+    for term, weight in threshold.weights.items():
         prominent = term.in_title | term.in_paths
         for row in term.rows:
-            at_most[row] += value if row in prominent else value * _IN_BODY
-    if max(at_most.values(), default=0) < bar.enough:
+            at_most[row] += weight if row in prominent else weight * _BODY_WEIGHT
+    if max(at_most.values(), default=0) < threshold.minimum:
         return []
-    return [row for row, fit in at_most.items() if fit >= _BESIDE_THE_BEST * bar.enough]
+    return [row for row, fit in at_most.items() if fit >= _SHARE_OF_BEST * threshold.minimum]
 
 
-class _Bar:
-    """What one prompt asks of a lesson.
+class RelevanceThreshold:
+    """How well a lesson must fit one prompt to be sent.
 
     Attributes:
-        worth: What each telling word adds to a fit.
-        enough: The fit that breaks the silence.
-        common: The words that say nothing if a lesson holds one of them and no other.
-        named: The rows whose title holds most of the telling words, which is always enough.
+        weights: What each keyword, a word that is not generic, adds to a fit.
+        minimum: The fit that the best lesson must reach.
+        common: The keywords that do not count when a lesson contains no other.
+        title_matches: The rows whose title contains most keywords, which is always enough.
     """
 
     def __init__(self, terms: list[Term], size: int) -> None:
-        telling = [term for term in terms if not term.plain]
-        self.worth = {term: _LEAST_WORTH + (1 - _LEAST_WORTH) * term.rarity for term in telling}
-        self.common = {term for term in telling if len(telling) > 1 and is_common(term.word)}
+        keywords = [term for term in terms if not term.generic]
+        self.weights = {term: _MIN_WEIGHT + (1 - _MIN_WEIGHT) * term.rarity for term in keywords}
+        self.common = {term for term in keywords if len(keywords) > 1 and is_common(term.word)}
         scale = math.log(max(size, 1))
         # A word that a large store has never seen is a sign of another subject.
-        unseen = {term: 0.4 if term in self.common else 0.85 + 0.1 * scale for term in telling}
-        asked = sum(self.worth[term] if term.rows else unseen[term] for term in telling)
-        self.enough = min(_ALWAYS_ENOUGH * asked, (0.25 + 0.083 * scale) * math.pow(asked, 0.3))
-        in_title = Counter(itertools.chain.from_iterable(term.in_title for term in telling))
-        most = max(2, _MOST * len(telling))
-        self.named = {row for row, held in in_title.items() if held >= most}
+        unseen = {term: 0.4 if term in self.common else 0.85 + 0.1 * scale for term in keywords}
+        total = sum(self.weights[term] if term.rows else unseen[term] for term in keywords)
+        # These numbers were fitted on stores of 5 to 5,000 lessons, with short and long prompts.
+        self.minimum = min(_SUFFICIENT_SHARE * total, (0.25 + 0.083 * scale) * math.pow(total, 0.3))
+        in_title = Counter(itertools.chain.from_iterable(term.in_title for term in keywords))
+        needed = max(2, _TITLE_SHARE * len(keywords))
+        self.title_matches = {row for row, count in in_title.items() if count >= needed}
 
     def fit(self, candidate: Candidate) -> float:
-        held = [term for term in candidate.terms if not term.plain]
-        if len(held) == 1 and held[0] in self.common:
+        """Return the summed weight of the prompt's keywords that the candidate contains."""
+        keywords = [term for term in candidate.terms if not term.generic]
+        if len(keywords) == 1 and keywords[0] in self.common:
             return 0
         row, fit = candidate.entry.row, 0.0
-        in_body = _IN_BODY / (1 + candidate.entry.length / _LONG_BODY)
+        in_body = _BODY_WEIGHT / (1 + candidate.entry.length / _LONG_BODY)
         focused = candidate.entry.breadth <= _FEW_FILES
-        for term in held:
+        for term in keywords:
             prominent = row in term.in_title or (focused and row in term.in_paths)
-            fit += self.worth[term] * (1 if prominent else in_body)
-        return max(fit, self.enough) if row in self.named else fit
+            fit += self.weights[term] * (1 if prominent else in_body)
+        return max(fit, self.minimum) if row in self.title_matches else fit

@@ -1,4 +1,4 @@
-"""Words, English for the most part, that say little about what a task or a lesson is about."""
+"""Lists of words, mostly English, that say little about the subject of a task or a lesson."""
 
 STOP = frozenset(
     """
@@ -10,9 +10,9 @@ STOP = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Talk, and the words of any programming task or path. A large store would show them to be common,
-# but a store of five lessons cannot, and no store shows how common "thanks" is among prompts.
-_PLAIN = frozenset(
+# Small talk, and words found in any programming task or path. They need a list: a store of five
+# lessons cannot show that they are common, and no store shows how often prompts say "thanks".
+_GENERIC = frozenset(
     """
     able above actual add after afternoon again against ago agree ahead all allow almost along
     already alright also although always amazing another answer anymore anyone anything anyway
@@ -46,7 +46,7 @@ _PLAIN = frozenset(
     继续 繼續 谢谢 謝謝 你好 好的 可以 一下 我们 这个 什么 して ます です くだ ださ さい
     """.split()  # noqa: SIM905
 )
-# Words of the trade. Each has a meaning, but one of them alone is no sign of a shared subject.
+# Common software terms. Each has a meaning, but one alone is no sign of a shared subject.
 _COMMON = frozenset(
     """
     access account action api app application argument array branch build button class client
@@ -62,31 +62,31 @@ _COMMON = frozenset(
     """.split()  # noqa: SIM905
 )
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
-_HOUSEHOLD = frozenset(
+_PRODUCT_NAMES = frozenset(
     ("github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "macos", "ios")
 )
 
 
-def is_plain(word: str) -> bool:
-    """Whether a word, in any regular form, could turn up in a prompt about anything."""
+def is_generic(word: str) -> bool:
+    """Return whether a word, in any regular form, could appear in a prompt about anything."""
     if word in STOP or (word.isascii() and (len(word) < 2 or (word.isdigit() and len(word) < 3))):
         return True
-    return not _PLAIN.isdisjoint(_stems(word))
+    return not _GENERIC.isdisjoint(_stems(word))
 
 
 def is_common(word: str) -> bool:
-    """Whether a word, in any regular form, turns up in most software projects."""
+    """Return whether a word, in any regular form, appears in most software projects."""
     return not _COMMON.isdisjoint(_stems(word))
 
 
 def is_household_name(parts: list[str]) -> bool:
-    """Whether a name such as `GitHub` or `ValueError` turns up in code about anything."""
+    """Return whether a name, such as `GitHub` or `ValueError`, appears in code of every kind."""
     builtin_error = len(parts) == 2 and parts[1] in ("error", "exception")
-    return builtin_error or "".join(parts) in _HOUSEHOLD
+    return builtin_error or "".join(parts) in _PRODUCT_NAMES
 
 
 def _stems(word: str) -> set[str]:
-    """What the word might be without its ending."""
+    """Return the word's possible stems, with each regular ending removed."""
     stems = {word.removesuffix(ending) for ending in _ENDINGS}
     if word.endswith(("ing", "ed")):
         stem = word.removesuffix("ing").removesuffix("ed")
