@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import re
 import subprocess
 import sys
 from functools import cache
@@ -15,7 +16,9 @@ from hardwon_plugins.sources.history import HistoryProvider
 
 PROJECT = Path(__file__).resolve().parents[2]
 SETS = PROJECT.parent / "shared" / "recall"
-LESSONS, LATER = 5000, 2500
+LESSONS = 5000
+LATER = 2500
+REPEATED_SHARE = 0.7
 
 
 class Corpus(NamedTuple):
@@ -24,6 +27,7 @@ class Corpus(NamedTuple):
     name: str
     lessons: list
     questions: list
+    commit: str | None = None  # HEAD, for a set that was made from a repository.
 
     def repeated(self, size):
         """`size` lessons with ids of their own. They go round again where there are too few."""
@@ -38,17 +42,17 @@ class Corpus(NamedTuple):
 
 
 @cache
-def corpora(repo=None):
-    """The shared sets, unless a repository is named. Without either, hardwon's own commits."""
-    if repo or not SETS.is_dir():
-        return [from_history(repo or PROJECT)]
+def corpora(repos=()):
+    """Return a set for each repository, or else the shared sets, or else hardwon's own commits."""
+    if repos or not SETS.is_dir():
+        return [from_history(repo) for repo in repos or [PROJECT]]
     found = {path.name.removesuffix(".json.gz"): path for path in SETS.glob("*.json.gz")}
     sets = {name: json.loads(gzip.decompress(found[name].read_bytes())) for name in sorted(found)}
     return [Corpus(name, each["lessons"], each["questions"]) for name, each in sets.items()]
 
 
 def from_history(repo):
-    """The older commits are the lessons. A later one that cites any of them is a question."""
+    """Return the older commits as lessons, and the later ones that cite them as questions."""
     try:
         workspace = Workspace(repo)
         history = HistoryProvider(workspace)
@@ -68,8 +72,22 @@ def from_history(repo):
         {"task": task, "files": paths(commit), "answers": answers}
         for commit, task, cited in history.citations(commits)
         if commit.id not in known and (answers := [c.id for c in cited if c.id in known])
+        if not leaks_answer(commit, cited)
     ]
-    return Corpus(workspace.root.name, lessons, questions)
+    head = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=workspace.root, text=True)
+    return Corpus(workspace.root.name, lessons, questions, head[:12])
+
+
+def leaks_answer(commit, cited):
+    """Return whether a commit undoes or repeats one that it cites, which gives that one away."""
+
+    def subject_words(each):
+        return set(re.findall(r"[^\W\d]+", each.title.lower()))
+
+    own = subject_words(commit)
+    return commit.type == "revert" or any(
+        len(own & other) > REPEATED_SHARE * len(other) for other in map(subject_words, cited)
+    )
 
 
 def paths(commit):

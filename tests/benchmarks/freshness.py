@@ -27,7 +27,11 @@ RELEASES = [
     ("click", "8.1.3", "8.2.1", "src"),
     ("requests", "2.27.1", "2.28.2", "requests"),  # Reformatted by black in between.
 ]
-ANCHORS, ROUNDS = 1000, 5
+# Of the unchanged functions: how many hardwon flags, and how many each baseline would.
+# Of the changed or removed ones: how many hardwon passes as fresh.
+COLUMNS = ("unchanged", "flagged", "function hash", "file hash", "changed", "missed")
+ANCHORS = 1000
+ROUNDS = 5
 
 
 def main() -> None:
@@ -38,7 +42,7 @@ def main() -> None:
 
 def accuracy(scratch):
     print("Verdicts on every function of one release, against a later one")
-    print(f"  {'':26}{'unchanged':>10}{'flagged':>9}{'file hash':>11}{'changed':>9}{'missed':>8}")
+    print(f"  {'':26}" + "".join(f"{column:>15}" for column in COLUMNS))
     total = Counter()
     for project, old, new, folder in RELEASES:
         trees = [release(project, version, scratch) for version in (old, new)]
@@ -53,14 +57,11 @@ def accuracy(scratch):
 
 
 def report(name, counts):
-    same, other = counts["unchanged"], counts["changed"]
-    flagged, by_hash = counts["flagged"] / same, counts["file hash"] / same
-    missed = counts["missed"] / other
-    print(f"  {name:26}{same:>10,}{flagged:>9.2%}{by_hash:>11.1%}{other:>9,}{missed:>8.2%}")
+    print(f"  {name:26}" + "".join(f"{counts[column]:>15,}" for column in COLUMNS))
 
 
 def release(project, version, scratch):
-    """The unpacked source distribution, or None where there is no index to get it from."""
+    """Return the unpacked source distribution, or None if pip cannot download it."""
     kept = DOWNLOADS / f"{project}-{version}"
     if not any(kept.glob("*.tar.gz")):
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--retries", "1"]
@@ -75,6 +76,7 @@ def release(project, version, scratch):
 
 def measure(old, new, root):
     before, after = functions(old), functions(new)
+    old_text, new_text = functions(old, source_text), functions(new, source_text)
     commit(root, old)
     for number, anchor in enumerate(before):
         lesson(root, number, anchor)
@@ -88,22 +90,33 @@ def measure(old, new, root):
         if after.get(anchor) == code:
             edited = (old / path).read_bytes() != (new / path).read_bytes()
             counts.update({"unchanged": 1, "flagged": not fresh, "file hash": edited})
+            counts["function hash"] += old_text[anchor] != new_text[anchor]
         else:
             counts.update(changed=1, missed=fresh)
     return counts
 
 
-def functions(folder):
-    """Each function's anchor, with what `ast` makes of its definitions."""
+def syntax_tree(function, _lines):
+    return ast.dump(function)
+
+
+def source_text(function, lines):
+    """Return the function's own lines, with its decorators."""
+    first = min(node.lineno for node in (function, *function.decorator_list))
+    return lines[first - 1 : function.end_lineno]
+
+
+def functions(folder, describe=syntax_tree):
+    """Return each function's anchor, with what `describe` returns for each of its definitions."""
     found = defaultdict(list)
 
-    def visit(node, path, outer):
+    def visit(node, path, lines, outer):
         for child in ast.iter_child_nodes(node):
             function = isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef)
             name = (*outer, child.name) if function or isinstance(child, ast.ClassDef) else outer
             if function:
-                found[f"code/{path}::{'.'.join(name)}"].append(ast.dump(child))
-            visit(child, path, name)
+                found[f"code/{path}::{'.'.join(name)}"].append(describe(child, lines))
+            visit(child, path, lines, name)
 
     for file in sorted(folder.rglob("*.py")):
         tree = ast.parse(file.read_bytes())
@@ -112,7 +125,7 @@ def functions(folder):
                 node.kind = None  # The `u` of u"text".
             if isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str):
                 node.value.value = " ".join(node.value.value.split())  # A docstring's layout.
-        visit(tree, file.relative_to(folder).as_posix(), ())
+        visit(tree, file.relative_to(folder).as_posix(), file.read_bytes().splitlines(), ())
     return dict(found)
 
 

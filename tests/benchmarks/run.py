@@ -16,14 +16,20 @@ sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 # These take their lessons from ../shared or from a git repository. The others bring their own.
 ON_A_CORPUS = ("accuracy", "speed", "scale")
 TOPICS = (*ON_A_CORPUS, "hook", "instructions", "freshness", "conflicts", "ci_log", "redaction")
-ON_REQUEST = ("deadline",)  # It needs the development environment.
+ON_REQUEST = ("deadline", "fitting")  # They need the development environment.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     known = ", ".join((*TOPICS, *ON_REQUEST))
     parser.add_argument("topics", nargs="*", metavar="TOPIC", help=f"of {known}")
-    parser.add_argument("--repo", type=Path, help="take lessons from this git repository's commits")
+    parser.add_argument(
+        "--repo",
+        type=Path,
+        action="append",
+        default=[],
+        help="take lessons from this git repository's commits; repeat it for several",
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.topics) - {*TOPICS, *ON_REQUEST}:
         parser.error(f"no benchmark is named {min(unknown)}; choose from {known}")
@@ -34,16 +40,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["HARDWON_HOME"] = home
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-        failed = [topic for topic in arguments.topics or TOPICS if not run(topic, arguments.repo)]
+        repos = tuple(arguments.repo)
+        failed = [topic for topic in arguments.topics or TOPICS if not run(topic, repos)]
     if failed:
         sys.exit(f"\nThese benchmarks failed: {', '.join(failed)}")
 
 
-def run(topic, repo):
+def run(topic, repos):
     print(f"\n== {topic}", flush=True)
     start = time.monotonic()
     try:
-        importlib.import_module(topic).main(*[repo] * (topic in ON_A_CORPUS))
+        importlib.import_module(topic).main(*[repos] * (topic in (*ON_A_CORPUS, "fitting")))
     except Exception:
         traceback.print_exc()
         return False

@@ -14,8 +14,8 @@ import hardwon
 from support.commits import import_commits
 
 
-def main(repo=None) -> None:
-    corpus = corpora(repo)[0]
+def main(repos=()) -> None:
+    corpus = corpora(repos)[0]
     print("Targets: at most 12x, under 300 MB, and one item read again after one change")
     for what, sizes in (("lessons", (1000, 10_000)), ("commits", (5000, 50_000))):
         figures = []

@@ -19,8 +19,8 @@ HARDWON = str(Path(sys.executable).with_name("hardwon"))
 BASELINE = [sys.executable, "-c", "import json, sqlite3, pluggy"]
 
 
-def main(repo=None) -> None:
-    corpus = corpora(repo)[0]
+def main(repos=()) -> None:
+    corpus = corpora(repos)[0]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         in_process(corpus, Path(folder, "large"))
         whole_process(corpus, Path(folder, "small"))
