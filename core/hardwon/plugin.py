@@ -19,15 +19,19 @@ from hardwon._model.matching import anchor_path, matches
 from hardwon._model.parse import mint_id, parse_record
 from hardwon._model.record import SEVERITIES, Severity, severity_rank
 from hardwon._model.results import Query
-from hardwon._plugins.hookspecs import (
+from hardwon._plugins.hookspecs import hookimpl
+from hardwon._plugins.protocols import (
     Committed,
+    FailureRuleSource,
+    History,
+    InstructionSource,
     Listing,
     MemoryProvider,
+    PinSource,
     Renderer,
     Searching,
     SignalLearner,
     Writing,
-    hookimpl,
 )
 from hardwon._system.files import file_version, read_bytes, read_text, write_atomic
 from hardwon._system.secret_files import is_secret_file
@@ -61,9 +65,13 @@ __all__ = [
     "AREAS",
     "SEVERITIES",
     "Committed",
+    "FailureRuleSource",
+    "History",
+    "InstructionSource",
     "Item",
     "Listing",
     "MemoryProvider",
+    "PinSource",
     "Proposal",
     "Query",
     "Renderer",

@@ -19,7 +19,7 @@ from hardwon._model.parse import parse_record
 from hardwon._model.record import Origin, Record
 from hardwon._model.report import Item, Report
 from hardwon._model.results import Hit, Query, Recall
-from hardwon._plugins.hookspecs import (
+from hardwon._plugins.protocols import (
     Committed,
     Listing,
     Renderer,

@@ -7,16 +7,18 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from hardwon._anchors.checker import Checker
 from hardwon._base.errors import UsageError, ignore_warning
 from hardwon._base.time import after
 from hardwon._model.record import Record
 from hardwon._model.results import Query, Recall
-from hardwon._plugins.hookspecs import MemoryProvider
-from hardwon._plugins.runner import DEADLINE, call_safely
-from hardwon._recall.gate import judged
+from hardwon._plugins.protocols import History, MemoryProvider
+from hardwon._plugins.registry import Registry
+from hardwon._recall.recaller import Recaller
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from hardwon._external.extensions import Extensions
     from hardwon._history.replay import Replay
     from hardwon._model.report import Report
+    from hardwon._sessions.ledger import Ledger
     from hardwon._sessions.notes import Notes
     from hardwon._sessions.pins import Pins
     from hardwon._sessions.session import Session
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from hardwon._upkeep.verify import Verdict
     from hardwon._write.intake import Input
     from hardwon._write.learn import Learned
+    from hardwon._write.writer import Writer
 
 PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
@@ -49,8 +53,10 @@ def open(
 
     Args:
         root: Any folder of the repository. Relative paths in later calls are read from here.
-        providers: Provider objects that you vouch for, so they need no `hardwon trust`. One that
-            only lists joins the hits; one that searches is asked by `recall(external=True)`.
+        providers: Provider objects that you vouch for, so they need no `hardwon trust`. You close
+            them. A provider stays on the caller's thread, with no deadline, and its records join
+            the hits. The exception is one that has `search`: `recall(external=True)` asks it in
+            a thread, beside the configured ones and under their deadline.
         on_warning: Gets the warnings of calls whose result has no `warnings` of its own.
             By default they go to the logger `hardwon`.
         on_progress: Gets a label, the number done and the total, during long work.
@@ -60,7 +66,8 @@ def open(
     if not all(isinstance(getattr(provider, "name", None), str) for provider in providers):
         raise UsageError("a provider has no `name`; see hardwon.plugin.MemoryProvider")
     progress = on_progress or (lambda _label, _done, _total: None)
-    return Memory(Store(Workspace(root), tuple(providers), on_warning or _log, progress, timeout))
+    registry = Registry(Workspace(root), providers, on_warning or _log)
+    return Memory(Store(registry, progress, timeout))
 
 
 def _log(warning: str) -> None:
@@ -81,7 +88,21 @@ class Memory:
     """
 
     def __init__(self, store: Store) -> None:
-        self._store = store
+        self._store, self._registry = store, store.registry
+        self._checker = Checker(store.workspace, store.timeout)
+        self._recaller = Recaller(store, self._checker)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        from hardwon._write.writer import Writer
+
+        return Writer(self._store, self._checker)
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        from hardwon._sessions.ledger import Ledger
+
+        return Ledger(self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -91,7 +112,10 @@ class Memory:
 
     def close(self) -> None:
         """Release the index and the providers."""
-        self._store.close()
+        if "_ledger" in vars(self):
+            self._ledger.close()
+        for part in (self._checker, self._store, self._registry):
+            part.close()
 
     @property
     def workspace(self) -> Workspace:
@@ -141,22 +165,21 @@ class Memory:
             external: Also ask the enabled, trusted external providers.
             history: Fill the places that are left with commits from git's history.
         """
-        from hardwon._recall.recall import recall
+        from hardwon._recall.query import with_change
 
         if (limit is not None and limit < 0) or (budget is not None and budget < 1):
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
-        store = self._store
         warnings: list[str] = []
         query = Query(
             task=task or "", routes=(*_strings(routes),), tags=(*_strings(tags),), limit=limit
         )
-        query = self._with_change(query, _strings(files), diff, warnings.append)
+        query = with_change(query, self.workspace, _strings(files), diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
-        result = recall(store, query, warnings.append, at=at, explain=explain)
-        if history or ((entry := store.config.entry("history")) and entry.enabled):
-            from hardwon._history.search import with_history
+        result = self._recaller.recall(query, warnings.append, at=at, explain=explain)
+        if history or self._history_is_configured():
+            from hardwon._history.search import Commits
 
-            result = with_history(store, query, result, warnings.append)
+            result = Commits(self._store).fill(result, query, warnings.append)
         if external:
             result = replace(result, external=self.extensions.search(query, warnings.append))
         result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
@@ -170,33 +193,15 @@ class Memory:
             result = replace(result, warnings=(*result.warnings, too_small))
         return result
 
-    def _with_change(
-        self, query: Query, files: list[str], diff: bool | str, warn: Callable[[str], None]
-    ) -> Query:
-        paths = []
-        for file in filter(None, files):
-            if (inside := self.workspace.relative(file)) and os.path.isdir(self.root / inside):
-                below = "" if inside == "." else f"{inside}/"
-                held = [f for f in self.workspace.files() if f.startswith(below)]
-                paths += [inside, *(held or filter(None, [below]))]  # A submodule lists none.
-            elif inside:
-                paths.append(inside)
-            else:
-                warn(f"{file} is outside the repository, so no lesson is scoped to it")
-        if diff:
-            from hardwon._system.diff import read_change
-
-            change = read_change(self.workspace, diff if isinstance(diff, str) else None)
-            paths += change.files
-            query = replace(query, code=change.code, base=change.start)
-        return replace(query, files=tuple(dict.fromkeys(paths)))
+    def _history_is_configured(self) -> bool:
+        return any(self._registry.config.entry(p.name) for p in self._registry.with_role(History))
 
     def get(self, id: str) -> Record:
         """The record with this id, or the only one whose id starts so."""
-        store, record = self._store, self._store.find(id)
-        return store.read(
-            lambda index: judged(store, index, [record], ignore_warning), ignore_warning
-        )[0]
+        record, gate = self._store.find(id), self._recaller.gate
+        return self._store.read(
+            lambda index: gate(index, ignore_warning).mark_withheld([record])[0], ignore_warning
+        )
 
     def list(
         self,
@@ -208,8 +213,8 @@ class Memory:
         active: bool = False,
     ) -> builtins.list[Record]:
         """The records that fit every filter, by id. With `active`, only what recall may show."""
-        store = self._store
-        records = store.read(lambda i: judged(store, i, i.records(type=type), store.warn))
+        store, gate = self._store, self._recaller.gate
+        records = store.read(lambda i: gate(i, store.warn).mark_withheld(i.records(type=type)))
         wanted = {tag.lower() for tag in _strings(tags)}
         return [
             record
@@ -220,15 +225,14 @@ class Memory:
             and wanted <= {tag.lower() for tag in record.tags}
         ]
 
-    def render(self, result: Recall | Report, format: str = "text") -> str:
-        """A result as text, markdown, json, sarif, prompt, html, or a plugin's format."""
-        store = self._store
-        renderer = store.renderer(format, store.warn)
-        own = type(renderer).__module__.startswith("hardwon_plugins.")
-        timeout = None if own else store.config.timeout or DEADLINE
-        return call_safely(
-            f'renderer "{format}"', lambda: "" + renderer.render(result), timeout=timeout
-        )
+    def render(
+        self, result: Recall | Report, format: str = "text", *, terminal: bool = False
+    ) -> str:
+        """Render a result as text, markdown, json, sarif, prompt, html, or a plugin's format.
+
+        With `terminal`, the format may add colour and wrap its lines.
+        """
+        return self._registry.render(result, format, terminal=terminal)
 
     # Writing
 
@@ -260,7 +264,6 @@ class Memory:
         An agent's is private to this user; with `tier="project"` it becomes a proposal.
         `ttl`, such as `7d`, makes it expire. `branch` is the current one by default.
         """
-        from hardwon._recall.failures import failure_defaults
         from hardwon._write.operations import remember
 
         replaced = [self.get(id).id for id in _strings(supersedes)]
@@ -272,13 +275,13 @@ class Memory:
         values |= {"body": text, "title": title, "type": type, "severity": severity}
         values |= {"supersedes": replaced, "confidence": confidence}
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
-        return remember(self._store, failure_defaults(self._store, values), tier, by)
+        return remember(self._writer, values, tier, by)
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
         from hardwon._write.operations import edit
 
-        return edit(self._store, id, fields)
+        return edit(self._writer, id, fields)
 
     def forget(
         self, id: str | None = None, *, branch: str | None = None, run: str | None = None
@@ -286,7 +289,7 @@ class Memory:
         """Delete one record, or all that a branch or a run wrote, and return them."""
         from hardwon._write.operations import forget
 
-        return forget(self._store, id, branch, run)
+        return forget(self._writer, id, branch, run)
 
     def learn(
         self,
@@ -305,20 +308,31 @@ class Memory:
         from hardwon._write.operations import check_tier
 
         if git:
-            from hardwon._history.search import history_proposals
+            from hardwon._history.search import Commits
 
-            inputs = (*inputs, *history_proposals(self._store))
+            inputs = (*inputs, *Commits(self._store).proposals())
         tier = check_tier(tier)
-        return learn(self._store, inputs, apply=apply, approve=approve, tier=tier, actor=actor)
+        return learn(self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor)
 
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
         """Take in JSON Lines or another tool's store. Nothing is written without `apply`."""
+        from hardwon._plugins.signal import Proposal
+        from hardwon._sessions.pins import import_pins
         from hardwon._write.learn import import_records
         from hardwon._write.operations import check_tier
 
-        return import_records(self._store, inputs, apply=apply, tier=tier and check_tier(tier))
+        tier, warnings = tier and check_tier(tier), list[str]()
+        learned, found = import_records(self._writer, inputs, apply=apply, tier=tier)
+        pins = import_pins(self._writer, found, warnings.append, apply=apply) if found else []
+        # A pin is not a record, but the result reports everything that was imported in one list.
+        shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
+        proposals = (
+            *learned.proposals,
+            *(Proposal(r, "Pinned in the imported store") for r in shown),
+        )
+        return replace(learned, proposals=proposals, warnings=(*learned.warnings, *warnings))
 
     # Reviewing. The actor is git's user by default, and an impossible step is a LifecycleError.
 
@@ -375,7 +389,7 @@ class Memory:
     ) -> Record:
         from hardwon._write.operations import step
 
-        return step(self._store, action, id, actor, reason, _strings(evidence), digest)
+        return step(self._writer, action, id, actor, reason, _strings(evidence), digest)
 
     def quarantine(
         self,
@@ -393,13 +407,13 @@ class Memory:
         action = "restore" if restore else "quarantine"
         if id:
             return [self._step(action, id, actor, reason, ())]
-        return step_all(self._store, action, branch, run, actor, reason)
+        return step_all(self._writer, action, branch, run, actor, reason)
 
     def conflicts(self) -> builtins.list[Conflict]:
         """Duplicates, contradictions and overlaps among the proposed and the active records."""
         from hardwon._upkeep.conflicts import find_conflicts
 
-        return find_conflicts(self._store)
+        return find_conflicts(self._recaller)
 
     def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
         """Whether each lesson's code has moved, changed or gone.
@@ -408,13 +422,13 @@ class Memory:
         """
         from hardwon._upkeep.verify import verify
 
-        return verify(self._store, diff=diff, update=update)
+        return verify(self._recaller, self._writer, diff=diff, update=update)
 
     def confirm(self, id: str, *, actor: str | None = None, reason: str = "") -> Record:
         """Record that a lesson is still true of its changed code."""
         from hardwon._upkeep.verify import confirm
 
-        return confirm(self._store, id, actor, reason)
+        return confirm(self._writer, id, actor, reason)
 
     def replay(self, *, limit: int | None = None) -> Replay:
         """What recall would have found on this repository's own history."""
@@ -442,7 +456,14 @@ class Memory:
         """
         from hardwon._sessions.session import Session
 
-        return Session(self._store, id, budget=budget, instructions=instructions, loaded=loaded)
+        return Session(
+            self._recaller,
+            self._ledger,
+            id,
+            budget=budget,
+            instructions=instructions,
+            loaded=loaded,
+        )
 
     def tools(self) -> Tools:
         """Tools for a model: their JSON Schemas and a dispatcher, with an agent's permissions."""
@@ -455,18 +476,18 @@ class Memory:
         """The files that ride in every session's context."""
         from hardwon._sessions.pins import Pins
 
-        return Pins(self._store)
+        return Pins(self._writer)
 
     @property
     def notes(self) -> Notes:
         """The team's log, and the lines that are appended to instruction files."""
         from hardwon._sessions.notes import Notes
 
-        return Notes(self._store)
+        return Notes(self._recaller, self._writer)
 
     @property
     def extensions(self) -> Extensions:
         """Installed plugins and external providers: their state, this user's trust, and sync."""
         from hardwon._external.extensions import Extensions
 
-        return self._store.keep(Extensions)
+        return Extensions(self._recaller, self._writer)

@@ -3,30 +3,28 @@
 from __future__ import annotations
 
 import os
-import threading
 import time
 from collections.abc import Iterable, Mapping
-from concurrent.futures import wait
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
 from hardwon._model.results import Hit, Query
 from hardwon._plugins.config import ProviderEntry
-from hardwon._plugins.configured import Link, not_installed
-from hardwon._plugins.hookspecs import Searching
-from hardwon._plugins.runner import DEADLINE
+from hardwon._plugins.configured import not_installed
+from hardwon._plugins.discovery import name_taken
+from hardwon._plugins.handle import ProviderHandle
+from hardwon._plugins.hookspecs import REQUIRED_ATTRIBUTES
+from hardwon._plugins.protocols import Searching
+from hardwon._plugins.runner import DEFAULT_TIMEOUT
 from hardwon._plugins.settings import key_variables, shown
-from hardwon._plugins.trust import read_trust, settings_digest, write_trust
-from hardwon._store.store import Store
+from hardwon._plugins.trust import Consent, read_trust, settings_digest, write_trust
+from hardwon._recall.recaller import Recaller
 
 if TYPE_CHECKING:
     from hardwon._external.sync import Synced
     from hardwon._write.learn import Learned
-
-_HOOKS = ("providers", "learners", "renderers")
-_CLOSE_WAIT = 0.3
+    from hardwon._write.writer import Writer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +34,8 @@ class PluginState:
     Attributes:
         package: The distribution that holds it. Empty if it is not installed.
         state: `installed` is one that the config does not use, so it has not been imported.
-        offers: The names of its providers, learners and renderers, where it was imported.
-        problem: Why it is `untrusted` or `broken`, and the remedy.
+        offers: The names of what each of its hooks returns, where it was imported.
+        problem: Why it is `untrusted` or `broken`, or what part of it is ignored, and the remedy.
     """
 
     name: str
@@ -59,6 +57,7 @@ class ProviderState:
         settings: Its settings with their defaults, less any secret that is written in them.
         digest: A hash of its settings, to which trust is tied.
         problem: What would keep it from working even when trusted, and the remedy.
+        roles: The optional protocols that it implements, such as `History`.
     """
 
     name: str
@@ -66,6 +65,7 @@ class ProviderState:
     digest: str
     trusted: bool
     problem: str = ""
+    roles: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -74,53 +74,58 @@ class ProviderState:
 class Extensions:
     """Get this from `Memory.extensions`. Only `search`, `sync` and `pull` contact anything."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._links: dict[str, tuple[object, Link]] = {}
-        self._lock = threading.Lock()
+    def __init__(self, recaller: Recaller, writer: Writer) -> None:
+        self._recaller, self._writer = recaller, writer
+        self._store, self._registry = recaller.store, recaller.store.registry
 
     def plugins(self) -> list[PluginState]:
         """Every plugin, by name. Only those that the config uses are imported."""
-        store = self._store
+        registry = self._registry
         providers = {provider.name: provider for provider in self.providers()}
-        used = {*store.config.plugins, *providers}
+        used = {*registry.config.plugins, *providers}
         states = {}
-        for each in store.plugins.installed:
+        for each in registry.plugins.installed:
             state = PluginState(name=each.name, state="installed", offers={})
             if each.built_in or each.name in used:
                 state = self._imported(each.name, providers, built_in=each.built_in)
             states[each.name] = replace(state, package=each.package, version=each.version)
         offered = {name for state in states.values() for name in state.offers.get("providers", ())}
-        for name in {*store.config.plugins, *(providers.keys() - offered)} - states.keys():
+        for name in {*registry.config.plugins, *(providers.keys() - offered)} - states.keys():
             states[name] = self._imported(name, providers, built_in=False)
         return [states[name] for name in sorted(states)]
 
     def providers(self) -> list[ProviderState]:
         """The enabled providers that are not built in, in the config's order."""
-        since, trusted = time.monotonic(), read_trust(self._store.workspace)
-        links = [(entry, self._link(entry)) for entry in self._entries()]
+        since, consents = time.monotonic(), read_trust(self._store.workspace)
+        handles = [self._registry.configured(entry) for entry in self._registry.external_entries()]
         states = []
-        for entry, link, checking in [(entry, link, link.check()) for entry, link in links]:
+        for handle, loading in [(handle, handle.start_loading()) for handle in handles]:
             try:
-                # A tiny timeout must not keep the defaults, such as the key's name, from view.
-                link.result(checking, since, at_least=DEADLINE)
-                unset = [v for v in key_variables(link.settings) if not os.environ.get(v)]
-                problem = f"{link.who}: {unset[0]} is not set; export the key" if unset else ""
+                # A tiny timeout must not hide the defaults, such as the key's name.
+                handle.result(loading, since, at_least=DEFAULT_TIMEOUT)
+                unset = [v for v in key_variables(handle.settings) if not os.environ.get(v)]
+                problem = f"{handle.who}: {unset[0]} is not set; export the key" if unset else ""
             except HardwonError as error:
                 problem = str(error)
-            for note in link.notes:
+            for note in handle.notes:
                 self._store.warn(note)
-            digest = settings_digest(entry)
-            state = partial(ProviderState, name=entry.name, digest=digest, problem=problem)
-            states.append(
-                state(settings=shown(link.settings), trusted=trusted.get(entry.name) == digest)
+            digest, consent = settings_digest(handle.entry), consents.get(handle.name, Consent(""))
+            state = ProviderState(
+                name=handle.name,
+                settings=shown(handle.settings),
+                digest=digest,
+                trusted=consent.digest == digest and set(handle.roles) <= set(consent.roles),
+                problem=problem,
+                roles=handle.roles,
             )
+            states.append(state)
         return states
 
     def trust(self, providers: Iterable[ProviderState]) -> None:
         """Consent, for this user and repository, to these providers with exactly these settings."""
         workspace = self._store.workspace
-        write_trust(workspace, read_trust(workspace) | {p.name: p.digest for p in providers})
+        consents = {each.name: Consent(each.digest, each.roles) for each in providers}
+        write_trust(workspace, read_trust(workspace) | consents)
 
     def distrust(self, *names: str) -> list[str]:
         """Withdraw consent from the named providers, or from all, and return those that had it."""
@@ -133,91 +138,77 @@ class Extensions:
     def search(self, query: Query, warn: Warn) -> tuple[Hit, ...]:
         """Ask the providers side by side. Each that fails, or is late, costs one warning."""
         since = time.monotonic()
-        from hardwon._external.search import Asking
+        from hardwon._external.search import PendingSearch
 
-        store, links = self._store, []
-        given = [provider.name for provider in store.given if isinstance(provider, Searching)]
-        if not (given or self._entries(disabled=True)):
+        registry, handles = self._registry, []
+        given = [each.name for each in registry.given if isinstance(each.instance, Searching)]
+        if not (given or registry.external_entries(disabled=True)):
             warn("no external provider is configured; `hardwon setup all` shows how to add one")
-        for name in dict.fromkeys([*(entry.name for entry in self._entries()), *given]):
+        for name in dict.fromkeys([*(e.name for e in registry.external_entries()), *given]):
             try:
-                links.append(self._usable(name))
+                handles.append(self._usable(name))
             except HardwonError as error:
                 warn(str(error))
-        askings = [Asking(store, link, query, since) for link in links if query.limit != 0]
-        return tuple(hit for asking in askings for hit in asking.hits(warn))
+        pending = [PendingSearch(self._store, h, query, since) for h in handles if query.limit != 0]
+        return tuple(hit for search in pending for hit in search.hits(warn))
 
     def sync(self, provider: str, *, apply: bool = False) -> Synced:
         """Publish the approved project records. Nothing is written without `apply`."""
         from hardwon._external.sync import sync
 
-        return sync(self._store, self._usable(provider), apply=apply)
+        return sync(self._recaller, self._usable(provider), apply=apply)
 
     def pull(self, provider: str, *, apply: bool = False) -> Learned:
         """Propose what others put in a provider. Nothing is written without `apply`."""
         from hardwon._external.sync import pull
 
-        return pull(self._store, self._usable(provider), apply=apply)
+        return pull(self._writer, self._usable(provider), apply=apply)
 
     def close(self) -> None:
-        with self._lock:
-            closing = [link.close() for _, link in self._links.values() if not link.closed]
-            self._links = {}
-        wait(closing, _CLOSE_WAIT)
+        """Close the configured providers. They are opened again when next needed."""
+        self._registry.close_configured()
 
-    def _entries(self, *, disabled: bool = False) -> list[ProviderEntry]:
-        built_in = self._store.built_in(self._store.warn)
-        entries = (entry for entry in self._store.config.providers if entry.name not in built_in)
-        return [entry for entry in entries if entry.enabled or disabled]
-
-    def _usable(self, name: str) -> Link:
-        """The link to a provider that may be called: one that was given, or enabled and trusted."""
-        store = self._store
-        if given := next((each for each in store.given if each.name == name), None):
-            return self._link(ProviderEntry(name, True, {}), given)
-        entry = next((each for each in self._entries() if each.name == name), None)
-        if entry is None:
-            enabled = ", ".join(each.name for each in self._entries())
-            remedy = (
-                f"choose from {enabled}" if enabled else "`hardwon setup all` shows how to add one"
-            )
+    def _usable(self, name: str) -> ProviderHandle:
+        """Return a provider that may be called: one passed to `open`, or enabled and trusted."""
+        registry = self._registry
+        if given := next((each for each in registry.given if each.name == name), None):
+            remote = isinstance(given.instance, Searching)
+            entry = ProviderEntry(name, True, {})
+            return registry.configured(entry, given.instance) if remote else given
+        entries = {entry.name: entry for entry in registry.external_entries()}
+        if name not in entries:
+            remedy = "`hardwon setup all` shows how to add one"
+            remedy = f"choose from {', '.join(entries)}" if entries else remedy
             raise UsageError(f'the config enables no external provider named "{name}"; {remedy}')
-        trusted = read_trust(store.workspace).get(name)
-        if trusted == settings_digest(entry):
-            return self._link(entry)
-        if not (store.config.plugins or any(p.name == name for p in store.plugins.installed)):
-            raise not_installed(name, store.config.source)
-        raise ProviderError(_untrusted(name, changed=trusted is not None))
-
-    def _link(self, entry: ProviderEntry, given: object = None) -> Link:
-        config = self._store.config
-        made_for = (entry, config.plugins, config.timeout)
-        with self._lock:
-            held_for, link = self._links.get(entry.name, (None, None))
-            if link and not link.closed and held_for != made_for:
-                wait([link.close()], _CLOSE_WAIT)
-            if link is None or link.closed:
-                link = Link(self._store, entry, given)
-                self._links[entry.name] = made_for, link
-            return link
+        consent = read_trust(registry.workspace).get(name)
+        if consent and consent.digest == settings_digest(entries[name]):
+            return registry.configured(entries[name])
+        if not (registry.config.plugins or registry.plugins.is_installed(name)):
+            raise not_installed(name, registry.config.source)
+        raise ProviderError(_untrusted(name, changed=consent is not None))
 
     def _imported(
         self, name: str, providers: Mapping[str, ProviderState], *, built_in: bool
     ) -> PluginState:
-        store, offers = self._store, {}
-        timeout = None if built_in else store.config.timeout or DEADLINE
+        registry, offers = self._registry, {}
+        timeout = None if built_in else registry.config.timeout or DEFAULT_TIMEOUT
         try:
-            for hook in _HOOKS:
-                if found := store.plugins.ask(name, hook, timeout):
+            for hook in REQUIRED_ATTRIBUTES:
+                if found := registry.plugins.ask(name, hook, timeout):
                     offers[hook] = [str(each.name) for each in found]
         except HardwonError as error:
             return PluginState(name=name, state="broken", offers=offers, problem=str(error))
         state = PluginState(name=name, state="built-in" if built_in else "enabled", offers=offers)
+        if not built_in:
+            ours = {each.name for each in registry.plugins.built_in("commands", registry.warn)}
+            ignored = [name_taken(name, c) for c in offers.get("commands", ()) if c in ours]
+            ignored += registry.plugins.unknown_hooks(name)
+            state = replace(state, problem=next(iter(ignored), ""))
         own = [p for p in providers.values() if p.name in (name, *offers.get("providers", ()))]
         if broken := next((each for each in own if each.problem), None):
             return replace(state, state="broken", problem=broken.problem)
         if untrusted := next((each for each in own if not each.trusted), None):
-            changed = untrusted.name in read_trust(store.workspace)
+            changed = untrusted.name in read_trust(registry.workspace)
             return replace(state, state="untrusted", problem=_untrusted(untrusted.name, changed))
         return state
 

@@ -1,4 +1,4 @@
-"""Asking one external provider, and making its answer safe to show."""
+"""PendingSearch one external provider, and making its answer safe to show."""
 
 from __future__ import annotations
 
@@ -16,15 +16,12 @@ from hardwon._base.time import seconds
 from hardwon._model.record import Origin, Record
 from hardwon._model.redact import redact
 from hardwon._model.results import Hit, Query
-from hardwon._plugins.configured import Link
-from hardwon._plugins.hookspecs import Listing
-from hardwon._plugins.runner import call_safely
+from hardwon._plugins.configured import ConfiguredProvider
+from hardwon._plugins.handle import ProviderHandle, as_external, expect_record
+from hardwon._plugins.protocols import ROLES, History, Listing
+from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely
 from hardwon._plugins.settings import without_keys
-from hardwon._plugins.stamping import expect_record, foreign
-from hardwon._recall.candidates import find_candidates
-from hardwon._recall.gate import Gate
-from hardwon._recall.rank import out_of_scope, rank
-from hardwon._recall.recall import to_hits
+from hardwon._recall.pipeline import Ranking
 from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer
 from hardwon._store.store import Store
@@ -41,7 +38,7 @@ _LISTS = ("tags", "files", "areas", "routes", "checks")
 _MARGIN = 8000
 
 
-def tamed(given: object, link: Link, limit: int = MAX_BODY) -> Record | None:
+def sanitize_record(given: object, handle: ProviderHandle, limit: int = MAX_BODY) -> Record | None:
     """An external record with only the fields that say something, redacted and cut to size.
 
     None if it is retired or has no text. Where it claims to come from is not believed.
@@ -54,7 +51,7 @@ def tamed(given: object, link: Link, limit: int = MAX_BODY) -> Record | None:
     def cut(length: int, each: Any) -> Any:
         if not isinstance(each, str):
             return each
-        clean = redact(without_keys(shorten(each, length + _MARGIN), link.settings))[0]
+        clean = redact(without_keys(shorten(each, length + _MARGIN), handle.settings))[0]
         return shorten(clean, length)
 
     values = {name: cut(_MAX_LINE, getattr(record, name)) for name in _LINES}
@@ -64,73 +61,72 @@ def tamed(given: object, link: Link, limit: int = MAX_BODY) -> Record | None:
         items = getattr(record, name) or ()
         items = [items] if isinstance(items, str) else islice(items, _MAX_ITEMS)
         values[name] = tuple(cut(_MAX_LINE, item) for item in items)
-    kept = Record(body=cut(limit, record.body), origin=Origin(source=link.name), **values)
+    kept = Record(body=cut(limit, record.body), origin=Origin(source=handle.name), **values)
     try:
-        return replace(foreign(kept, link.name, link.name, ignore_warning), extra={})
+        return replace(as_external(kept, handle.name, handle.name, ignore_warning), extra={})
     except InputError:
         return None
 
 
-class Asking:
+class PendingSearch:
     """A query on its way to one provider. It starts at once; `hits` waits for the answer."""
 
-    def __init__(self, store: Store, link: Link, query: Query, since: float) -> None:
-        self._link, self._since = link, since
-        self._cache, self._areas = store.workspace.cache, store.config.areas
+    def __init__(self, store: Store, handle: ProviderHandle, query: Query, since: float) -> None:
+        self._handle, self._since = handle, since
+        self._cache, self._areas = store.workspace.cache, store.registry.config.areas
         self._query = replace(
             query, limit=MAX_HITS if query.limit is None else min(query.limit, MAX_HITS)
         )
         self._problems: list[str] = []
-        self._answer = link.start(self._ask)
+        self._answer = handle.start(self._ask)
 
     def hits(self, warn: Warn) -> list[Hit]:
-        link = self._link
+        handle = self._handle
         try:
-            hits = link.result(self._answer, self._since)
+            hits = handle.result(self._answer, self._since)
         except HardwonError as error:
-            warn(str(error))
+            warn(handle.label(error))
             return []
-        for note in link.notes:
+        for note in handle.notes:
             warn(note)
         if problems := self._problems:
             more = f" (and {count(len(problems) - 1, 'more problem')})" if problems[1:] else ""
-            link.named(warn)(problems[0] + more)
+            warn(handle.label(problems[0] + more))
         return hits
 
     def _ask(self, provider: Any) -> list[Hit]:
         if hasattr(provider, "search"):
             return list(islice(self._searched(provider), self._query.limit))
-        if isinstance(provider, Listing):
+        if isinstance(provider, Listing) and not isinstance(provider, History):
             return self._ranked(provider)
+        if isinstance(provider, ROLES):
+            return []
         raise ProviderError("it can neither search nor list; update it, or disable it")
 
     def _searched(self, provider: Any) -> Iterator[Hit]:
-        query, link = self._query, self._link
+        query, handle = self._query, self._handle
         query = replace(query, task=redact(query.task)[0], code=redact(query.code)[0])
         wanted, seen = {tag.lower() for tag in query.tags}, set()
         for place, found in enumerate(islice(provider.search(query), MAX_HITS), 1):
-            record = tamed(found, link, MAX_SHOWN)
+            record = sanitize_record(found, handle, MAX_SHOWN)
             if record and record.id not in seen and wanted <= {t.lower() for t in record.tags}:
                 seen.add(record.id)
-                yield Hit(record, (f"result {place} from {link.name}",))
+                yield Hit(record, (f"result {place} from {handle.name}",))
 
     def _ranked(self, provider: Listing) -> list[Hit]:
         """The hits of a provider that only lists. Its index is apart, so it sways no local rank."""
-        link, query = self._link, self._query
+        handle, query = self._handle, self._query
 
         def answer(index: Index) -> list[Hit]:
-            gate, search = Gate(index), find_candidates(index, query, self._areas)
-            found = search.candidates
-            passing = [c for c in found if not (gate.stops(c.entry) or out_of_scope(c, query))]
-            ranked = rank(index, query, search._replace(candidates=passing))
             self._problems += index.problems()
-            return to_hits(index, query, ranked[: query.limit])
+            return Ranking(index, query, areas=self._areas).hits(query.limit)
 
         # The indexer stops early enough to answer from what it has, and goes on the next time.
-        left = self._since + link.timeout - time.monotonic()
-        name = f"external-{short_hash([link.name, link.settings], 16)}"
-        indexer = Indexer(self._cache, name, lambda _label, _done, _total: None, max(left, 0.1) / 2)
-        listed = _Listed(provider, link)
+        left = self._since + (handle.timeout or DEFAULT_TIMEOUT) - time.monotonic()
+        timeout = max(left, 0.1) / 2 if isinstance(handle, ConfiguredProvider) else None
+        name = f"external-{short_hash([handle.name, handle.settings], 16)}"
+        indexer = Indexer(self._cache, name, lambda _label, _done, _total: None, timeout)
+        listed = _Listed(provider, handle)
         with contextlib.closing(indexer):
             hits = indexer.read([listed], self._problems.append, answer)
         if listed.failed:
@@ -150,10 +146,10 @@ class _Listed:
         failed: Whether a load raised. The cause may pass, so such an index must not be kept.
     """
 
-    def __init__(self, provider: Listing, link: Link) -> None:
-        self.name = link.name
+    def __init__(self, provider: Listing, handle: ProviderHandle) -> None:
+        self.name = handle.name
         self.failed = False
-        self._provider, self._link = provider, link
+        self._provider, self._handle = provider, handle
         self._keys = {str(key): str(version) for key, version in provider.scan().items()}
 
     def scan(self) -> Mapping[str, str]:
@@ -161,12 +157,12 @@ class _Listed:
 
     def load(self, key: str, warn: Warn) -> Iterable[Record]:
         def load() -> list[Record | None]:
-            found = self._provider.load(key, self._link.named(warn))
-            return [tamed(record, self._link) for record in found]
+            found = self._provider.load(key, lambda message: warn(self._handle.label(message)))
+            return [sanitize_record(record, self._handle) for record in found]
 
         try:
-            return [record for record in call_safely(self._link.who, load) if record]
+            return [record for record in call_safely(self._handle.who, load) if record]
         except HardwonError as error:
             self.failed = True
-            self._link.named(warn)(str(error))
+            warn(self._handle.label(error))
             return []

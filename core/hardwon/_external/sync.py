@@ -7,30 +7,28 @@ from __future__ import annotations
 
 import contextlib
 import re
-import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
-from hardwon._base.errors import HardwonError, ProviderError, StoreError, Warn
+from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._base.hashes import short_hash
 from hardwon._base.text import count, one_line
 from hardwon._external.publisher import Publisher
-from hardwon._external.search import tamed
+from hardwon._external.search import sanitize_record
 from hardwon._model.record import Origin, Record
 from hardwon._model.scrub import scrub
-from hardwon._plugins.configured import Link
-from hardwon._plugins.hookspecs import Committed, Listing, Writing
-from hardwon._plugins.runner import LateError
+from hardwon._plugins.handle import ProviderHandle, expect_record
+from hardwon._plugins.protocols import Committed, Listing, Writing
+from hardwon._plugins.runner import DeadlineError
 from hardwon._plugins.signal import Proposal
-from hardwon._plugins.stamping import expect_record
-from hardwon._recall.gate import active_records
+from hardwon._recall.recaller import Recaller
 from hardwon._store.store import Store
+from hardwon._system.lock import Lock
 from hardwon._write.learn import Learned, learn
-
-T = TypeVar("T")
+from hardwon._write.writer import Writer
 
 # A listing or a write may take far longer than a recall is allowed to.
 _PATIENCE = 120
@@ -87,56 +85,64 @@ class Synced:
         }
 
 
-def sync(store: Store, link: Link, *, apply: bool) -> Synced:
+def sync(recaller: Recaller, handle: ProviderHandle, *, apply: bool) -> Synced:
     warnings: list[str] = []
-    with _alone(store, link.name) if apply else contextlib.nullcontext():
-        if not _call(link, lambda provider: isinstance(provider, Writing)):
-            raise ProviderError(f"{link.who} cannot write; `--pull` reads from it")
-        plan = _Plan(store, link, warnings.append)
+    store = recaller.store
+    # Two syncs at once would both add what neither has seen.
+    path = store.workspace.private / f".sync-{short_hash(handle.name, 8)}.lock"
+    lock = Lock(path, wait=0, busy=f"another sync to {handle.name} is running; wait for it to end")
+    with lock.held() if apply else contextlib.nullcontext():
+        if not handle.call_patiently(lambda provider: isinstance(provider, Writing), _PATIENCE):
+            raise ProviderError(f"{handle.who} cannot write; `--pull` reads from it")
+        plan = _Plan(recaller, handle, warnings.append)
         changes, pending = plan.changes, list[Change]()
         if apply:
             plan.publisher.note(plan.wanted)
-            changes, pending = _apply(store, link, changes, warnings.append)
-    unique = tuple(dict.fromkeys([*link.notes, *warnings]))
-    return Synced(link.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
+            changes, pending = _apply(store, handle, changes, warnings.append)
+    unique = tuple(dict.fromkeys([*handle.notes, *warnings]))
+    return Synced(handle.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
 
 
-def pull(store: Store, link: Link, *, apply: bool) -> Learned:
+def pull(writer: Writer, handle: ProviderHandle, *, apply: bool) -> Learned:
+    store = writer.store
     warnings: list[str] = []
     publisher = Publisher(store.workspace)
-    theirs, cut_short = _listed(store, link, warnings.append)
+    theirs, cut_short = _listed(store, handle, warnings.append)
     if cut_short:
-        warnings.append(f"{link.who} cannot list all that it holds, so some records are missing")
-    held = {(r.title, r.body) for r in store.records() if r.origin.source != link.name}
+        warnings.append(f"{handle.who} cannot list all that it holds, so some records are missing")
+    held = {(r.title, r.body) for r in store.records() if r.origin.source != handle.name}
     proposals = []
     for found in theirs:
-        record = None if publisher.owns(found) else tamed(found, link)
+        record = None if publisher.owns(found) else sanitize_record(found, handle)
         if record and (record.title, record.body) not in held:
-            origin = replace(record.origin, evidence=(f"{link.name} id {record.id}",))
+            origin = replace(record.origin, evidence=(f"{handle.name} id {record.id}",))
             # Without its id, it cannot take the place of a local record.
             record = replace(record, id="", origin=origin)
-            proposals.append(Proposal(record, f"Someone else put it in {link.name}"))
-    learned = learn(store, proposals, apply=apply, approve=False, tier="private", actor=None)
-    return replace(learned, warnings=(*link.notes, *warnings, *learned.warnings))
+            proposals.append(Proposal(record, f"Someone else put it in {handle.name}"))
+    learned = learn(writer, proposals, apply=apply, approve=False, tier="private", actor=None)
+    return replace(learned, warnings=(*handle.notes, *warnings, *learned.warnings))
 
 
 class _Plan:
     """The changes that would make the provider hold what this checkout has approved."""
 
-    def __init__(self, store: Store, link: Link, warn: Warn) -> None:
+    def __init__(self, recaller: Recaller, handle: ProviderHandle, warn: Warn) -> None:
+        store = recaller.store
         self.publisher = Publisher(store.workspace)
         self.changes: list[Change] = []
         self.unchanged = 0
-        active, records = store.read(lambda i: (active_records(store, i, warn), i.records()), warn)
+        active, records = store.read(
+            lambda i: (recaller.active_records(i, warn), i.records()), warn
+        )
         shared = (r for r in active if r.tier == "project" and not r.agent_written)
         self.wanted = {r.id: self._published(r, warn) for r in shared}
         local = {record.id: record for record in records}
-        files: Committed = store.built_in(warn)["local"]
+        files: Committed = store.registry.local.instance
         known = local.keys() | self.publisher.ever_held(files.paths)
 
         self._ours: dict[str, list[Record]] = defaultdict(list)
         self._theirs: dict[str, Record] = {}
-        for record in _listed(store, link, warn, known)[0]:
+        for record in _listed(store, handle, warn, known)[0]:
             if self.publisher.owns(record):
                 own_id = record.id if record.id in known else _without_suffix(record.id)
                 self._ours[own_id].append(record)
@@ -144,7 +150,7 @@ class _Plan:
                 self._theirs[record.id] = record
 
         # What was pulled from there and then approved is there already, until it is reworded.
-        pulled = {r.id for r in records if r.origin.source == link.name} - self._ours.keys()
+        pulled = {r.id for r in records if r.origin.source == handle.name} - self._ours.keys()
         their_texts = {one_line(record.body) for record in self._theirs.values() if record.body}
         for id, record in self.wanted.items():
             if id in pulled and one_line(record.body) in their_texts:
@@ -196,7 +202,7 @@ def _unreadable(files: Committed, records: list[Record]) -> str:
 
 
 def _listed(
-    store: Store, link: Link, warn: Warn, ids: Collection[str] = ()
+    store: Store, handle: ProviderHandle, warn: Warn, ids: Collection[str] = ()
 ) -> tuple[list[Record], bool]:
     """The provider's records, and whether it could list only some. If so, `ids` are looked up."""
 
@@ -206,19 +212,22 @@ def _listed(
         return list(provider.scan()), bool(getattr(provider, "partial", False))
 
     def load(key: str, provider: Listing) -> list[Record]:
-        return [expect_record(each) for each in provider.load(key, link.named(warn))]
+        return [
+            expect_record(each)
+            for each in provider.load(key, lambda message: warn(handle.label(message)))
+        ]
 
-    keys, cut_short = _call(link, scan)
+    keys, cut_short = handle.call_patiently(scan, _PATIENCE)
     keys = list(dict.fromkeys([*keys, *sorted(ids)])) if cut_short else keys
     records = []
     for done, key in enumerate(keys, 1):
-        records += _call(link, partial(load, key))
+        records += handle.call_patiently(partial(load, key), _PATIENCE)
         store.progress("Comparing", done, len(keys))
     return records, cut_short
 
 
 def _apply(
-    store: Store, link: Link, changes: list[Change], warn: Warn
+    store: Store, handle: ProviderHandle, changes: list[Change], warn: Warn
 ) -> tuple[list[Change], list[Change]]:
     """The changes that were made, and the rest. One refused record does not hold up the others."""
 
@@ -228,39 +237,15 @@ def _apply(
     made, failed, in_a_row = list[Change](), list[Change](), 0
     for done, change in enumerate(changes, 1):
         try:
-            _call(link, partial(write, change))
+            handle.call_patiently(partial(write, change), _PATIENCE)
         except HardwonError as error:
             warn(f"{change.record.id}: {error}")
             failed.append(change)
             in_a_row += 1
-            if isinstance(error, LateError) or in_a_row == _FAILURES_IN_A_ROW:
+            if isinstance(error, DeadlineError) or in_a_row == _FAILURES_IN_A_ROW:
                 return made, [*failed, *changes[done:]]
         else:
             made.append(change)
             in_a_row = 0
         store.progress("Publishing", done, len(changes))
     return made, failed
-
-
-def _call(link: Link, use: Callable[[Any], T]) -> T:
-    return link.result(link.start(use), time.monotonic(), at_least=_PATIENCE)
-
-
-@contextlib.contextmanager
-def _alone(store: Store, provider: str) -> Iterator[None]:
-    """Two syncs at once would both add what neither has seen."""
-    import filelock
-
-    path = store.workspace.private / f".sync-{short_hash(provider, 8)}.lock"
-    lock = filelock.FileLock(path, timeout=0)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except filelock.Timeout:
-        raise StoreError(f"another sync to {provider} is running; wait for it to end") from None
-    except OSError as error:
-        raise StoreError(f"{path}: cannot write ({error.strerror}); check the folder") from error
-    try:
-        yield
-    finally:
-        lock.release()

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import UsageError
-from hardwon._history.search import all_commits, commits_for, provider
+from hardwon._history.search import Commits, rank_commits
 from hardwon._model.record import Record
 from hardwon._model.results import Query
+from hardwon._recall.terms import terms
 from hardwon._store.index import Entry, Index
 from hardwon._store.store import Store
-from hardwon._store.words import terms
 
 HITS = 5
 ENOUGH = 10
@@ -94,8 +94,9 @@ def replay(store: Store, *, limit: int | None = None) -> Replay:
     """Replay the newest `limit` citing commits, or all of them."""
     if limit is not None and limit < 1:
         raise UsageError("a replay needs a limit of at least 1")
-    commits = all_commits(store)
-    citing = list(provider(store, store.warn).citations(commits))[-(limit or 0) :]
+    history = Commits(store)
+    commits = history.all()
+    citing = history.ask(lambda provider: provider.citations(commits))[-(limit or 0) :]
     waiting = {commit.id: (task, cited) for commit, task, cited in citing}
     questions = []
     past = Index.of()
@@ -120,7 +121,7 @@ def _ask(past: Index, commit: Record, task: str, cited: list[Record]) -> Questio
     # A commit that renames a file is asked about under the name that the past knows, too.
     renames = commit.extra.get("renames", {})
     files += [renames[path] for path in files if path in renames]
-    hits = commits_for(past, Query(task=task, files=tuple(dict.fromkeys(files)))).candidates[:HITS]
+    hits = rank_commits(past, Query(task=task, files=tuple(dict.fromkeys(files)))).ranked[:HITS]
     places = {hit.entry.id: place for place, hit in enumerate(hits, 1)}
     cited = sorted(cited, key=lambda each: places.get(each.id, HITS + 1))
 

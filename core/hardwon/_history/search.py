@@ -1,20 +1,20 @@
-"""Git's history, to fill the places that reviewed lessons leave. It has an index of its own."""
+"""Commits as hits, in the places that reviewed lessons leave. They have an index of their own."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._model.record import Record, Review
+from hardwon._model.renames import former_names
 from hardwon._model.results import Hit, Query, Recall
-from hardwon._plugins.hookspecs import Listing
+from hardwon._plugins.protocols import History
 from hardwon._plugins.runner import call_safely
-from hardwon._plugins.stamping import Stamped
-from hardwon._recall.candidates import Match, Search, find_candidates
-from hardwon._recall.rank import rank, shortlist_for
-from hardwon._recall.recall import to_hits
+from hardwon._recall.candidates import Match
+from hardwon._recall.pipeline import Ranking
+from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
 from hardwon._store.store import Store
 
@@ -25,109 +25,91 @@ T = TypeVar("T")
 
 UNREVIEWED = "unreviewed history"
 _FAVOURED = {"revert": 0.8, "fix": 0.4}
+_CALL_TIMEOUT = 120
 
 
-class History(Listing, Protocol):
-    """The built-in provider of commits. It scans them from the newest back."""
+class Commits:
+    """The commits of the History provider. A third party's takes the place of the built-in one."""
 
-    def since(self, base: str) -> Iterable[str]:
-        """The keys of the commits that came after `base`."""
+    def __init__(self, store: Store) -> None:
+        if not (providers := store.registry.with_role(History, disabled=True)):
+            raise ProviderError("the history provider is missing; install hardwon again")
+        self._store, self._provider = store, providers[-1]
 
-    def blame(self, base: str) -> Iterable[tuple[str, str]]:
-        """The path and key of each commit that last wrote lines which now differ from `base`."""
+    def ask(self, question: Callable[[History], Iterable[T]]) -> list[T]:
+        """Return what `question(provider)` yields."""
+        return self._provider.call_patiently(lambda p: list(question(p)), _CALL_TIMEOUT)
 
-    def citations(self, commits: Sequence[Record]) -> Iterable[tuple[Record, str, list[Record]]]:
-        """Each commit that cites others, its subject less the citation, and those others."""
+    def fill(self, result: Recall, query: Query, warn: Warn) -> Recall:
+        """Add commits to a result, in the places that its limit leaves free."""
+        free = None if query.limit is None else query.limit - len(result.hits)
+        if free == 0:
+            return result
+        name, base = self._provider.name, query.base
+        # A commit is left out if a hit was learned from it, or if it is part of the change.
+        known = [
+            h.record.origin.revision or "" for h in result.hits if h.record.type == "regression"
+        ]
 
-    def lessons(self, commits: Sequence[Record]) -> Iterable[Proposal]:
-        """The few commits that are worth keeping as lessons."""
+        def search(index: Index) -> tuple[list[Hit], int]:
+            blamed = self.ask(lambda history: history.blame(base) if base else ())
+            own = self.ask(lambda history: history.since(base) if base else ())
+            lines = [(Match("blame", path, key), index.rows(name, [key])) for path, key in blamed]
+            skip = {entry.id for entry in index.entries(index.rows(name, [*known, *own]))}
+            ranking = rank_commits(index, query, lines, skip)
+            return [_as_history(hit, ranking) for hit in ranking.hits(free)], ranking.total
 
+        try:
+            hits, total = self._read(search, warn)
+        except HardwonError as error:
+            warn(str(error))
+            return result
+        omitted = result.omitted + total - len(hits)
+        return replace(result, hits=(*result.hits, *hits), omitted=omitted)
 
-def with_history(store: Store, query: Query, result: Recall, warn: Warn) -> Recall:
-    """The result, with commits in the places that its limit leaves free."""
-    free = None if query.limit is None else query.limit - len(result.hits)
-    if free == 0:
+    def all(self) -> list[Record]:
+        """Return every commit, each after its parents."""
+        by_key = {record.location: record for record in self._read(Index.records, self._store.warn)}
+        return [by_key[key] for key in reversed(list(self._provider.scan())) if key in by_key]
+
+    def proposals(self) -> list[Proposal]:
+        """Return the lessons that the commits hold."""
+        commits = self.all()
+        return self.ask(lambda history: history.lessons(commits))
+
+    def _read(self, use: Callable[[Index], T], warn: Warn) -> T:
+        provider, indexer = self._provider, self._store.indexer("history")
+        call_safely(provider.who, provider.scan)  # This raises, where the indexer would only warn.
+        problems, result = indexer.read([provider], warn, lambda i: (i.problems(), use(i)))
+        if problems:
+            warn(f"{len(problems):,} of the commits could not be read: {problems[0]}")
+        if not indexer.current:
+            warn("only the newest commits are indexed so far; the next call reads on")
         return result
-    # A commit is not worth a place if a hit was learned from it, or if it is part of the change.
-    known = [h.record.origin.revision or "" for h in result.hits if h.record.type == "regression"]
-
-    def search(index: Index) -> tuple[list[Hit], int]:
-        history = provider(store, warn)
-        blamed = history.blame(query.base) if query.base else ()
-        lines = [(Match("blame", path, key), index.rows("history", [key])) for path, key in blamed]
-        own = [*known, *(history.since(query.base) if query.base else ())]
-        skipped = set(index.rows("history", own))
-        now_named = former_names(index, query.files)
-        found = commits_for(index, query, lines)
-        ranked = [c for c in found.candidates if c.entry.row not in skipped]
-        hits = [_marked(hit, now_named) for hit in to_hits(index, query, ranked[:free])]
-        return hits, len(ranked) + found.left_out
-
-    try:
-        hits, matching = _read(store, warn, search)
-    except HardwonError as error:
-        warn(str(error))
-        return result
-    omitted = result.omitted + matching - len(hits)
-    return replace(result, hits=(*result.hits, *hits), omitted=omitted)
 
 
-def history_proposals(store: Store) -> Iterable[Proposal]:
-    """The lessons that the history holds."""
-    return provider(store, store.warn).lessons(all_commits(store))
-
-
-def commits_for(
-    index: Index, query: Query, blamed: Iterable[tuple[Match, list[int]]] = ()
-) -> Search:
-    """The commits that match a query, best first, under any name that its files have had."""
-    query = replace(query, files=(*query.files, *former_names(index, query.files)))
-    blamed = [(match, rows) for match, rows in blamed if match.subject in query.files]
-    search = find_candidates(index, query, {}, also=blamed, shortlist=shortlist_for(query))
-    return search._replace(candidates=rank(index, query, search, _FAVOURED))
-
-
-def former_names(index: Index, files: Sequence[str]) -> dict[str, str]:
-    """Each name that the commits say these files once had, with the name that the file has now."""
-    now_named = {path: path for path in files}
-    latest = list(files)
-    while latest:
-        renames = index.filed("rename", latest)
-        older = {old: now_named[new] for new, old, _ in renames if old not in now_named}
-        now_named |= older
-        latest = list(older)
-    return {old: new for old, new in now_named.items() if old != new}
-
-
-def all_commits(store: Store) -> list[Record]:
-    """Every commit, each after its parents."""
-    by_key = {record.location: record for record in _read(store, store.warn, Index.records)}
-    keys = list(provider(store, store.warn).scan())
-    return [by_key[key] for key in reversed(keys) if key in by_key]
-
-
-def provider(store: Store, warn: Warn) -> History:
-    found: History | None = store.built_in(warn).get("history")
-    if found is None:
-        raise ProviderError("the history provider is missing; install hardwon again")
-    return found
-
-
-def _read(store: Store, warn: Warn, use: Callable[[Index], T]) -> T:
-    history, indexer = provider(store, warn), store.indexer("history")
-    call_safely('provider "history"', history.scan)  # Raises, where the indexer would only warn.
-    problems, result = indexer.read(
-        [Stamped(history, built_in=True)], warn, lambda index: (index.problems(), use(index))
+def rank_commits(
+    index: Index,
+    query: Query,
+    blamed: Iterable[tuple[Match, list[int]]] = (),
+    skip: Collection[str] = (),
+) -> Ranking:
+    """Rank the commits that match a query, under any name that its files have had."""
+    renamed = former_names(
+        query.files, lambda names: ((old, new) for new, old, _ in index.filed("rename", names))
     )
-    if problems:
-        warn(f"{len(problems):,} of the commits could not be read: {problems[0]}")
-    if not indexer.current:
-        warn("only the newest commits are indexed so far; the next call reads on")
-    return result
+    return Ranking(
+        index,
+        query,
+        renamed=renamed,
+        extra_matches=blamed,
+        favoured=_FAVOURED,
+        shortlist=shortlist_for(query),
+        skip=skip,
+    )
 
 
-def _marked(hit: Hit, now_named: dict[str, str]) -> Hit:
-    notes = [f"{old} is now {now_named[old]}" for old in hit.files if old in now_named]
-    files = tuple(sorted({now_named.get(path, path) for path in hit.files}))
-    record = replace(hit.record, review=Review(status="proposed"))
-    return replace(hit, record=record, why=(UNREVIEWED, *hit.why, *notes), files=files)
+def _as_history(hit: Hit, ranking: Ranking) -> Hit:
+    files = tuple(sorted({ranking.renamed.get(path, path) for path in hit.files}))
+    record = replace(hit.record, review=Review(status="proposed"), tier="history")
+    return replace(hit, record=record, why=(UNREVIEWED, *hit.why), files=files)

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hardwon._base.errors import LifecycleError
 from hardwon._base.time import now
-from hardwon._model.record import HUMAN_APPROVED, Record, Review, Status, Step
+from hardwon._model.record import HUMAN_APPROVED, LOCAL, Record, Review, Status, Step
 
 # Two states beside the statuses: approved but edited since, and an agent's unreviewed note.
 _ACTIVE = ("approved", "edited", "note")
@@ -86,7 +86,7 @@ def _tier(record: Record, action: str, status: Status) -> str:
         return "personal"
     if action == "approve":
         return "project"
-    if record.provider == "local":
+    if record.provider == LOCAL:
         return record.tier
     # A copy of another tool's record, which shadows it. Git holds no litter.
     return "project" if record.tier == "project" and status != "rejected" else "private"

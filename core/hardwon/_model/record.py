@@ -18,6 +18,7 @@ Status = Literal[
     "proposed", "approved", "rejected", "superseded", "expired", "revoked", "quarantined"
 ]
 TIERS = ("project", "private", "personal")
+LOCAL = "local"  # The provider that hardwon writes to.
 
 # Trust classes that the core acts on. The field itself is an open word.
 AGENT_WRITTEN = "agent-proposal-untrusted"

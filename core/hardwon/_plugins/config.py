@@ -7,11 +7,17 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from hardwon._base.errors import InputError
 from hardwon._system.cache import cached
 from hardwon._system.files import file_version, read_text
 from hardwon._system.workspace import Workspace
 
+DEFAULT_FAILURE_TTL = "30d"
+# teaAgent's names for the triggers of failure rules.
+TRIGGER_SPELLINGS = {
+    "file_signature_change": "file_change",
+    "test_refactor": "test_change",
+    "dependency_version_change": "dependency_change",
+}
 OWN_FILES = (".hardwon/config.yml", ".hardwon/config.yaml")
 _CODEDECAY_FILES = tuple(
     f"{stem}.{suffix}"
@@ -56,12 +62,11 @@ def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
         return previous
     if not name:
         return Config()
-    if not workspace.contains(workspace.root / name):
-        raise InputError(f"{name}: a symlink leads out of the repository; make it a regular file")
+    path = workspace.require_inside(name)
     values = cached(
         workspace.cache / "config.json",
         f"{name}:{version}",
-        lambda: _validate(read_text(workspace.root / name, name=name), name),
+        lambda: _validate(read_text(path, name=name), name),
     )
     return _config(values, name, version)
 

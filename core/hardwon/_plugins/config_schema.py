@@ -11,8 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from hardwon._base.errors import InputError, UsageError
 from hardwon._base.time import after
 from hardwon._model.schema import Lower, Patterns, Words, describe
-from hardwon._plugins.config import fold
-from hardwon._recall.failures import DEFAULT_TTL, TRIGGER_SPELLINGS
+from hardwon._plugins.config import DEFAULT_FAILURE_TTL, TRIGGER_SPELLINGS, fold
 from hardwon._system.yaml import load_yaml
 
 
@@ -81,7 +80,7 @@ class FailuresModel(_Section):
     """When failure cards retire."""
 
     ttl: Annotated[str, BeforeValidator(_ttl)] = Field(
-        default=DEFAULT_TTL, description="How long a new card lives, such as 30d, or never."
+        default=DEFAULT_FAILURE_TTL, description="How long a new card lives, such as 30d, or never."
     )
     rules: list[RuleModel] = Field(default=[], description="The first that fits a change applies.")
 
@@ -91,7 +90,7 @@ class ConfigModel(_Section):
 
     model_config = ConfigDict(title="hardwon config")
 
-    plugins: Words = Field((), description="Third-party learners and renderers to load.")
+    plugins: Words = Field((), description="Third-party plugins to load.")
     areas: dict[Annotated[str, Lower], Patterns] = Field({}, description="Area to file patterns.")
     memory_providers: ProvidersModel = Field(ProvidersModel(), alias="memoryProviders")
     failures: FailuresModel = FailuresModel()

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pluggy
@@ -16,24 +17,8 @@ from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._plugins import hookspecs
 from hardwon._plugins.runner import call_safely
 from hardwon._system.cache import cached
-from hardwon._system.workspace import Workspace
 
 GROUP = "hardwon"
-
-# What each hook's objects must have.
-_SHAPES = {
-    "providers": ("name", "__call__"),
-    "learners": ("name", "description", "understands", "learn"),
-    "renderers": ("name", "render"),
-}
-
-
-class _Hooks(pluggy.PluginManager):
-    """Passes over the other names of the hooks' module, which are slow to inspect."""
-
-    def parse_hookspec_opts(self, module_or_class: Any, name: str) -> pluggy.HookspecOpts | None:
-        wanted = name.startswith(f"{GROUP}_")
-        return super().parse_hookspec_opts(module_or_class, name) if wanted else None
 
 
 class Installed(NamedTuple):
@@ -52,14 +37,20 @@ class Installed(NamedTuple):
 class Plugins:
     """The installed plugins. None is imported before it is asked for."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, cache: Path | None) -> None:
+        self._cache = cache
         self._managers: dict[str, pluggy.PluginManager] = {}
 
     @cached_property
     def installed(self) -> list[Installed]:
-        rows = cached(self._workspace.cache / "plugins.json", _environment(), _entry_points)
+        if self._cache is None:
+            return _entry_points()
+        rows = cached(self._cache / "plugins.json", _environment(), _entry_points)
         return [Installed(*row) for row in rows]
+
+    def is_installed(self, name: str) -> bool:
+        """Return whether a third party has an entry point with this name."""
+        return any(each.name == name and not each.built_in for each in self.installed)
 
     def built_in(self, hook: str, warn: Warn) -> list[Any]:
         """What hardwon's own plugins return from one hook."""
@@ -79,25 +70,33 @@ class Plugins:
         return found
 
     def ask(self, name: str, hook: str, timeout: float | None = None) -> list[Any]:
-        """What one plugin returns from `hook`: providers, learners or renderers."""
+        """What one plugin returns from `hook`, such as `learners`."""
+        required = hookspecs.REQUIRED_ATTRIBUTES[hook]
 
         def call() -> list[Any]:
             answers = getattr(self._manager(name).hook, f"hardwon_{hook}")()
             objects = [each for answer in answers for each in answer]
             for each in objects:
-                if missing := [part for part in _SHAPES[hook] if not hasattr(each, part)]:
+                if missing := [part for part in required if not hasattr(each, part)]:
                     raise TypeError(f"hardwon_{hook} returned something without {missing[0]}")
             return objects
 
         return call_safely(f'plugin "{name}"', call, timeout=timeout)
 
+    def unknown_hooks(self, name: str) -> list[str]:
+        """Return a message for each hook of a loaded plugin that this version does not have."""
+        return [
+            f'plugin "{name}": its hook {hook} is ignored; check the spelling, or upgrade hardwon'
+            for hook, caller in vars(self._manager(name).hook).items()
+            if not caller.has_spec()
+        ]
+
     def _manager(self, name: str) -> pluggy.PluginManager:
         # One manager a plugin, since pluggy ends a whole call at the first exception.
         if name not in self._managers:
-            manager = _Hooks(GROUP)
+            manager = pluggy.PluginManager(GROUP)
             manager.add_hookspecs(hookspecs)
             manager.register(self._load(name), name)
-            manager.check_pending()
             self._managers[name] = manager
         return self._managers[name]
 
@@ -147,3 +146,7 @@ def _load_named(name: str) -> object:
         raise error
 
     return Uncached(GROUP, [name], on_load_failure_callback=fail)[name].plugin
+
+
+def name_taken(plugin: str, command: str) -> str:
+    return f'plugin "{plugin}": its command "{command}" is ignored, as the name is taken; rename it'

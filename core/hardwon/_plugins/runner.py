@@ -1,21 +1,19 @@
-"""Calling a plugin so that whatever it does comes back as a value or as one HardwonError."""
-
-from __future__ import annotations
+"""The deadline runner: whatever a plugin does comes back as a value or as one HardwonError."""
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError
 from hardwon._base.text import one_line, shorten
 
 T = TypeVar("T")
 
-DEADLINE = 5.0
+DEFAULT_TIMEOUT = 5.0
 
 
-class LateError(ProviderError):
-    """A call did not end in time, and may be running still."""
+class DeadlineError(ProviderError):
+    """A call did not end in time, and may still be running."""
 
     def __init__(self, who: str, seconds: float) -> None:
         super().__init__(
@@ -24,42 +22,83 @@ class LateError(ProviderError):
         )
 
 
-def call_safely(who: str, call: Callable[[], T], *, timeout: float | None = None) -> T:
-    """The result of `call`. With a `timeout`, it runs in a thread that exit does not wait for."""
-    outcome: list[T] = []
-    failure: list[HardwonError] = []
+class Call(Generic[T]):
+    """One call of a plugin's code, and its outcome. `who` names the plugin in errors."""
 
-    def run() -> None:
+    def __init__(self, who: str, function: Callable[[], T]) -> None:
+        self.done = threading.Event()
+        self._who, self._function = who, function
+        self._error: HardwonError | None = None
+
+    def run(self) -> None:
         try:
-            outcome.append(call())
+            self._value = self._function()
         except HardwonError as error:
-            failure.append(error)
+            self._error = error
         except BaseException as error:
-            if isinstance(error, KeyboardInterrupt) and _in_main_thread():
+            in_main_thread = threading.current_thread() is threading.main_thread()
+            if isinstance(error, KeyboardInterrupt) and in_main_thread:
                 raise
-            failure.append(
-                ProviderError(f"{who} failed ({cause(error)}); update it, or disable it")
-            )
-            failure[0].__cause__ = error
+            self._error = plugin_failed(self._who, error)
+        self.done.set()
 
+    def result(self, seconds: float = 0) -> T:
+        """Return the value or raise the error. If it is still running, it missed `seconds`."""
+        if not self.done.is_set():
+            self._error = DeadlineError(self._who, seconds)
+            self.done.set()  # So that a runner that has not begun it skips it.
+        if self._error:
+            raise self._error
+        return self._value
+
+
+class Runner:
+    """Runs calls one after another in a thread that Python does not wait for at exit."""
+
+    def __init__(self, who: str) -> None:
+        import queue
+
+        self._who = who
+        self._calls: queue.SimpleQueue[Call[Any] | None] = queue.SimpleQueue()
+        threading.Thread(target=self._work, name=f"hardwon: {who}", daemon=True).start()
+
+    def submit(self, function: Callable[[], T]) -> Call[T]:
+        self._calls.put(call := Call(self._who, function))
+        return call
+
+    def stop(self) -> None:
+        """End the thread after the calls that were already submitted."""
+        self._calls.put(None)
+
+    def _work(self) -> None:
+        while call := self._calls.get():
+            if not call.done.is_set():
+                call.run()
+
+
+def call_safely(who: str, function: Callable[[], T], *, timeout: float | None = None) -> T:
+    """Call `function` and return its result: on this thread or, with a `timeout`, in a Runner."""
     if timeout is None:
-        run()
-    else:
-        thread = threading.Thread(target=run, name=f"hardwon: {who}", daemon=True)
-        thread.start()
-        thread.join(max(timeout, 0))
-    if outcome:
-        return outcome[0]
-    raise failure[0] if failure else LateError(who, timeout or 0)
+        (call := Call(who, function)).run()
+        return call.result()
+    runner = Runner(who)
+    call = runner.submit(function)
+    runner.stop()
+    call.done.wait(max(timeout, 0))
+    return call.result(timeout)
 
 
-def cause(error: BaseException) -> str:
-    """Someone else's exception as a short line without secrets."""
+def plugin_failed(who: str, error: BaseException) -> ProviderError:
+    """Wrap a plugin's exception in an error with a short message and no secrets."""
     from hardwon._model.redact import redact
 
     text = shorten(f"{type(error).__name__}: {error}", 10_000).removesuffix(": ")
-    return shorten(one_line(redact(text)[0]), 300)
+    cause = shorten(one_line(redact(text)[0]), 300)
+    failure = ProviderError(f"{who} failed ({cause}); update it, or disable it")
+    failure.__cause__ = error
+    return failure
 
 
-def _in_main_thread() -> bool:
-    return threading.current_thread() is threading.main_thread()
+def default_timeout(plugin_object: object) -> float:
+    """Return the deadline that an object asks for, or 0 if it asks for none."""
+    return float(getattr(plugin_object, "default_timeout", None) or 0)

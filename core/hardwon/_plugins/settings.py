@@ -15,7 +15,7 @@ REDACTED = "[REDACTED]"
 _SHORTEST_KEY = 6
 
 
-def own_timeout(raw: Mapping[str, Any]) -> float | None:
+def entry_timeout(raw: Mapping[str, Any]) -> float | None:
     """The entry's `timeout`, which is the core's to read."""
     value = next((v for key, v in raw.items() if fold(key) == "timeout"), None)
     if value is None:
@@ -29,7 +29,7 @@ def own_timeout(raw: Mapping[str, Any]) -> float | None:
     return seconds
 
 
-def validated(model: Any, raw: Mapping[str, Any], timeout: float | None, warn: Warn) -> Any:
+def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None, warn: Warn) -> Any:
     """An instance of the pydantic `model`, or None for a provider that has none."""
     from pydantic import ValidationError
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from hardwon._model.areas import areas_of
 from hardwon._model.matching import ancestors, matches, route_matches
 from hardwon._model.results import Query
+from hardwon._recall.terms import symbols, terms
 from hardwon._recall.vocabulary import is_generic
 from hardwon._store.index import Entry, Index
-from hardwon._store.words import symbols, terms
 
 Areas = Mapping[str, Sequence[str]]
 

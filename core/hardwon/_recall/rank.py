@@ -12,9 +12,10 @@ from typing import NamedTuple
 from hardwon._model.record import is_severe, severity_rank
 from hardwon._model.results import Query
 from hardwon._recall.candidates import Candidate, Match, Search, Term, rarity
+from hardwon._recall.terms import terms
 from hardwon._recall.vocabulary import is_generic
 from hardwon._store.index import Index
-from hardwon._store.words import neighbourhoods, terms, words
+from hardwon._store.words import neighbourhoods, words
 
 Scores = dict[int, float]
 

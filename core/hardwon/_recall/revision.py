@@ -3,27 +3,60 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from hardwon._base.errors import HardwonError, InputError, Warn, ignore_warning
 from hardwon._base.text import decode
 from hardwon._model.record import Record
 from hardwon._model.results import Suppressed
 from hardwon._plugins.config import OWN_FILES, Config, parse_config
-from hardwon._plugins.hookspecs import Committed
-from hardwon._plugins.stamping import Stamped
+from hardwon._plugins.handle import ProviderHandle
+from hardwon._plugins.protocols import Committed, Listing
+from hardwon._store.index import Index
+from hardwon._store.indexer import copy, refresh
+from hardwon._store.store import Store
 from hardwon._system.diff import read_blobs
 from hardwon._system.workspace import Workspace
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master")
 
 
-class AtCommit:
+class Revision:
+    """A copy of the index, in which the committed lessons read as they did at `commit`.
+
+    Attributes:
+        unreviewed: What this branch did to those lessons.
+        areas: The repository's areas. Those of the commit's config come first.
+    """
+
+    def __init__(self, store: Store, index: Index, commit: str, warn: Warn) -> None:
+        registry, config = store.registry, config_at(store.workspace, commit)
+        enabled = registry.lesson_providers()
+        disabled_then = {entry.name for entry in config.providers if not entry.enabled}
+        providers: list[Listing] = []
+        self.unreviewed: list[Suppressed] = []
+        for live in registry.lesson_providers(disabled=True):
+            # A branch cannot hide a committed store by turning its provider off.
+            if isinstance(live.instance, Committed):
+                if live in enabled or live.name not in disabled_then:
+                    providers.append(view := _ProviderAtCommit(live, store.workspace, commit))
+                    self.unreviewed += view.unreviewed()
+            elif live in enabled:
+                providers.append(live)
+        self.areas = {**registry.config.areas, **config.areas}
+        self.index = copy(index)
+        refresh(self.index, providers, warn, store.progress)
+
+    def close(self) -> None:
+        self.index.db.close()
+
+
+class _ProviderAtCommit:
     """A provider whose committed files read as they did at `commit`. Its other keys are as now."""
 
-    def __init__(self, live: Stamped, source: Committed, workspace: Workspace, commit: str) -> None:
+    def __init__(self, live: ProviderHandle, workspace: Workspace, commit: str) -> None:
         self.name = live.name
-        self._live, self._source = live, source
+        self._live, source = live, live.instance
         paths = ("--", *source.paths)
         tree = workspace.git("ls-tree", "-r", "-z", commit, *paths).split("\0")
         # Mode 100 is a regular file. A symlink in an old commit is not followed.
@@ -44,7 +77,9 @@ class AtCommit:
 
     def load(self, key: str, warn: Warn) -> list[Record]:
         if key in self._then:
-            return self._live.stamp(self._source.parse(key, self._then[key], warn), key, warn)
+            return self._live.stamp(
+                self._live.instance.parse(key, self._then[key], warn), key, warn
+            )
         return self._live.load(key, warn)
 
     def unreviewed(self) -> list[Suppressed]:
@@ -74,14 +109,13 @@ def config_at(workspace: Workspace, commit: str) -> Config:
     return Config()
 
 
-def merged_digests(
-    workspace: Workspace, providers: Sequence[Stamped], records: Iterable[Record]
-) -> set[str]:
+def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
     """The digests that the files of these records have on the remote's default branch."""
+    workspace, providers = store.workspace, store.registry.lesson_providers()
     asked = ("for-each-ref", "--format=%(objectname)", "--count=1")
     heads = (workspace.git(*asked, f"refs/remotes/{b}", check=False) for b in _DEFAULT_BRANCHES)
     head = next(filter(None, heads), "").strip() if workspace.git_dir else ""
-    sources = {p.name: p.provider for p in providers if isinstance(p.provider, Committed)}
+    sources = {p.name: p.instance for p in providers if isinstance(p.instance, Committed)}
     owners = {r.location: sources[r.provider] for r in records if r.provider in sources}
     digests: set[str] = set()
     for key, data in read_blobs(workspace, head, list(owners) if head else []).items():

@@ -8,8 +8,9 @@ from pathlib import PurePosixPath
 
 from hardwon._base.text import printable
 from hardwon._model.record import Record
+from hardwon._recall.terms import terms
 from hardwon._store.index import Index
-from hardwon._store.words import terms, words
+from hardwon._store.words import words
 
 _OUTPUT = 20_000
 _LINES = 20

@@ -12,10 +12,12 @@ from hardwon._base.text import one_line, printable
 from hardwon._base.time import seconds
 from hardwon._model.parse import mint_id
 from hardwon._model.record import Record
-from hardwon._plugins.protocols import Instructing
-from hardwon._recall.gate import open_gate
+from hardwon._model.redact import redact
+from hardwon._model.scrub import scrub
+from hardwon._plugins.protocols import InstructionSource
+from hardwon._recall.recaller import Recaller
 from hardwon._store.index import Index
-from hardwon._store.store import Store
+from hardwon._write.writer import Writer
 
 TEAM_NOTE = "team-note"
 
@@ -23,13 +25,11 @@ TEAM_NOTE = "team-note"
 class Notes:
     """A team note is a record of type `team-note`, so recall and sessions find it too."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, recaller: Recaller, writer: Writer) -> None:
+        self._store, self._recaller, self._writer = writer.store, recaller, writer
 
     def add(self, text: str, *, author: str | None = None) -> Record:
         """Append a note to the team's log, without its secrets. The author is git's user."""
-        from hardwon._model.scrub import scrub
-
         store = self._store
         # To the microsecond, so that a burst of notes keeps its order.
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
@@ -40,14 +40,14 @@ class Notes:
         except InputError as error:
             raise UsageError(str(error)) from None
         note = replace(note, id=mint_id(note.title, note.stored()), tier="project")
-        with store.locked():
-            return store.save(note)
+        with self._writer.locked():
+            return self._writer.save(note)
 
     def list(self, search: str = "", *, limit: int | None = None) -> builtins.list[Record]:
         """The log, oldest first: the latest `limit` notes whose text or author has every word."""
 
         def active(index: Index) -> builtins.list[Record]:
-            gate = open_gate(self._store, index, self._store.warn)
+            gate = self._recaller.gate(index, self._store.warn)
             notes = index.records(type=TEAM_NOTE)
             return [note for note in notes if not (note.agent_written or gate.withholds(note))]
 
@@ -61,8 +61,6 @@ class Notes:
 
     def instruct(self, text: str, scope: str = "project") -> Path:
         """Append a line to the instruction file of a scope (user, project or local); return it."""
-        from hardwon._model.redact import redact
-
         store = self._store
         if scope not in ("user", "project", "local"):
             raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
@@ -71,9 +69,10 @@ class Notes:
         if kinds:
             store.warn(f"redacted {', '.join(sorted(set(kinds)))} from the line")
         # A file that a session is told to leave out is still the one that the hosts read.
-        providers = store.built_in(store.warn).values()
-        with store.locked():
-            return next(p for p in providers if isinstance(p, Instructing)).instruct(line, scope)
+        provider = store.registry.with_role(InstructionSource, disabled=True)[0]
+        with self._writer.locked():
+            path: Path = provider.call(lambda source: source.instruct(line, scope))
+            return path
 
 
 def _some(text: str) -> str:

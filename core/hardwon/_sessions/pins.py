@@ -8,16 +8,15 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon._base.errors import InputError, NotFoundError, UsageError, Warn
-from hardwon._model.record import Record
-from hardwon._plugins.protocols import PinKeeping, Pinning
+from hardwon._plugins.protocols import PinSource
 from hardwon._store.store import Store
 from hardwon._system.files import file_version, read_text
 from hardwon._system.secret_files import is_secret_file
 from hardwon._system.workspace import Workspace
 
 if TYPE_CHECKING:
-    from hardwon._plugins.signal import Proposal
     from hardwon._sessions.pin_watch import PinChange, Watcher
+    from hardwon._write.writer import Writer
 
 MAX_PINS = 100
 
@@ -44,17 +43,12 @@ class Pin(NamedTuple):
 class Pins:
     """The pins of every provider. Each is checked again whenever its file is read."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._workspace = store.workspace
+    def __init__(self, writer: Writer) -> None:
+        self._writer, self._store, self._workspace = writer, writer.store, writer.store.workspace
 
     def list(self) -> _Pins:
         """Every pin, in the order in which it was added."""
-        chosen: dict[str, Pin] = {}
-        for pin in _checked(self._workspace, listed(self._store)):
-            if pin.path not in chosen or chosen[pin.path].problem:
-                chosen[pin.path] = pin
-        return [*chosen.values()]
+        return _all_checked(self._store)
 
     def add(self, *paths: str | os.PathLike[str], tier: str = "private") -> _Pins:
         """Pin text files, all or none: for this user or, in the tier `project`, for the team."""
@@ -68,17 +62,17 @@ class Pins:
             if pin.problem:
                 raise InputError(f"{pin.path}: cannot be pinned, as {pin.problem}")
             read_text(workspace.root / pin.path, name=pin.path)
-        with self._store.locked():
+        with self._writer.locked():
             if len({*wanted, *(pin.path for pin in listed(self._store))}) > MAX_PINS:
                 raise InputError(f"that would be more than {MAX_PINS} pins; remove some first")
             for path in wanted:
-                _keeper(self._store).pin(path, tier)
+                self._store.registry.local.instance.pin(path, tier)
         return [pin for pin in _own(self._store) if pin.path in wanted and pin.tier == tier]
 
     def remove(self, *paths: str | os.PathLike[str]) -> _Pins:
         """Unpin files, whether or not they still exist."""
         store = self._store
-        with store.locked():
+        with self._writer.locked():
             own, every = ({pin.path: pin for pin in pins} for pins in (_own(store), listed(store)))
             removed = []
             for given in (os.fspath(path) for path in paths):
@@ -89,7 +83,7 @@ class Pins:
                     raise UsageError(_read_only(every[path]))
                 removed.append(own[path])
             for pin in removed:
-                _keeper(store).unpin(pin.path)
+                store.registry.local.instance.unpin(pin.path)
         for pin in listed(store):
             if any(pin.path == each.path for each in removed):
                 store.warn(_read_only(pin))
@@ -106,14 +100,13 @@ class Pins:
 
 
 def import_pins(
-    store: Store, found: Iterable[tuple[str, str]], warn: Warn, *, apply: bool
-) -> list[Proposal]:
-    """Take over another tool's pins, each a path and the list that names it.
+    writer: Writer, found: Iterable[tuple[str, str]], warn: Warn, *, apply: bool
+) -> _Pins:
+    """Copy another tool's pins, each a path and the list that names it. Return the new ones.
 
-    A committed list's go to the team's list, so that they can still name only tracked files.
+    Pins from a committed list go to the team's list, so they can still name only tracked files.
     """
-    from hardwon._plugins.signal import Proposal
-
+    store = writer.store
     workspace, pins = store.workspace, [Pin(_normal(path), "", name) for path, name in found]
     committed = _committed(workspace, {pin.source for pin in pins})
     held, new = {pin.path for pin in _own(store)}, []
@@ -123,19 +116,25 @@ def import_pins(
             warn(f"{pin.source}: the pin {pin.path} is not imported, as {problem}")
         else:
             held.add(pin.path)
-            tier = "project" if pin.source in committed else "private"
-            new.append(Record(id=f"pin:{pin.path}", type="pin", title=pin.path, tier=tier))
+            new.append(pin._replace(tier="project" if pin.source in committed else "private"))
     if apply and new:
-        with store.locked():
-            for record in new:
-                _keeper(store).pin(record.title, record.tier)
-    return [Proposal(record, "Pinned in the imported store") for record in new]
+        with writer.locked():
+            for pin in new:
+                store.registry.local.instance.pin(pin.path, pin.tier)
+    return new
+
+
+def _all_checked(store: Store) -> _Pins:
+    chosen: dict[str, Pin] = {}
+    for pin in _checked(store.workspace, listed(store)):
+        if pin.path not in chosen or chosen[pin.path].problem:
+            chosen[pin.path] = pin
+    return [*chosen.values()]
 
 
 def listed(store: Store) -> _Pins:
     """What the lists say, unchecked. This reads no pinned file and runs nothing."""
-    providers = (each for each in store.enabled(store.warn) if isinstance(each, Pinning))
-    pins = list(dict.fromkeys(pin for provider in providers for pin in _of(provider, store)))
+    pins = list(dict.fromkeys(store.registry.collect(PinSource, lambda each: _of(each, store))))
     paths = list(dict.fromkeys(pin.path for pin in pins))
     if len(paths) > MAX_PINS:
         store.warn(f"{pins[-1].source}: pins after the first {MAX_PINS} are ignored; remove some")
@@ -143,16 +142,11 @@ def listed(store: Store) -> _Pins:
     return [pin for pin in pins if pin.path in kept]
 
 
-def _keeper(store: Store) -> PinKeeping:
-    local: PinKeeping = store.built_in(store.warn)["local"]
-    return local
-
-
 def _own(store: Store) -> _Pins:
-    return _of(_keeper(store), store)
+    return _of(store.registry.local.instance, store)
 
 
-def _of(provider: Pinning, store: Store) -> _Pins:
+def _of(provider: PinSource, store: Store) -> _Pins:
     workspace = store.workspace
     return [
         Pin(
@@ -189,7 +183,7 @@ def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
     from hardwon._model.redact import redact
 
     wanted, texts = set(paths), {}
-    for pin in Pins(store).list():
+    for pin in _all_checked(store):
         if pin.path in wanted and pin.problem:
             store.warn(f"{pin.source}: the pin {pin.path} is left out, as {pin.problem}")
         elif pin.path in wanted:

@@ -9,10 +9,10 @@ from hardwon._base.text import one_line, shorten
 from hardwon._base.time import seconds
 from hardwon._model.record import Record, is_severe, severity_rank
 from hardwon._model.results import Hit, Recall
+from hardwon._recall.recaller import Recaller
 from hardwon._sessions import sections
 from hardwon._sessions.sections import PIN, Document
 from hardwon._sessions.session_files import Documents
-from hardwon._store.store import Store
 
 BUDGET = 40_000
 MAX_NOTES = 40
@@ -25,7 +25,7 @@ _WEIGHTS = (6, 2, 1, 2)
 
 
 def compose(
-    store: Store,
+    recaller: Recaller,
     documents: Documents,
     records: Iterable[Record],
     budget: int | None,
@@ -35,14 +35,16 @@ def compose(
     pins, (notes, standing) = documents.pins({}), _choose(records)
     cuts = [sections.documents(documents.instructions), sections.documents(pins)]
     cuts += [
-        sections.lessons(_listing(chosen[:most], store), len(chosen[most:]), render)
+        sections.lessons(_listing(chosen[:most], recaller), len(chosen[most:]), render)
         for chosen, most in ((notes, MAX_NOTES), (standing, MAX_STANDING))
     ]
     parts = sections.share(budget or BUDGET, cuts, _WEIGHTS)
     files = [*documents.instructions, *pins]
     for each in files:
         if not sections.whole(each, parts[1 if each.scope == PIN else 0].text):
-            store.warn(f"{each.path}: cut to fit the budget; shorten it, or raise the budget")
+            recaller.store.warn(
+                f"{each.path}: cut to fit the budget; shorten it, or raise the budget"
+            )
     keys, ids = ({name for p in half for name in p.delivered} for half in (parts[:2], parts[2:]))
     return (
         "".join(part.text for part in parts),
@@ -64,10 +66,10 @@ def _choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
     return notes, standing
 
 
-def _listing(records: Sequence[Record], store: Store) -> list[Hit]:
+def _listing(records: Sequence[Record], recaller: Recaller) -> list[Hit]:
     """The records as lines of an index."""
     return [
-        Hit(_brief(r), (), store.checker.freshness(r), tuple(f for f in r.files if f[0] != "!"))
+        Hit(_brief(r), (), recaller.checker.freshness(r), tuple(f for f in r.files if f[0] != "!"))
         for r in records
     ]
 

@@ -12,17 +12,16 @@ from typing import NamedTuple
 
 from hardwon._base.errors import UsageError
 from hardwon._model.matching import anchor_path, matches
-from hardwon._model.record import Record
+from hardwon._model.record import LOCAL, Record
 from hardwon._model.results import Hit, Query, Recall
-from hardwon._recall.gate import Gate, open_gate
-from hardwon._recall.recall import recall_in
+from hardwon._recall.gate import Gate
+from hardwon._recall.recaller import Recaller
 from hardwon._sessions import sections
 from hardwon._sessions.ledger import Busy, Ledger, Page
 from hardwon._sessions.sections import INSTRUCTIONS, Document
 from hardwon._sessions.session_files import Documents, as_change, baseline
-from hardwon._sessions.state import Told, find, mark
+from hardwon._sessions.state import SessionState, mark
 from hardwon._store.index import Index
-from hardwon._store.store import Store
 
 PathLike = str | os.PathLike[str]
 
@@ -56,7 +55,8 @@ class Session:
 
     def __init__(
         self,
-        store: Store,
+        recaller: Recaller,
+        ledger: Ledger,
         id: str | None = None,
         *,
         budget: int | None = None,
@@ -67,11 +67,12 @@ class Session:
             raise UsageError("a budget must be at least 1 byte")
         self.id = id or os.urandom(8).hex()
         self.sent: tuple[str, ...] = ()
-        self._store = store
+        self._recaller = recaller
+        self._store = store = recaller.store
         self._budget = budget
         self._instructions = instructions
         self._loaded = [loaded] if isinstance(loaded, str) else list(loaded)
-        self._ledger = store.keep(Ledger)
+        self._ledger = ledger
         self._started = time.time()
         self._prefix: Prefix | None = None
         self._composing = threading.Lock()
@@ -107,11 +108,11 @@ class Session:
         query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
         began, documents, self.sent = time.time(), self._documents(), ()
 
-        def look(index: Index) -> tuple[Told, Recall]:
+        def look(index: Index) -> tuple[SessionState, Recall]:
             told, gate = self._catch_up(index, documents, began)
             cards = self._hits(_cards(index, error), gate, told)
             relevant = self._relevant(index, query, told)
-            queued = (find(index, id) for id in told.pending[:MAX_NEWS])
+            queued = (index.get(id) for id in told.pending[:MAX_NEWS])
             news = self._hits([r for r in queued if r and not told.lists(r)], gate, told)
             hits: dict[str, Hit] = {}
             for hit in (*cards[:MAX_RELEVANT], *relevant.hits, *news):
@@ -155,14 +156,20 @@ class Session:
         wanted = (lambda path: not _among(path, self._loaded)) if self._instructions else None
         return Documents(self._store, wanted)
 
-    def _catch_up(self, index: Index, documents: Documents, began: float) -> tuple[Told, Gate]:
+    def _catch_up(
+        self, index: Index, documents: Documents, began: float
+    ) -> tuple[SessionState, Gate]:
         """The session's state, begun if it is new, with what was written since its last turn."""
-        with self._store.checker.batch(restart=True):  # The last turn's view may be stale.
-            gate = open_gate(self._store, index, self._store.warn)
+        with self._recaller.checker.batch(restart=True):  # The last turn's view may be stale.
+            gate = self._recaller.gate(index, self._store.warn)
 
-        def catch_up(page: Page) -> Told:
+        def catch_up(page: Page) -> SessionState:
             kept = page.get("told")
-            told = Told(**kept) if kept else Told(self._started, documents=documents.versions)
+            told = (
+                SessionState(**kept)
+                if kept
+                else SessionState(self._started, documents=documents.versions)
+            )
             serial = None
             if self._store.indexer().current:
                 serial = page.observe(index.meta("stamp"), began, index.checksums)
@@ -181,25 +188,25 @@ class Session:
     def _copied(self, record: Record, keys: Iterable[str]) -> bool:
         """Whether the record comes from a file that the model has anyway."""
         source = anchor_path((record.origin.source or "").partition("#")[0])
-        paths = [source] if record.provider == "local" else [source, record.location]
+        paths = [source] if record.provider == LOCAL else [source, record.location]
         return f"{INSTRUCTIONS}:{source}" in keys or any(_among(p, self._loaded) for p in paths)
 
-    def _hits(self, records: list[Record], gate: Gate, told: Told) -> list[Hit]:
+    def _hits(self, records: list[Record], gate: Gate, told: SessionState) -> list[Hit]:
         records = [r for r in records if not (told.has(r) or self._copied(r, told.documents))]
-        rulings = gate.judge(self._store, [r for r in records if r.type == "failure"])
+        rulings = gate.apply_failure_rules(records)
         return [
-            Hit(r, (rulings[r.id],) if r.id in rulings else (), self._store.checker.freshness(r))
+            Hit(r, (rulings[r.id],) if r.id in rulings else (), self._recaller.checker.freshness(r))
             for r in records
             if not gate.withholds(r)
         ]
 
-    def _relevant(self, index: Index, query: Query, told: Told) -> Recall:
+    def _relevant(self, index: Index, query: Query, told: SessionState) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
         store, limit = self._store, MAX_RELEVANT
         while True:
             asked = replace(query, limit=limit)
-            found = recall_in(store, index, asked, store.warn, strict=True, skip=told.sent)
+            found = self._recaller.recall_in(index, asked, store.warn, strict=True, skip=told.sent)
             hits = [hit for hit in found.hits if not self._copied(hit.record, told.documents)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
                 omitted = found.omitted + len(hits[MAX_RELEVANT:])
@@ -209,13 +216,13 @@ class Session:
     def _deliver(
         self,
         page: Page,
-        seen: Told,
+        seen: SessionState,
         found: Recall,
         documents: Documents,
         changed: dict[str, Document],
     ) -> str:
         """Claim what no other process has sent since the state was `seen`, and word it."""
-        told = Told(**page.get("told") or vars(seen))
+        told = SessionState(**page.get("told") or vars(seen))
         hits = [hit for hit in found.hits if not told.has(hit.record)]
         told.settle(set(seen.pending[:MAX_NEWS]) - {hit.record.id for hit in hits})
         texts = (page.get("texts") or {}) if changed else {}
@@ -260,19 +267,19 @@ class Session:
         def look(index: Index) -> tuple[list[Record], bool]:
             with contextlib.suppress(Busy):
                 self._catch_up(index, documents, began)
-            gate = open_gate(store, index, store.warn)
+            gate = self._recaller.gate(index, store.warn)
             active = [r for r in index.records(status="approved") if not gate.withholds(r)]
             return active, store.indexer().current
 
         active, complete = store.read(look)
         wanted = (record for record in active if not self._copied(record, documents.versions))
-        text, files, listed = compose(store, documents, wanted, self._budget, self._render)
+        text, files, listed = compose(self._recaller, documents, wanted, self._budget, self._render)
         prefix = Prefix(text, [(f.path, f.scope) for f in files], [r.id for r in listed])
 
         def keep(page: Page) -> Prefix:
             if first := page.get("prefix"):
                 return Prefix(*first)
-            told = Told(**page.get("told") or {"started": self._started})
+            told = SessionState(**page.get("told") or {"started": self._started})
             told.listed = {record.id: mark(record) for record in listed}
             told.documents = documents.versions
             start = replace(told, sent={}, withdrawn={})
@@ -289,7 +296,7 @@ class Session:
         return prefix
 
     def _render(self, recall: Recall) -> str:
-        return self._store.renderer("prompt", self._store.warn).render(recall)
+        return self._store.registry.render(recall, "prompt")
 
 
 def _cards(index: Index, error: str) -> list[Record]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from hardwon._plugins.protocols import Instructing
+from hardwon._plugins.protocols import InstructionSource
 from hardwon._sessions import pins
 from hardwon._sessions.sections import INSTRUCTIONS, PIN, Document
 from hardwon._store.store import Store
@@ -24,13 +24,15 @@ class Documents:
 
     def __init__(self, store: Store, wanted: Callable[[str], bool] | None) -> None:
         self._store = store
-        self.instructions = [
-            Document(name, scope, text)
-            for provider in store.enabled(store.warn)
-            if wanted and isinstance(provider, Instructing)
-            for path, scope, text in provider.instructions(store.warn)
-            if wanted(name := store.workspace.display(path))
-        ]
+        self.instructions: list[Document] = []
+
+        def read(source: InstructionSource) -> Iterator[Document]:
+            for path, scope, text in source.instructions(store.warn):
+                yield Document(store.workspace.display(path), scope, text)
+
+        if wanted:
+            found = store.registry.collect(InstructionSource, read)
+            self.instructions = [each for each in found if wanted(each.path)]
         self._pins = pins.versions(store)
         self.versions = {f"{PIN}:{path}": version for path, version in self._pins.items()}
         for each in self.instructions:

@@ -17,7 +17,7 @@ MAX_ARRIVALS = 20
 
 
 @dataclass(eq=False, repr=False)
-class Told:
+class SessionState:
     """A session's state, as plain values that JSON can hold.
 
     Attributes:
@@ -51,7 +51,7 @@ class Told:
     def review(self, index: Index, gate: Gate) -> None:
         """Of the records that the model was given, withdraw the retired and queue the edited."""
         for id in sorted({*self.sent, *self.listed}):
-            record = find(index, id)
+            record = index.get(id)
             if reason := gate.withholds(record) if record else "removed":
                 self.sent.pop(id, None)
                 self.listed.pop(id, None)
@@ -76,10 +76,6 @@ class Told:
         """Take records off the queue."""
         done = set(ids)
         self.pending = [id for id in self.pending if id not in done]
-
-
-def find(index: Index, id: str) -> Record | None:
-    return next((record for record in index.starting_with(id) if record.id == id), None)
 
 
 def mark(record: Record) -> int:

@@ -22,7 +22,7 @@ def columns(record: Record) -> list[str]:
     return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
 
 
-def facets(record: Record) -> Iterator[tuple[str, str, str]]:
+def facets_of(record: Record) -> Iterator[tuple[str, str, str]]:
     """Each kind and key that it is looked up by, with the value that a lookup then checks."""
     for pattern in record.files:
         kind, glob = ("except", pattern[1:]) if pattern.startswith("!") else ("file", pattern)
@@ -34,5 +34,5 @@ def facets(record: Record) -> Iterator[tuple[str, str, str]]:
     yield from (("tag", tag.lower(), tag) for tag in record.tags)
     yield from (("route", "", route) for route in record.routes)
     yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
-    if record.tier == "history":
-        yield from (("rename", new, old) for new, old in record.extra.get("renames", {}).items())
+    if isinstance(renames := record.extra.get("renames"), dict):  # See the History protocol.
+        yield from (("rename", new, str(old)) for new, old in renames.items())

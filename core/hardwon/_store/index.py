@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Self
 
 from hardwon._base.text import printable
 from hardwon._base.time import seconds
-from hardwon._model.record import TIERS, Record
-from hardwon._store import facets as filing
+from hardwon._model.record import LOCAL, TIERS, Record
+from hardwon._store import facets
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 1
@@ -110,16 +110,16 @@ class Index:
             (
                 *(record.id, record.type, record.severity),
                 *(seconds(record.created), seconds(record.expires)),
-                *(len(record.body), len(filing.included(record)) + len(record.anchors)),
+                *(len(record.body), len(facets.included(record)) + len(record.anchors)),
                 *(searchable and record.edited, record.status, record.provider, key),
             ),
         ).lastrowid
         self.db.execute("INSERT INTO packed VALUES (?, ?)", (row, record.pack()))
         if searchable:
             insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
-            self.db.execute(insert, (row, *filing.columns(record)))
-            facets = [(*facet, row) for facet in filing.facets(record)]
-            self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", facets)
+            self.db.execute(insert, (row, *facets.columns(record)))
+            rows = [(*facet, row) for facet in facets.facets_of(record)]
+            self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", rows)
 
     def drop(self, provider: str, key: str) -> None:
         """Forget what one key of a provider gave."""
@@ -129,11 +129,11 @@ class Index:
                 self.db.execute(
                     "INSERT INTO text (text, rowid, title, body, paths)"
                     " VALUES ('delete', ?, ?, ?, ?)",
-                    (row, *filing.columns(record)),
+                    (row, *facets.columns(record)),
                 )
                 self.db.executemany(
                     "DELETE FROM facets WHERE (kind, key, value, row) = (?, ?, ?, ?)",
-                    [(*facet, row) for facet in filing.facets(record)],
+                    [(*facet, row) for facet in facets.facets_of(record)],
                 )
             self.db.execute("DELETE FROM packed WHERE row = ?", (row,))
         for table in ("records", "sources", "problems"):
@@ -206,6 +206,9 @@ class Index:
         found = self._select(where, prefix, prefix + "\U0010ffff")
         return sorted((record for _, record in found), key=_order)
 
+    def get(self, id: str) -> Record | None:
+        return next((record for record in self.starting_with(id) if record.id == id), None)
+
     def edited(self) -> dict[int, Record]:
         """The approved records that changed after their approval."""
         return dict(self._select("WHERE edited AND NOT shadowed"))
@@ -274,7 +277,7 @@ class Index:
 
 def _precedence(record: Record) -> tuple[bool, int, str]:
     tier = TIERS.index(record.tier) if record.tier in TIERS else len(TIERS)
-    return record.provider != "local", tier, record.provider
+    return record.provider != LOCAL, tier, record.provider
 
 
 def _order(record: Record) -> tuple[str, str]:

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from hardwon._base.errors import HardwonError, StoreError, Warn
 from hardwon._model.record import Record
-from hardwon._plugins.hookspecs import Listing
+from hardwon._plugins.protocols import Listing
 from hardwon._plugins.runner import call_safely
 from hardwon._store.index import LAYOUT, Index
 from hardwon._version import __version__

@@ -5,48 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from hardwon._recall.vocabulary import STOP, is_household_name
-
-MAX_TERMS = 64
-MAX_QUERY = 20_000
-
 # Scripts that put no spaces between words are indexed as single characters and as pairs.
 _UNSPACED = (
     *(("\u0e00", "\u0eff"), ("\u1000", "\u109f"), ("\u1780", "\u17ff"), ("\u3040", "\u30ff")),
     *(("\u3400", "\u9fff"), ("\uac00", "\ud7af"), ("\uf900", "\ufaff")),
     ("\U00020000", "\U0003ffff"),
 )
-_WORD = re.compile(r"\w+")
+WORD = re.compile(r"\w+")
 _JOINT = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
-def words(text: str) -> list[str]:
+def words(text: str, *, singles: bool = True) -> list[str]:
     """The words of `text`, without case or accents. An identifier gives its parts and itself."""
-    return list(_words(text, singles=True))
-
-
-def terms(text: str) -> list[str]:
-    """The distinct words of a query that are worth searching for.
-
-    Stop words count only where there is nothing else. Of a long text, the start and the end are
-    kept: that is where a request stands, before or after whatever was pasted with it.
-    """
-    half = MAX_QUERY // 2
-    text = text if len(text) <= MAX_QUERY else f"{text[:half]} {text[-half:]}"
-    found = list(dict.fromkeys(_words(text, singles=False)))
-    found = [word for word in found if word not in STOP] or found
-    half = MAX_TERMS // 2
-    return found if len(found) <= MAX_TERMS else found[:half] + found[-half:]
-
-
-def symbols(code: str) -> dict[str, str]:
-    """The names of several words in `code`: each as the index holds it, and as it is spelled."""
-    found: dict[str, str] = {}
-    for name in dict.fromkeys(_WORD.findall(code)):
-        parts = _parts(name)
-        if len(parts) > 1 and not is_household_name(parts):
-            found.setdefault("".join(parts), name)
-    return found
+    return list(_words(text, singles=singles))
 
 
 def neighbourhoods(path: str) -> tuple[str, str]:
@@ -67,16 +38,16 @@ def _words(text: str, *, singles: bool) -> Iterator[str]:
         for run in runs:
             yield from run if singles or len(run) == 1 else ()
             yield from (run[i : i + 2] for i in range(len(run) - 1))
-    for word in _WORD.findall(text):
+    for word in WORD.findall(text):
         if word.isascii() and word.islower() and "_" not in word:
             yield word
         else:
-            yield from (parts := _parts(word))
+            yield from (parts := split_identifier(word))
             if len(parts) > 1:
                 yield "".join(parts)
 
 
-def _parts(word: str) -> list[str]:
+def split_identifier(word: str) -> list[str]:
     return [part.casefold() for part in _JOINT.split(word) if part]
 
 

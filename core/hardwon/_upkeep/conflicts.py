@@ -15,16 +15,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from hardwon._base.time import seconds
 from hardwon._model.matching import ancestors, anchor_path, pattern_roots
 from hardwon._model.record import Record
-from hardwon._recall.gate import active_records
-from hardwon._store.words import terms
-
-if TYPE_CHECKING:
-    from hardwon._store.store import Store
+from hardwon._recall.recaller import Recaller
+from hardwon._recall.terms import terms
 
 Kind = Literal["duplicate", "contradiction", "overlap"]
 
@@ -214,11 +211,11 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def find_conflicts(store: Store) -> list[Conflict]:
+def find_conflicts(recaller: Recaller) -> list[Conflict]:
     """The conflicts among the active records and the proposals that could still become so."""
-    now = time.time()
+    now, store = time.time(), recaller.store
     active, waiting = store.read(
-        lambda index: (active_records(store, index, store.warn), index.records(status="proposed"))
+        lambda index: (recaller.active_records(index, store.warn), index.records(status="proposed"))
     )
     waiting = [record for record in waiting if (seconds(record.expires) or now) >= now]
     return conflicts_among([*active, *waiting])

@@ -10,11 +10,12 @@ from typing import Any
 from hardwon._anchors.findings import STALE, Finding, overall
 from hardwon._base.errors import InputError, LifecycleError
 from hardwon._base.time import now
-from hardwon._model.record import TIERS, Record, Review, Step
+from hardwon._model.record import LOCAL, TIERS, Record, Review, Step
 from hardwon._model.results import Freshness
-from hardwon._recall.gate import EDITED, open_gate
+from hardwon._recall.gate import EDITED
+from hardwon._recall.recaller import Recaller
 from hardwon._store.index import Index
-from hardwon._store.store import Store
+from hardwon._write.writer import Writer
 
 
 @dataclass(frozen=True)
@@ -60,49 +61,49 @@ class Verdict:
         }
 
 
-def verify(store: Store, *, diff: bool | str = False, update: bool = False) -> list[Verdict]:
+def verify(
+    recaller: Recaller, writer: Writer, *, diff: bool | str = False, update: bool = False
+) -> list[Verdict]:
     """A verdict on each record in force or, with `diff`, on those that the change disturbed."""
-    with store.locked() if update else contextlib.nullcontext():
-        records, withheld = store.read(lambda index: _in_force(store, index))
-        verdicts = _judge(store, records)
+    with writer.locked() if update else contextlib.nullcontext():
+        records, withheld = writer.store.read(lambda index: _in_force(recaller, index))
+        verdicts = _judge(writer, records)
         if diff:
-            verdicts = _caused_by(store, diff if isinstance(diff, str) else None, verdicts)
+            verdicts = _caused_by(writer, diff if isinstance(diff, str) else None, verdicts)
         if update:
-            done = {v.id: new for v in verdicts if (new := _update(store, v, v.id in withheld))}
-            saved = _judge(store, [verdict.record for verdict in done.values()])
+            done = {v.id: new for v in verdicts if (new := _update(writer, v, v.id in withheld))}
+            saved = _judge(writer, [verdict.record for verdict in done.values()])
             again = {v.id: _as_asked(v, done[v.id]) for v in saved}
             verdicts = [again.get(verdict.id, verdict) for verdict in verdicts]
     return verdicts
 
 
-def _in_force(store: Store, index: Index) -> tuple[list[Record], set[str]]:
+def _in_force(recaller: Recaller, index: Index) -> tuple[list[Record], set[str]]:
     """The active records and those that only an edit withholds, and the ids of the latter."""
-    gate = open_gate(store, index, store.warn)
     records = index.records(status="approved")
-    gate.judge(store, (record for record in records if record.type == "failure"))
-    reasons = [(record, gate.withholds(record)) for record in records]
-    edited = {record.id for record, reason in reasons if reason == EDITED}
-    return [record for record, reason in reasons if reason in (None, EDITED)], edited
+    marked = recaller.gate(index, recaller.store.warn).mark_withheld(records)
+    edited = {record.id for record in marked if record.withheld == EDITED}
+    return [r for r, m in zip(records, marked, strict=True) if m.withheld in (None, EDITED)], edited
 
 
-def _judge(store: Store, records: Sequence[Record]) -> list[Verdict]:
+def _judge(writer: Writer, records: Sequence[Record]) -> list[Verdict]:
     verdicts = {}
-    with store.checker.batch(thorough=True) as checker:
+    with writer.checker.batch(thorough=True) as checker:
         # In the order of their files, so that each file is parsed once.
         for done, record in enumerate(sorted(records, key=lambda each: each.anchors), 1):
             anchors, scopes = checker.check(record)
             verdicts[record.id] = Verdict(record, tuple(anchors), tuple(scopes))
-            store.progress("Verifying", done, len(records))
+            writer.store.progress("Verifying", done, len(records))
         checker.save()
     return [verdicts[record.id] for record in records]
 
 
-def _caused_by(store: Store, base: str | None, verdicts: list[Verdict]) -> list[Verdict]:
+def _caused_by(writer: Writer, base: str | None, verdicts: list[Verdict]) -> list[Verdict]:
     """The verdicts that a change had a part in, less what was already amiss before it."""
     from hardwon._upkeep.blame import Blame
 
     kept = []
-    with store.checker.batch(thorough=True) as checker:
+    with writer.checker.batch(thorough=True) as checker:
         blame = Blame(checker.working_tree(), base)
         for verdict in verdicts:
             caused = {
@@ -118,31 +119,31 @@ def _caused_by(store: Store, base: str | None, verdicts: list[Verdict]) -> list[
     return kept
 
 
-def _update(store: Store, verdict: Verdict, withheld: bool) -> Verdict | None:
+def _update(writer: Writer, verdict: Verdict, withheld: bool) -> Verdict | None:
     """Follow a record's moves, and take the fingerprints that it lacks. None if nothing changes."""
     from hardwon._upkeep.amend import followed
 
     old = verdict.record
-    with store.checker.batch() as checker:
+    with writer.checker.batch() as checker:
         new, moves = followed(old, verdict.anchors, verdict.scopes, checker.working_tree())
     if new == old:
         return None
-    if old.provider != "local":
+    if old.provider != LOCAL:
         if moves:
-            store.warn(
+            writer.store.warn(
                 f"{old.id} is kept in {old.location}, which hardwon only reads; mend it there"
             )
         return None
     if moves and old.edited and not withheld:
-        store.warn(
+        writer.store.warn(
             f"{old.id} was edited after approval, and an update would withhold it; "
             f"run `hardwon approve {old.id}` first"
         )
         return None
     if moves and old.review:
         reason = "; ".join(f"{was} is now {place}" for was, place in moves)
-        new = _with_step(new, old, "update", store.workspace.user, reason)
-    return replace(verdict, record=store.save(new, replacing=old), updated=moves)
+        new = _with_step(new, old, "update", writer.store.workspace.user, reason)
+    return replace(verdict, record=writer.save(new, replacing=old), updated=moves)
 
 
 def _as_asked(new: Verdict, before: Verdict) -> Verdict:
@@ -154,15 +155,15 @@ def _as_asked(new: Verdict, before: Verdict) -> Verdict:
     return Verdict(new.record, anchors, scopes, before.updated)
 
 
-def confirm(store: Store, id: str, actor: str | None, reason: str) -> Record:
+def confirm(writer: Writer, id: str, actor: str | None, reason: str) -> Record:
     """Tie a lesson to its code as it is now, because a person found it still true."""
     from hardwon._upkeep.amend import confirmed
 
-    with store.locked():
-        old = store.find(id)
+    with writer.locked():
+        old = writer.store.find(id)
         if old.status != "approved":
             raise LifecycleError(f"cannot confirm {old.id}, which is {old.status}")
-        (verdict,) = _judge(store, [old])
+        (verdict,) = _judge(writer, [old])
         if not (verdict.anchors or verdict.scopes or (old.review and old.review.due)):
             raise LifecycleError(
                 f"{old.id} is tied to no code here, so there is nothing to confirm"
@@ -172,7 +173,7 @@ def confirm(store: Store, id: str, actor: str | None, reason: str) -> Record:
                 f"the code that {old.id} is about is gone; name its new place in {old.location}, "
                 f"or run `hardwon expire {old.id}`"
             )
-        with store.checker.batch() as checker:
+        with writer.checker.batch() as checker:
             try:
                 new = confirmed(old, verdict.anchors, verdict.scopes, checker.working_tree())
             except InputError as error:
@@ -181,8 +182,10 @@ def confirm(store: Store, id: str, actor: str | None, reason: str) -> Record:
         evidence = [
             f"{each.place}: {each.freshness}" for each in findings if each.freshness != "fresh"
         ]
-        new = _with_step(new, old, "confirm", actor or store.workspace.user, reason, evidence)
-        return store.save(
+        new = _with_step(
+            new, old, "confirm", actor or writer.store.workspace.user, reason, evidence
+        )
+        return writer.save(
             replace(new, tier=old.tier if old.tier in TIERS else "private"), replacing=old
         )
 

@@ -14,8 +14,8 @@ from typing import IO, NamedTuple
 from hardwon._base.errors import HardwonError, InputError, Warn
 from hardwon._base.text import count
 from hardwon._model.record import Record
-from hardwon._plugins.hookspecs import SignalLearner
-from hardwon._plugins.runner import DEADLINE, call_safely
+from hardwon._plugins.protocols import SignalLearner
+from hardwon._plugins.runner import call_safely
 from hardwon._plugins.signal import Proposal, Signal
 from hardwon._store.store import Store
 from hardwon._system.files import MEGABYTE
@@ -43,16 +43,21 @@ class _UnknownInput(InputError):
 
 
 class Intake:
-    """Reads inputs. `failed` names those that could not be read; each also got a warning."""
+    """Reads inputs, and gives each to the surest learner.
+
+    Attributes:
+        failed: The inputs that could not be read. Each also got a warning.
+        pins: The paths that another tool pins, each with the input that names it.
+    """
 
     def __init__(self, store: Store, warn: Warn, *, verbatim: bool) -> None:
+        self.verbatim = verbatim
         self.failed: list[str] = []
         self._store, self._warn = store, warn
         self._listed_formats = False
-        # hardwon's own learners may take long over a large log. A third party's has a deadline.
-        deadline = store.config.timeout or DEADLINE
-        own = [(each, None) for each in store.plugins.built_in("learners", warn)]
-        others = [(each, deadline) for each in store.third_party("learners", warn)]
+        self.pins: list[tuple[str, str]] = []
+        own = store.registry.built_in_objects("learners", warn)
+        others = store.registry.configured_objects("learners", warn)
         self._learners: list[tuple[SignalLearner, float | None]] = [
             pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
         ]
@@ -95,8 +100,8 @@ class Intake:
         workspace = self._store.workspace
         path = Path(os.path.abspath(workspace.cwd / given))
         path = path if path.exists() else Path(os.path.abspath(given))
-        if path.is_relative_to(workspace.root) and not workspace.contains(path):
-            raise InputError(f"{given}: a symlink leads out of the repository; name its target")
+        if path.is_relative_to(workspace.root):
+            workspace.require_inside(path)
         if path.is_dir():
             yield from self._folder(path.resolve(), str(given))
         elif path.is_file():
@@ -142,6 +147,9 @@ class Intake:
         proposals: list[Proposal] = []
         try:
             call_safely(who, lambda: _gather(learner.learn(signal), proposals), timeout=timeout)
+            if pins := getattr(learner, "pins", None):
+                paths = call_safely(who, lambda: list(map(str, pins(signal))), timeout=timeout)
+                self.pins += [(path, signal.name) for path in paths]
         except HardwonError as error:  # What the learner found before that still counts.
             named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
             self._fail(signal.name, named, unread=isinstance(error, InputError) and not proposals)

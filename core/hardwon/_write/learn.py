@@ -13,13 +13,13 @@ from hardwon._base.text import one_line
 from hardwon._base.time import now
 from hardwon._model.lifecycle import advance, proposed
 from hardwon._model.parse import mint_id
-from hardwon._model.record import HUMAN_APPROVED, TIERS, Record, severity_rank
+from hardwon._model.record import HUMAN_APPROVED, LOCAL, TIERS, Record, severity_rank
 from hardwon._model.redact import redact
 from hardwon._model.scrub import scrub
 from hardwon._plugins.signal import Proposal
-from hardwon._sessions.pins import import_pins
 from hardwon._store.store import Store
 from hardwon._write.intake import Found, Input, Intake
+from hardwon._write.writer import Writer
 
 MAX_EVIDENCE = 50
 _UNITED = ("tags", "files", "areas", "routes", "checks", "anchors")
@@ -54,7 +54,7 @@ class Learned:
 
 
 def learn(
-    store: Store,
+    writer: Writer,
     inputs: Iterable[Input],
     *,
     apply: bool,
@@ -65,6 +65,7 @@ def learn(
     """Propose the lessons in the inputs. A new occurrence strengthens a pending proposal."""
     if approve and not apply:
         raise UsageError("approving needs --apply as well")
+    store = writer.store
     actor = actor or store.workspace.user
     warnings: list[str] = []
 
@@ -73,7 +74,7 @@ def learn(
         news = f"{found.source} is now {new.status}" if retired else ""
         if old is None:
             record = replace(_fresh(found, new, store, actor), tier=tier)
-        elif old.status == "proposed" and old.provider == "local":
+        elif old.status == "proposed" and old.provider == LOCAL:
             record = advance(old, "reject", actor, news) if news else _seen_again(old, found, new)
         else:
             if news and old.status == "approved":
@@ -83,18 +84,19 @@ def learn(
             record = advance(record, "approve", actor, "Approved as it was learned")
         return None if record == old else record
 
-    return _run(store, inputs, decide, warnings, apply=apply, verbatim=False)
+    intake = Intake(store, warnings.append, verbatim=False)
+    return _merge_and_save(writer, intake, inputs, decide, warnings, apply=apply)
 
 
 def import_records(
-    store: Store, inputs: Iterable[Input], *, apply: bool, tier: str | None
-) -> Learned:
-    """Store records as they are. One with a known id replaces its namesake."""
+    writer: Writer, inputs: Iterable[Input], *, apply: bool, tier: str | None
+) -> tuple[Learned, list[tuple[str, str]]]:
+    """Store records as they are, overwriting any with the same id. Also return the pins found."""
 
     def decide(found: Found, new: Record, old: Record | None) -> Record | None:
         asked = found.proposal.record.tier
         usual = "private" if new.status in ("proposed", "rejected") else "project"
-        if old is None or old.provider != "local":
+        if old is None or old.provider != LOCAL:
             return replace(new, tier=tier or (asked if asked in TIERS else usual))
         if _reviewed_since(old, new):
             return None
@@ -107,24 +109,23 @@ def import_records(
             new = _united(old, new)
         return None if new.stored() == old.stored() else replace(new, tier=tier or old.tier)
 
-    return _run(store, inputs, decide, [], apply=apply, verbatim=True)
+    warnings: list[str] = []
+    intake = Intake(writer.store, warnings.append, verbatim=True)
+    return _merge_and_save(writer, intake, inputs, decide, warnings, apply=apply), intake.pins
 
 
-def _run(
-    store: Store,
+def _merge_and_save(
+    writer: Writer,
+    intake: Intake,
     inputs: Iterable[Input],
     decide: Callable[[Found, Record, Record | None], Record | None],
     warnings: list[str],
     *,
     apply: bool,
-    verbatim: bool,
 ) -> Learned:
-    intake = Intake(store, warnings.append, verbatim=verbatim)
+    store = writer.store
     lessons = list(_validated(intake.read(inputs), intake.failed, warnings.append))
-    # Another tool's pins arrive with its records, but are kept in a list of their own.
-    pins = [(new.title, found.source) for found, new in lessons if verbatim and new.type == "pin"]
-    lessons = [(found, new) for found, new in lessons if not (verbatim and new.type == "pin")]
-    with store.locked() if apply else contextlib.nullcontext():
+    with writer.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
         # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
         by_hash = {id.rpartition("-")[2]: id for id in stored}
@@ -138,18 +139,17 @@ def _run(
             seen.add(new.id)
             old = planned[new.id].record if new.id in planned else stored.get(new.id)
             if record := decide(found, new, old):
-                known = new.id in stored and stored[new.id].provider == "local"
-                action = "add" if not known else "update" if verbatim else "merge"
+                known = new.id in stored and stored[new.id].provider == LOCAL
+                action = "add" if not known else "update" if intake.verbatim else "merge"
                 why = redact(one_line(found.proposal.why))[0]
-                planned[new.id] = Proposal(replace(record, provider="local"), why, action=action)
+                planned[new.id] = Proposal(replace(record, provider=LOCAL), why, action=action)
         for done, (id, proposal) in enumerate(planned.items() if apply else (), 1):
-            saved = store.save(proposal.record, replacing=stored.get(id))
+            saved = writer.save(proposal.record, replacing=stored.get(id))
             planned[id] = replace(proposal, record=saved)
             store.progress("Storing", done, len(planned))
     warnings += _outdated(stored.values(), (f for f, _ in lessons), seen, store.workspace.root)
-    pinned = import_pins(store, pins, warnings.append, apply=apply)
     failed, unique = tuple(dict.fromkeys(intake.failed)), tuple(dict.fromkeys(warnings))
-    return Learned((*planned.values(), *pinned), apply, len(seen) - len(planned), failed, unique)
+    return Learned(tuple(planned.values()), apply, len(seen) - len(planned), failed, unique)
 
 
 def _validated(

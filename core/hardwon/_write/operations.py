@@ -7,16 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from hardwon._anchors.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, is_readable, signature
 from hardwon._base.errors import InputError, LifecycleError, UsageError
-from hardwon._base.time import now
+from hardwon._base.time import after, now
 from hardwon._model.areas import AREAS
 from hardwon._model.lifecycle import advance, allowed, noted, proposed
-from hardwon._model.matching import anchor_path
+from hardwon._model.matching import ancestors, anchor_path
 from hardwon._model.parse import mint_id
-from hardwon._model.record import AGENT_WRITTEN, TIERS, Record
+from hardwon._model.record import AGENT_WRITTEN, LOCAL, TIERS, Record
 from hardwon._model.scrub import scrub
-from hardwon._store.store import Store
+from hardwon._plugins.config import DEFAULT_FAILURE_TTL
 from hardwon._system.workspace import Workspace
+from hardwon._write.writer import Writer
 
 
 def check_tier(tier: str) -> str:
@@ -25,14 +27,16 @@ def check_tier(tier: str) -> str:
     return tier
 
 
-def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) -> Record:
+def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) -> Record:
     """Store a new record. The same lesson twice is stored once."""
     if by not in ("person", "agent"):
         raise UsageError(f'by="{by}" is not "person" or "agent"')
     tier = check_tier(tier or ("private" if by == "agent" else "project"))
     if by == "agent" and tier == "personal":
         raise UsageError("an agent cannot write to the personal tier; use private or project")
-    workspace = store.workspace
+    workspace = writer.store.workspace
+    if str(values["type"]).strip().lower() == "failure":
+        values |= _failure_defaults(writer, values)
     values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
     values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
     values["origin"] |= {
@@ -41,31 +45,55 @@ def remember(store: Store, values: dict[str, Any], tier: str | None, by: str) ->
         "branch": values["origin"].get("branch") or workspace.branch,
     }
     try:
-        record = scrub(values | {"created": now()}, "remember", store.warn, strict=True)
+        record = scrub(values | {"created": now()}, "remember", writer.store.warn, strict=True)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
-    for area in sorted(set(record.areas) - {*AREAS, *store.config.areas}):
-        store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
+    for area in sorted(set(record.areas) - {*AREAS, *writer.store.registry.config.areas}):
+        writer.store.warn(
+            f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml'
+        )
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
     record = replace(record, id=_id(record, tier, by, record.status, record.origin.run), tier=tier)
-    with store.locked():
-        minted = store.minted()
+    return _save_once(writer, record, by)
+
+
+def _save_once(writer: Writer, record: Record, by: str) -> Record:
+    with writer.locked():
+        minted = writer.store.local_finder()
         if by == "agent" and (shared := _shared_already(minted, record)):
-            store.warn(f"this is already remembered as {shared.id}, for the whole team")
+            writer.store.warn(f"this is already remembered as {shared.id}, for the whole team")
             return shared
         while (old := next(iter(minted(record.id)), None)) and old.digest != record.digest:
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
-            return store.save(record)
+            return writer.save(record)
         if old.type == "failure" and old.review is None:  # It failed again, on today's code.
-            return store.save(record, replacing=old)
+            return writer.save(record, replacing=old)
         if old.status == "approved" and (old.expires or record.expires) and old.review is None:
-            return store.save(replace(old, expires=record.expires), replacing=old)
+            return writer.save(replace(old, expires=record.expires), replacing=old)
         if old.status != record.status and by == "person":
-            return store.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
-    store.warn(f"this is already remembered as {old.id}, which is {old.status}")
+            return writer.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
+    writer.store.warn(f"this is already remembered as {old.id}, which is {old.status}")
     return old
+
+
+def _failure_defaults(writer: Writer, values: dict[str, Any]) -> dict[str, Any]:
+    """Return a new failure card's expiry, anchors, and signatures of nearby dependency files."""
+    workspace = writer.store.workspace
+    ttl = writer.store.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
+    paths = {file: workspace.relative(file) or file.lstrip("/") for file in values["files"]}
+    paths = {file: path for file, path in paths.items() if is_readable(workspace, path)}
+    anchors = [path if file[0] == "/" else file for file, path in paths.items()]
+    folders = {"", *(folder for path in paths.values() for folder in ancestors(path)[1:])}
+    nearby = (f"{f}/{name}".lstrip("/") for f in sorted(folders) for name in DEPENDENCY_FILES)
+    # These are not anchors, or the card would come back for every change to a lock file.
+    signed = [signature(workspace, path) for path in nearby if path not in paths.values()]
+    return {
+        "expires": values["expires"] or (None if ttl == "never" else after(ttl)),
+        "anchors": values["anchors"] or anchors[:MAX_WATCHED_FILES],
+        **({"signatures": list(filter(None, signed))} if any(signed) else {}),
+    }
 
 
 def _id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:
@@ -107,7 +135,7 @@ def _inside(path: str, workspace: Workspace) -> str:
 
 
 def step(
-    store: Store,
+    writer: Writer,
     action: str,
     id: str,
     actor: str | None,
@@ -116,52 +144,54 @@ def step(
     digest: str | None = None,
 ) -> Record:
     """Take one review step, unless the record's text is no longer the `digest` that was read."""
-    with store.locked():
-        record = store.find(id)
+    with writer.locked():
+        record = writer.store.find(id)
         if digest and digest != record.digest:
             raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
-        moved = advance(record, action, actor or store.workspace.user, reason, evidence)
-        return store.save(moved, replacing=record)
+        moved = advance(record, action, actor or writer.store.workspace.user, reason, evidence)
+        return writer.save(moved, replacing=record)
 
 
 def step_all(
-    store: Store, action: str, branch: str | None, run: str | None, actor: str | None, reason: str
+    writer: Writer, action: str, branch: str | None, run: str | None, actor: str | None, reason: str
 ) -> list[Record]:
     """Take one review step on every record of a branch or run that can take it."""
-    actor = actor or store.workspace.user
-    with store.locked():
-        able = [record for record in _of(store, branch, run) if action in allowed(record)]
-        return [store.save(advance(r, action, actor, reason), replacing=r) for r in able]
+    actor = actor or writer.store.workspace.user
+    with writer.locked():
+        able = [record for record in _of(writer, branch, run) if action in allowed(record)]
+        return [writer.save(advance(r, action, actor, reason), replacing=r) for r in able]
 
 
-def edit(store: Store, id: str, changes: Mapping[str, Any]) -> Record:
+def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
     """Change some fields. An approved record is then withheld until it is approved again."""
     if fixed := sorted({"id", "review", "status"} & changes.keys()):
         raise UsageError(f"{fixed[0]} cannot be edited; use the review steps")
-    with store.locked():
-        old = store.find(id)
-        new = scrub({**old.stored(), **changes}, old.id, store.warn, strict=True)
+    with writer.locked():
+        old = writer.store.find(id)
+        new = scrub({**old.stored(), **changes}, old.id, writer.store.warn, strict=True)
         tier = old.tier if old.tier in TIERS else "private"
-        review = noted(old.review, "edit", store.workspace.user) if old.review else None
-        return store.save(replace(new, review=review, tier=tier), replacing=old)
+        review = noted(old.review, "edit", writer.store.workspace.user) if old.review else None
+        return writer.save(replace(new, review=review, tier=tier), replacing=old)
 
 
-def forget(store: Store, id: str | None, branch: str | None, run: str | None) -> list[Record]:
+def forget(writer: Writer, id: str | None, branch: str | None, run: str | None) -> list[Record]:
     """Delete one record, or all of a branch's or a run's that hardwon itself keeps."""
     if bool(id) == bool(branch or run):
         raise UsageError("name what to forget: an id, or else a branch or a run")
-    with store.locked():
-        found = [store.find(id)] if id else _of(store, branch, run)
-        records = [record for record in found if id or record.provider == "local"]
+    with writer.locked():
+        found = [writer.store.find(id)] if id else _of(writer, branch, run)
+        records = [record for record in found if id or record.provider == LOCAL]
         for record in records:
-            store.delete(record)
+            writer.store.delete(record)
     if kept := len(found) - len(records):
-        store.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
+        writer.store.warn(
+            f"{kept} more are in files that hardwon only reads; quarantine them instead"
+        )
     return records
 
 
-def _of(store: Store, branch: str | None, run: str | None) -> list[Record]:
+def _of(writer: Writer, branch: str | None, run: str | None) -> list[Record]:
     if not (branch or run):
         raise UsageError("name a branch or a run")
-    records = [r for r in store.records() if not branch or r.origin.branch == branch]
+    records = [r for r in writer.store.records() if not branch or r.origin.branch == branch]
     return [r for r in records if not run or r.origin.run == run]

@@ -12,8 +12,8 @@ import click
 
 import hardwon
 from hardwon import HardwonError, Memory
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
-from hardwon_plugins.commands.shell import Shell, command
 from hardwon_plugins.hosts import checkup
 from hardwon_plugins.hosts.checkup import Finding
 

@@ -7,9 +7,8 @@ import sys
 
 import click
 
-from hardwon import StoreError
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count, write_atomic
-from hardwon_plugins.commands.shell import Shell, command
 
 _FILES = {
     ".hardwon/memory/.gitkeep": "",
@@ -18,7 +17,7 @@ _FILES = {
 #
 # areas:                        # beside api, ui, database, auth, config, test, source and docs
 #   billing: ["services/billing/*"]
-# plugins: []                   # third-party learners and renderers to load
+# plugins: []                   # third-party plugins to load
 # memoryProviders:
 #   providers: [local, history] # history adds commits to every recall
 """,
@@ -35,8 +34,7 @@ _NEXT = (
 def init(shell: Shell) -> None:
     """Create .hardwon/, and offer to learn from git's history."""
     workspace = shell.memory.workspace
-    if not workspace.contains(workspace.root / ".hardwon/memory"):
-        raise StoreError(".hardwon: a symlink leads out of the repository; remove the link")
+    workspace.require_inside(".hardwon/memory")
     # A config of ours would take the place of the one that CodeDecay users already have.
     others = (".codedecay/config.*", "codedecay.config.*", ".hardwon/config.yaml")
     has_config = any(any(workspace.root.glob(pattern)) for pattern in others)

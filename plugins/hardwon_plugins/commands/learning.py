@@ -9,10 +9,10 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 from hardwon import UsageError
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Proposal, Report, count, shorten
 from hardwon_plugins.commands.items import brief, full
 from hardwon_plugins.commands.records import TIER
-from hardwon_plugins.commands.shell import Shell, command
 from hardwon_plugins.commands.steps import actor_option
 from hardwon_plugins.renderers.json import dumps
 

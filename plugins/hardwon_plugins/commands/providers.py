@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hardwon import StoreError, UsageError
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count, read_text, write_atomic
 from hardwon_plugins.commands.learning import emit_learned
-from hardwon_plugins.commands.shell import Shell, command
 
 if TYPE_CHECKING:
     from hardwon.results import ProviderState, Synced
@@ -111,7 +111,8 @@ def _consents(shell: Shell, states: list[ProviderState]) -> bool:
 
 
 def _item(state: ProviderState) -> Item:
-    return Item(state.name, lines=list(_lines(state.settings)) or ["no settings"])
+    roles = [f"asked without --external, as: {', '.join(state.roles)}"] if state.roles else []
+    return Item(state.name, lines=[*(list(_lines(state.settings)) or ["no settings"]), *roles])
 
 
 def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
@@ -208,10 +209,8 @@ def _snippet(name: str) -> str:
 
 def _write_snippet(shell: Shell, snippet: str) -> None:
     workspace = shell.memory.workspace
-    path = workspace.root / _SNIPPET
-    ignore = path.with_name(".gitignore")
-    if not (workspace.contains(path) and workspace.contains(ignore)):
-        raise StoreError(f"{_SNIPPET}: a symlink leads out of the repository; remove the link")
+    path = workspace.require_inside(_SNIPPET)
+    ignore = workspace.require_inside(path.with_name(".gitignore"))
     if path.exists() and read_text(path, name=_SNIPPET) not in map(_snippet, PROVIDERS):
         raise StoreError(
             f"{_SNIPPET}: it has been edited, and is left as it is; move it away first"

@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from hardwon_plugins.commands.shell import Shell, command, diff_option
+from hardwon.cli import Shell, command, diff_option
 
 
 @command(
     "recall",
+    writes=False,
     examples="""
     hardwon recall --diff
     hardwon recall "retry failed payouts" --file src/payouts.py

@@ -8,13 +8,13 @@ from typing import Any, get_args, get_type_hints
 import click
 
 from hardwon import Review
-from hardwon.plugin import Report, count, decode
+from hardwon.cli import Shell, command
+from hardwon.plugin import SEVERITIES, Report, count, decode
 from hardwon_plugins.commands.items import brief, full
-from hardwon_plugins.commands.shell import Shell, command
 
 TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
 _STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
-_SEVERITY = click.Choice(["low", "medium", "high", "critical"], case_sensitive=False)
+_SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
 
 

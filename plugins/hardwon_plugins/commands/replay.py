@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
-from hardwon_plugins.commands.shell import Shell, command
 
 if TYPE_CHECKING:
     from hardwon.results import Question, Replay

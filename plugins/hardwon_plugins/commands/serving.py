@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from hardwon_plugins.commands.shell import Shell, command
+from hardwon.cli import Shell, command
 from hardwon_plugins.hosts.events import HOSTS
 
 

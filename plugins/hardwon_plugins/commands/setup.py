@@ -5,8 +5,8 @@ from __future__ import annotations
 import click
 
 from hardwon import UsageError
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
-from hardwon_plugins.commands.shell import Shell, command
 
 # Each host, and what is left for the user to do in it.
 _HOSTS = {

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from hardwon import LifecycleError, NotFoundError, Record
+from hardwon.cli import Shell, command
 from hardwon.plugin import Report, count
 from hardwon_plugins.commands.items import brief
-from hardwon_plugins.commands.shell import Shell, command
 
 actor_option = click.option("--actor", metavar="NAME", help="Who decides. Git's user by default.")
 reason_option = click.option("--reason", default="", help="Why, for the audit trail.")

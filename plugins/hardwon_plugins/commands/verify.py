@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from hardwon import UsageError
+from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.items import brief
-from hardwon_plugins.commands.shell import Shell, command, diff_option
 
 if TYPE_CHECKING:
     from hardwon.results import Verdict

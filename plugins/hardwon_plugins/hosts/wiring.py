@@ -58,9 +58,7 @@ def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Wa
 
 def read(workspace: Workspace, name: str) -> Document:
     """One of the repository's files, by its path from the root."""
-    if not workspace.contains(workspace.root / name):
-        raise InputError(f"{name}: a symlink leads out of the repository; make it a regular file")
-    return Document.read(workspace.root / name, name)
+    return Document.read(workspace.require_inside(name), name)
 
 
 def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:

@@ -20,6 +20,11 @@ class _Format:
         output: str = importlib.import_module(f"{__name__}.{self.name}").render(result)
         return output
 
+    def render_terminal(self, result: Recall | Report) -> str:
+        module = importlib.import_module(f"{__name__}.{self.name}")
+        output: str = getattr(module, "render_terminal", module.render)(result)
+        return output
+
 
 @hookimpl
 def hardwon_renderers() -> list[Renderer]:

@@ -26,12 +26,13 @@ def render(result: Recall | Report) -> str:
     return "".join(f"{row}\n" for row in rows)
 
 
-def show(result: Recall | Report) -> None:
-    """Print a result to a terminal, wrapped and in colour."""
+def render_terminal(result: Recall | Report) -> str:
+    """Return the same lines, wrapped to the terminal's width and in colour."""
     from rich.console import Console
     from rich.text import Text
 
     console = Console(highlight=False)
+    console.begin_capture()
     for line in lines(result):
         text = Text.assemble((line.text, line.style), (line.note and f"  {line.note}", "cyan"))
         rows = text.wrap(console, max(min(console.width, 110) - len(line.lead), 20))
@@ -39,6 +40,7 @@ def show(result: Recall | Report) -> None:
             row.rstrip()
             lead = " " * len(line.lead) if number else line.lead
             console.print(Text.assemble((lead, "dim"), row), soft_wrap=True)
+    return console.end_capture()
 
 
 def lines(result: Recall | Report) -> Iterator[Line]:

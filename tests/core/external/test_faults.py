@@ -145,7 +145,7 @@ def test_bad_settings_are_named_without_their_value(shop, mem0, settings, proble
 )
 def test_a_failing_plugin_costs_one_warning(shop, plugin, monkeypatch, methods, top, problem):
     monkeypatch.setattr(
-        "hardwon._external.extensions.DEADLINE", 0
+        "hardwon._external.extensions.DEFAULT_TIMEOUT", 0
     )  # How long `trust` waits at the least.
     settings = "from pydantic import BaseModel\nclass S(BaseModel): key_env: str = 'MEM0_API_KEY'"
     name = plugin(f"Settings = S\n{methods}", f"{settings}\n{top}")

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hardwon import Record
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.items import brief
 from hardwon_plugins.commands.review.answers import read_answers
 from hardwon_plugins.commands.review.interactive import InteractiveReview
 from hardwon_plugins.commands.review.queue import QueueItem, review_queue
 from hardwon_plugins.commands.review.suggestions import PathSuggester
-from hardwon_plugins.commands.shell import Shell, command
 from hardwon_plugins.commands.steps import actor_option
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from hardwon import InputError, LifecycleError, NotFoundError, Record, UsageError
+from hardwon.cli import Shell
 from hardwon.plugin import Item, Report, printable, shorten
 from hardwon_plugins.commands.items import full
 from hardwon_plugins.commands.review.draft import changed_fields, run_editor, to_draft
 from hardwon_plugins.commands.review.queue import REASON_TEXT, QueueItem, stale_verdicts
 from hardwon_plugins.commands.review.suggestions import PathSuggester
-from hardwon_plugins.commands.shell import Shell
 from hardwon_plugins.commands.verify import findings
 
 _MAX_SHOWN = 3

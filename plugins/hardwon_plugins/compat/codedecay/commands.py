@@ -11,11 +11,11 @@ from pathlib import Path
 
 import click
 
-from hardwon import InputError, UsageError
+from hardwon import UsageError
+from hardwon.cli import Shell, command, common_options
 from hardwon.plugin import Report, advance, decode, read_text
 from hardwon_plugins.commands.items import brief, full
 from hardwon_plugins.commands.learning import emit_learned, streams
-from hardwon_plugins.commands.shell import Shell, command, common_options
 from hardwon_plugins.commands.steps import actor_option, reason_option
 
 _ACTIONS = ("propose", "approve", "reject", "supersede", "expire", "revoke")
@@ -52,9 +52,8 @@ def _read(shell: Shell, input: str) -> str:
         return decode(sys.stdin.buffer.read(), "stdin")
     workspace = shell.memory.workspace
     path = near if (near := workspace.cwd / input).exists() else Path(input).absolute()
-    inside = Path(os.path.abspath(path)).is_relative_to(workspace.root)
-    if inside and not workspace.contains(path):
-        raise InputError(f"{input}: a symlink leads out of the repository; name its target")
+    if Path(os.path.abspath(path)).is_relative_to(workspace.root):
+        workspace.require_inside(path)
     return read_text(path, name=input)
 
 

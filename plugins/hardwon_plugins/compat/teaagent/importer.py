@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hardwon import Record
 from hardwon.plugin import Proposal, Signal
 from hardwon_plugins.compat.teaagent import formats
 from hardwon_plugins.compat.teaagent.provider import PERSONAL
@@ -25,10 +24,7 @@ class TeaAgentImporter:
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
         kind = _kind(signal)
-        if kind == "pinned":
-            for path in formats.pinned(signal.text, signal.name, signal.warn):
-                yield Proposal(Record(type="pin", title=path), _WHY)
-        elif kind:
+        if kind and kind != "pinned":
             personal = signal.path.parent.as_posix().endswith(PERSONAL)
             for record in getattr(formats, kind)(signal.text, signal.name, signal.warn):
                 yield Proposal(replace(record, tier="personal") if personal else record, _WHY)
@@ -37,6 +33,10 @@ class TeaAgentImporter:
                 f"{signal.name}: its auto_invalidation rules are not imported; "
                 "write them under failures.rules in .hardwon/config.yml"
             )
+
+    def pins(self, signal: Signal) -> list[str]:
+        is_list = _kind(signal) == "pinned"
+        return formats.pinned(signal.text, signal.name, signal.warn) if is_list else []
 
 
 def _kind(signal: Signal) -> str | None:

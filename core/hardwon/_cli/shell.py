@@ -8,15 +8,17 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import click
 
-import hardwon
-from hardwon import HardwonError, Memory, Recall, UsageError
-from hardwon.plugin import Report, printable
-from hardwon_plugins.commands.arguments import sort_arguments
-from hardwon_plugins.commands.progress import Progress
+from hardwon._api import memory
+from hardwon._base.errors import HardwonError, UsageError
+from hardwon._base.text import printable
+from hardwon._cli.arguments import sort_arguments
+from hardwon._cli.progress import Progress
+from hardwon._model.report import Report
+from hardwon._model.results import Recall
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +36,7 @@ class Shell:
         self.warnings: list[str] = []
         self._printed = 0
         self._progress = Progress()
-        self.memory: Memory = hardwon.open(cwd, on_warning=self.warn, on_progress=self._progress)
+        self.memory = memory.open(cwd, on_warning=self.warn, on_progress=self._progress)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -46,20 +48,26 @@ class Shell:
             self.warn(warning)
         result = replace(result, warnings=tuple(self.warnings))
         self.flush()
-        if self.format == "text" and sys.stdout.isatty():
-            from hardwon_plugins.renderers.text import show
-
-            show(result)
-        else:
-            click.echo(self.memory.render(result, self.format), nl=False)
+        output = self.memory.render(result, self.format, terminal=sys.stdout.isatty())
+        click.echo(output, nl=False, color=True)
 
     def flush(self) -> None:
         """Print the warnings that have not been printed yet."""
         self._progress.stop()
         for warning in self.warnings[self._printed :]:
-            line = printable(warning).replace("\n", " ")  # It may quote stored text.
-            click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
+            print_warning(warning)
         self._printed = len(self.warnings)
+
+
+def print_warning(warning: str) -> None:
+    line = printable(warning).replace("\n", " ")  # It may quote stored text.
+    click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
+
+
+def exit_with(context: click.Context, error: Exception) -> NoReturn:
+    """Print an error as one line, and exit with 1, or with 2 for wrong usage."""
+    click.echo(f"{click.style('error:', 'red')} {printable(str(error))}", err=True)
+    context.exit(2 if isinstance(error, UsageError) else 1)
 
 
 class Command(click.Command):
@@ -77,6 +85,10 @@ class Command(click.Command):
         return super().parse_args(ctx, args)
 
 
+class Group(Command, click.Group):
+    """A group of commands whose epilog is a list of examples."""
+
+
 def common_options(function: F) -> F:
     """`--cwd` and `--format`, which may stand before or after a command's name."""
 
@@ -92,17 +104,19 @@ def common_options(function: F) -> F:
 
 
 def command(
-    name: str, *, examples: str = "", format: str = "text", **settings: Any
+    name: str, *, examples: str = "", format: str = "text", writes: bool = True, **settings: Any
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Make a command of a function that takes a Shell, then its options.
 
-    A HardwonError becomes one line on stderr, and exit code 1, or 2 for wrong usage.
+    A HardwonError becomes one line on stderr, and exit code 1, or 2 for wrong usage. An argument
+    named `words` is free text, which may start with a dash. If the command `writes`, a format that
+    cannot show its Report is refused before it runs.
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
         def run(**options: Any) -> None:
-            with _shell(format) as shell:
+            with _shell(format, writes) as shell:
                 function(shell, **options)
 
         return common_options(click.command(name, Command, epilog=examples, **settings)(run))
@@ -111,7 +125,7 @@ def command(
 
 
 @contextlib.contextmanager
-def _shell(default_format: str) -> Iterator[Shell]:
+def _shell(default_format: str, writes: bool) -> Iterator[Shell]:
     context = click.get_current_context()
     try:
         shell = Shell(
@@ -120,7 +134,7 @@ def _shell(default_format: str) -> Iterator[Shell]:
         )
         with shell.memory:
             try:
-                if context.command.name != "recall" and shell.format not in ("text", "json"):
+                if writes and shell.format not in ("text", "json"):
                     # Refuse a format before the command has changed anything.
                     shell.memory.render(Report(context.command.name or "", {}), shell.format)
                 yield shell
@@ -129,8 +143,7 @@ def _shell(default_format: str) -> Iterator[Shell]:
     except BrokenPipeError:
         raise  # Click ends quietly when a reader such as `head` has had enough.
     except (HardwonError, OSError) as error:
-        click.echo(f"{click.style('error:', 'red')} {printable(str(error))}", err=True)
-        context.exit(2 if isinstance(error, UsageError) else 1)
+        exit_with(context, error)
 
 
 def diff_option(help: str) -> Callable[[F], F]:

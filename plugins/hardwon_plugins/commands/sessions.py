@@ -8,15 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hardwon import Record
+from hardwon.cli import Group, Shell, command, common_options
 from hardwon.plugin import Item, Report, decode
-from hardwon_plugins.commands.shell import Command, Shell, command, common_options
 
 if TYPE_CHECKING:
     from hardwon.results import Pin
-
-
-class _Group(Command, click.Group):
-    """A group with examples."""
 
 
 @command("context", examples="hardwon context\nhardwon context --budget 8000 --format json")
@@ -42,7 +38,7 @@ def context(shell: Shell, **options: Any) -> None:
     shell.emit(Report("context", data, items=[*items, Item("Prefix", lines=prefix.splitlines())]))
 
 
-@click.group("pin", cls=_Group, epilog="hardwon pin add docs/glossary.md\nhardwon pin list")
+@click.group("pin", cls=Group, epilog="hardwon pin add docs/glossary.md\nhardwon pin list")
 @common_options
 def pin() -> None:
     """Keep files in every session's context."""
@@ -83,7 +79,7 @@ def _emit_pins(shell: Shell, pins: list[Pin], summary: str) -> None:
     shell.emit(Report("pin", {"pins": [each._asdict() for each in pins]}, summary, items))
 
 
-@click.group("team", cls=_Group, epilog='hardwon team add "No releases on Fridays."')
+@click.group("team", cls=Group, epilog='hardwon team add "No releases on Fridays."')
 @common_options
 def team() -> None:
     """Add to the team's log, or read it."""

@@ -1,0 +1,1 @@
+"""What every command shares, built-in or not. `hardwon.cli` is its public name."""

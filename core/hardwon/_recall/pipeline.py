@@ -1,0 +1,101 @@
+"""The one recall path, for lessons, commits and external records alike."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hardwon._model.results import Hit, Query, Suppressed
+from hardwon._recall.candidates import Areas, Candidate, Match, Term, find_candidates
+from hardwon._recall.gate import SHADOWED, Gate
+from hardwon._recall.rank import out_of_scope, rank
+from hardwon._recall.silence import clearly_fitting, might_fit
+from hardwon._recall.why import reasons
+from hardwon._store.index import Index
+
+_EXPLAINED_PAST_LIMIT = 20
+
+
+class Ranking:
+    """One query put to one index: find the candidates, gate them, score them, present them.
+
+    Args:
+        gate: Decides which records may be shown. By default, the index's own gate.
+        areas: The repository's own areas.
+        renamed: Maps the former names of the query's files to their current names.
+        extra_matches: Matches that were found elsewhere, each with its rows.
+        favoured: An extra score for some types of record.
+        shortlist: Picks the rows, among those that match by text alone, that are worth ranking.
+        strict: Keep only what fits well enough to be sent unasked.
+        skip: Ids to leave out.
+
+    Attributes:
+        ranked: The candidates that passed, best first.
+        total: How many records match, including those that the shortlist left out.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        query: Query,
+        *,
+        gate: Gate | None = None,
+        areas: Areas | None = None,
+        renamed: Mapping[str, str] | None = None,
+        extra_matches: Iterable[tuple[Match, list[int]]] = (),
+        favoured: Mapping[str, float] | None = None,
+        shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
+        strict: bool = False,
+        skip: Collection[str] = (),
+    ) -> None:
+        self._index, self._gate = index, gate or Gate(index)
+        self._areas, self.renamed = areas or {}, renamed or {}
+        query = replace(query, files=tuple(dict.fromkeys([*query.files, *self.renamed])))
+        self._query = query
+
+        also = [(match, rows) for match, rows in extra_matches if match.subject in query.files]
+        shortlist = might_fit if strict else shortlist
+        search = find_candidates(index, query, self._areas, also=also, shortlist=shortlist)
+        self._found = search.candidates
+
+        cards = index.load(c.entry.row for c in self._found if c.entry.type == "failure")
+        self._notes = self._gate.apply_failure_rules(cards.values())
+        passing = [candidate for candidate in self._found if not self._why_not(candidate)]
+        if strict:
+            passing = clearly_fitting(search.terms, passing, index.size)
+
+        ranked = rank(index, query, search._replace(candidates=passing), favoured)
+        self.ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
+        self.total = len(self.ranked) + (0 if strict else search.left_out)
+
+    def hit(self, candidate: Candidate) -> Hit:
+        """Load a candidate's record, and give the reasons why it is shown."""
+        (record,) = self._index.load([candidate.entry.row]).values()
+        files = sorted({match.subject for match in candidate.matches if match.kind != "route"})
+        why = list(reasons(record, candidate, self._query))
+        why += [f"{old} is now {self.renamed[old]}" for old in files if old in self.renamed]
+        why += filter(None, [self._notes.get(record.id)])
+        return Hit(record, tuple(why), files=tuple(files))
+
+    def hits(self, limit: int | None) -> list[Hit]:
+        return [self.hit(candidate) for candidate in self.ranked[:limit]]
+
+    def explain(self, shown: Sequence[Hit]) -> Iterator[Suppressed]:
+        """Yield the reason why each other matching record is not among the hits."""
+        inactive = self._index.inactive()
+        others = Index.of(inactive)
+        found = find_candidates(others, self._query, self._areas).candidates
+        others.db.close()
+        matching = {candidate.entry.id for candidate in found}
+        yield from (Suppressed(r.id, r.status) for r in inactive if r.id in matching)
+
+        stopped = set(self._found) - set(self.ranked)
+        for candidate in sorted(stopped, key=lambda each: (each.entry.id, each.entry.row)):
+            if (reason := self._why_not(candidate) or "too weak a match") != SHADOWED:
+                yield Suppressed(candidate.entry.id, reason)
+
+        ids = {hit.record.id for hit in shown}
+        for place, candidate in enumerate(self.ranked[: len(shown) + _EXPLAINED_PAST_LIMIT], 1):
+            if candidate.entry.id not in ids:
+                yield Suppressed(candidate.entry.id, f"ranked {place}, past the limit")
+
+    def _why_not(self, candidate: Candidate) -> str | None:
+        return self._gate.withholds_entry(candidate.entry) or out_of_scope(candidate, self._query)

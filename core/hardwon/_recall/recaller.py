@@ -1,0 +1,112 @@
+"""Recalling the repository's own lessons, as they are now or as they were at a commit."""
+
+import contextlib
+from collections.abc import Collection
+from dataclasses import replace
+
+from hardwon._anchors.checker import Checker
+from hardwon._base.errors import Warn
+from hardwon._model.record import Record
+from hardwon._model.results import Hit, Query, Recall
+from hardwon._recall.candidates import Areas
+from hardwon._recall.gate import EDITED, Gate
+from hardwon._recall.pipeline import Ranking
+from hardwon._recall.rank import shortlist_for
+from hardwon._store.index import Index
+from hardwon._store.store import Store
+
+# How many lessons whose code is gone may be passed over for ones further down.
+_MAX_DEMOTED = 20
+
+
+class Recaller:
+    """The only way that a lesson leaves the store for a reader."""
+
+    def __init__(self, store: Store, checker: Checker) -> None:
+        self.store, self.checker = store, checker
+
+    def recall(
+        self, query: Query, warn: Warn, *, at: str | None = None, explain: bool = False
+    ) -> Recall:
+        """Return the lessons for a query. `at` is a commit to take the lessons from."""
+
+        def answer(index: Index) -> Recall:
+            if not at:
+                return self.recall_in(index, query, warn, explain=explain)
+            from hardwon._recall.revision import Revision
+
+            with contextlib.closing(Revision(self.store, index, at, warn)) as then:
+                result = self.recall_in(then.index, query, warn, areas=then.areas, explain=explain)
+            return replace(result, suppressed=(*then.unreviewed, *result.suppressed))
+
+        return self.store.read(answer, warn)
+
+    def recall_in(
+        self,
+        index: Index,
+        query: Query,
+        warn: Warn,
+        *,
+        areas: Areas | None = None,
+        explain: bool = False,
+        strict: bool = False,
+        skip: Collection[str] = (),
+    ) -> Recall:
+        """Recall from an index that is already current. `Ranking` describes the options."""
+        ranking = Ranking(
+            index,
+            query,
+            renamed=self.checker.former_names(query.files),
+            gate=self.gate(index, warn),
+            areas=self.store.registry.config.areas if areas is None else areas,
+            shortlist=None if explain or skip else shortlist_for(query),
+            strict=strict,
+            skip=skip,
+        )
+        hits = self._hits_with_freshness(ranking, query.limit)
+        return Recall(
+            hits=tuple(hits),
+            suppressed=tuple(ranking.explain(hits)) if explain else (),
+            omitted=ranking.total - len(hits),
+            searched=index.size,
+        )
+
+    def gate(self, index: Index, warn: Warn) -> Gate:
+        """Return the gate for an index, and warn of each record that an edit withholds."""
+        edited = sorted(index.edited().values(), key=lambda record: record.location)
+        if edited:
+            from hardwon._recall.revision import merged_digests
+
+            merged = merged_digests(self.store, edited)
+            edited = [record for record in edited if record.digest not in merged]
+        for record in edited:
+            warn(
+                f"{record.location}: {EDITED}, so it is withheld; "
+                f"read it, then run `hardwon approve {record.id}`"
+            )
+        return Gate(index, {record.id for record in edited}, self._judge_failure)
+
+    def active_records(self, index: Index, warn: Warn) -> list[Record]:
+        """Return every record that passes the gate, sorted by id."""
+        approved = self.gate(index, warn).mark_withheld(index.records(status="approved"))
+        return [record for record in approved if not record.withheld]
+
+    def _judge_failure(self, card: Record) -> tuple[str, str] | None:
+        from hardwon._recall.failures import judge_failure
+
+        return judge_failure(card, self.store.registry, self.checker)
+
+    def _hits_with_freshness(self, ranking: Ranking, limit: int | None) -> list[Hit]:
+        """Return the first hits. A lesson whose code is gone moves behind the next few."""
+        limit = len(ranking.ranked) if limit is None else limit
+        kept: list[Hit] = []
+        demoted: list[Hit] = []
+        for candidate in ranking.ranked[: limit + _MAX_DEMOTED]:
+            if len(kept) == limit:
+                break
+            hit = ranking.hit(candidate)
+            hit = replace(hit, freshness=self.checker.freshness(hit.record))
+            # The change that removes a lesson's code is the one that most needs to hear of it.
+            touched = any(match.kind != "area" for match in candidate.matches)
+            (kept if hit.freshness != "gone" or touched else demoted).append(hit)
+        return [*kept, *demoted][:limit]

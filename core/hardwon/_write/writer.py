@@ -1,0 +1,30 @@
+"""The last steps of every write: redact, fingerprint and save, under one lock."""
+
+from dataclasses import replace
+
+from hardwon._anchors.checker import Checker
+from hardwon._model.record import Record
+from hardwon._model.scrub import scrub
+from hardwon._store.store import Store
+from hardwon._system.lock import Lock
+
+_LOCK_WAIT = 60
+
+
+class Writer:
+    """The only way that a record reaches the store. Hold `locked()` from reading to saving."""
+
+    def __init__(self, store: Store, checker: Checker) -> None:
+        self.store, self.checker = store, checker
+        path = store.workspace.private / ".lock"
+        busy = f"{path}: another hardwon is still writing; try again"
+        self.locked = Lock(path, wait=_LOCK_WAIT, busy=busy).held
+
+    def save(self, record: Record, *, replacing: Record | None = None) -> Record:
+        """Redact a record, fingerprint its anchors, and write it in place of `replacing`."""
+        warn = self.store.warn
+        clean = scrub(record.stored(), record.location or record.id, warn)
+        if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
+            clean = replace(clean, review=replace(clean.review, digest=clean.digest))
+        clean = self.checker.with_fingerprints(clean, warn)
+        return self.store.put(replace(clean, tier=record.tier), replacing=replacing)

@@ -1,0 +1,53 @@
+"""The built-in commands. Each one's module is imported only when the command is used."""
+
+from typing import TYPE_CHECKING
+
+from hardwon.plugin import hookimpl
+
+if TYPE_CHECKING:
+    import click
+
+# Section of --help, then command, then the module that defines it under that name.
+_SECTIONS = {
+    "Every day": {
+        "recall": "recall",
+        "remember": "records",
+        "learn": "learning",
+        "review": "review",
+    },
+    "Records": {
+        **dict.fromkeys(("list", "show", "forget"), "records"),
+        **dict.fromkeys(("import", "export"), "learning"),
+    },
+    "Review and upkeep": {
+        **dict.fromkeys(("approve", "reject", "supersede", "expire", "revoke"), "steps"),
+        **dict.fromkeys(("promote", "quarantine"), "steps"),
+        "conflicts": "conflicts",
+        "verify": "verify",
+        "replay": "replay",
+    },
+    "Agents": {
+        **dict.fromkeys(("context", "pin", "team"), "sessions"),
+        **dict.fromkeys(("hook", "mcp"), "serving"),
+    },
+    "Set-up": {
+        "init": "init",
+        "setup": "setup",
+        "doctor": "doctor",
+        **dict.fromkeys(("plugins", "trust", "sync"), "providers"),
+    },
+}
+_CODEDECAY_ALIASES = ("memory", "memory-import", "memory-learn")
+
+
+@hookimpl
+def hardwon_commands() -> "list[click.Command]":
+    from hardwon.cli import LazyCommand
+
+    listed = [
+        LazyCommand(name, f"{__package__}.{module}", section=section)
+        for section, commands in _SECTIONS.items()
+        for name, module in commands.items()
+    ]
+    aliases = "hardwon_plugins.compat.codedecay.commands"
+    return [*listed, *(LazyCommand(name, aliases, hidden=True) for name in _CODEDECAY_ALIASES)]
