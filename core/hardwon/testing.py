@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -27,6 +28,7 @@ from hardwon._plugins.protocols import (
     SignalLearner,
     Writing,
 )
+from hardwon._plugins.protocols import FailureRuleSource, History, InstructionSource, PinSource
 from hardwon._plugins.signal import Proposal, Signal
 from hardwon._system.workspace import Workspace
 
@@ -44,53 +46,75 @@ _PROBE = Record(
     tier="project",
 )
 _AWKWARD = replace(_PROBE, id="../conformance probe/*?#é", title="Moor the airship", body="Twice.")
-_KEPT = ("id", "type", "title", "body", "tags", "files", "severity")
+_STORED_FIELDS = ("id", "type", "title", "body", "tags", "files", "severity")
 _QUERIES = ("", " ", 'timeout "error', "status: done OR", "'; --", "用户", "x" * 5000)
-_NOT_YOURS = ("{", "[]", "null", "<a>", "---\n", "# Notes\n\nNothing to learn.\n", "\ufffd" * 9)
+_BAD_INPUTS = ("{", "[]", "null", "<a>", "---\n", "# Notes\n\nNothing to learn.\n", "\ufffd" * 9)
+_SCOPES = ("user", "ancestor", "project", "local")
+_RULE_ACTIONS = ("invalidate", "warn", "block", "ignore")
 
 
 def check_provider(provider: Any, *, settle: Callable[[], object] = lambda: None) -> None:
-    """Check whichever of listing, searching and writing a provider object offers.
+    """Check a provider object against each protocol that it implements.
 
-    One that writes gets two records, which are deleted again: point it at a scratch store. One
-    that only lists must hold a record already. `settle` is called after each write, and should
-    return once a service that queues its writes has caught up.
+    Point it at a scratch store: two records are saved and deleted again, and one instruction is
+    added. A read-only provider must hold a record already, and a PinSource a pin. `settle` is
+    called after each write, and should return once a service that queues writes has caught up.
     """
     _require(isinstance(getattr(provider, "name", None), str), "a provider has a name")
     _require(provider.name == provider.name.lower() != "", "its name is in lower case")
-    _require(isinstance(provider, Listing | Searching), "a provider lists or searches")
-    with _hushed():
+    protocols = (Listing, Searching, InstructionSource, PinSource, FailureRuleSource)
+    _require(isinstance(provider, protocols), "a provider lists or searches, or is another source")
+    with _forbid_stdout():
         if isinstance(provider, Writing):
             _check_writing(provider, settle)
         else:
             _check_reading(provider)
+        if isinstance(provider, History):
+            _check_history(provider)
+        if isinstance(provider, InstructionSource):
+            _check_instructions(provider)
+        if isinstance(provider, PinSource):
+            pins = list(provider.pins(ignore_warning))
+            valid = all(isinstance(path, str) and isinstance(file, Path) for path, file in pins)
+            _require(pins and valid, "pins() returns at least one (str, Path) pair")
+        if isinstance(provider, FailureRuleSource):
+            for rule in provider.failure_rules() or ():
+                valid = "trigger" in rule and rule.get("action") in _RULE_ACTIONS
+                _require(valid, "a failure rule has a trigger and a known action")
 
 
-def check_learner(learner: Any, sample: str | os.PathLike[str]) -> None:
-    """Check a learner on `sample`, a file that holds at least one lesson, and on broken input."""
+def check_learner(
+    learner: Any,
+    sample: str | os.PathLike[str],
+    *,
+    repository: str | os.PathLike[str] | None = None,
+    learns: bool = True,
+) -> None:
+    """Check a learner on the file `sample`, on that file in UTF-16, and on broken input.
+
+    The sample must give a lesson or a pin, or neither if `learns` is false. If the learner needs
+    the files around it, pass a small `repository` that contains it. Only copies are changed.
+    """
     _require(isinstance(learner, SignalLearner), "a learner has every part of SignalLearner")
     sample = Path(sample).resolve()
-    workspace = Workspace(sample.parent)
-
-    def learned(path: Path) -> list[Proposal]:
-        signal = Signal(path, workspace, ignore_warning)
-        sureness = learner.understands(signal)
-        _require(0 <= sureness <= 1, "understands() returns a number from 0 to 1")
-        return list(learner.learn(signal)) if sureness else []
-
-    with _hushed(), tempfile.TemporaryDirectory() as folder:
-        proposals = learned(sample)
-        _require(proposals, "the sample is understood, and gives a lesson")
-        _require(all(isinstance(p, Proposal) for p in proposals), "learn() returns Proposals")
-        _valid(proposal.record for proposal in proposals)
-        _require(learned(sample) == proposals, "the same input gives the same proposals")
-        text, path = Signal(sample, workspace, print).text, Path(folder, sample.name)
-        path.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
-        _require(len(learned(path)) == len(proposals), "UTF-16 and CRLF read like a clean file")
-        for broken in (*_NOT_YOURS, text[: len(text) // 2]):
-            path.write_bytes(broken.encode())
+    with _forbid_stdout(), tempfile.TemporaryDirectory() as folder:
+        root = Path(repository).resolve() if repository else sample.parent
+        workspace, copy = Workspace(root), Path(folder, sample.relative_to(root)).resolve()
+        signal = Signal(sample, workspace, ignore_warning)
+        found = _learn(learner, signal)
+        _require(learner.understands(signal), "the sample is understood")
+        _require(bool(found) == learns, f"the sample gives {'a' if learns else 'no'} lesson")
+        _require(_learn(learner, signal) == found, "the same input gives the same proposals")
+        if repository:
+            workspace = Workspace(shutil.copytree(root, folder, dirs_exist_ok=True))
+        copy.write_bytes(signal.text.replace("\n", "\r\n").encode("utf-16"))
+        encoded = Signal(copy, workspace, ignore_warning)
+        same = learner.understands(encoded) and len(_learn(learner, encoded)) == len(found)
+        _require(same, "UTF-16 and CRLF read like a clean file")
+        for broken in (*_BAD_INPUTS, signal.text[: len(signal.text) // 2]):
+            copy.write_bytes(broken.encode())
             with contextlib.suppress(InputError):  # The one exception that a learner may raise.
-                _valid(proposal.record for proposal in learned(path))
+                _learn(learner, Signal(copy, workspace, ignore_warning))
 
 
 def check_renderer(renderer: Any) -> None:
@@ -99,15 +123,54 @@ def check_renderer(renderer: Any) -> None:
     hostile = replace(_AWKWARD, title="Clear \x1b[2J the screen", body="Ring \x07 the bell")
     hit = Hit(replace(_PROBE, provider="local"), ("it matches",), files=("src/hangar/door.py",))
     recall = Recall(hits=(hit, Hit(hostile)), omitted=3)
-    with _hushed():
+    with _forbid_stdout():
         _require(isinstance(renderer.render(Recall()), str), "an empty recall renders as text")
         output = renderer.render(recall)
         _require(_PROBE.title in output, "a hit's title is in the output")
         _require(not {"\x1b", "\x07"} & set(output), "stored text cannot drive a terminal")
         _require(renderer.render(recall) == output, "the same result gives the same output")
-        with contextlib.suppress(UsageError):  # How a format says that it holds only recalls.
+        with contextlib.suppress(UsageError):  # Raised by a format that is only for recalls.
             report = Report("list", {"records": []}, "None.", [Item("A title", "a label")])
             _require(isinstance(renderer.render(report), str), "a report renders as text")
+
+
+def _learn(learner: Any, signal: Signal) -> list[Proposal | str]:
+    """Return the proposals and pins that a learner finds, after checking their form."""
+    confidence = learner.understands(signal)
+    _require(0 <= confidence <= 1, "understands() returns a number from 0 to 1")
+    proposals = list(learner.learn(signal)) if confidence else []
+    _check_proposals(proposals, "learn()")
+    pins = list(learner.pins(signal)) if confidence and hasattr(learner, "pins") else []
+    _require(all(isinstance(path, str) for path in pins), "pins() returns paths as strings")
+    return [*proposals, *pins]
+
+
+def _check_proposals(proposals: list[Proposal], method: str) -> None:
+    _require(all(isinstance(p, Proposal) for p in proposals), f"{method} returns Proposals")
+    _check_records(proposal.record for proposal in proposals)
+
+
+def _check_history(provider: History) -> None:
+    *newer, oldest = keys = list(provider.scan())
+    since = set(provider.since(oldest)) & set(keys)
+    _require(since == set(newer), "scan() is newest first, and since() returns the later commits")
+    _require(all(key in keys for _, key in provider.blame(oldest)), "blame() returns known keys")
+    commits = [record for key in reversed(keys) for record in provider.load(key, ignore_warning)]
+    for commit, _subject, cited in provider.citations(commits):
+        earlier = commits[: commits.index(commit)]
+        _require(all(each in earlier for each in cited), "a commit cites only earlier commits")
+    _check_proposals(list(provider.lessons(commits)), "lessons()")
+
+
+def _check_instructions(provider: InstructionSource) -> None:
+    before = list(provider.instructions(ignore_warning))
+    changed = provider.instruct(_PROBE.title, "project")
+    after = list(provider.instructions(ignore_warning))
+    _require(all(scope in _SCOPES for _, scope, _ in after), "an instruction's scope is known")
+    texts = {path: text for path, _, text in after}
+    _require(_PROBE.title in texts.get(changed, ""), "instruct() returns the file it added to")
+    kept = all(text in texts.get(path, "") for path, _, text in before)
+    _require(kept, "instruct() keeps the earlier instructions")
 
 
 def _check_reading(provider: Any) -> None:
@@ -116,19 +179,17 @@ def _check_reading(provider: Any) -> None:
         _require(isinstance(keys, Mapping), "scan() returns a mapping")
         texts = all(isinstance(each, str) for pair in keys.items() for each in pair)
         _require(texts, "keys and versions are strings")
-        records = _everything(provider)
+        records = _load_all(provider)
         _require(records, "the provider under test holds at least one record")
-        _valid(records)
-        _require(
-            dict(provider.scan()) == dict(keys), "versions stay the same while nothing changes"
-        )
-        _require(_everything(provider) == records, "the same keys load the same records")
+        _check_records(records)
+        _require(dict(provider.scan()) == dict(keys), "versions stay the same until a change")
+        _require(_load_all(provider) == records, "the same keys load the same records")
         _require(all(record.id for record in records), "every listed record has an id")
     if isinstance(provider, Committed):
         _require(all(isinstance(path, str) for path in provider.paths), "paths are strings")
     if isinstance(provider, Searching):
         for task in _QUERIES:
-            _valid(found := list(provider.search(Query(task=task, limit=1))))
+            _check_records(found := list(provider.search(Query(task=task, limit=1))))
             _require(len(found) <= 1, "search() keeps to the query's limit")
 
 
@@ -138,7 +199,7 @@ def _check_writing(provider: Any, settle: Callable[[], object]) -> None:
         _require(isinstance(saved, Record) and saved.id == record.id, "save() returns the record")
         settle()
         if isinstance(provider, Listing):
-            _check_held(provider, record)
+            _check_listed_once(provider, record)
         return replace(record, location=saved.location)
 
     def versions() -> dict[str, str] | None:
@@ -148,7 +209,7 @@ def _check_writing(provider: Any, settle: Callable[[], object]) -> None:
     probe, awkward = save(_PROBE), save(_AWKWARD)
     try:
         _check_reading(provider)
-        _require(_found(provider) is not False, "search() finds a record by its title")
+        _require(_finds_probe(provider) is not False, "search() finds a record by its title")
         first, origin = versions(), replace(probe.origin, revision="2")
         probe = save(replace(probe, body="Bolt the zeppelin hangar.", tags=(), origin=origin))
         _require(first is None or versions() != first, "a version changes when its record does")
@@ -157,30 +218,30 @@ def _check_writing(provider: Any, settle: Callable[[], object]) -> None:
             provider.delete(record)
         settle()
     _require(versions() == before, "delete() removes the record, and nothing else")
-    _require(not _found(provider), "search() does not find a deleted record")
+    _require(not _finds_probe(provider), "search() does not find a deleted record")
 
 
-def _check_held(provider: Listing, record: Record) -> None:
-    held = [each for each in _everything(provider) if each.id == record.id]
-    _require(len(held) == 1, f"a saved record is listed exactly once, not {len(held)} times")
-    for name in _KEPT:
-        _require(getattr(held[0], name) == getattr(record, name), f"a record keeps its {name}")
+def _check_listed_once(provider: Listing, record: Record) -> None:
+    listed = [each for each in _load_all(provider) if each.id == record.id]
+    _require(len(listed) == 1, f"a saved record is listed exactly once, not {len(listed)} times")
+    for name in _STORED_FIELDS:
+        _require(getattr(listed[0], name) == getattr(record, name), f"a record keeps its {name}")
     for name in ("repository", "revision"):
-        kept = getattr(held[0].origin, name) == getattr(record.origin, name)
+        kept = getattr(listed[0].origin, name) == getattr(record.origin, name)
         _require(kept, f"a record keeps its origin.{name}, which sync depends on")
 
 
-def _found(provider: object) -> bool | None:
+def _finds_probe(provider: object) -> bool | None:
     if not isinstance(provider, Searching):
         return None
     return any(each.id == _PROBE.id for each in provider.search(Query(task=_PROBE.title)))
 
 
-def _everything(provider: Listing) -> list[Record]:
+def _load_all(provider: Listing) -> list[Record]:
     return [r for key in sorted(provider.scan()) for r in provider.load(key, ignore_warning)]
 
 
-def _valid(records: Iterable[object]) -> None:
+def _check_records(records: Iterable[object]) -> None:
     for record in records:
         if not isinstance(record, Record):
             raise AssertionError(f"broken promise: a Record is returned, not {record!r:.80}")
@@ -191,7 +252,7 @@ def _valid(records: Iterable[object]) -> None:
 
 
 @contextlib.contextmanager
-def _hushed() -> Iterator[None]:
+def _forbid_stdout() -> Iterator[None]:
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         yield
     _require(not printed.getvalue(), "a plugin prints nothing to stdout")

@@ -1,4 +1,4 @@
-"""Every provider and renderer of ours passes `hardwon.testing`, and broken plugins do not."""
+"""Every built-in learner, renderer and provider passes `hardwon.testing`. Flawed ones do not."""
 
 import contextlib
 import json
@@ -9,35 +9,140 @@ import pytest
 
 import hardwon_local
 from hardwon import Origin, Record
-from hardwon.plugin import Listing, Proposal, Workspace
+from hardwon.plugin import (
+    FailureRuleSource,
+    History,
+    InstructionSource,
+    Listing,
+    PinSource,
+    Proposal,
+    Workspace,
+)
 from hardwon.testing import check_learner, check_provider, check_renderer
 from hardwon_mem0 import Mem0Provider
 from hardwon_plugins import learners, renderers, sources
+from hardwon_plugins.sources.history import HistoryProvider
+from hardwon_plugins.sources.instructions import InstructionsProvider
 from hardwon_supermemory import SupermemoryProvider
 from support import PROJECT
 
 BUILT_IN = [*hardwon_local.hardwon_providers(), *sources.hardwon_providers()]
 FACT = "---\nname: locks\ndescription: Lock order\n---\nTake the ledger lock first.\n"
+INVARIANT = {"name": "Fail closed", "description": "Unknown users get nothing."}
+NOTE = {"memory_id": "a" * 32, "content": "Use UTC.", "created_at": "2026-01-01T00:00:00Z"}
+PIN = {"file_path": "src/pay.py", "pinned_at": 1767225600}
+PROTOCOLS = (Listing, History, InstructionSource, PinSource, FailureRuleSource)
+IMPLEMENTS = {
+    "local": {Listing, PinSource},
+    "teaagent": {Listing, PinSource, FailureRuleSource},
+    "history": {Listing, History},
+    "instructions": {InstructionSource},
+}
+
+ADR = """# 1. Keep money in integers
+
+## Status
+
+Accepted
+
+## Context
+
+Floats lost a cent in `src/pay.py`.
+
+## Decision
+
+We will store every amount in cents.
+"""
+JUNIT = """<testsuite name="pay" tests="1" failures="1">
+<testcase classname="tests.test_pay" name="test_once" file="src/pay.py">
+<failure message="assert 2 == 1">The card was charged twice.</failure>
+</testcase>
+</testsuite>
+"""
+CI_LOG = """=========================== short test summary info ============================
+FAILED tests/test_pay.py::test_once - assert 2 == 1
+========================= 1 failed, 3 passed in 0.12s ==========================
+"""
+FINDING = {
+    "ruleId": "sql-injection",
+    "level": "error",
+    "message": {"text": "A query is built from user input."},
+    "locations": [{"physicalLocation": {"artifactLocation": {"uri": "src/pay.py"}}}],
+}
+SARIF = {"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "scan"}}, "results": [FINDING]}]}
+PULL = {
+    "number": 7,
+    "title": "Fix the double charge",
+    "body": "The bank retries webhooks, so each event id must be stored before it is paid.",
+    "mergedAt": "2026-01-01T00:00:00Z",
+    "files": [{"path": "src/pay.py"}],
+}
+POSTMORTEM = (PROJECT / "docs/examples/shop/docs/incidents/anonymous-admin.md").read_text("utf-8")
+# For each learner, its samples: the path, the content, and whether there is anything to learn.
+SAMPLES = {
+    "own-output": [("report.json", {"hits": []}, False)],
+    "postmortem": [("docs/incidents/admin.md", POSTMORTEM, True)],
+    "adr": [("docs/adr/0001-cents.md", ADR, True)],
+    "rules": [("AGENTS.md", "# Rules\n\n- Never use floats for money in `src/pay.py`.\n", True)],
+    "codeowners": [(".github/CODEOWNERS", "src/ @shop/payments\n", True)],
+    "junit": [("junit.xml", JUNIT, True)],
+    "sarif": [("scan.sarif", SARIF, True)],
+    "github": [("pull.json", PULL, True), ("none.json", [], False)],
+    "codedecay": [("ci.json", {"ciFailures": [{"job": "unit", "message": "Paid twice."}]}, True)],
+    "ci-log": [("ci.log", CI_LOG, True)],
+    "teaagent": [
+        (".teaagent/memory.jsonl", NOTE, True),
+        (".teaagent/memory/pinned.json", [PIN], True),
+        (".teaagent/runs/1.jsonl", {"event": "start"}, False),
+    ],
+    "facts": [("facts/locks.md", FACT, True), ("facts/.archive/locks.md", FACT, False)],
+    "codedecay-import": [("memory.json", {"version": 1, "invariants": [INVARIANT]}, True)],
+    "json-lines": [("all.jsonl", '{"title": "Use UTC"}\n{"body": "Retry on 503."}\n', True)],
+}
 
 
 def by_name(plugin):
     return plugin.name
 
 
-@pytest.mark.parametrize("provider", [p for p in BUILT_IN if hasattr(p, "scan")], ids=by_name)
-def test_a_built_in_provider_conforms(repo, home, provider):
-    invariant = {"name": "Fail closed", "description": "Unknown users get nothing."}
-    note = {"memory_id": "a" * 32, "content": "Use UTC.", "created_at": "2026-01-01T00:00:00Z"}
+@pytest.fixture
+def workspace(repo, home):
+    """A repository with something in it for every built-in provider."""
+    rules = {"custom_rules": [{"trigger": "test_refactor", "action": "warn"}]}
     repo.lesson("retry", "Retry uploads on 503.")
-    repo.write(".codedecay/memory.json", json.dumps({"version": 1, "invariants": [invariant]}))
-    repo.write(".teaagent/memory.jsonl", json.dumps(note))
+    repo.write(".hardwon/pins.txt", "src/pay.py\n")
+    repo.write("AGENTS.md", "- Keep commits small.\n")
+    repo.write(".codedecay/memory.json", json.dumps({"version": 1, "invariants": [INVARIANT]}))
+    repo.write(".teaagent/memory.jsonl", json.dumps(NOTE))
+    repo.write(".teaagent/memory/pinned.json", json.dumps([PIN]))
+    repo.write(".teaagent/config.json", json.dumps({"memory": {"auto_invalidation": rules}}))
     project = re.sub(r"[^A-Za-z0-9]", "-", str(repo.root))
     for folder in (f".claude/projects/{project}/memory", ".reasonix/memory/global"):
         repo.write(home / folder / "locks.md", FACT)
-    repo.commit("Fix the double charge")
-    made = provider(Workspace(repo.root), None)
-    assert isinstance(made, Listing)
+    repo.write("src/pay.py", "charges = 2\n")
+    culprit = repo.commit("Add payments")
+    repo.write("src/pay.py", "charges = 1\n")
+    repo.commit(f"Fix the double charge\n\nIt was introduced in {culprit}.")
+    return Workspace(repo.root)
+
+
+@pytest.mark.parametrize("provider", BUILT_IN, ids=by_name)
+def test_a_built_in_provider_conforms(workspace, provider):
+    made = provider(workspace, None)
+    implemented = {protocol for protocol in PROTOCOLS if isinstance(made, protocol)}
+    assert implemented == IMPLEMENTS.get(provider.name, {Listing})
     check_provider(made)
+
+
+@pytest.mark.parametrize("learner", learners.hardwon_learners(), ids=by_name)
+def test_a_built_in_learner_conforms(repo, learner):
+    assert learner.name in SAMPLES, "give the new learner a sample"
+    repo.write("src/pay.py", "charges = 1\n")
+    for path, content, learns in SAMPLES[learner.name]:
+        text = content if isinstance(content, str) else json.dumps(content)
+        sample = repo.write(path, text)
+        check_learner(learner, sample, repository=repo.root, learns=learns)
+        assert sample.read_bytes() == text.encode()
 
 
 def test_an_adapter_conforms(repo, service):
@@ -53,7 +158,7 @@ def test_a_built_in_renderer_conforms(renderer):
     check_renderer(renderer)
 
 
-def test_the_postmortem_learner_conforms():
+def test_a_learner_can_be_checked_on_a_sample_alone():
     (learner,) = [each for each in learners.hardwon_learners() if each.name == "postmortem"]
     check_learner(learner, PROJECT / "docs/examples/shop/docs/incidents/anonymous-admin.md")
 
@@ -91,12 +196,102 @@ class Sound:
         ({"search": lambda self, query: self.rows}, "limit"),
         ({"search": lambda self, query: []}, "finds a record"),
         ({"name": "Loud"}, "lower case"),
+        ({"pins": lambda self, warn: []}, "at least one"),
+        ({"pins": lambda self, warn: [("src/pay.py", "pins.txt")]}, "Path. pair"),
+        ({"failure_rules": lambda self: [{"action": "warn"}]}, "a trigger"),
+        ({"failure_rules": lambda self: [{"trigger": "file_change", "action": "drop"}]}, "action"),
     ],
 )
 def test_a_flawed_provider_is_told_its_broken_promise(flaw, promise):
     check_provider(Sound())
     with pytest.raises(AssertionError, match=promise):
         check_provider(type("Flawed", (Sound,), flaw)())
+
+
+@pytest.mark.parametrize(
+    ("flaw", "promise"),
+    [
+        ({"scan": lambda self: dict(reversed(HistoryProvider.scan(self).items()))}, "newest first"),
+        ({"since": lambda self, base: []}, "the later commits"),
+        ({"blame": lambda self, base: [("src/pay.py", base[:12])]}, "known keys"),
+        ({"citations": lambda self, commits: [(commits[0], "", commits[1:])]}, "only earlier"),
+        ({"lessons": lambda self, commits: commits}, "returns Proposals"),
+        ({"lessons": lambda self, commits: [Proposal(Record())]}, "records are valid"),
+    ],
+)
+def test_a_flawed_history_is_told_its_broken_promise(workspace, flaw, promise):
+    with pytest.raises(AssertionError, match=promise):
+        check_provider(type("Flawed", (HistoryProvider,), flaw)(workspace))
+
+
+def overwrite(self, line, scope):
+    path = InstructionsProvider.instruct(self, line, scope)
+    path.write_text(line, "utf-8")
+    return path
+
+
+@pytest.mark.parametrize(
+    ("flaw", "promise"),
+    [
+        ({"instruct": overwrite}, "keeps the earlier"),
+        ({"instruct": lambda self, line, scope: PROJECT / "AGENTS.md"}, "the file it added to"),
+        ({"instructions": lambda self, warn: [(PROJECT, "team", "Be kind.")]}, "scope is known"),
+    ],
+)
+def test_a_flawed_instruction_source_is_told_its_broken_promise(workspace, flaw, promise):
+    with pytest.raises(AssertionError, match=promise):
+        check_provider(type("Flawed", (InstructionsProvider,), flaw)(workspace))
+
+
+def test_a_provider_that_offers_nothing_does_not_pass():
+    with pytest.raises(AssertionError, match="lists or searches"):
+        check_provider(type("Idle", (), {"name": "idle"})())
+
+
+class FolderLearner:
+    """Knows its input by the folder that it is in."""
+
+    name = description = "folder"
+
+    def understands(self, signal):
+        return float(signal.name.startswith("lessons/"))
+
+    def learn(self, signal):
+        return [Proposal(Record(body="Lock the door."))]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "learns", "promise"),
+    [
+        ({"learn": lambda self, signal: []}, True, "gives a lesson"),
+        ({}, False, "gives no lesson"),
+        ({"understands": lambda self, signal: 0}, False, "is understood"),
+        ({"understands": lambda self, signal: 2}, True, "from 0 to 1"),
+        ({"learn": lambda self, signal: [Record(body="Lock it.")]}, True, "returns Proposals"),
+        ({"pins": lambda self, signal: [signal.path]}, True, "paths as strings"),
+        (
+            {"understands": lambda s, i: b"door" in i.path.read_bytes(), "learn": lambda s, i: []},
+            False,
+            "UTF-16",
+        ),
+    ],
+)
+def test_a_flawed_learner_is_told_its_broken_promise(repo, flaw, learns, promise):
+    sample = repo.write("lessons/door.txt", "Lock the door.\n")
+    check_learner(FolderLearner(), sample, repository=repo.root)
+    flawed = type("Flawed", (FolderLearner,), flaw)()
+    with pytest.raises(AssertionError, match=promise):
+        check_learner(flawed, sample, repository=repo.root, learns=learns)
+
+
+def test_broken_input_reaches_a_learner_that_needs_its_folder(repo):
+    class Fragile(FolderLearner):
+        def learn(self, signal):
+            return [Proposal(Record(**json.loads(signal.text)))]
+
+    sample = repo.write("lessons/door.json", '{"body": "Lock the door."}')
+    with pytest.raises(json.JSONDecodeError):
+        check_learner(Fragile(), sample, repository=repo.root)
 
 
 def test_an_empty_read_only_provider_does_not_pass_by_default(repo):
