@@ -1,7 +1,4 @@
-"""The conformance suite. Call these from your plugin's tests, under any test runner.
-
-Each raises an AssertionError that names the first promise that the plugin broke.
-"""
+"""The conformance suite. Each check raises an AssertionError that names the broken promise."""
 
 from __future__ import annotations
 
@@ -106,7 +103,7 @@ def check_learner(
         _require(bool(found) == learns, f"the sample gives {'a' if learns else 'no'} lesson")
         _require(_learn(learner, signal) == found, "the same input gives the same proposals")
         if repository:
-            workspace = Workspace(shutil.copytree(root, folder, dirs_exist_ok=True))
+            workspace = Workspace(shutil.copytree(root, folder, symlinks=True, dirs_exist_ok=True))
         copy.write_bytes(signal.text.replace("\n", "\r\n").encode("utf-16"))
         encoded = Signal(copy, workspace, ignore_warning)
         same = learner.understands(encoded) and len(_learn(learner, encoded)) == len(found)

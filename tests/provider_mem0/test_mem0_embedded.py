@@ -46,7 +46,9 @@ def test_a_folder_in_use_costs_one_warning(repo, embedder):
     assert "another process has the Qdrant folder open" in warning
 
 
-def test_the_defaults_open_no_socket_and_leave_no_litter(repo, embedder, site, home, monkeypatch):
+def test_the_defaults_open_no_socket_and_leave_no_stray_files(
+    repo, embedder, site, home, monkeypatch
+):
     repo.lesson("retry", "Retry uploads on 503.")
     setups.configure(repo, {"provider": "mem0", "mode": "embedded", "timeout": 300})
     repo.commit()

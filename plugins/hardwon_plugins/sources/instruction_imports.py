@@ -14,9 +14,9 @@ from hardwon import InputError
 from hardwon.plugin import Warn, Workspace, is_secret_file, read_text, redact
 
 MAX_DEPTH = 5
-MAX_TOTAL = 2 * 1024 * 1024
+MAX_TOTAL_CHARS = 2 * 1024 * 1024
 MAX_IMPORTS = 20_000
-MAX_PARSED = 64_000
+MAX_PARSED = 64_000  # Characters of each file that are searched for imports.
 
 _MAX_WARNINGS = 20
 _IMPORT = re.compile(r"(?<![^\s(\[*：，。、（])@((?:\\ |[^\s`，。、；：）！？]){1,512})")
@@ -39,7 +39,7 @@ class InstructionReader:
         self._seen: set[FileId] = set()
         self._stack: list[FileId] = []
         self._resolve = cache(_resolve)
-        self._total = self._imports = self._warnings = 0
+        self._chars = self._imports = self._warnings = 0
 
     def read(self, path: Path) -> str:
         """Return a file's text with its imports expanded, or an empty string if already read."""
@@ -51,7 +51,7 @@ class InstructionReader:
 
     def _expand_file(self, path: Path, file_id: FileId, name: str) -> str:
         text = read_text(path, name=name)
-        self._total += len(text)
+        self._chars += len(text)
         self._seen.add(file_id)
         clean, imports = _parse(text)
         if _IMPORT.search(clean, MAX_PARSED):
@@ -103,7 +103,7 @@ class InstructionReader:
             raise _ImportRefusedError(
                 f"imports go {MAX_DEPTH} levels deep at most; import it higher up"
             )
-        if self._total > MAX_TOTAL:
+        if self._chars > MAX_TOTAL_CHARS:
             raise _ImportRefusedError("the instructions are past the limit of 2 MB; shorten them")
         try:
             return self._expand_file(path, file_id, self._workspace.display(path)), ""

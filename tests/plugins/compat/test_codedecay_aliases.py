@@ -45,7 +45,7 @@ def test_an_alias_previews_unless_it_is_given_apply(repo, memory, alias, status)
     assert [record.status for record in memory.list()] == [status]
 
 
-def test_memory_learn_takes_any_markdown_for_an_incident(repo):
+def test_memory_learn_treats_any_markdown_as_an_incident(repo):
     repo.write("note.md", "# Rate cards\n\nThey are kept for seven years.\n")
     (proposal,) = repo.json("memory-learn", "--input", "note.md")["proposals"]
     assert (proposal["record"]["title"], proposal["source"]) == ("Rate cards", "note.md")

@@ -55,7 +55,7 @@ def test_the_same_failure_in_other_words_strengthens_its_proposal(learn, memory)
     assert record.confidence > first.record.confidence
 
 
-def test_a_pull_request_is_a_regression_only_if_it_tells_of_a_fix(learn):
+def test_a_pull_request_is_a_regression_only_if_it_mentions_a_fix(learn):
     plain = {"title": "Prefix the ids", "files": [{"path": "src/db/ids.py"}]}
     assert by_type(learn({"pullRequests": [plain]})).keys() == {"architecture"}
     fix = plain | {"commits": ["fix the token clash"], "labels": [{"name": "Area: UI"}, "chore"]}
@@ -180,7 +180,7 @@ def test_import_infers_nothing_and_is_active_at_once(take, memory):
     assert len(memory.recall(files="a/b.py").hits) == 4
 
 
-def test_a_later_import_merges_into_its_namesake(take, memory):
+def test_a_later_import_merges_into_the_entry_with_its_title(take, memory):
     old = {"name": "Grams", "description": "Old.", "severity": "high", "files": ["a/*"]}
     take({"invariants": [old]}, apply=True)
     take({"invariants": [{"name": "GRAMS", "description": "New.", "files": ["b/*"]}]}, apply=True)

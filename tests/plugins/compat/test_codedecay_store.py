@@ -115,7 +115,7 @@ def test_events_that_share_an_id_are_all_kept_and_superseded_together(repo, memo
         ("https://git.example/acme/blog", "quarantined"),
     ],
 )
-def test_an_event_about_another_repository_is_set_aside(repo, memory, remote, status):
+def test_an_event_about_another_repository_is_quarantined(repo, memory, remote, status):
     repo.git("remote", "add", "origin", remote)
     serve(repo, learningEvents=[event(scope={"repository": "acme/shop"})])
     assert memory.get("learn_1").status == status
@@ -253,7 +253,7 @@ def test_an_import_keeps_the_wide_pattern_where_a_file_needs_it(repo, memory):
     assert hit.record.provider == "local"
 
 
-def test_importing_a_namesake_keeps_what_the_served_entry_holds(repo, memory):
+def test_importing_a_duplicate_keeps_what_the_served_entry_holds(repo, memory):
     serve(repo, invariants=[CENTS])
     more = {"invariants": [{"name": "Totals are cents", "description": "New.", "files": ["tax"]}]}
     memory.import_records(repo.write("more.json", json.dumps(more)), apply=True)

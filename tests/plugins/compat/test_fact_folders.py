@@ -73,7 +73,7 @@ def test_a_fact_is_promoted_to_the_team_without_a_path_of_this_machine(memory, f
     assert home.name not in (memory.root / fact.location).read_text(encoding="utf-8")
 
 
-def test_global_and_pinned_facts_ride_whole_in_the_prefix(memory, folder, home):
+def test_global_and_pinned_facts_are_whole_in_the_prefix(memory, folder, home):
     fact = "---\nname: tone\ndescription: Tone\nmetadata:\n  type: feedback\n---\nNo emoji."
     write(home / ".reasonix/memory/global", "tone.md", fact)
     assert memory.get("tone").tier == "personal"

@@ -77,7 +77,7 @@ def test_every_part_is_read_in_place_and_only_what_is_live_is_recalled(repo, mem
     assert memory.get("held").review.trail[0].reason == "untrusted"
 
 
-def test_import_moves_everything_over_and_twice_is_once(repo, store):
+def test_import_moves_everything_over_and_a_second_run_changes_nothing(repo, store):
     before, inputs = state(repo), (".teaagent", ".claude/MEMORY.md", store)
     repo.run("import", *inputs)
     assert not (repo.root / ".hardwon").exists()

@@ -42,7 +42,7 @@ def test_reverts_and_fixes_come_before_other_commits_to_a_file(repo, memory):
     assert (found[:2], set(found[2:])) == ([revert, fix], {typo, tidy})
 
 
-def test_a_root_file_is_not_confused_with_its_namesakes(repo, memory):
+def test_a_root_file_is_not_confused_with_others_of_its_name(repo, memory):
     repo.write("Makefile", "all:")
     commit = repo.commit("Build it")[:12]
     assert ids(memory.recall(files="Makefile", history=True)) == [commit]
@@ -81,7 +81,7 @@ def test_a_branch_is_not_shown_its_own_commits(repo, memory):
     assert ids(memory.recall(diff="main", history=True)) == [old]
 
 
-def test_only_new_commits_are_indexed_and_progress_is_told(repo):
+def test_only_new_commits_are_indexed_and_progress_is_reported(repo):
     import_commits(repo.root, [(f"Change {number}", ["a.py"]) for number in range(30)])
     steps = []
     with repo.open(on_progress=lambda _label, done, total: steps.append((done, total))) as memory:
