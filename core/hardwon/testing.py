@@ -19,13 +19,16 @@ from hardwon._model.report import Item, Report
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._plugins.protocols import (
     Committed,
+    FailureRuleSource,
+    History,
+    InstructionSource,
     Listing,
+    PinSource,
     Renderer,
     Searching,
     SignalLearner,
     Writing,
 )
-from hardwon._plugins.protocols import FailureRuleSource, History, InstructionSource, PinSource
 from hardwon._plugins.signal import Proposal, Signal
 from hardwon._system.workspace import Workspace
 
@@ -238,10 +241,9 @@ def _load_all(provider: Listing) -> list[Record]:
     return [r for key in sorted(provider.scan()) for r in provider.load(key, ignore_warning)]
 
 
-def _check_records(records: Iterable[object]) -> None:
+def _check_records(records: Iterable[Record]) -> None:
     for record in records:
-        if not isinstance(record, Record):
-            raise AssertionError(f"broken promise: a Record is returned, not {record!r:.80}")
+        _require(isinstance(record, Record), f"a Record is returned, not {record!r:.80}")
         try:
             parse_record(record.stored(), record.id or record.title)
         except InputError as error:
