@@ -1,14 +1,4 @@
-"""Everything hardwon raises on purpose.
-
-HardwonError
-├── UsageError      an argument makes no sense
-├── InputError      a file or text cannot be read
-├── NotFoundError   no record has that id, or several do
-├── LifecycleError  a review step is impossible from the record's status
-├── StoreError      a write failed, and what was there is intact
-├── GitError        git is missing, or refused
-└── ProviderError   a plugin, or the service behind it, failed
-"""
+"""The errors that hardwon raises, and the type of a warning callback."""
 
 from collections.abc import Callable
 
@@ -20,11 +10,11 @@ def ignore_warning(_warning: str) -> None:
 
 
 class HardwonError(Exception):
-    """The base of the tree. A message says what went wrong, where, and what to do next."""
+    """The base of all hardwon errors. A message says what went wrong, where, and what to do."""
 
 
 class UsageError(HardwonError, ValueError):
-    """An argument makes no sense."""
+    """An argument is invalid."""
 
 
 class InputError(HardwonError):
@@ -36,15 +26,15 @@ class NotFoundError(HardwonError, LookupError):
 
 
 class LifecycleError(HardwonError):
-    """A review step is impossible from the record's status."""
+    """A review action is not allowed for the record's status."""
 
 
 class StoreError(HardwonError):
-    """A write failed, and what was there is intact."""
+    """A write failed. The existing data is intact."""
 
 
 class GitError(HardwonError):
-    """Git is missing, or refused."""
+    """Git is missing, or a git command failed."""
 
 
 class ProviderError(HardwonError):

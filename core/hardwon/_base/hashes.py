@@ -4,7 +4,7 @@ import json
 
 
 def short_hash(value: object, length: int) -> str:
-    """The start of the SHA-256 of any value that JSON can hold."""
+    """Return the first `length` hex digits of the SHA-256 of a JSON-serializable value."""
     import hashlib
 
     return hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:length]

@@ -1,6 +1,4 @@
-"""Turning bytes into text as their author meant it, and making text safe to show."""
-
-from __future__ import annotations
+"""Decoding, cleaning and splitting text."""
 
 import codecs
 import json
@@ -15,10 +13,10 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_LEGACY = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932", "cp949", "big5"]
+_LEGACY_ENCODINGS = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932", "cp949", "big5"]
 
-# Escape sequences, then controls and whatever is invisible or reorders its neighbours.
-# The two joiners stay: Persian, Indic scripts and emoji are spelled with them.
+# Escape sequences, then control, invisible and bidirectional characters.
+# The two zero-width joiners are kept, because Persian, Indic scripts and emoji need them.
 _ESCAPES = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
 _HIDDEN = (
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
@@ -27,11 +25,11 @@ _HIDDEN = (
 
 
 def detect_encoding(data: bytes) -> str | None:
-    """The encoding of `data`, which may be only the start of a file. None means binary."""
+    """Return the encoding of `data`, which may be only the start of a file, or None if binary."""
     for bom, name in _BOMS:
         if data.startswith(bom):
             return name
-    if data.count(0) > len(data) / 200:  # Fewer are strays, as logs have them.
+    if data.count(0) > len(data) / 200:  # A few stray NUL bytes are common in logs.
         half = len(data) / 2
         even, odd = data[::2].count(0) / half, data[1::2].count(0) / half
         if max(even, odd) > 0.3 and min(even, odd) < 0.05:
@@ -59,12 +57,12 @@ def _legacy_encoding(data: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     foreign = b"\n".join(line for line in data[:262144].splitlines() if not line.isascii())
-    best = from_bytes(foreign, cp_isolation=_LEGACY).best()
+    best = from_bytes(foreign, cp_isolation=_LEGACY_ENCODINGS).best()
     return best.encoding if best else "cp1252"
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text in `data`, with `\\n` line ends. `name` is for the error that binary data gets."""
+    """Decode `data` and normalize line ends to `\\n`. Raise InputError about `name` if binary."""
     encoding = detect_encoding(data)
     if encoding is None:
         raise InputError(f"{name}: this is binary data, not text; save it as UTF-8")
@@ -73,14 +71,14 @@ def decode(data: bytes, name: str) -> str:
 
 
 def printable(text: str) -> str:
-    """`text` without escape codes, controls, or invisible and bidirectional characters."""
+    """Remove escape codes, control characters, and invisible or bidirectional characters."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(f"{_ESCAPES}|{_HIDDEN}", "", text)
 
 
 def shorten(text: str, length: int) -> str:
-    """`text` in at most `length` characters, cut between words where it has any."""
+    """Truncate `text` to at most `length` characters, between words if possible."""
     if len(text) <= length:
         return text
     start = text[: max(length - 1, 0)]
@@ -89,31 +87,30 @@ def shorten(text: str, length: int) -> str:
 
 
 def one_line(text: str) -> str:
-    """`text` with each run of white space made a single space."""
+    """Replace each run of white space with a single space."""
     return " ".join(text.split())
 
 
 def count(number: int, noun: str) -> str:
-    """`1 lesson`, `2 lessons`."""
+    """Return a number with its noun, such as `1 lesson` or `2 lessons`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def as_text(value: object) -> str:
-    """A scalar as it was spelled in the file."""
+    """Return a string unchanged, and any other value as JSON."""
     return value if isinstance(value, str) else json.dumps(value, default=str)
 
 
 def split_list(text: str) -> list[str]:
-    """The items of `a, b`. A comma inside braces, brackets or quotes separates nothing."""
+    """Split `a, b` at its commas, except those inside braces, brackets or quotes."""
     items, depth, quote, start = [], 0, "", 0
     for match in re.finditer(r"""[][{}(),"']""", text):
         char = match[0]
         if quote:
             quote = "" if char == quote else quote
         elif char in "\"'":
-            quote = (
-                char if text[max(start, match.start() - 8) : match.start()].strip() == "" else ""
-            )
+            before = text[max(start, match.start() - 8) : match.start()]
+            quote = "" if before.strip() else char
         elif char != ",":
             depth = depth + 1 if char in "[{(" else max(depth - 1, 0)
         elif not depth:

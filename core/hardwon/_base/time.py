@@ -1,35 +1,36 @@
-"""Times and durations, as people write them and as records keep them."""
-
-from __future__ import annotations
+"""Parsing and formatting times and durations."""
 
 import re
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from hardwon._base.errors import UsageError
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
 
 
 def now() -> str:
-    """The present, as records keep it."""
+    """Return the current UTC time in ISO 8601."""
     return _iso(datetime.now(UTC))
 
 
 def after(ttl: str | timedelta) -> str:
-    """The time at which something that lives for `ttl`, such as `7d`, expires."""
+    """Return the ISO 8601 time that is `ttl`, such as `7d`, from now."""
     try:
         if isinstance(ttl, str):
             match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdwy])", ttl.strip().lower())
             if not match:
                 raise UsageError(f'"{ttl}" is not a time to live; write it like 90m, 12h or 7d')
-            ttl = timedelta(seconds=float(match[1]) * _UNITS[match[2]])
+            ttl = timedelta(seconds=float(match[1]) * _UNIT_SECONDS[match[2]])
         return _iso(datetime.now(UTC) + ttl)
     except OverflowError:
-        raise UsageError(f'"{ttl}" is too long; leave it out for a record that stays') from None
+        raise UsageError(
+            f'"{ttl}" is too long; leave it out for a record that never expires'
+        ) from None
 
 
 def seconds(time: str | None) -> float | None:
-    """A record's time as seconds since the epoch. One without a zone is in UTC."""
+    """Convert an ISO 8601 time to seconds since the epoch. Assume UTC if it has no zone."""
     if not time:
         return None
     moment = datetime.fromisoformat(time)
@@ -37,9 +38,9 @@ def seconds(time: str | None) -> float | None:
 
 
 def parse_time(value: str | float) -> str:
-    """ISO 8601 for a date in any common spelling, or for seconds since the epoch.
+    """Convert a date in any common format, or seconds since the epoch, to ISO 8601.
 
-    Raises ValueError for anything else, and for a date such as 03/04/2026 that reads two ways.
+    Raises ValueError for anything else, and for an ambiguous date such as 03/04/2026.
     """
     text = str(value).strip()
     if re.fullmatch(r"\d{9,11}(\.\d+)?", text):
@@ -47,7 +48,7 @@ def parse_time(value: str | float) -> str:
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        moment = _spelled_out(text)
+        moment = _parse_free_form(text)
     else:
         if re.match(r"\d{4}-\d\d-\d\d($|T)", text):
             return text
@@ -55,22 +56,20 @@ def parse_time(value: str | float) -> str:
     return moment.isoformat() if has_clock else moment.date().isoformat()
 
 
-def _spelled_out(text: str) -> datetime:
+def _parse_free_form(text: str) -> datetime:
     from dateutil import parser
 
     def read(year: int, *, day_first: bool) -> datetime:
-        default = datetime(year, 1, 1)
-        return parser.parse(text, default=default, dayfirst=day_first, tzinfos=zone)
+        parse = partial(parser.parse, tzinfos=lambda _name, offset: offset or 0)
+        return parse(text, default=datetime(year, 1, 1), dayfirst=day_first)
 
-    def zone(_name: str | None, offset: int | None) -> int:
-        return offset or 0
-
+    # Dots between the numbers are a European habit, where the day comes first.
+    dotted = bool(re.match(r"\d\d?\.\d\d?\.", text))
     try:
         if len(text) > 80:
             raise ValueError
-        # Dots between the numbers are a European habit, where the day comes first.
-        moment = read(2000, day_first=bool(re.match(r"\d\d?\.\d\d?\.", text)))
-        if moment != read(2004, day_first=bool(re.match(r"\d\d?\.\d\d?\.", text))):
+        moment = read(2000, day_first=dotted)
+        if moment != read(2004, day_first=dotted):  # The text has no year.
             raise ValueError
         moment.timestamp()
     except (ValueError, OverflowError, OSError):

@@ -1,6 +1,4 @@
-"""The steps of review, and which may follow which."""
-
-from __future__ import annotations
+"""The review actions, and the states in which each is allowed."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +23,7 @@ STEPS: dict[str, tuple[tuple[str, ...], Status | None]] = {
 
 
 def allowed(record: Record) -> list[str]:
-    """The steps that the record can take next."""
+    """Return the review actions that are allowed for the record."""
     state: str = record.status
     if state == "approved" and record.edited:
         state = "edited"
@@ -37,7 +35,7 @@ def allowed(record: Record) -> list[str]:
 def advance(
     record: Record, action: str, actor: str, reason: str = "", evidence: Sequence[str] = ()
 ) -> Record:
-    """The record after one step, in the tier where it then belongs."""
+    """Apply a review action, and return the record with its new status and tier."""
     if action not in (possible := allowed(record)):
         instead = (
             f"it can take: {', '.join(possible)}" if possible else "write a new record instead"
@@ -45,35 +43,32 @@ def advance(
         raise LifecycleError(f"cannot {action} {record.id}, which is {record.status}; {instead}")
     review = record.review or Review(status="approved")
     status = STEPS[action][1] or _before_quarantine(review)
-    step = Step(
-        action=action, actor=_name(actor), time=now(), reason=reason, evidence=tuple(evidence)
-    )
+    step = _new_step(action, actor, reason, evidence)
     if action == "quarantine":
         step = replace(step, extra={"from": record.status})
     review = replace(review, status=status, trail=(*review.trail, step))
     if action == "approve":
         review = replace(review, digest=record.digest)
         record = replace(record, origin=replace(record.origin, trust_class=HUMAN_APPROVED))
-    return replace(record, review=review, tier=_tier(record, action, status))
+    return replace(record, review=review, tier=_tier_after(record, action, status))
 
 
 def proposed(record: Record, actor: str, reason: str, status: Status = "proposed") -> Record:
-    """A new record as it enters review."""
-    step = Step(action="propose", actor=_name(actor), time=now(), reason=reason)
+    """Return the record with a new review, whose trail starts with `propose`."""
+    step = _new_step("propose", actor, reason)
     due = record.review.due if record.review else None
     return replace(record, review=Review(status=status, due=due, trail=(step,)))
 
 
 def noted(review: Review, action: str, actor: str) -> Review:
-    """The review with one more line in its trail, and the same status."""
-    return replace(
-        review, trail=(*review.trail, Step(action=action, actor=_name(actor), time=now()))
-    )
+    """Append an entry to the review's trail without changing its status."""
+    return replace(review, trail=(*review.trail, _new_step(action, actor)))
 
 
-def _name(actor: str) -> str:
-    """Redaction would leave nothing of an e-mail address, so the trail keeps its first half."""
-    return re.sub(r"(?<=\w)@[\w.-]+", "", actor)
+def _new_step(action: str, actor: str, reason: str = "", evidence: Sequence[str] = ()) -> Step:
+    # Redaction would remove a whole e-mail address, so keep only the part before the @.
+    name = re.sub(r"(?<=\w)@[\w.-]+", "", actor)
+    return Step(action=action, actor=name, time=now(), reason=reason, evidence=tuple(evidence))
 
 
 def _before_quarantine(review: Review) -> Status:
@@ -81,12 +76,12 @@ def _before_quarantine(review: Review) -> Status:
     return "proposed" if last and last.extra.get("from") == "proposed" else "approved"
 
 
-def _tier(record: Record, action: str, status: Status) -> str:
+def _tier_after(record: Record, action: str, status: Status) -> str:
     if record.tier == "personal":
         return "personal"
     if action == "approve":
         return "project"
     if record.provider == LOCAL:
         return record.tier
-    # A copy of another tool's record, which shadows it. Git holds no litter.
+    # This copy will shadow another tool's record. Keep rejected copies out of git.
     return "project" if record.tier == "project" and status != "rejected" else "private"

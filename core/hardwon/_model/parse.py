@@ -1,6 +1,4 @@
-"""The door to validation, which opens pydantic only when something walks through."""
-
-from __future__ import annotations
+"""Building records from unvalidated values. pydantic is imported only on first use."""
 
 import re
 from collections.abc import Mapping
@@ -15,7 +13,7 @@ from hardwon._model.record import Record
 def parse_record(
     values: Mapping[str, Any], name: str, warn: Warn | None = None, *, text: str = ""
 ) -> Record:
-    """Make a record from loose values, such as front matter or a line of JSON.
+    """Validate values, such as front matter or a line of JSON, and return a record.
 
     With `warn`, a bad field is reported and left unset; without, it raises InputError. Messages
     start with `name`, and with the key's line where the source `text` is given.
@@ -33,7 +31,7 @@ def parse_record(
 
 
 def mint_id(title: str, identity: object) -> str:
-    """A readable id. Two clones mint the same one only for the same `identity`."""
+    """Return a readable id: a slug of the title, then a hash of `identity`."""
     import unicodedata
 
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()

@@ -1,6 +1,4 @@
-"""The one type that every lesson has, whoever wrote it and wherever it is kept."""
-
-from __future__ import annotations
+"""The Record type, which holds a lesson from any source."""
 
 import json
 from collections.abc import Mapping
@@ -8,7 +6,6 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from hardwon._base.hashes import short_hash
-from hardwon._base.value import Value
 
 FORMAT = 1
 
@@ -20,17 +17,34 @@ Status = Literal[
 TIERS = ("project", "private", "personal")
 LOCAL = "local"  # The provider that hardwon writes to.
 
-# Trust classes that the core acts on. The field itself is an open word.
+# Trust classes that the core acts on. The field itself accepts any word.
 AGENT_WRITTEN = "agent-proposal-untrusted"
 HUMAN_APPROVED = "human-approved"
 
-_STAMPS = ("provider", "tier", "location", "withheld")
+NOT_STORED = ("provider", "tier", "location", "withheld")
 
-# What an approval vouches for. Stored digests depend on this list: it can never change.
+# The fields that an approval covers. Stored digests depend on this list, so it can never change.
 _DIGESTED = (
     *("type", "title", "body", "severity", "checks", "command"),
     *("tags", "files", "areas", "routes", "anchors", "supersedes"),
 )
+
+
+class Value:
+    """Equality, hash and repr for a `dataclass(frozen=True, eq=False, repr=False)`.
+
+    `dataclass` would compile these for each class at every start, slowing the prompt hook.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(part for part in vars(self).values() if not isinstance(part, Mapping)))
+
+    def __repr__(self) -> str:
+        parts = ", ".join(f"{name}={part!r}" for name, part in vars(self).items())
+        return f"{type(self).__name__}({parts})"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -50,7 +64,7 @@ class Origin(Value):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Step(Value):
-    """One line of an audit trail."""
+    """One entry in an audit trail."""
 
     action: str
     actor: str = ""
@@ -62,7 +76,7 @@ class Step(Value):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Review(Value):
-    """Where a record stands in review, and how it got there."""
+    """A record's review status and audit trail."""
 
     status: Status
     digest: str | None = None
@@ -108,7 +122,7 @@ class Record(Value):
 
     @property
     def status(self) -> Status:
-        """Where the record stands. One that never went through review counts as approved."""
+        """The review status. A record that was never reviewed counts as approved."""
         if self.withheld and not self.edited:
             return "superseded" if self.withheld.startswith("superseded") else "expired"
         return self.review.status if self.review else "approved"
@@ -135,27 +149,27 @@ class Record(Value):
         return approved is not None and approved != self.digest
 
     def stored(self) -> dict[str, Any]:
-        """The fields that are set, unknown keys included: what a provider should keep."""
-        return _plain(self, sparse=True)
+        """Return what a provider should store: the fields that are set, and any unknown keys."""
+        return _to_dict(self, sparse=True)
 
     def to_json(self) -> dict[str, Any]:
-        """Every field, set or not, with the status and where the record was found."""
-        stamps = {name: getattr(self, name) for name in _STAMPS}
-        return _plain(self, sparse=False) | {"format": FORMAT, "status": self.status} | stamps
+        """Return every field, set or not, with the status and where the record was found."""
+        stamps = {name: getattr(self, name) for name in NOT_STORED}
+        return _to_dict(self, sparse=False) | {"format": FORMAT, "status": self.status} | stamps
 
     def pack(self) -> str:
-        """The record as text for `unpack`. For caches: this is not a stored format."""
+        """Serialize the record for `unpack`. Use this only for caches: the format may change."""
         return json.dumps(
-            self, default=lambda part: {k: v for k, v in vars(part).items() if _set(v)}
+            self, default=lambda part: {k: v for k, v in vars(part).items() if _is_set(v)}
         )
 
     @classmethod
     def unpack(cls, packed: str) -> Self:
-        """The inverse of `pack`. It validates nothing, which keeps pydantic off the fast path."""
-        values = _tuples(json.loads(packed))
-        values["origin"] = Origin(**_tuples(values["origin"]))
+        """Deserialize the output of `pack`. It skips validation, to avoid importing pydantic."""
+        values = _lists_to_tuples(json.loads(packed))
+        values["origin"] = Origin(**_lists_to_tuples(values["origin"]))
         if review := values.get("review"):
-            trail = tuple(Step(**_tuples(step)) for step in review.get("trail", ()))
+            trail = tuple(Step(**_lists_to_tuples(step)) for step in review.get("trail", ()))
             values["review"] = Review(**review | {"trail": trail})
         return cls(**values)
 
@@ -170,24 +184,24 @@ def is_severe(severity: str | None) -> bool:
     return severity_rank(severity) >= severity_rank("high")
 
 
-def _set(value: object) -> bool:
+def _is_set(value: object) -> bool:
     return value not in (None, "", (), [], {})
 
 
-def _tuples(values: dict[str, Any]) -> dict[str, Any]:
+def _lists_to_tuples(values: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
 
 
-def _plain(part: Record | Origin | Review | Step, *, sparse: bool) -> dict[str, Any]:
+def _to_dict(part: Record | Origin | Review | Step, *, sparse: bool) -> dict[str, Any]:
     def convert(value: object) -> object:
         if isinstance(value, Origin | Review | Step):
-            return _plain(value, sparse=sparse)
+            return _to_dict(value, sparse=sparse)
         if isinstance(value, tuple | list):
             return [convert(item) for item in value]
         return dict(value) if isinstance(value, Mapping) else value
 
-    names = (f.name for f in fields(part) if f.name != "extra" and f.name not in _STAMPS)
+    names = (f.name for f in fields(part) if f.name != "extra" and f.name not in NOT_STORED)
     known = {name: convert(getattr(part, name)) for name in names}
     if sparse:
-        known = {name: value for name, value in known.items() if _set(value)}
+        known = {name: value for name, value in known.items() if _is_set(value)}
     return known | {key: value for key, value in part.extra.items() if key not in known}

@@ -1,12 +1,10 @@
-"""What renderers are given to show, for every command but `recall`."""
-
-from __future__ import annotations
+"""The result type that renderers receive from every command except `recall`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hardwon._base.value import Value
+from hardwon._model.record import Value
 
 
 class Item(NamedTuple):
@@ -23,7 +21,7 @@ class Report(Value):
 
     Attributes:
         kind: The command's name.
-        data: Its JSON, less the warnings.
+        data: The JSON output, without the warnings.
         summary: What happened, in a line.
         items: The details.
         hint: What to do next.

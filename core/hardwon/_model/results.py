@@ -1,19 +1,16 @@
-"""What a recall asks, and what it answers."""
-
-from __future__ import annotations
+"""The query and result types of a recall."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from hardwon._base.value import Value
-from hardwon._model.record import Record
+from hardwon._model.record import Record, Value
 
 Freshness = Literal["fresh", "moved", "changed", "gone"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Query(Value):
-    """The change at hand.
+    """The task or change to recall lessons for.
 
     Attributes:
         task: What someone is about to do, in their own words.
@@ -22,7 +19,7 @@ class Query(Value):
         tags: Only records with all of these are wanted.
         code: The changed lines and the symbols around them, when there is a diff.
         base: The commit that the diff starts from.
-        limit: How many hits are wanted. None is all of them.
+        limit: The maximum number of hits, or None for no limit.
     """
 
     task: str = ""
@@ -40,7 +37,7 @@ class Hit(Value):
 
     Attributes:
         record: The lesson.
-        why: Each reason that it is here.
+        why: The reasons that it was recalled.
         freshness: Whether the code that it is about is still there, as it was.
         files: The files of the change that fall within its scope.
     """
@@ -65,7 +62,7 @@ class Hit(Value):
 
 
 class Check(NamedTuple):
-    """Something to verify or to run, and the record that asks for it."""
+    """Something to verify or to run, and the id of the record that it comes from."""
 
     text: str
     record_id: str
@@ -80,11 +77,11 @@ class Suppressed(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Recall(Value):
-    """The answer to a recall.
+    """The result of a recall.
 
     Attributes:
         hits: The repository's lessons, best first.
-        external: What external providers said, kept apart.
+        external: The hits from external providers.
         suppressed: A branch's unreviewed changes to lessons and, on request, all that is withheld.
         omitted: How many more hits the limit or the budget cut.
         warnings: What went wrong without stopping the recall.
@@ -100,7 +97,7 @@ class Recall(Value):
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        """The hits' checks and commands, each once. hardwon never runs them."""
+        """The hits' checks and commands, without duplicates. hardwon never runs them."""
         found: dict[str, Check] = {}
         for record in (hit.record for hit in self.hits):
             texts = [*record.checks, *filter(None, [record.command])]

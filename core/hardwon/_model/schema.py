@@ -1,6 +1,4 @@
-"""Validation at the edge: loose values from files, flags and plugins become a Record."""
-
-from __future__ import annotations
+"""The pydantic models that validate values from files, flags and plugins into a Record."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +19,7 @@ from hardwon._base.errors import InputError
 from hardwon._base.text import as_text, one_line, printable, shorten, split_list
 from hardwon._base.time import parse_time
 from hardwon._model.matching import normalize_pattern
-from hardwon._model.record import FORMAT, Origin, Record, Review, Severity, Status, Step
+from hardwon._model.record import FORMAT, NOT_STORED, Origin, Record, Review, Severity, Status, Step
 
 MAX_ITEMS = 5000
 MAX_ID = 200
@@ -34,7 +32,6 @@ _SPELLINGS = {
     "audit": "trail",
     "audittrail": "trail",
 }
-_NOT_STORED = ("provider", "tier", "location", "withheld")
 
 
 def _text(value: object) -> str:
@@ -47,29 +44,29 @@ def _text(value: object) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _sentences(value: object) -> list[str]:
+def _unique_texts(value: object) -> list[str]:
     items = value if isinstance(value, list | tuple) else [value]
     if len(items) > MAX_ITEMS:
         raise ValueError(f"has more than {MAX_ITEMS:,} items")
     return list(dict.fromkeys(text for item in items if (text := _text(item).strip())))
 
 
-def _words(value: object) -> list[str]:
-    return _sentences(split_list(value) if isinstance(value, str) else value)
+def _comma_list(value: object) -> list[str]:
+    return _unique_texts(split_list(value) if isinstance(value, str) else value)
 
 
-def _each(change: Any) -> AfterValidator:
+def _map_items(change: Any) -> AfterValidator:
     return AfterValidator(lambda items: tuple(dict.fromkeys(filter(None, map(change, items)))))
 
 
-def _bare(place: str) -> str:
-    """A path without the backticks of Markdown, or the quotes of a word processor, around it."""
+def _unquote_path(place: str) -> str:
+    """Strip Markdown backticks or typographic quotes from around a path."""
     wrapped = re.fullmatch(r"[`“‘]([^`“”‘’]+)[`”’]", place)
     return wrapped[1].strip() if wrapped else place
 
 
 def _anchor(anchor: str) -> str:
-    path, mark, symbol = _bare(anchor).partition("::")
+    path, mark, symbol = _unquote_path(anchor).partition("::")
     return path.replace("\\", "/").removeprefix("./") + mark + symbol
 
 
@@ -88,9 +85,9 @@ Text = Annotated[str, BeforeValidator(lambda value: _text(value).strip())]
 Line = Annotated[str, BeforeValidator(lambda value: one_line(_text(value)))]
 Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
 Time = Annotated[str, BeforeValidator(lambda value: parse_time(_text(value)))]
-Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
-Sentences = Annotated[tuple[str, ...], BeforeValidator(_sentences)]
-Patterns = Annotated[Words, _each(lambda pattern: normalize_pattern(_bare(pattern)))]
+Words = Annotated[tuple[str, ...], BeforeValidator(_comma_list)]
+Sentences = Annotated[tuple[str, ...], BeforeValidator(_unique_texts)]
+Patterns = Annotated[Words, _map_items(lambda pattern: normalize_pattern(_unquote_path(pattern)))]
 
 
 class _Model(BaseModel):
@@ -99,7 +96,7 @@ class _Model(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def fold_keys(cls, values: Any) -> Any:
-        """Give known keys their own spelling, and drop those that are left empty."""
+        """Normalize the spelling of known keys, and drop those with empty values."""
         if not isinstance(values, Mapping):
             return values
         known, folded = cls.model_fields, {}
@@ -131,7 +128,7 @@ class OriginModel(_Model):
 
 
 class StepModel(_Model):
-    """One line of the audit trail."""
+    """One entry in the audit trail."""
 
     action: Line
     actor: Line = ""
@@ -141,7 +138,7 @@ class StepModel(_Model):
 
 
 class ReviewModel(_Model):
-    """Where the record stands in review. A record without this counts as approved."""
+    """The review status and audit trail. A record without this counts as approved."""
 
     status: Annotated[Status, Lower]
     digest: Line | None = None
@@ -155,17 +152,19 @@ class RecordModel(_Model):
     model_config = ConfigDict(title="hardwon record")
 
     id: Line = Field("", description="Unique in the store. The file's name where absent.")
-    type: Annotated[str, Lower] = Field("note", description="An open word, such as invariant.")
+    type: Annotated[str, Lower] = Field("note", description="Any word, such as invariant.")
     title: Line = Field("", description="One line. The start of the body where absent.")
     body: Annotated[str, BeforeValidator(_text)] = Field("", description="Markdown.")
     tags: Words = ()
     files: Patterns = Field((), description="File patterns.")
-    areas: Annotated[Words, _each(str.lower)] = ()
-    routes: Annotated[Words, _each(lambda route: _bare(route).partition("?")[0])] = ()
+    areas: Annotated[Words, _map_items(str.lower)] = ()
+    routes: Annotated[Words, _map_items(lambda route: _unquote_path(route).partition("?")[0])] = ()
     severity: Annotated[Severity, Lower] | None = None
-    checks: Sentences = Field((), description="What shows that the lesson was heeded.")
+    checks: Sentences = Field((), description="How to verify the lesson was followed.")
     command: Text | None = Field(None, description="Shown, never run.")
-    anchors: Annotated[Words, _each(_anchor)] = Field((), description="path::symbol, path:10-24.")
+    anchors: Annotated[Words, _map_items(_anchor)] = Field(
+        (), description="path::symbol, path:10-24."
+    )
     fingerprints: dict[str, Line] = Field({}, description="Anchor to scheme:hash.")
     confidence: Annotated[float, Field(ge=0, le=1), BeforeValidator(_confidence)] | None = None
     created: Time | None = None
@@ -177,37 +176,34 @@ class RecordModel(_Model):
 
 
 def validate(values: Mapping[str, Any], name: str) -> tuple[Record, dict[str, str]]:
-    """A record, and what is wrong with each field that had to be left unset.
+    """Return a record, and an error message for each invalid field, which is left unset.
 
-    The bad values stay in `extra`, so a rewrite loses nothing. A record is refused outright
-    where reading on would show something that was not approved, or was not understood.
+    Invalid values stay in `extra`, so a rewrite loses nothing. Raise InputError if ignoring a
+    field could show a record that was not approved or was misread.
     """
     given = RecordModel.fold_keys(values)  # type: ignore[operator]
-    _check_format(given.pop("format", FORMAT), name)
-    given = _with_status({key: value for key, value in given.items() if key not in _NOT_STORED})
+    if (version := as_text(given.pop("format", FORMAT))) not in (str(FORMAT), f"{FORMAT}.0"):
+        raise InputError(
+            f"{name}: written in format {shorten(version, 20)}, and this hardwon reads "
+            f"format {FORMAT}; upgrade hardwon to use it"
+        )
+    given = _expand_short_forms(
+        {key: value for key, value in given.items() if key not in NOT_STORED}
+    )
     problems: dict[str, str] = {}
     try:
         model = RecordModel.model_validate(given)
     except ValidationError as error:
         problems = {str(each["loc"][0]): describe(each) for each in error.errors()}
         if fatal := next((problems[k] for k in ("id", "body", "review") if k in problems), None):
-            raise InputError(f"{name}: {fatal}; mend it, and the record will load") from None
+            raise InputError(f"{name}: {fatal}; fix it, and the record will load") from None
         model = RecordModel.model_validate({k: v for k, v in given.items() if k not in problems})
-    fields = model.values()
-    fields["extra"] |= {key: given[key] for key in problems}
-    return _record(model, fields, name), problems
+    record = _build_record(model, name)
+    return replace(record, extra={**record.extra, **{k: given[k] for k in problems}}), problems
 
 
-def _check_format(version: object, name: str) -> None:
-    if as_text(version) not in (str(FORMAT), f"{FORMAT}.0"):
-        raise InputError(
-            f"{name}: written in format {shorten(as_text(version), 20)}, and this hardwon reads "
-            f"format {FORMAT}; upgrade hardwon to use it"
-        )
-
-
-def _with_status(given: dict[str, Any]) -> dict[str, Any]:
-    """Understand the short forms `status: proposed`, `review: proposed` and `origin: a.md`."""
+def _expand_short_forms(given: dict[str, Any]) -> dict[str, Any]:
+    """Expand the short forms `status: proposed`, `review: proposed` and `origin: a.md`."""
     for key, meaning in (("review", "status"), ("origin", "source")):
         if isinstance(given.get(key), str):
             given[key] = {meaning: given[key]}
@@ -220,7 +216,8 @@ def _with_status(given: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _record(model: RecordModel, fields: dict[str, Any], name: str) -> Record:
+def _build_record(model: RecordModel, name: str) -> Record:
+    fields = model.values()
     del fields["format"]
     fields["origin"] = Origin(**model.origin.values()) if model.origin else Origin()
     if model.review:
@@ -228,7 +225,7 @@ def _record(model: RecordModel, fields: dict[str, Any], name: str) -> Record:
         fields["review"] = replace(Review(**model.review.values()), trail=trail)
     body = model.body.rstrip()
     body = body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :]
-    fields["body"], fields["title"] = body, model.title or _title(body)
+    fields["body"], fields["title"] = body, model.title or _title_from_body(body)
     fields["type"], fields["command"] = model.type or "note", model.command or None
     if not fields["title"]:
         raise InputError(f"{name}: there is no text; give the record a title or a body")
@@ -237,7 +234,7 @@ def _record(model: RecordModel, fields: dict[str, Any], name: str) -> Record:
     return Record(**fields)
 
 
-def _title(body: str) -> str:
+def _title_from_body(body: str) -> str:
     line = next((x for x in body[:4000].split("\n") if re.search(r"\w", x)), body[:100])
     line = one_line(re.sub(r"^\s*(?:#+|[-*>]) ", "", line))
     sentence = line if len(line) <= 100 else re.split(r"(?<=[.!?。]) ", line, maxsplit=1)[0]
@@ -245,7 +242,7 @@ def _title(body: str) -> str:
 
 
 def describe(error: Mapping[str, Any]) -> str:
-    """One of pydantic's errors as a sentence that names the key and the value."""
+    """Format a pydantic error as a sentence that names the key and the value."""
     key = ".".join(map(str, error["loc"]))
     if error["type"] == "missing":
         return f"{key} is missing"

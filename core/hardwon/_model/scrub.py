@@ -1,6 +1,4 @@
-"""Redacting every text in a record, wherever in it a secret may sit."""
-
-from __future__ import annotations
+"""Redacting secrets from every field of a record."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,16 +8,16 @@ from hardwon._model.parse import mint_id, parse_record
 from hardwon._model.record import Record
 from hardwon._model.redact import redact
 
-_HASHES = ("fingerprints", "digest")
+_HASH_KEYS = ("fingerprints", "digest")
 
 
 def scrub(values: Mapping[str, Any], name: str, warn: Warn, *, strict: bool = False) -> Record:
-    """A valid record without secrets. A bad field raises if `strict`, and else is left unset.
+    """Redact and validate a record. A bad field raises if `strict`, and else is left unset.
 
     Redaction comes first, so no title or id is ever cut from the middle of a secret.
     """
     kinds: set[str] = set()
-    clean = _walk(values, kinds)
+    clean = _redact(values, kinds)
     if clean.get("id") != values.get("id"):
         clean["id"] = mint_id("", values["id"])
     record = parse_record(clean, name, None if strict else warn)
@@ -30,14 +28,14 @@ def scrub(values: Mapping[str, Any], name: str, warn: Warn, *, strict: bool = Fa
 
 def redact_values(value: Any) -> Any:
     """Return parsed JSON or YAML with the secrets removed from every string in it."""
-    return _walk(value, set())
+    return _redact(value, set())
 
 
-def _walk(value: Any, kinds: set[str], key: str = "") -> Any:
+def _redact(value: Any, kinds: set[str], key: str = "") -> Any:
     if isinstance(value, Mapping):
-        return {k: v if k in _HASHES else _walk(v, kinds, str(k)) for k, v in value.items()}
+        return {k: v if k in _HASH_KEYS else _redact(v, kinds, str(k)) for k, v in value.items()}
     if isinstance(value, list | tuple):
-        return [_walk(item, kinds, key) for item in value]
+        return [_redact(item, kinds, key) for item in value]
     if not isinstance(value, str):
         return value
     # An unknown key can be what makes its value a secret, as in `password: hunter2`.

@@ -1,14 +1,11 @@
-"""The repository's settings: found, cached, and held as plain values."""
-
-from __future__ import annotations
+"""Finding, loading and caching the repository's config."""
 
 import os
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from hardwon._system.cache import cached
-from hardwon._system.files import file_version, read_text
+from hardwon._system.files import cached, file_version, read_text
 from hardwon._system.workspace import Workspace
 
 DEFAULT_FAILURE_TTL = "30d"
@@ -51,32 +48,29 @@ class Config(NamedTuple):
 
 
 def fold(key: str) -> str:
-    """`apiKeyEnv`, `api_key_env` and `API-KEY-ENV` are one key."""
+    """Normalize a key, so that `apiKeyEnv`, `api_key_env` and `API-KEY-ENV` compare equal."""
     return key.lower().replace("_", "").replace("-", "")
 
 
 def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
-    """The settings as they stand on disk: `previous` itself, if its file has not changed."""
-    name, version = _find(workspace)
+    """Load the config from disk, or return `previous` if its file has not changed."""
+    name, version = _find_file(workspace)
     if previous and (previous.source, previous.version) == (name, version):
         return previous
     if not name:
         return Config()
     path = workspace.require_inside(name)
-    values = cached(
-        workspace.cache / "config.json",
-        f"{name}:{version}",
-        lambda: _validate(read_text(path, name=name), name),
-    )
-    return _config(values, name, version)
+    cache, key = workspace.cache / "config.json", f"{name}:{version}"
+    values = cached(cache, key, lambda: _validate(read_text(path, name=name), name))
+    return _build_config(values, name, version)
 
 
 def parse_config(text: str, name: str) -> Config:
-    """The settings that a config file with this text would give."""
-    return _config(_validate(text, name), name, "")
+    """Validate the text of a config file and return its settings."""
+    return _build_config(_validate(text, name), name, "")
 
 
-def _find(workspace: Workspace) -> tuple[str, str]:
+def _find_file(workspace: Workspace) -> tuple[str, str]:
     for name in (*OWN_FILES, *_CODEDECAY_FILES):
         try:
             return name, file_version(os.stat(os.path.join(workspace.root, name)))
@@ -91,6 +85,6 @@ def _validate(text: str, name: str) -> dict[str, Any]:
     return validate_config(text, name, only=None if name in OWN_FILES else "memoryProviders")
 
 
-def _config(values: dict[str, Any], name: str, version: str) -> Config:
+def _build_config(values: dict[str, Any], name: str, version: str) -> Config:
     values["providers"] = [ProviderEntry(*entry) for entry in values["providers"]]
     return Config(**values, source=name, version=version)

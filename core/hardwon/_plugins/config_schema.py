@@ -1,6 +1,4 @@
-"""What the config file may hold."""
-
-from __future__ import annotations
+"""The pydantic models that validate the config file."""
 
 import difflib
 from collections.abc import Collection, Iterator, Mapping
@@ -38,25 +36,24 @@ class ProviderModel(_Section):
     enabled: bool = True
 
 
-def _entry(value: object) -> object:
+def _expand_name(value: object) -> object:
     return {"provider": value} if isinstance(value, str) else value
 
 
-class ProvidersModel(_Section):
-    """Where records are kept, beside the local store."""
+_AcceptsName = BeforeValidator(_expand_name, json_schema_input_type=ProviderModel | str)
 
-    providers: list[
-        Annotated[
-            ProviderModel, BeforeValidator(_entry, json_schema_input_type=ProviderModel | str)
-        ]
-    ] = []
+
+class ProvidersModel(_Section):
+    """The providers to use in addition to the local store."""
+
+    providers: list[Annotated[ProviderModel, _AcceptsName]] = []
     timeout: float | None = Field(
         default=None, gt=0, le=600, description="Seconds to wait for plugins."
     )
 
 
 class RuleModel(_Section):
-    """What becomes of a failure card when one of its files changes."""
+    """What happens to a failure card when one of its files changes."""
 
     trigger: Annotated[
         Literal["file_change", "test_change", "dependency_change"],
@@ -77,12 +74,12 @@ def _ttl(value: object) -> str:
 
 
 class FailuresModel(_Section):
-    """When failure cards retire."""
+    """When failure cards expire."""
 
     ttl: Annotated[str, BeforeValidator(_ttl)] = Field(
         default=DEFAULT_FAILURE_TTL, description="How long a new card lives, such as 30d, or never."
     )
-    rules: list[RuleModel] = Field(default=[], description="The first that fits a change applies.")
+    rules: list[RuleModel] = Field(default=[], description="The first matching rule applies.")
 
 
 class ConfigModel(_Section):
@@ -97,14 +94,14 @@ class ConfigModel(_Section):
 
 
 def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]:
-    """The fields of a Config, as JSON can hold them. Of another tool's file, `only` one key."""
+    """Return the fields of a Config as JSON values. With `only`, read just that top-level key."""
     values = load_yaml(text, name) or {}
     if not isinstance(values, dict):
-        raise InputError(f"{name}: expected keys such as `plugins:` and `areas:`; mend the file")
+        raise InputError(f"{name}: expected keys such as `plugins:` and `areas:`; fix the file")
     try:
         model = ConfigModel.model_validate({only: values.get(only)} if only else values)
     except ValidationError as error:
-        raise InputError(f"{name}: {describe(error.errors()[0])}; mend or remove it") from None
+        raise InputError(f"{name}: {describe(error.errors()[0])}; fix or remove it") from None
     entries = model.memory_providers.providers
     names = [entry.provider for entry in entries]
     if twice := next((each for each in names if names.count(each) > 1), None):
@@ -129,8 +126,7 @@ def _unknown_keys(section: _Section) -> Iterator[str]:
 
 
 def unknown_key(key: str, known: Collection[str]) -> str:
-    """The warning for a key that means nothing, with the nearest one that does."""
+    """Return the warning for an unknown key, suggesting the closest known one."""
     nearest = difflib.get_close_matches(key, known, n=1, cutoff=0)
-    return f'unknown key "{key}" is ignored' + (
-        f'; did you mean "{nearest[0]}"?' if nearest else ""
-    )
+    hint = f'; did you mean "{nearest[0]}"?' if nearest else ""
+    return f'unknown key "{key}" is ignored{hint}'

@@ -46,7 +46,7 @@ class ConfiguredProvider(ProviderHandle):
         self._runner = Runner(self.who)
 
     def start_loading(self) -> Call[object]:
-        """Begin to load the provider's class and validate its settings. This contacts nothing."""
+        """Start loading the provider's class and validating its settings, with no network use."""
         return self._runner.submit(self._load)
 
     def call(self, use: Callable[[Any], T]) -> T:
@@ -72,7 +72,7 @@ class ConfiguredProvider(ProviderHandle):
         return super().label(without_keys(str(message), self.settings))
 
     def close(self) -> Call[None]:
-        """Begin to close the provider. That waits for the running call, which may never end."""
+        """Start closing the provider. This queues behind any running call, which may hang."""
         self.closed = True
         closing = self._runner.submit(self._resources.close)
         self._runner.stop()
@@ -100,18 +100,16 @@ class ConfiguredProvider(ProviderHandle):
             self._loaded = provider, settings
         return self._loaded
 
-    def _find_class(self) -> type[Any]:
+    def _find_class(self) -> Any:
         problems: list[str] = []
         own_plugin = [self.name] if self._plugins.is_installed(self.name) else []
         for name in dict.fromkeys([*own_plugin, *self.config.plugins]):
             for provider in self._plugins.collect("providers", [name], problems.append):
                 if provider.name == self.name:
-                    found: type[Any] = provider
-                    return found
+                    return provider
         if own_plugin:
-            raise ProviderError(
-                problems[0] if problems else "its plugin offers no provider of that name; update it"
-            )
+            problems.append("its plugin offers no provider of that name; update it")
+            raise ProviderError(problems[0])
         raise not_installed(self.name, self.config.source)
 
 

@@ -1,6 +1,4 @@
-"""Finding plugins by entry point, and asking each of them alone."""
-
-from __future__ import annotations
+"""Finding plugins by entry point, and calling each one's hooks in isolation."""
 
 import contextlib
 import importlib
@@ -16,7 +14,7 @@ import pluggy
 from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._plugins import hookspecs
 from hardwon._plugins.runner import call_safely
-from hardwon._system.cache import cached
+from hardwon._system.files import cached
 
 GROUP = "hardwon"
 
@@ -35,7 +33,7 @@ class Installed(NamedTuple):
 
 
 class Plugins:
-    """The installed plugins. None is imported before it is asked for."""
+    """The installed plugins. Each is imported on first use."""
 
     def __init__(self, cache: Path | None) -> None:
         self._cache = cache
@@ -45,7 +43,7 @@ class Plugins:
     def installed(self) -> list[Installed]:
         if self._cache is None:
             return _entry_points()
-        rows = cached(self._cache / "plugins.json", _environment(), _entry_points)
+        rows = cached(self._cache / "plugins.json", _sys_path_version(), _entry_points)
         return [Installed(*row) for row in rows]
 
     def is_installed(self, name: str) -> bool:
@@ -53,14 +51,13 @@ class Plugins:
         return any(each.name == name and not each.built_in for each in self.installed)
 
     def built_in(self, hook: str, warn: Warn) -> list[Any]:
-        """What hardwon's own plugins return from one hook."""
-        names = [each.name for each in self.installed if each.built_in]
-        return self.collect(hook, names, warn)
+        """Call a hook on the built-in plugins, and return the combined results."""
+        return self.collect(hook, [each.name for each in self.installed if each.built_in], warn)
 
     def collect(
         self, hook: str, names: Iterable[str], warn: Warn, timeout: float | None = None
     ) -> list[Any]:
-        """What the named plugins return from one hook. Each that fails costs a warning."""
+        """Call a hook on the named plugins and combine the results. Warn for each failure."""
         found = []
         for name in names:
             try:
@@ -70,7 +67,7 @@ class Plugins:
         return found
 
     def ask(self, name: str, hook: str, timeout: float | None = None) -> list[Any]:
-        """What one plugin returns from `hook`, such as `learners`."""
+        """Call a hook, such as `learners`, on one plugin and return its results."""
         required = hookspecs.REQUIRED_ATTRIBUTES[hook]
 
         def call() -> list[Any]:
@@ -115,8 +112,8 @@ class Plugins:
         return _load_named(name)
 
 
-def _environment() -> str:
-    """Changes when a package is installed or removed, since that touches its folder."""
+def _sys_path_version() -> str:
+    """Return a cache key that changes when a package is installed or removed."""
     stamps = []
     for folder in sys.path:
         with contextlib.suppress(OSError):

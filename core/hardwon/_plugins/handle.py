@@ -1,4 +1,4 @@
-"""The core's handle on a provider. It marks every record with where it came from."""
+"""The wrapper through which the core calls a provider and labels its records."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from hardwon._base.errors import Warn
-from hardwon._base.text import one_line, shorten
 from hardwon._model.parse import mint_id
 from hardwon._model.record import Record
-from hardwon._plugins.runner import Call
+from hardwon._plugins.runner import Call, safe_message
 
 T = TypeVar("T")
 
@@ -37,12 +36,12 @@ class ProviderHandle:
         return use(self.instance)
 
     def start(self, use: Callable[[Any], T]) -> Call[T]:
-        """Begin `use(provider)`. Pass the call to `result`."""
+        """Start `use(provider)`. Pass the returned call to `result`."""
         (call := Call(self.who, lambda: use(self.instance))).run()
         return call
 
     def result(self, call: Call[T], since: float, at_least: float = 0) -> T:
-        """Return a call's result. Its deadline counts from `since`, and lasts `at_least` that."""
+        """Return a call's result. The deadline is `at_least` seconds or more after `since`."""
         return call.result()
 
     def call_patiently(self, use: Callable[[Any], T], seconds: float) -> T:
@@ -51,9 +50,7 @@ class ProviderHandle:
 
     def label(self, message: object) -> str:
         """Return a provider's own message as one short line that names it, without secrets."""
-        from hardwon._model.redact import redact
-
-        text = shorten(one_line(redact(shorten(str(message), 10_000))[0]), 600)
+        text = safe_message(str(message), 600)
         return text if self.who in text else f"{self.who}: {text}"
 
     def scan(self) -> Mapping[str, str]:
@@ -64,7 +61,7 @@ class ProviderHandle:
         return self.stamp(self.call(lambda provider: list(provider.load(key, warn))), key, warn)
 
     def stamp(self, records: Iterable[Record], key: str, warn: Warn) -> list[Record]:
-        """Set `provider` and `location` on the records that one key gave."""
+        """Set `provider` and `location` on the records that were loaded from one key."""
         if self.built_in:
             return [replace(r, provider=self.name, location=r.location or key) for r in records]
         return [as_external(record, self.name, key, warn) for record in records]

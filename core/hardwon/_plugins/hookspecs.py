@@ -5,6 +5,7 @@ A plugin is a module that an entry point in the group `hardwon` names, with func
 that raises, exits, hangs or returns nonsense costs one warning. An unknown hook is ignored.
 """
 
+# mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
 from collections.abc import Iterable
@@ -12,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
+from hardwon._plugins.protocols import Renderer, SignalLearner
+
 if TYPE_CHECKING:
     import click
-
-    from hardwon._plugins.protocols import Renderer, SignalLearner
 
 hookspec = pluggy.HookspecMarker("hardwon")
 hookimpl = pluggy.HookimplMarker("hardwon")
@@ -37,19 +38,16 @@ def hardwon_providers() -> Iterable[type[Any]]:
     instance of that model, and otherwise None. A `timeout` field there gets the deadline. All
     calls to a configured provider come from one thread.
     """
-    raise NotImplementedError
 
 
 @hookspec
 def hardwon_learners() -> Iterable[SignalLearner]:
     """Return learners. Called by `learn` and `import`."""
-    raise NotImplementedError
 
 
 @hookspec
 def hardwon_renderers() -> Iterable[Renderer]:
     """Return renderers. Each one's name becomes a value of `--format`."""
-    raise NotImplementedError
 
 
 @hookspec
@@ -59,4 +57,3 @@ def hardwon_commands() -> Iterable[click.Command]:
     `hardwon.cli.command` makes one with the shared options. A command runs on the main thread,
     with no deadline. It cannot take the name of a built-in one.
     """
-    raise NotImplementedError

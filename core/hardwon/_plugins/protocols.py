@@ -144,7 +144,7 @@ class SignalLearner(Protocol):
     """The formats that it reads, in a few words, for the message about an unknown input."""
 
     def understands(self, signal: Signal) -> float:
-        """Return how sure you are, from 0 to 1, by the content. The surest learner is used."""
+        """Return how sure you are, from 0 to 1, by the content. The highest score wins."""
 
     def learn(self, signal: Signal) -> Iterable[Proposal]:
         """Return the lessons, if any. Raise InputError for an input that is yours but broken."""

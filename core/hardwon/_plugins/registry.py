@@ -60,7 +60,7 @@ class Registry:
     # Learners and renderers
 
     def configured_objects(self, hook: str, warn: Warn) -> list[tuple[Any, float | None]]:
-        """Return what the plugins that the config names give for a hook, each with its deadline."""
+        """Call a hook on the configured plugins, and return each result with its timeout."""
         names, timeout = self.config.plugins, self.config.timeout
         found = self.plugins.collect(hook, names, warn, timeout or DEFAULT_TIMEOUT)
         return [(each, timeout or default_timeout(each) or DEFAULT_TIMEOUT) for each in found]
@@ -70,7 +70,7 @@ class Registry:
         return [(each, None) for each in self.plugins.built_in(hook, warn)]
 
     def render(self, result: Recall | Report, format: str, *, terminal: bool = False) -> str:
-        """Render a result. Configured plugins are imported only for a format that is not ours."""
+        """Render a result. Import configured plugins only if the format is not built in."""
         known = []
         for source in (self.built_in_objects, self.configured_objects):
             for renderer, timeout in source("renderers", self.warn):
@@ -121,7 +121,7 @@ class Registry:
         return found
 
     def collect(self, role: type, ask: Callable[[Any], Iterable[T]]) -> list[T]:
-        """Join what `ask(provider)` returns for each provider in a role. A failure is a warning."""
+        """Call `ask(provider)` on each provider in a role and combine the results, or warn."""
         found: list[T] = []
         for provider in self.with_role(role):
             try:

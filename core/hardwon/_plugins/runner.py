@@ -1,4 +1,4 @@
-"""The deadline runner: whatever a plugin does comes back as a value or as one HardwonError."""
+"""Calling plugin code with a deadline, and turning any failure into a HardwonError."""
 
 import threading
 from collections.abc import Callable
@@ -43,7 +43,7 @@ class Call(Generic[T]):
         self.done.set()
 
     def result(self, seconds: float = 0) -> T:
-        """Return the value or raise the error. If it is still running, it missed `seconds`."""
+        """Return the value or raise the error. Raise DeadlineError if it is still running."""
         if not self.done.is_set():
             self._error = DeadlineError(self._who, seconds)
             self.done.set()  # So that a runner that has not begun it skips it.
@@ -90,13 +90,17 @@ def call_safely(who: str, function: Callable[[], T], *, timeout: float | None = 
 
 def plugin_failed(who: str, error: BaseException) -> ProviderError:
     """Wrap a plugin's exception in an error with a short message and no secrets."""
-    from hardwon._model.redact import redact
-
-    text = shorten(f"{type(error).__name__}: {error}", 10_000).removesuffix(": ")
-    cause = shorten(one_line(redact(text)[0]), 300)
+    cause = safe_message(f"{type(error).__name__}: {error}".removesuffix(": "), 300)
     failure = ProviderError(f"{who} failed ({cause}); update it, or disable it")
     failure.__cause__ = error
     return failure
+
+
+def safe_message(text: str, length: int) -> str:
+    """Return a plugin's message as one line of at most `length` characters, without secrets."""
+    from hardwon._model.redact import redact
+
+    return shorten(one_line(redact(shorten(text, 10_000))[0]), length)
 
 
 def default_timeout(plugin_object: object) -> float:

@@ -1,6 +1,4 @@
-"""An external provider's settings: validated by its own model, and shown without secrets."""
-
-from __future__ import annotations
+"""Validating an external provider's settings, and displaying them without secrets."""
 
 import os
 import re
@@ -16,7 +14,7 @@ _SHORTEST_KEY = 6
 
 
 def entry_timeout(raw: Mapping[str, Any]) -> float | None:
-    """The entry's `timeout`, which is the core's to read."""
+    """Return the `timeout` of a provider's config entry, in seconds, or None if unset."""
     value = next((v for key, v in raw.items() if fold(key) == "timeout"), None)
     if value is None:
         return None
@@ -25,12 +23,12 @@ def entry_timeout(raw: Mapping[str, Any]) -> float | None:
     except ValueError:
         seconds = 0
     if not 0 < seconds <= 600:
-        raise ProviderError("timeout is not a number of seconds up to 600; mend it in the config")
+        raise ProviderError("timeout is not a number of seconds up to 600; fix it in the config")
     return seconds
 
 
 def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None, warn: Warn) -> Any:
-    """An instance of the pydantic `model`, or None for a provider that has none."""
+    """Validate `raw` with the pydantic `model`. Return None if the provider has no model."""
     from pydantic import ValidationError
 
     from hardwon._plugins.config_schema import unknown_key
@@ -54,11 +52,11 @@ def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None,
         if first["type"] == "missing":
             raise ProviderError(f"{where} is missing; add it to the config") from None
         problem = problem.removeprefix("Value error, ").replace("Input should", "should")
-        raise ProviderError(f"{where} {problem}; mend it in the config".lstrip()) from None
+        raise ProviderError(f"{where} {problem}; fix it in the config".lstrip()) from None
 
 
 def key_variables(settings: Mapping[str, Any]) -> Iterator[str]:
-    """The environment variables that settings such as `apiKeyEnv` or `password_env` name."""
+    """Yield the environment variables named by settings such as `apiKeyEnv` or `password_env`."""
     for key, value in settings.items():
         if isinstance(value, Mapping):
             yield from key_variables(value)
@@ -67,7 +65,7 @@ def key_variables(settings: Mapping[str, Any]) -> Iterator[str]:
 
 
 def without_keys(text: str, settings: Mapping[str, Any]) -> str:
-    """`text` without the values of the variables that hold this provider's keys."""
+    """Redact the values of this provider's API key variables from `text`."""
     for variable in key_variables(settings):
         if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY:
             text = text.replace(key, REDACTED)
@@ -75,7 +73,7 @@ def without_keys(text: str, settings: Mapping[str, Any]) -> str:
 
 
 def shown(value: Any, key: str = "") -> Any:
-    """Settings as they may be printed. An address is kept whole, less its user and password."""
+    """Return settings with their secrets redacted. A URL keeps its host and path."""
     if isinstance(value, Mapping):
         return {name: shown(each, name) for name, each in value.items()}
     if isinstance(value, list):

@@ -1,6 +1,4 @@
-"""What a learner is given, and what it gives back."""
-
-from __future__ import annotations
+"""A learner's input (Signal) and output (Proposal)."""
 
 import json
 from collections.abc import Iterator
@@ -10,24 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from hardwon._base.errors import InputError, Warn
-from hardwon._base.text import detect_encoding
-from hardwon._base.value import Value
-from hardwon._model.record import Record
+from hardwon._base.text import decode, detect_encoding
+from hardwon._model.record import Record, Value
 from hardwon._system.files import MEGABYTE, read_text
 from hardwon._system.workspace import Workspace
 
-MAX_WHOLE = 64 * MEGABYTE
+MAX_TEXT_BYTES = 64 * MEGABYTE
 MAX_LINE = 64 * 1024
-_HEAD = 256 * 1024
+_HEAD_BYTES = 256 * 1024
 
 
 class Signal:
-    """One input of `learn` or `import`, read no further than a learner asks.
+    """One input of `learn` or `import`. It is read lazily.
 
     Attributes:
         path: The file. Standard input arrives as a temporary one, alone in its folder.
         name: What to call it: its path in the repository, or else its file name.
-        workspace: The repository that is learning.
+        workspace: The repository that the lessons are for.
         warn: Reports a part that had to be skipped.
     """
 
@@ -42,7 +39,7 @@ class Signal:
     def _start(self) -> tuple[bytes, str]:
         try:
             with self.path.open("rb") as file:
-                data = file.read(_HEAD)
+                data = file.read(_HEAD_BYTES)
         except OSError as error:
             raise InputError(f"{self.name}: {error.strerror}; check the path") from error
         if not (encoding := detect_encoding(data)):
@@ -52,17 +49,15 @@ class Signal:
     @cached_property
     def head(self) -> str:
         """The first 256 kB as text: enough to tell the format, however large the file."""
-        data, encoding = self._start
-        text = data.decode(encoding, "replace").lstrip("\ufeff")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decode(self._start[0], self.name)
 
     @cached_property
     def text(self) -> str:
-        """The whole text, with `\\n` line ends. Past 64 MB, an InputError: use `lines`."""
-        return read_text(self.path, name=self.name, limit=MAX_WHOLE)
+        """The whole text, with `\\n` line ends. Raises InputError over 64 MB: use `lines`."""
+        return read_text(self.path, name=self.name, limit=MAX_TEXT_BYTES)
 
     def lines(self) -> Iterator[str]:
-        """Each line without its end, in constant memory. One past 64 kB comes in pieces."""
+        """Yield each line without its end, in constant memory. Lines over 64 kB are split."""
         with self.path.open(encoding=self._start[1], errors="replace") as file:
             while line := file.readline(MAX_LINE):
                 yield line.rstrip("\n").lstrip("\ufeff")
@@ -70,7 +65,10 @@ class Signal:
     @cached_property
     def json(self) -> Any:
         """The parsed JSON, or None if the text is not one whole JSON object or array."""
-        if not self.head.lstrip().startswith(("{", "[")) or self.path.stat().st_size > MAX_WHOLE:
+        if (
+            not self.head.lstrip().startswith(("{", "["))
+            or self.path.stat().st_size > MAX_TEXT_BYTES
+        ):
             return None
         try:
             return json.loads(self.text)
@@ -79,15 +77,15 @@ class Signal:
 
     @cached_property
     def repository_files(self) -> list[str]:
-        """The files of the repository that is learning."""
+        """The files in the repository."""
         return self.workspace.files()
 
     def locate(self, path: str) -> str | None:
-        """The repository's file that a path in the input means, if there is one."""
+        """Return the repository file that a path in the input refers to, or None."""
         return self.workspace.locate(path, self.repository_files)
 
-    def sibling(self, relative: str) -> Signal:
-        """A file that this input refers to. One outside the input's folder is an InputError."""
+    def sibling(self, relative: str) -> "Signal":
+        """Open a file that this input refers to. Raise InputError if it is outside its folder."""
         folder = self.path.parent.resolve()
         path = (folder / relative.replace("\\", "/").replace("\0", "")).resolve()
         if not path.is_relative_to(folder):
@@ -107,8 +105,8 @@ class Proposal(Value):
     Attributes:
         record: The lesson.
         why: Why it matters, in a line, for the reviewer.
-        key: What makes two occurrences one lesson, such as a test's name. Without it, only
-            the same type, title, body and files do.
+        key: Identifies repeats of one lesson, such as a test's name. Without it, a repeat must
+            have the same type, title, body and files.
         action: Set by the core: `add`, `merge` into a pending proposal, or `update`.
     """
 

@@ -1,18 +1,17 @@
 """The search index: records in SQLite, found by id, by words and by scope."""
 
-from __future__ import annotations
-
 import itertools
 import json
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from hardwon._base.text import printable
 from hardwon._base.time import seconds
+from hardwon._model.matching import anchor_path, pattern_roots
 from hardwon._model.record import LOCAL, TIERS, Record
-from hardwon._store import facets
+from hardwon._store.words import neighbourhoods, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 1
@@ -35,16 +34,16 @@ _TABLES = (
     """CREATE VIRTUAL TABLE text USING fts5(
         title, body, paths, content='', tokenize='porter unicode61 remove_diacritics 2')""",
 )
-_ENTRY = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
+_ENTRY_COLUMNS = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
 _CONDITIONAL = """SELECT row FROM records WHERE status = 'approved' AND (
     shadowed OR edited OR expires IS NOT NULL
     OR type IN ('failure', 'refuted', 'convention', 'ownership')
     OR id IN (SELECT value FROM facets WHERE kind = 'supersedes'))"""
-_AMONG = "IN (SELECT value FROM json_each(?))"
+_IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 class Entry(NamedTuple):
-    """As much of an approved record as gating and ranking need.
+    """The fields of an approved record that gating and ranking need.
 
     `length` is that of its body, and `breadth` the number of its file patterns and anchors.
     """
@@ -62,7 +61,7 @@ class Entry(NamedTuple):
 
 
 class Index:
-    """Every record is kept. Only approved ones are searchable, so no proposal sways a ranking."""
+    """Stores every record. Only approved ones are searchable, so proposals cannot affect ranks."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.db = connection
@@ -71,7 +70,7 @@ class Index:
 
     @classmethod
     def of(cls, records: Iterable[Record] = ()) -> Self:
-        """An index in memory, in which the records are searchable whatever their status."""
+        """Build an in-memory index in which the records are searchable whatever their status."""
         index = cls(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
         index.create()
         for record in records:
@@ -91,13 +90,13 @@ class Index:
         self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
 
     def versions(self) -> dict[tuple[str, str], str]:
-        """The version of each provider's key that is indexed."""
+        """Return the indexed version of each `(provider, key)`."""
         return {(p, key): version for p, key, version in self.db.execute("SELECT * FROM sources")}
 
     def put(
         self, provider: str, key: str, version: str, records: list[Record], problems: list[str]
     ) -> None:
-        """Hold what one key of a provider now gives."""
+        """Store the records and warnings that were loaded from one key of a provider."""
         self.db.execute("INSERT INTO sources VALUES (?, ?, ?)", (provider, key, version))
         rows = [(provider, key, printable(problem)) for problem in problems]
         self.db.executemany("INSERT INTO problems VALUES (?, ?, ?)", rows)
@@ -110,46 +109,46 @@ class Index:
             (
                 *(record.id, record.type, record.severity),
                 *(seconds(record.created), seconds(record.expires)),
-                *(len(record.body), len(facets.included(record)) + len(record.anchors)),
+                *(len(record.body), len(_included(record)) + len(record.anchors)),
                 *(searchable and record.edited, record.status, record.provider, key),
             ),
         ).lastrowid
         self.db.execute("INSERT INTO packed VALUES (?, ?)", (row, record.pack()))
         if searchable:
             insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
-            self.db.execute(insert, (row, *facets.columns(record)))
-            rows = [(*facet, row) for facet in facets.facets_of(record)]
+            self.db.execute(insert, (row, *_text_columns(record)))
+            rows = [(*facet, row) for facet in _facets(record)]
             self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", rows)
 
     def drop(self, provider: str, key: str) -> None:
-        """Forget what one key of a provider gave."""
+        """Remove everything that was loaded from one key of a provider."""
         source = "WHERE provider = ? AND key = ?"
         for row, record in self._select(source, provider, key):
             if record.status == "approved":
                 self.db.execute(
                     "INSERT INTO text (text, rowid, title, body, paths)"
                     " VALUES ('delete', ?, ?, ?, ?)",
-                    (row, *facets.columns(record)),
+                    (row, *_text_columns(record)),
                 )
                 self.db.executemany(
                     "DELETE FROM facets WHERE (kind, key, value, row) = (?, ?, ?, ?)",
-                    [(*facet, row) for facet in facets.facets_of(record)],
+                    [(*facet, row) for facet in _facets(record)],
                 )
             self.db.execute("DELETE FROM packed WHERE row = ?", (row,))
         for table in ("records", "sources", "problems"):
             self.db.execute(f"DELETE FROM {table} {source}", (provider, key))
 
     def settle(self) -> None:
-        """Work out what depends on all records together. Call it after a round of changes."""
+        """Recompute shadowing, id clashes and totals. Call this after a batch of changes."""
         self._entries.clear()
         self.db.execute("UPDATE records SET shadowed = 0 WHERE shadowed")
-        twins = self._select(
+        same_id = self._select(
             "WHERE id COLLATE NOCASE IN"
             " (SELECT id FROM records GROUP BY id COLLATE NOCASE HAVING count(*) > 1)"
         )
-        twins.sort(key=lambda twin: (twin[1].id.lower(), _precedence(twin[1]), twin[1].location))
+        same_id.sort(key=lambda pair: (pair[1].id.lower(), _precedence(pair[1]), pair[1].location))
         clashes = []
-        for _, group in itertools.groupby(twins, key=lambda twin: twin[1].id.lower()):
+        for _, group in itertools.groupby(same_id, key=lambda pair: pair[1].id.lower()):
             (_, first), *others = group
             for row, other in others:
                 if _precedence(other) == _precedence(first) or other.id != first.id:
@@ -164,57 +163,53 @@ class Index:
         self.count()
 
     def count(self) -> None:
-        """Bring `size` and `newest` up to date: all of `settle` that new, unique ids need."""
-        totals = (
-            "SELECT count(*), max(created) FROM records WHERE status = 'approved' AND NOT shadowed"
-        )
-        self.set_meta("totals", self.db.execute(totals).fetchone())
+        """Update `size` and `newest`. This can replace `settle` after adding only unique ids."""
+        query = "SELECT count(*), max(created) FROM records WHERE status = ? AND NOT shadowed"
+        self.set_meta("totals", self.db.execute(query, ("approved",)).fetchone())
 
     @property
     def size(self) -> int:
-        """How many approved records there are."""
+        """The number of approved records."""
         return int(self.meta("totals", [0])[0])
 
     @property
     def newest(self) -> float:
-        """When the latest approved record was created."""
+        """The creation time of the newest approved record."""
         return float(self.meta("totals", [0, 0])[1] or 0)
 
     @property
     def conditional(self) -> list[int]:
-        """The rows that the gate, or a rule of their type, might withhold. All others count."""
+        """The rows that the gate, or a rule for their type, might withhold."""
         return list(self.meta("conditional", []))
 
     def problems(self) -> list[str]:
-        """What was wrong with the files, for as long as it stays wrong."""
+        """Return the warnings about the indexed files. Each stays until its file is fixed."""
         rows = self.db.execute("SELECT message FROM problems ORDER BY provider, key, rowid")
         return [message for (message,) in rows] + list(self.meta("clashes", []))
 
     def records(self, *, status: str | None = None, type: str | None = None) -> list[Record]:
-        """The records that nothing shadows, by id."""
+        """Return the records that are not shadowed, sorted by id."""
         where = "WHERE NOT shadowed AND status = coalesce(?, status) AND type = coalesce(?, type)"
-        return sorted((record for _, record in self._select(where, status, type)), key=_order)
+        return self._sorted_records(where, status, type)
 
     def inactive(self) -> list[Record]:
-        """The records whose status is not approved, by id."""
-        found = self._select("WHERE NOT shadowed AND status != 'approved'")
-        return sorted((record for _, record in found), key=_order)
+        """Return the records that are not approved, sorted by id."""
+        return self._sorted_records("WHERE NOT shadowed AND status != 'approved'")
 
     def starting_with(self, prefix: str) -> list[Record]:
-        """The records whose id starts so, in any letter case."""
+        """Return the records whose id starts with `prefix`, ignoring case."""
         where = "WHERE NOT shadowed AND id COLLATE NOCASE BETWEEN ? AND ?"
-        found = self._select(where, prefix, prefix + "\U0010ffff")
-        return sorted((record for _, record in found), key=_order)
+        return self._sorted_records(where, prefix, prefix + "\U0010ffff")
 
     def get(self, id: str) -> Record | None:
         return next((record for record in self.starting_with(id) if record.id == id), None)
 
     def edited(self) -> dict[int, Record]:
-        """The approved records that changed after their approval."""
+        """Return the approved records that changed after their approval, by row."""
         return dict(self._select("WHERE edited AND NOT shadowed"))
 
     def checksums(self) -> dict[str, tuple[int, float | None]]:
-        """For each approved record's id: a number that changes with it, and when it was created."""
+        """Map each approved record's id to its checksum and creation time."""
         found = self.db.execute(
             "SELECT id, CAST(record AS BLOB), created FROM records JOIN packed USING (row)"
             " WHERE status = 'approved' AND NOT shadowed"
@@ -222,53 +217,56 @@ class Index:
         return {id: (zlib.crc32(packed), created) for id, packed, created in found}
 
     def rows(self, provider: str, keys: Sequence[str]) -> list[int]:
-        """The rows that some keys of a provider gave."""
-        query = f"SELECT row FROM records WHERE provider = ? AND key {_AMONG}"
+        """Return the rows that were loaded from these keys of a provider."""
+        query = f"SELECT row FROM records WHERE provider = ? AND key {_IN_JSON_LIST}"
         return [row for (row,) in self.db.execute(query, (provider, json.dumps(keys)))]
 
     def load(self, rows: Iterable[int]) -> dict[int, Record]:
-        return dict(self._select(f"WHERE row {_AMONG}", json.dumps(list(rows))))
+        return dict(self._select(f"WHERE row {_IN_JSON_LIST}", json.dumps(list(rows))))
 
     def entries(self, rows: Collection[int]) -> list[Entry]:
-        """The entry of each row. They are kept in memory until anyone changes the index."""
+        """Return the entry for each row. Entries are cached until the index changes."""
         (version,) = self.db.execute("PRAGMA data_version").fetchone()
         if version != self._data_version:
             self._entries, self._data_version = {}, version
         known = self._entries
         if missing := [row for row in rows if row not in known]:
-            query = f"SELECT {_ENTRY} FROM records WHERE row {_AMONG}"
-            for entry in map(Entry._make, self.db.execute(query, (json.dumps(missing),))):
-                known[entry.row] = entry
+            query = f"SELECT {_ENTRY_COLUMNS} FROM records WHERE row {_IN_JSON_LIST}"
+            found = map(Entry._make, self.db.execute(query, (json.dumps(missing),)))
+            known |= {entry.row: entry for entry in found}
         return [known[row] for row in rows]
 
     def holding(self, term: str, columns: str = "") -> list[int]:
-        """The rows that hold a word in any of its forms: anywhere, or in the `columns` named."""
+        """Return the rows that contain any form of a word, optionally only in `columns`."""
         query = "SELECT json_group_array(rowid) FROM text WHERE text MATCH ?"
         wanted = f'{{{columns}}}: "{term}"' if columns else f'"{term}"'
-        rows: list[int] = json.loads(self.db.execute(query, (wanted,)).fetchone()[0])
-        return rows
+        return list(json.loads(self.db.execute(query, (wanted,)).fetchone()[0]))
 
     def bm25(self, terms: Sequence[str], rows: Sequence[int] | None = None) -> dict[int, float]:
-        """The score of each row that holds any of the words, or only of those among `rows`."""
+        """Return the BM25 score of each row that contains any term, optionally among `rows`."""
         query = "SELECT rowid, -bm25(text, 2, 1, 1) FROM text WHERE text MATCH ?"
         values = [" OR ".join(f'"{term}"' for term in terms)]
         if rows is not None:  # Without the plus, SQLite runs the whole search again for each row.
-            query, values = f"{query} AND +rowid {_AMONG}", [*values, json.dumps(rows)]
+            query, values = f"{query} AND +rowid {_IN_JSON_LIST}", [*values, json.dumps(rows)]
         return dict(self.db.execute(query, values)) if terms else {}
 
     def filed(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, list[int]]]:
-        """The key, value and rows of each facet of one kind that is filed under one of `keys`."""
+        """Return `(key, value, rows)` for each facet of this kind under one of `keys`."""
         found = self.db.execute(
             "SELECT key, value, json_group_array(row) FROM facets"
-            f" WHERE kind = ? AND key {_AMONG} GROUP BY key, value",
+            f" WHERE kind = ? AND key {_IN_JSON_LIST} GROUP BY key, value",
             (kind, json.dumps(list(keys))),
         )
         return [(key, value, json.loads(rows)) for key, value, rows in found]
 
     def facets(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, Entry]]:
-        """Like `filed`, with one item for each entry."""
+        """Like `filed`, but return one `(key, value, entry)` for each row."""
         filed = self.filed(kind, keys)
         return [(key, value, each) for key, value, rows in filed for each in self.entries(rows)]
+
+    def _sorted_records(self, where: str, *values: object) -> list[Record]:
+        records = (record for _, record in self._select(where, *values))
+        return sorted(records, key=lambda record: (record.id, record.location))
 
     def _select(self, where: str, *values: object) -> list[tuple[int, Record]]:
         query = f"SELECT row, record FROM records JOIN packed USING (row) {where}"
@@ -280,5 +278,30 @@ def _precedence(record: Record) -> tuple[bool, int, str]:
     return record.provider != LOCAL, tier, record.provider
 
 
-def _order(record: Record) -> tuple[str, str]:
-    return record.id, record.location
+def _included(record: Record) -> list[str]:
+    """Return the record's file patterns, except the negated ones."""
+    return [pattern for pattern in record.files if not pattern.startswith("!")]
+
+
+def _text_columns(record: Record) -> list[str]:
+    """Return the full-text columns of a record: its title, body and paths."""
+    symbols = [anchor.partition("::")[2] for anchor in record.anchors]
+    body = [record.body, *record.checks, record.command or "", *record.tags, *symbols]
+    paths = [*_included(record), *map(anchor_path, record.anchors), *record.routes]
+    return [" ".join(words("\n".join(column))) for column in ([record.title], body, paths)]
+
+
+def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
+    """Yield each `(kind, key, value)` of a record. Lookups find the key, then check the value."""
+    for pattern in record.files:
+        kind, glob = ("except", pattern[1:]) if pattern.startswith("!") else ("file", pattern)
+        yield from ((kind, root, glob) for root in pattern_roots(glob))
+    yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
+    paths = [*(f for f in _included(record) if "*" not in f), *map(anchor_path, record.anchors)]
+    yield from {("near", near, "") for path in paths for near in neighbourhoods(path)}
+    yield from (("area", "", area) for area in record.areas)
+    yield from (("tag", tag.lower(), tag) for tag in record.tags)
+    yield from (("route", "", route) for route in record.routes)
+    yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
+    if isinstance(renames := record.extra.get("renames"), dict):  # See the History protocol.
+        yield from (("rename", new, str(old)) for new, old in renames.items())

@@ -1,8 +1,7 @@
-"""Keeping an index in step with its providers, and answering even when its file cannot be used."""
-
-from __future__ import annotations
+"""Keeping an index up to date with its providers, with a fallback if its file is unusable."""
 
 import contextlib
+import math
 import sqlite3
 import threading
 import time
@@ -31,7 +30,7 @@ _UNWRITABLE = (
 
 
 class Indexer:
-    """One index file. When it is corrupt it is rebuilt; when locked or unwritable, copied.
+    """Manages one index file. Rebuilds it if corrupt, and copies it if locked or unwritable.
 
     Attributes:
         current: Whether the last `read` saw every record. Only a `timeout` makes it false.
@@ -46,24 +45,31 @@ class Indexer:
         self._timeout = timeout
         self._lock = threading.RLock()
         self._disk: Index | None = None
-        self._spare: Index | None = None
+        self._fallback: Index | None = None
 
     def read(self, providers: Sequence[Listing], warn: Warn, use: Callable[[Index], T]) -> T:
-        """Bring the index up to date, and return what `use` makes of it."""
+        """Refresh the index, call `use(index)` and return its result."""
         deadline = time.monotonic() + self._timeout if self._timeout else None
+
+        def refresh_and_use(index: Index) -> T:
+            self.current = refresh(index, providers, warn, self._progress, deadline)
+            with index.db:
+                index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
+                return use(index)
+
         with self._lock:
             for _ in range(2):
                 try:
-                    return self._use(self._open(), providers, warn, use, deadline)
+                    return refresh_and_use(self._open())
                 except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
                     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                     if isinstance(error, OSError) or code in _BUSY + _UNWRITABLE:
                         break
                     warn(f"{self.path}: the index was corrupt ({error}), and has been rebuilt")
-                    self._discard()
+                    self._delete_files()
             try:
-                self._spare = self._spare or copy(self._disk)
-                return self._use(self._spare, providers, warn, use, deadline)
+                self._fallback = self._fallback or (copy(self._disk) if self._disk else Index.of())
+                return refresh_and_use(self._fallback)
             except sqlite3.DatabaseError as error:
                 raise StoreError(
                     f"SQLite cannot index the records ({error}); use a Python with FTS5"
@@ -71,22 +77,9 @@ class Indexer:
 
     def close(self) -> None:
         with self._lock:
-            for index in filter(None, (self._disk, self._spare)):
+            for index in filter(None, (self._disk, self._fallback)):
                 index.db.close()
-            self._disk = self._spare = None
-
-    def _use(
-        self,
-        index: Index,
-        providers: Sequence[Listing],
-        warn: Warn,
-        use: Callable[[Index], T],
-        deadline: float | None,
-    ) -> T:
-        self.current = refresh(index, providers, warn, self._progress, deadline)
-        with index.db:
-            index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
-            return use(index)
+            self._disk = self._fallback = None
 
     def _open(self) -> Index:
         if self._disk is None:
@@ -107,18 +100,16 @@ class Indexer:
                     self._disk.create()
         return self._disk
 
-    def _discard(self) -> None:
+    def _delete_files(self) -> None:
         self.close()
         for suffix in ("", "-wal", "-shm"):
             with contextlib.suppress(OSError):
                 Path(f"{self.path}{suffix}").unlink()
 
 
-def copy(index: Index | None) -> Index:
-    """A copy in memory, or an empty index where the original cannot be read."""
+def copy(index: Index) -> Index:
+    """Return an in-memory copy of the index, or an empty index if it cannot be read."""
     duplicate = Index.of()
-    if index is None:
-        return duplicate
 
     def give_up_if_locked(status: int, _remaining: int, _total: int) -> None:
         if status in _BUSY:
@@ -140,18 +131,18 @@ def refresh(
     progress: Progress,
     deadline: float | None = None,
 ) -> bool:
-    """Load the keys that changed. False if the deadline came first; what was loaded is kept."""
+    """Index the keys that changed. If the deadline passes, keep the progress and return False."""
     before = index.meta("stamp")
     scans = _scan(providers, warn)
-    if _stamp(scans) == before:
+    if _checksum(scans) == before:
         return True
     with index.db:
         index.db.execute("BEGIN IMMEDIATE")
         if index.meta("stamp") != before:  # Another process went first, and may have seen more.
             scans = _scan(providers, warn)
-        complete = _update(index, {p.name: p for p in providers}, scans, progress, deadline)
+        complete = _update(index, providers, scans, progress, deadline or math.inf)
         index.settle()
-        index.set_meta("stamp", _stamp(scans) if complete else None)
+        index.set_meta("stamp", _checksum(scans) if complete else None)
     return complete
 
 
@@ -165,32 +156,28 @@ def _scan(providers: Sequence[Listing], warn: Warn) -> Scans:
     return scans
 
 
-def _stamp(scans: Scans) -> list[int]:
+def _checksum(scans: Scans) -> list[int]:
     parts = (part for name, keys in scans.items() for part in ([name], keys, keys.values()))
     data = "\n".join(map("\0".join, parts)).encode("utf-8", "replace")
     return [zlib.crc32(data), len(data)]
 
 
 def _update(
-    index: Index,
-    providers: Mapping[str, Listing],
-    scans: Scans,
-    progress: Progress,
-    deadline: float | None,
+    index: Index, providers: Sequence[Listing], scans: Scans, progress: Progress, deadline: float
 ) -> bool:
-    """Keys are loaded in the order of the scan, so that a provider can read ahead."""
-    held = index.versions()
+    """Drop outdated keys, then load new ones in scan order so that a provider can read ahead."""
+    indexed, by_name = index.versions(), {provider.name: provider for provider in providers}
     wanted = {(name, key): v for name, keys in scans.items() for key, v in keys.items()}
-    for source, version in held.items():
+    for source, version in indexed.items():
         if wanted.get(source) != version:
-            if deadline and time.monotonic() > deadline:
+            if time.monotonic() > deadline:
                 return False
             index.drop(*source)
-    missing = [source for source, version in wanted.items() if held.get(source) != version]
+    missing = [source for source, version in wanted.items() if indexed.get(source) != version]
     for done, (name, key) in enumerate(missing, 1):
-        if deadline and time.monotonic() > deadline:
+        if time.monotonic() > deadline:
             return False
-        index.put(name, key, wanted[name, key], *_load(providers[name], key))
+        index.put(name, key, wanted[name, key], *_load(by_name[name], key))
         progress("Indexing", done, len(missing))
     return True
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Store:
-    """Reads and writes records as they are. `Recaller` and `Writer` apply the rules.
+    """Reads and writes records without checks. `Recaller` and `Writer` apply the rules.
 
     Attributes:
         timeout: The seconds that one call may spend on indexing, if there is a limit.
@@ -29,7 +29,7 @@ class Store:
         self._lock = threading.Lock()
 
     def indexer(self, name: str = "") -> Indexer:
-        """Return the lessons' index or, by `name`, a separate one that cannot sway their ranks."""
+        """Return the lesson indexer or, given a `name`, a separate one with its own ranking."""
         if not name:
             given = [provider.name for provider in self.registry.given]
             name = f"index-{short_hash(given, 8)}" if given else "index"
@@ -77,7 +77,7 @@ class Store:
         return find
 
     def put(self, record: Record, *, replacing: Record | None = None) -> Record:
-        """Write a record to its tier. The one it is `replacing` goes only once that is done."""
+        """Write a record to its tier, then delete the one that it is `replacing` if it moved."""
         local = self.registry.local.instance
         old = replacing if replacing and replacing.provider == LOCAL else None
         location = old.location if old and old.tier == record.tier else ""

@@ -1,4 +1,4 @@
-"""A lock that keeps out other threads and other processes."""
+"""A lock that works across threads and processes."""
 
 import contextlib
 import threading

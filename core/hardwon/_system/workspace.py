@@ -1,6 +1,4 @@
-"""Where things are: the repository, git's folders and the user's own."""
-
-from __future__ import annotations
+"""Locating the repository, git's folders and the user's folders, and running git."""
 
 import os
 import re
@@ -12,10 +10,10 @@ from hardwon._base.hashes import short_hash
 
 
 class Workspace:
-    """The repository that `cwd` lies in. Making one runs nothing and writes nothing.
+    """The repository that contains `cwd`. Creating one runs nothing and writes nothing.
 
     Attributes:
-        cwd: Where the user stands.
+        cwd: The working directory.
         root: The top of the work tree. Outside git, the nearest folder with a `.hardwon`.
         git_dir: This worktree's git folder, or None outside git.
     """
@@ -28,10 +26,10 @@ class Workspace:
         if not self.cwd.is_dir():
             raise UsageError(f"{cwd}: no such folder; name one inside the repository")
         folders = (self.cwd, *self.cwd.parents)
-        found = next(((f, git) for f in folders if (git := _git_dir(f))), None)
-        self.git_dir = found[1] if found else None
+        top = next((folder for folder in folders if _git_dir(folder)), None)
+        self.git_dir = _git_dir(top) if top else None
         marked = (f for f in folders if (f / ".hardwon").is_dir() and f / ".hardwon" != self.home)
-        self.root = found[0] if found else next(marked, self.cwd)
+        self.root = top or next(marked, self.cwd)
 
     @cached_property
     def home(self) -> Path:
@@ -57,9 +55,7 @@ class Workspace:
     @cached_property
     def cache(self) -> Path:
         """A folder for this worktree's disposable files. It may not exist, or not be writable."""
-        if self.git_dir is None:
-            return self.private / ".cache"
-        if os.access(self.git_dir, os.W_OK):
+        if self.git_dir and os.access(self.git_dir, os.W_OK):
             return self.git_dir / "hardwon" / ".cache"
         return self.home / "repositories" / short_hash(str(self.root), 16) / ".cache"
 
@@ -77,16 +73,16 @@ class Workspace:
 
     @cached_property
     def user(self) -> str:
-        """Git's name for the user, or else the system's."""
+        """The user's name from git's config, or else the login name."""
         name = self.git("config", "user.name", check=False).strip()
         return name or os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
 
     def git(self, *arguments: str, check: bool = True) -> str:
-        """What git prints. When it fails: a GitError or, without `check`, the empty string."""
+        """Run git and return its output. On failure, raise GitError if `check`, or return ''."""
         return self.git_bytes(*arguments, check=check).decode("utf-8", "replace")
 
     def git_bytes(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
-        """Like `git`, for output that is not text. Git takes no lock and fetches nothing."""
+        """Like `git`, but return bytes. Git takes no optional locks and fetches nothing."""
         import subprocess
 
         command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
@@ -108,7 +104,7 @@ class Workspace:
         return b""
 
     def commit(self, revision: str) -> str:
-        """The hash of the commit that a user's `revision` names, which is safe to pass to git."""
+        """Resolve a user's `revision` to a commit hash, which is safe to pass to git."""
         if self.git_dir is None:
             raise GitError(f"{self.root} is not in a git repository; run `git init` first")
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
@@ -119,7 +115,7 @@ class Workspace:
         )
 
     def files(self) -> list[str]:
-        """Every file of the repository that git does not ignore."""
+        """Return every file in the repository that git does not ignore."""
         if self.git_dir:
             listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return sorted(set(listed.split("\0")) - {""})
@@ -132,7 +128,7 @@ class Workspace:
         return sorted(found)
 
     def contains(self, path: Path) -> bool:
-        """Whether `path` is inside the repository, once its symlinks are followed."""
+        """Return whether `path` is inside the repository, after following symlinks."""
         return Path(os.path.realpath(self.root / path)).is_relative_to(self.root)
 
     def require_inside(self, path: str | os.PathLike[str]) -> Path:
@@ -145,13 +141,13 @@ class Workspace:
         return file
 
     def display(self, path: Path) -> str:
-        """`path` as a message or a record should name it: from the root, if it is below it."""
+        """Format `path` for a message or a record: relative to the root, if it is inside it."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def relative(self, path: str | os.PathLike[str]) -> str | None:
-        """A path that a user gave, from the root. None if it lies outside the repository.
+        """Return a user's path relative to the root, or None if it is outside the repository.
 
-        It is read from the working directory, unless it makes sense only from the root.
+        The path is relative to the working directory, unless it exists only relative to the root.
         """
         given = os.fspath(path).replace("\\", "/").replace("\0", "")
         near, far = (Path(os.path.normpath(base / given)) for base in (self.cwd, self.root))
@@ -164,7 +160,7 @@ class Workspace:
         return self.display(near) if near.is_relative_to(self.root) else None
 
     def locate(self, path: str, files: list[str]) -> str | None:
-        """Which of `files` is meant by a path from another machine, or by the end of a path."""
+        """Return the one of `files` that matches a partial path or another machine's path."""
         parts = [part for part in re.split(r"[\\/]", path) if part not in ("", ".", "..")]
         if not parts:
             return None
