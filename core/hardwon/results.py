@@ -7,8 +7,9 @@ from hardwon._external.sync import Change, Synced
 from hardwon._history.replay import Question, Replay
 from hardwon._model.results import Check, Suppressed
 from hardwon._sessions.notes import Notes
+from hardwon._sessions.pin_list import Pin
 from hardwon._sessions.pin_watch import PinChange, Watcher
-from hardwon._sessions.pins import Pin, Pins
+from hardwon._sessions.pins import Pins
 from hardwon._sessions.session import Session, Source
 from hardwon._upkeep.conflicts import Conflict
 from hardwon._upkeep.verify import Verdict

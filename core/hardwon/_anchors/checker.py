@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon._anchors.cache import Cache
-from hardwon._anchors.findings import Finding, OutOfTimeError, overall
+from hardwon._anchors.findings import Finding, OutOfTimeError, overall_freshness
 from hardwon._anchors.removals import RemovalLog
 from hardwon._base.errors import Warn
 from hardwon._model.matching import anchor_path, matches, pattern_roots
@@ -57,7 +57,7 @@ class Checker:
         if not (record.anchors or record.files):
             return "fresh"
         with self.batch():
-            freshness = overall(*self.check(record))
+            freshness = overall_freshness(*self.check(record))
             self.save()
         return freshness
 

@@ -36,7 +36,7 @@ class OutOfTimeError(Exception):
     guess: Freshness = "fresh"
 
 
-def overall(anchors: Sequence[Finding], scopes: Sequence[Finding]) -> Freshness:
+def overall_freshness(anchors: Sequence[Finding], scopes: Sequence[Finding]) -> Freshness:
     """Return a record's freshness: gone if all of its code is gone, changed if only some is."""
     if {finding.freshness for finding in anchors or scopes} == {"gone"}:
         return "gone"

@@ -119,17 +119,17 @@ class Memory:
 
     @property
     def workspace(self) -> Workspace:
-        """Where the repository and the user's folders are."""
+        """Return the locations of the repository and the user's folders."""
         return self._store.workspace
 
     @property
     def root(self) -> Path:
-        """The top of the repository."""
+        """Return the repository's root folder."""
         return self._store.workspace.root
 
     @property
     def complete(self) -> bool:
-        """False if the `timeout` cut the last call's indexing short."""
+        """Return False if the `timeout` cut the last call's indexing short."""
         return self._store.indexer().current
 
     # Reading
@@ -149,7 +149,7 @@ class Memory:
         external: bool = False,
         history: bool = False,
     ) -> Recall:
-        """The few lessons that matter for a change.
+        """Return the lessons that are most relevant to a change.
 
         Args:
             task: What is about to be done, in any words.
@@ -158,12 +158,12 @@ class Memory:
                 base with it, and takes the lessons as they stood there.
             routes: The URL paths that it touches.
             tags: Keep only records with all of these.
-            limit: The most hits to return. None is all of them.
-            budget: The most bytes that the result may take when rendered in `format`.
+            limit: The maximum number of hits. None means no limit.
+            budget: The maximum size of the result in bytes, when rendered in `format`.
             format: The format in which the budget is measured.
             explain: Say in `suppressed` why other matching records are not hits.
             external: Also ask the enabled, trusted external providers.
-            history: Fill the places that are left with commits from git's history.
+            history: Fill any slots left under `limit` with commits from git's history.
         """
         from hardwon._recall.query import with_change
 
@@ -179,7 +179,7 @@ class Memory:
         if history or self._history_is_configured():
             from hardwon._history.search import Commits
 
-            result = Commits(self._store).fill(result, query, warnings.append)
+            result = Commits(self._store).add_hits(result, query, warnings.append)
         if external:
             result = replace(result, external=self.extensions.search(query, warnings.append))
         result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
@@ -197,7 +197,7 @@ class Memory:
         return any(self._registry.config.entry(p.name) for p in self._registry.with_role(History))
 
     def get(self, id: str) -> Record:
-        """The record with this id, or the only one whose id starts so."""
+        """Return the record with this id, or the only one whose id starts with it."""
         record, gate = self._store.find(id), self._recaller.gate
         return self._store.read(
             lambda index: gate(index, ignore_warning).mark_withheld([record])[0], ignore_warning
@@ -212,7 +212,7 @@ class Memory:
         tags: Strings = (),
         active: bool = False,
     ) -> builtins.list[Record]:
-        """The records that fit every filter, by id. With `active`, only what recall may show."""
+        """Return the records that match every filter, by id. `active` keeps what recall shows."""
         store, gate = self._store, self._recaller.gate
         records = store.read(lambda i: gate(i, store.warn).mark_withheld(i.records(type=type)))
         wanted = {tag.lower() for tag in _strings(tags)}
@@ -258,7 +258,7 @@ class Memory:
         tier: str | None = None,
         by: Literal["person", "agent"] = "person",
     ) -> Record:
-        """Store a lesson, without its secrets.
+        """Store a lesson, with secrets redacted, and return its record.
 
         A person's lesson is active at once, in the project tier unless `tier` says otherwise.
         An agent's is private to this user; with `tier="project"` it becomes a proposal.
@@ -317,7 +317,7 @@ class Memory:
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
-        """Take in JSON Lines or another tool's store. Nothing is written without `apply`."""
+        """Import JSON Lines or another tool's store. Nothing is written without `apply`."""
         from hardwon._plugins.signal import Proposal
         from hardwon._sessions.pins import import_pins
         from hardwon._write.learn import import_records
@@ -328,10 +328,8 @@ class Memory:
         pins = import_pins(self._writer, found, warnings.append, apply=apply) if found else []
         # A pin is not a record, but the result reports everything that was imported in one list.
         shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
-        proposals = (
-            *learned.proposals,
-            *(Proposal(r, "Pinned in the imported store") for r in shown),
-        )
+        pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
+        proposals = (*learned.proposals, *pinned)
         return replace(learned, proposals=proposals, warnings=(*learned.warnings, *warnings))
 
     # Reviewing. The actor is git's user by default, and an impossible step is a LifecycleError.
@@ -345,13 +343,13 @@ class Memory:
         evidence: Strings = (),
         digest: str | None = None,
     ) -> Record:
-        """Vouch for a record's text and share it. With `digest`, only if it is still that text."""
+        """Approve a record and share it. With `digest`, only if its text is unchanged."""
         return self._step("approve", id, actor, reason, evidence, digest)
 
     def reject(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
-        """Turn a proposal down. It is kept, so that it is not proposed again."""
+        """Reject a proposal. It is kept, so that it is not proposed again."""
         return self._step("reject", id, actor, reason, evidence)
 
     def supersede(
@@ -401,7 +399,7 @@ class Memory:
         actor: str | None = None,
         reason: str = "",
     ) -> builtins.list[Record]:
-        """Take one record, or a branch's or a run's, out of recall; or `restore` them."""
+        """Exclude one record, or a branch's or a run's, from recall; or `restore` them."""
         from hardwon._write.operations import step_all
 
         action = "restore" if restore else "quarantine"
@@ -410,15 +408,15 @@ class Memory:
         return step_all(self._writer, action, branch, run, actor, reason)
 
     def conflicts(self) -> builtins.list[Conflict]:
-        """Duplicates, contradictions and overlaps among the proposed and the active records."""
+        """Find duplicates, contradictions and overlaps among proposed and active records."""
         from hardwon._upkeep.conflicts import find_conflicts
 
         return find_conflicts(self._recaller)
 
     def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
-        """Whether each lesson's code has moved, changed or gone.
+        """Check whether each lesson's code has moved, changed or gone.
 
-        With `diff`, only what that change made stale. `update` follows the moves.
+        With `diff`, report only what that change made stale. With `update`, follow the moves.
         """
         from hardwon._upkeep.verify import verify
 
@@ -431,7 +429,7 @@ class Memory:
         return confirm(self._writer, id, actor, reason)
 
     def replay(self, *, limit: int | None = None) -> Replay:
-        """What recall would have found on this repository's own history."""
+        """Measure what recall would have found on this repository's own history."""
         from hardwon._history.replay import replay
 
         return replay(self._store, limit=limit)
@@ -446,11 +444,11 @@ class Memory:
         instructions: bool = True,
         loaded: Collection[str] = (),
     ) -> Session:
-        """An agent's working memory. The same `id` resumes it, in any process.
+        """Start an agent's session, or resume the one with this `id` from any process.
 
         Args:
-            id: Any text that names the session. A new one is made up by default.
-            budget: The most bytes that the prefix, and each tail, may take.
+            id: Any text that names the session. The default is a new random id.
+            budget: The maximum size in bytes of the prefix, and of each tail.
             instructions: Whether the prefix holds instruction files such as AGENTS.md.
             loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
         """
@@ -466,28 +464,28 @@ class Memory:
         )
 
     def tools(self) -> Tools:
-        """Tools for a model: their JSON Schemas and a dispatcher, with an agent's permissions."""
+        """Return tools for a model (JSON Schemas and a dispatcher), with an agent's permissions."""
         from hardwon._api.tools import Tools
 
         return Tools(self)
 
     @property
     def pins(self) -> Pins:
-        """The files that ride in every session's context."""
+        """Manage the files that are included in every session's context."""
         from hardwon._sessions.pins import Pins
 
         return Pins(self._writer)
 
     @property
     def notes(self) -> Notes:
-        """The team's log, and the lines that are appended to instruction files."""
+        """Add and list team notes, and append lines to instruction files."""
         from hardwon._sessions.notes import Notes
 
         return Notes(self._recaller, self._writer)
 
     @property
     def extensions(self) -> Extensions:
-        """Installed plugins and external providers: their state, this user's trust, and sync."""
+        """List, trust, search and sync plugins and external providers."""
         from hardwon._external.extensions import Extensions
 
         return Extensions(self._recaller, self._writer)

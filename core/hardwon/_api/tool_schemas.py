@@ -1,7 +1,5 @@
 """What each tool takes and gives. The docstrings and descriptions here are read by models."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 from typing import Annotated, Any, Literal

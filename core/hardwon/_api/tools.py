@@ -1,4 +1,4 @@
-"""Tools for a model: what an agent may do with a repository's memory, and nothing more."""
+"""Tools that let a model use a repository's memory, with an agent's permissions."""
 
 from __future__ import annotations
 
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 _RECALL_BUDGET = 8_000
 _SHOW_BUDGET = 40_000
-_MOST_LISTED = 20
+_MAX_ITEMS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tool:
-    """One tool, as a model or an MCP client is told of it."""
+    """The definition of one tool, for a model or an MCP client."""
 
     name: str
     description: str
@@ -35,7 +35,7 @@ class Tool:
 
 @dataclass(frozen=True)
 class ToolResult:
-    """What a call gave: `text` for the model, and the same as `data` that fits the output schema.
+    """The result of a call: `text` for the model, and `data` that fits the output schema.
 
     After an error, `text` says what to do differently and `data` is None.
     """
@@ -77,14 +77,14 @@ class Tools:
 
     @property
     def schemas(self) -> list[dict[str, Any]]:
-        """Each tool's `name`, `description` and `input_schema`, ready for a model's API."""
+        """Return each tool's `name`, `description` and `input_schema`, for a model's API."""
         return [
             {"name": tool.name, "description": tool.description, "input_schema": tool.input_schema}
             for tool in self
         ]
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
-        """Run one tool. `arguments` may be JSON text. A mistake is a result, not an exception."""
+        """Run one tool. `arguments` may be JSON text. Errors are returned, not raised."""
         try:
             given = _validated(name, arguments or {})
             return self._handlers[name](given)
@@ -94,8 +94,8 @@ class Tools:
     def _recall(self, given: models.RecallArguments) -> ToolResult:
         recall = self._memory.recall(**given.model_dump(), budget=_RECALL_BUDGET)
         data = models.Recalled(
-            hits=[_found(hit) for hit in recall.hits],
-            external=[_found(hit) for hit in recall.external],
+            hits=[_to_found(hit) for hit in recall.hits],
+            external=[_to_found(hit) for hit in recall.external],
             omitted=recall.omitted,
             warnings=[printable(warning) for warning in recall.warnings[:3]],
         )
@@ -109,9 +109,9 @@ class Tools:
         if all(each.id != record.id for each in self._memory.list(type=record.type, active=True)):
             state = "not in force" if record.status == "approved" else record.status
             text = f"{record.id} is {state}, so its text is withheld."
-            return _result(text, models.Shown(record=_lesson(record, text=False), withheld=True))
+            return _result(text, models.Shown(record=_to_lesson(record, text=False), withheld=True))
         whole = fit(Recall(hits=(Hit(record),)), _SHOW_BUDGET, self._as_prompt)
-        lesson = _lesson(whole.hits[0].record) if whole.hits else _lesson(record, text=False)
+        lesson = _to_lesson(whole.hits[0].record) if whole.hits else _to_lesson(record, text=False)
         return _result(self._as_prompt(whole), models.Shown(record=lesson, withheld=not whole.hits))
 
     def _remember(self, given: models.RememberArguments) -> ToolResult:
@@ -119,14 +119,13 @@ class Tools:
         if given.supersedes and not given.propose:
             raise UsageError("only a person can retire a lesson; set propose to true to ask them")
         tier = "project" if given.propose else "private"
-        return _stored(self._memory.remember(**fields, tier=tier, by="agent"))
+        return _stored_result(self._memory.remember(**fields, tier=tier, by="agent"))
 
     def _record_failure(self, given: models.FailureArguments) -> ToolResult:
         text = f"{given.error}\n\nFix: {given.fix}" if given.fix else given.error
         fields = given.model_dump(exclude={"task", "error", "fix"}, exclude_defaults=True)
-        return _stored(
-            self._memory.remember(text, title=given.task, type="failure", by="agent", **fields)
-        )
+        card = self._memory.remember(text, title=given.task, type="failure", by="agent", **fields)
+        return _stored_result(card)
 
     def _as_prompt(self, recall: Recall) -> str:
         return self._memory.render(recall, "prompt")
@@ -152,26 +151,26 @@ def _result(text: str, data: models.Result) -> ToolResult:
     return ToolResult(text, data.model_dump(exclude_none=True))
 
 
-def _found(hit: Hit) -> models.Found:
+def _to_found(hit: Hit) -> models.Found:
     why = [printable(reason) for reason in hit.why]
-    return models.Found(record=_lesson(hit.record), why=why, freshness=hit.freshness)
+    return models.Found(record=_to_lesson(hit.record), why=why, freshness=hit.freshness)
 
 
-def _lesson(record: Record, *, text: bool = True) -> models.Lesson:
-    """The fields that help a model. Some hosts pass it all of a structured result."""
+def _to_lesson(record: Record, *, text: bool = True) -> models.Lesson:
+    """Return only the fields that help a model, since some hosts pass it the whole result."""
     values: dict[str, Any] = {"id": record.id, "type": record.type, "status": record.status}
     values |= {"tier": record.tier, "agent_written": record.agent_written}
     if text:
         for name in ("title", "body", "severity", "command"):
             values[name] = printable(getattr(record, name) or "")
         for name in ("files", "routes", "checks"):
-            values[name] = [printable(each) for each in getattr(record, name)[:_MOST_LISTED]]
+            values[name] = [printable(each) for each in getattr(record, name)[:_MAX_ITEMS]]
     return models.Lesson(**{name: value for name, value in values.items() if value})
 
 
-def _stored(record: Record) -> ToolResult:
+def _stored_result(record: Record) -> ToolResult:
     text = {
         "approved": f"Remembered as {record.id}, for this user only.",
         "proposed": f"Proposed as {record.id}. It counts once a person approves it.",
     }.get(record.status, f"Nothing was stored: this is {record.id}, which is {record.status}.")
-    return _result(text, models.Stored(record=_lesson(record)))
+    return _result(text, models.Stored(record=_to_lesson(record)))

@@ -1,1 +1,1 @@
-"""What every command shares, built-in or not. `hardwon.cli` is its public name."""
+"""Shared code for built-in and third-party commands. Its public name is `hardwon.cli`."""

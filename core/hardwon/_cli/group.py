@@ -19,7 +19,7 @@ from hardwon._system.workspace import Workspace
 
 
 class LazyCommand(click.Command):
-    """Stands for the command of the same name in `module`, which is imported only when needed.
+    """A placeholder for the command of the same name in `module`, imported only when needed.
 
     `section` is its heading in `--help`. Any other command may have that attribute too.
     """
@@ -94,10 +94,8 @@ class PluginGroup(Group):
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        table = _table(ctx)
-        return [
-            name for name, each in (table.built_in | table.configured).items() if not each.hidden
-        ]
+        commands = _table(ctx).built_in | _table(ctx).configured
+        return [name for name, each in commands.items() if not each.hidden]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return _table(ctx).find(cmd_name)
@@ -111,12 +109,8 @@ class PluginGroup(Group):
 
             others = [each for each in self.list_commands(ctx) if each != name]
             near = difflib.get_close_matches(name, others, n=1)
-            hint = (
-                f"Try `{near[0]}`."
-                if near
-                else "A plugin's must be under `plugins:` in the config."
-            )
-            ctx.fail(f'No command is named "{name}". {hint}')
+            hint = "A plugin's must be under `plugins:` in the config."
+            ctx.fail(f'No command is named "{name}". ' + (f"Try `{near[0]}`." if near else hint))
         return name if command else None, command, args[1:]
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -135,10 +129,10 @@ class PluginGroup(Group):
         table, sections = _table(ctx), defaultdict(list)
         for name in self.list_commands(ctx):
             if command := table.find(name):
-                section = getattr((table.built_in | table.configured)[name], "section", "")
-                sections[section or "Plugins"].append(
-                    (f"{name:10}", command.get_short_help_str(66))
+                section = (
+                    getattr((table.built_in | table.configured)[name], "section", "") or "Plugins"
                 )
+                sections[section].append((f"{name:10}", command.get_short_help_str(66)))
         for section, rows in sections.items():
             with formatter.section(section):
                 formatter.write_dl(rows)

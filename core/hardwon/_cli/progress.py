@@ -1,18 +1,16 @@
 """A progress bar on stderr, for long work in a terminal."""
 
-from __future__ import annotations
-
 import sys
 import time
 from typing import Any
 
 # Work gets a bar when there is much of it, or once it has taken a while.
-_MANY = 200
-_SECONDS = 1
+_MIN_ITEMS = 200
+_MIN_SECONDS = 1
 
 
 class Progress:
-    """Called with a label, the number done and the total."""
+    """A progress callback. Call it with a label, the number done and the total."""
 
     def __init__(self) -> None:
         self._bar: Any = None
@@ -23,7 +21,7 @@ class Progress:
     def __call__(self, label: str, done: int, total: int) -> None:
         if done <= 1:
             self._started = time.monotonic()
-        brief = total < _MANY and time.monotonic() - self._started < _SECONDS
+        brief = total < _MIN_ITEMS and time.monotonic() - self._started < _MIN_SECONDS
         if not self._terminal or (self._bar is None and brief):
             return
         if self._bar is None:

@@ -1,6 +1,4 @@
-"""What every command shares: its options, its memory, its output and its exit code."""
-
-from __future__ import annotations
+"""The options, memory, output and exit codes that all commands share."""
 
 import contextlib
 import functools
@@ -24,11 +22,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Shell:
-    """One run of a command.
+    """The context of one run of a command: its memory, output format and warnings.
 
     Attributes:
         memory: The repository's memory. Its warnings are printed, and join the JSON.
-        format: What `--format` asked for.
+        format: The value of `--format`.
     """
 
     def __init__(self, cwd: str, format: str) -> None:
@@ -90,7 +88,7 @@ class Group(Command, click.Group):
 
 
 def common_options(function: F) -> F:
-    """`--cwd` and `--format`, which may stand before or after a command's name."""
+    """Add `--cwd` and `--format`, which may come before or after a command's name."""
 
     def keep(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
         if value is not None:
@@ -106,7 +104,7 @@ def common_options(function: F) -> F:
 def command(
     name: str, *, examples: str = "", format: str = "text", writes: bool = True, **settings: Any
 ) -> Callable[[Callable[..., None]], click.Command]:
-    """Make a command of a function that takes a Shell, then its options.
+    """Turn a function into a command. The function takes a Shell, then its options.
 
     A HardwonError becomes one line on stderr, and exit code 1, or 2 for wrong usage. An argument
     named `words` is free text, which may start with a dash. If the command `writes`, a format that
@@ -128,10 +126,8 @@ def command(
 def _shell(default_format: str, writes: bool) -> Iterator[Shell]:
     context = click.get_current_context()
     try:
-        shell = Shell(
-            context.meta.get("hardwon.cwd", "."),
-            context.meta.get("hardwon.format", default_format).lower(),
-        )
+        format = context.meta.get("hardwon.format", default_format).lower()
+        shell = Shell(context.meta.get("hardwon.cwd", "."), format)
         with shell.memory:
             try:
                 if writes and shell.format not in ("text", "json"):
@@ -147,14 +143,14 @@ def _shell(default_format: str, writes: bool) -> Iterator[Shell]:
 
 
 def diff_option(help: str) -> Callable[[F], F]:
-    """`--diff [BASE]`, as the API takes it: False, True or a revision."""
-    alone = "\0"  # No argument can hold it.
+    """Add `--diff [BASE]`. Its value is False, True or a revision, as the API expects."""
+    no_value = "\0"  # No argument can hold it.
 
     def read(_ctx: click.Context, _param: click.Parameter, value: str | None) -> bool | str:
         if value == "":  # An unset variable in CI must not make a check pass.
             raise click.BadParameter("the base is empty; name a revision, or give --diff alone")
-        return value == alone or value or False
+        return value == no_value or value or False
 
     return click.option(
-        "--diff", is_flag=False, flag_value=alone, metavar="[BASE]", callback=read, help=help
+        "--diff", is_flag=False, flag_value=no_value, metavar="[BASE]", callback=read, help=help
     )

@@ -1,6 +1,4 @@
-"""A record as a memory service keeps it: one text, and a few flat strings beside it."""
-
-from __future__ import annotations
+"""Converting records to and from a memory service's format: one text and flat string metadata."""
 
 import contextlib
 import json
@@ -11,17 +9,17 @@ from hardwon._base.text import one_line, shorten
 from hardwon._model.record import Origin, Record
 from hardwon._model.results import Query
 
-# Hosted services cap metadata, at as little as 2,000 characters. The last fields give way first.
+# Hosted services cap metadata, at as little as 2,000 characters. The last fields are dropped first.
 _FIELDS_SIZE = 1200
-_TEXTS = ("type", "severity", "created", "expires", "command")
-_LISTS = ("tags", "files", "areas", "routes", "checks")
+TEXT_FIELDS = ("type", "severity", "created", "expires", "command")
+LIST_FIELDS = ("tags", "files", "areas", "routes", "checks")
 _QUERY_SIZE = 2000
 
 
 def to_document(record: Record) -> tuple[str, dict[str, str]]:
-    """The text and the metadata. Every key is always there, since services merge on update."""
+    """Return a record's text and metadata. No key is omitted, since services merge on update."""
     fields: dict[str, object] = {}
-    for name in (*_TEXTS, *_LISTS):
+    for name in (*TEXT_FIELDS, *LIST_FIELDS):
         value = getattr(record, name)
         if value and len(json.dumps(json.dumps(fields | {name: value}))) <= _FIELDS_SIZE:
             fields[name] = value
@@ -35,37 +33,37 @@ def to_document(record: Record) -> tuple[str, dict[str, str]]:
 
 
 def from_document(id: str, text: str, metadata: Mapping[str, Any] | None) -> Record:
-    """The inverse of `to_document`, for the whole text or a part of it.
+    """Rebuild a record from the result of `to_document`, given the whole text or a part of it.
 
-    What another tool stored becomes a note, with the service's `id`.
+    A document that another tool stored becomes a note, with the service's `id`.
     """
 
-    def own(key: str) -> str:
+    def field(key: str) -> str:
         value = (metadata or {}).get(key)
         return value if isinstance(value, str) else ""
 
-    title = own("hardwon_title") or own("title")
+    title = field("hardwon_title") or field("title")
     head, _, rest = text.partition("\n\n")
     if title and (head == title or (title[-1] == "…" and head.startswith(title[:-1]))):
         title, text = head, rest
     origin = Origin(
-        repository=own("hardwon_repository") or None, revision=own("hardwon_revision") or None
+        repository=field("hardwon_repository") or None, revision=field("hardwon_revision") or None
     )
-    fields = _fields(own("hardwon_fields"))
-    return Record(id=own("hardwon_id") or id, title=title, body=text, origin=origin, **fields)
+    fields = _unpack_fields(field("hardwon_fields"))
+    return Record(id=field("hardwon_id") or id, title=title, body=text, origin=origin, **fields)
 
 
 def query_text(query: Query) -> str:
-    """What to ask a service: the task, or else the paths and routes. Never the changed code."""
+    """Return the search text for a service: the task, or else paths and routes, but never code."""
     text = query.task.strip() or " ".join([*query.files, *query.routes, *query.tags])
     text = shorten(text, _QUERY_SIZE).replace("\0", " ")
     return one_line(text.encode("utf-8", "replace").decode())
 
 
-def _fields(packed: str) -> dict[str, Any]:
+def _unpack_fields(packed: str) -> dict[str, Any]:
     with contextlib.suppress(ValueError, RecursionError, AttributeError):
         values = json.loads(packed)
-        texts = {name: str(values[name]) for name in _TEXTS if values.get(name)}
-        lists = (name for name in _LISTS if isinstance(values.get(name), list))
+        texts = {name: str(values[name]) for name in TEXT_FIELDS if values.get(name)}
+        lists = (name for name in LIST_FIELDS if isinstance(values.get(name), list))
         return texts | {name: tuple(map(str, values[name])) for name in lists}
     return {}

@@ -1,4 +1,4 @@
-"""Third-party plugins and external providers: their state, this user's trust, search and sync."""
+"""Listing, trusting, searching and syncing third-party plugins and external providers."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class PluginState:
 
     Attributes:
         package: The distribution that holds it. Empty if it is not installed.
-        state: `installed` is one that the config does not use, so it has not been imported.
+        state: `installed` means that the config does not use it, so it was not imported.
         offers: The names of what each of its hooks returns, where it was imported.
         problem: Why it is `untrusted` or `broken`, or what part of it is ignored, and the remedy.
     """
@@ -72,14 +72,14 @@ class ProviderState:
 
 
 class Extensions:
-    """Get this from `Memory.extensions`. Only `search`, `sync` and `pull` contact anything."""
+    """Manages plugins and providers. Only `search`, `sync` and `pull` contact a service."""
 
     def __init__(self, recaller: Recaller, writer: Writer) -> None:
         self._recaller, self._writer = recaller, writer
         self._store, self._registry = recaller.store, recaller.store.registry
 
     def plugins(self) -> list[PluginState]:
-        """Every plugin, by name. Only those that the config uses are imported."""
+        """Return every plugin's state, by name. Only plugins that the config uses are imported."""
         registry = self._registry
         providers = {provider.name: provider for provider in self.providers()}
         used = {*registry.config.plugins, *providers}
@@ -87,15 +87,15 @@ class Extensions:
         for each in registry.plugins.installed:
             state = PluginState(name=each.name, state="installed", offers={})
             if each.built_in or each.name in used:
-                state = self._imported(each.name, providers, built_in=each.built_in)
+                state = self._load_state(each.name, providers, built_in=each.built_in)
             states[each.name] = replace(state, package=each.package, version=each.version)
         offered = {name for state in states.values() for name in state.offers.get("providers", ())}
         for name in {*registry.config.plugins, *(providers.keys() - offered)} - states.keys():
-            states[name] = self._imported(name, providers, built_in=False)
+            states[name] = self._load_state(name, providers, built_in=False)
         return [states[name] for name in sorted(states)]
 
     def providers(self) -> list[ProviderState]:
-        """The enabled providers that are not built in, in the config's order."""
+        """Return the state of each enabled provider that is not built in, in the config's order."""
         since, consents = time.monotonic(), read_trust(self._store.workspace)
         handles = [self._registry.configured(entry) for entry in self._registry.external_entries()]
         states = []
@@ -122,13 +122,13 @@ class Extensions:
         return states
 
     def trust(self, providers: Iterable[ProviderState]) -> None:
-        """Consent, for this user and repository, to these providers with exactly these settings."""
+        """Trust these providers with exactly these settings, for this user and repository."""
         workspace = self._store.workspace
         consents = {each.name: Consent(each.digest, each.roles) for each in providers}
         write_trust(workspace, read_trust(workspace) | consents)
 
     def distrust(self, *names: str) -> list[str]:
-        """Withdraw consent from the named providers, or from all, and return those that had it."""
+        """Stop trusting the named providers, or all. Return the names that were trusted."""
         trusted = read_trust(self._store.workspace)
         gone = [name for name in trusted if name in names or not names]
         if gone:
@@ -136,7 +136,7 @@ class Extensions:
         return gone
 
     def search(self, query: Query, warn: Warn) -> tuple[Hit, ...]:
-        """Ask the providers side by side. Each that fails, or is late, costs one warning."""
+        """Search the providers in parallel. Each one that fails or times out gives one warning."""
         since = time.monotonic()
         from hardwon._external.search import PendingSearch
 
@@ -146,7 +146,7 @@ class Extensions:
             warn("no external provider is configured; `hardwon setup all` shows how to add one")
         for name in dict.fromkeys([*(e.name for e in registry.external_entries()), *given]):
             try:
-                handles.append(self._usable(name))
+                handles.append(self._usable_provider(name))
             except HardwonError as error:
                 warn(str(error))
         pending = [PendingSearch(self._store, h, query, since) for h in handles if query.limit != 0]
@@ -156,19 +156,19 @@ class Extensions:
         """Publish the approved project records. Nothing is written without `apply`."""
         from hardwon._external.sync import sync
 
-        return sync(self._recaller, self._usable(provider), apply=apply)
+        return sync(self._recaller, self._usable_provider(provider), apply=apply)
 
     def pull(self, provider: str, *, apply: bool = False) -> Learned:
-        """Propose what others put in a provider. Nothing is written without `apply`."""
+        """Propose records that others added to a provider. Nothing is written without `apply`."""
         from hardwon._external.sync import pull
 
-        return pull(self._writer, self._usable(provider), apply=apply)
+        return pull(self._writer, self._usable_provider(provider), apply=apply)
 
     def close(self) -> None:
         """Close the configured providers. They are opened again when next needed."""
         self._registry.close_configured()
 
-    def _usable(self, name: str) -> ProviderHandle:
+    def _usable_provider(self, name: str) -> ProviderHandle:
         """Return a provider that may be called: one passed to `open`, or enabled and trusted."""
         registry = self._registry
         if given := next((each for each in registry.given if each.name == name), None):
@@ -185,9 +185,9 @@ class Extensions:
             return registry.configured(entries[name])
         if not (registry.config.plugins or registry.plugins.is_installed(name)):
             raise not_installed(name, registry.config.source)
-        raise ProviderError(_untrusted(name, changed=consent is not None))
+        raise ProviderError(_not_trusted(name, changed=consent is not None))
 
-    def _imported(
+    def _load_state(
         self, name: str, providers: Mapping[str, ProviderState], *, built_in: bool
     ) -> PluginState:
         registry, offers = self._registry, {}
@@ -209,10 +209,10 @@ class Extensions:
             return replace(state, state="broken", problem=broken.problem)
         if untrusted := next((each for each in own if not each.trusted), None):
             changed = untrusted.name in read_trust(registry.workspace)
-            return replace(state, state="untrusted", problem=_untrusted(untrusted.name, changed))
+            return replace(state, state="untrusted", problem=_not_trusted(untrusted.name, changed))
         return state
 
 
-def _untrusted(name: str, changed: bool) -> str:
+def _not_trusted(name: str, changed: bool) -> str:
     why = "has changed settings since you trusted it" if changed else "is not trusted yet"
     return f'provider "{name}" {why}, so it is not used; run `hardwon trust`'

@@ -1,6 +1,4 @@
-"""Telling what this repository published from what others did, in any clone of it."""
-
-from __future__ import annotations
+"""Recognizing the records that this repository published, from any clone of it."""
 
 import contextlib
 import json
@@ -15,39 +13,39 @@ from hardwon._system.workspace import Workspace
 
 
 class Publisher:
-    """A repository, known by hashes of its first commit and of its origin's address.
+    """Identifies a repository by hashes of its first commit and of its origin's address.
 
     Either is enough: a shallow clone lacks the first, and a renamed repository changes the other.
 
     Attributes:
-        mark: What a published record carries as its `origin.repository`.
+        identity: The value of `origin.repository` in each published record.
     """
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._ledger = workspace.private / "published.json"
+        self._published_file = workspace.private / "published.json"
         names = {"root": self._first_commit(), "origin": self._origin()}
-        marks = [f"{kind}:{short_hash(name, 16)}" for kind, name in names.items() if name]
+        hashes = [f"{kind}:{short_hash(name, 16)}" for kind, name in names.items() if name]
         # A repository with neither, such as a new one, is known by its place on the disk.
         place = f"path:{short_hash(str(workspace.private), 16)}"
-        self.mark = " ".join(marks or [place])
-        self._marks = {*marks, place}
+        self.identity = " ".join(hashes or [place])
+        self._identities = {*hashes, place}
 
     def owns(self, record: Record) -> bool:
-        return not self._marks.isdisjoint((record.origin.repository or "").split())
+        return not self._identities.isdisjoint((record.origin.repository or "").split())
 
-    def ever_held(self, paths: Iterable[str]) -> set[str]:
-        """The ids that this clone has published, and the names of all files ever in `paths`."""
+    def known_ids(self, paths: Iterable[str]) -> set[str]:
+        """Return the ids that this clone published, and the stem of every file ever in `paths`."""
         listed = self._git("log", "-z", "--format=", "--name-only", "--no-renames", "--", *paths)
-        return {PurePosixPath(p).stem for p in listed.split("\0") if p} | self._noted()
+        return {PurePosixPath(p).stem for p in listed.split("\0") if p} | self._published_ids()
 
-    def note(self, ids: Iterable[str]) -> None:
+    def remember_published(self, ids: Iterable[str]) -> None:
         """Remember ids as published, since a record may be deleted before it is ever committed."""
-        write_atomic(self._ledger, json.dumps(sorted({*ids, *self._noted()})))
+        write_atomic(self._published_file, json.dumps(sorted({*ids, *self._published_ids()})))
 
-    def _noted(self) -> set[str]:
+    def _published_ids(self) -> set[str]:
         with contextlib.suppress(OSError, ValueError, TypeError):
-            return set(map(str, json.loads(self._ledger.read_bytes())))
+            return set(map(str, json.loads(self._published_file.read_bytes())))
         return set()
 
     def _first_commit(self) -> str:
@@ -56,7 +54,7 @@ class Publisher:
         return self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 
     def _origin(self) -> str:
-        """The address without its scheme, user or port, so that SSH and HTTPS clones agree."""
+        """Return the origin without scheme, user or port, so that SSH and HTTPS clones agree."""
         address = self._git("config", "remote.origin.url").lower()
         scheme, _, rest = address.rpartition("://")
         host, separator, path = rest.partition("/" if scheme else ":")

@@ -1,6 +1,4 @@
-"""PendingSearch one external provider, and making its answer safe to show."""
-
-from __future__ import annotations
+"""Searching one external provider, and making its answer safe to show."""
 
 import contextlib
 import time
@@ -13,6 +11,7 @@ from hardwon._base.errors import HardwonError, InputError, ProviderError, Warn, 
 from hardwon._base.hashes import short_hash
 from hardwon._base.text import count, shorten
 from hardwon._base.time import seconds
+from hardwon._external.documents import LIST_FIELDS
 from hardwon._model.record import Origin, Record
 from hardwon._model.redact import redact
 from hardwon._model.results import Hit, Query
@@ -31,17 +30,16 @@ MAX_SHOWN = 2000
 MAX_BODY = 20_000
 _MAX_LINE = 200
 _MAX_ITEMS = 20
-_LINES = ("id", "type", "title", "command")
-_LISTS = ("tags", "files", "areas", "routes", "checks")
+_LINE_FIELDS = ("id", "type", "title", "command", "created", "expires")
 
 # Text is first cut this far past its limit, so that no secret is halved before it is redacted.
 _MARGIN = 8000
 
 
 def sanitize_record(given: object, handle: ProviderHandle, limit: int = MAX_BODY) -> Record | None:
-    """An external record with only the fields that say something, redacted and cut to size.
+    """Return a copy of an external record with only its content fields, redacted and truncated.
 
-    None if it is retired or has no text. Where it claims to come from is not believed.
+    Return None if it is retired or has no text. The origin that it claims is discarded.
     """
     record = expect_record(given)
     expires = seconds(record.expires) if isinstance(record.expires, str) else None
@@ -54,10 +52,9 @@ def sanitize_record(given: object, handle: ProviderHandle, limit: int = MAX_BODY
         clean = redact(without_keys(shorten(each, length + _MARGIN), handle.settings))[0]
         return shorten(clean, length)
 
-    values = {name: cut(_MAX_LINE, getattr(record, name)) for name in _LINES}
+    values = {name: cut(_MAX_LINE, getattr(record, name)) for name in _LINE_FIELDS}
     values |= {name: getattr(record, name) for name in ("severity", "confidence")}
-    values |= {name: cut(_MAX_LINE, getattr(record, name)) for name in ("created", "expires")}
-    for name in _LISTS:
+    for name in LIST_FIELDS:
         items = getattr(record, name) or ()
         items = [items] if isinstance(items, str) else islice(items, _MAX_ITEMS)
         values[name] = tuple(cut(_MAX_LINE, item) for item in items)
@@ -69,16 +66,15 @@ def sanitize_record(given: object, handle: ProviderHandle, limit: int = MAX_BODY
 
 
 class PendingSearch:
-    """A query on its way to one provider. It starts at once; `hits` waits for the answer."""
+    """A search of one provider. It starts at once; `hits` waits for the answer."""
 
     def __init__(self, store: Store, handle: ProviderHandle, query: Query, since: float) -> None:
         self._handle, self._since = handle, since
         self._cache, self._areas = store.workspace.cache, store.registry.config.areas
-        self._query = replace(
-            query, limit=MAX_HITS if query.limit is None else min(query.limit, MAX_HITS)
-        )
+        limit = MAX_HITS if query.limit is None else min(query.limit, MAX_HITS)
+        self._query = replace(query, limit=limit)
         self._problems: list[str] = []
-        self._answer = handle.start(self._ask)
+        self._answer = handle.start(self._run)
 
     def hits(self, warn: Warn) -> list[Hit]:
         handle = self._handle
@@ -94,27 +90,27 @@ class PendingSearch:
             warn(handle.label(problems[0] + more))
         return hits
 
-    def _ask(self, provider: Any) -> list[Hit]:
+    def _run(self, provider: Any) -> list[Hit]:
         if hasattr(provider, "search"):
-            return list(islice(self._searched(provider), self._query.limit))
+            return list(islice(self._search_remotely(provider), self._query.limit))
         if isinstance(provider, Listing) and not isinstance(provider, History):
-            return self._ranked(provider)
+            return self._rank_locally(provider)
         if isinstance(provider, ROLES):
             return []
         raise ProviderError("it can neither search nor list; update it, or disable it")
 
-    def _searched(self, provider: Any) -> Iterator[Hit]:
+    def _search_remotely(self, provider: Any) -> Iterator[Hit]:
         query, handle = self._query, self._handle
         query = replace(query, task=redact(query.task)[0], code=redact(query.code)[0])
         wanted, seen = {tag.lower() for tag in query.tags}, set()
-        for place, found in enumerate(islice(provider.search(query), MAX_HITS), 1):
+        for rank, found in enumerate(islice(provider.search(query), MAX_HITS), 1):
             record = sanitize_record(found, handle, MAX_SHOWN)
             if record and record.id not in seen and wanted <= {t.lower() for t in record.tags}:
                 seen.add(record.id)
-                yield Hit(record, (f"result {place} from {handle.name}",))
+                yield Hit(record, (f"result {rank} from {handle.name}",))
 
-    def _ranked(self, provider: Listing) -> list[Hit]:
-        """The hits of a provider that only lists. Its index is apart, so it sways no local rank."""
+    def _rank_locally(self, provider: Listing) -> list[Hit]:
+        """Rank a listing provider's records in a separate index, so local ranks are unaffected."""
         handle, query = self._handle, self._query
 
         def answer(index: Index) -> list[Hit]:
@@ -122,11 +118,11 @@ class PendingSearch:
             return Ranking(index, query, areas=self._areas).hits(query.limit)
 
         # The indexer stops early enough to answer from what it has, and goes on the next time.
-        left = self._since + (handle.timeout or DEFAULT_TIMEOUT) - time.monotonic()
-        timeout = max(left, 0.1) / 2 if isinstance(handle, ConfiguredProvider) else None
+        seconds_left = self._since + (handle.timeout or DEFAULT_TIMEOUT) - time.monotonic()
+        timeout = max(seconds_left, 0.1) / 2 if isinstance(handle, ConfiguredProvider) else None
         name = f"external-{short_hash([handle.name, handle.settings], 16)}"
         indexer = Indexer(self._cache, name, lambda _label, _done, _total: None, timeout)
-        listed = _Listed(provider, handle)
+        listed = _SanitizedListing(provider, handle)
         with contextlib.closing(indexer):
             hits = indexer.read([listed], self._problems.append, answer)
         if listed.failed:
@@ -139,11 +135,11 @@ class PendingSearch:
         ]
 
 
-class _Listed:
-    """A listing provider as its index sees it.
+class _SanitizedListing:
+    """Wraps a listing provider for the indexer, and sanitizes each record that it loads.
 
     Attributes:
-        failed: Whether a load raised. The cause may pass, so such an index must not be kept.
+        failed: Whether a load raised. The cause may be temporary, so the index must not be kept.
     """
 
     def __init__(self, provider: Listing, handle: ProviderHandle) -> None:

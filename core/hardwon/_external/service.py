@@ -1,6 +1,4 @@
-"""Talking to a memory service so that a key cannot stray, and every fault is one plain error."""
-
-from __future__ import annotations
+"""An HTTP client for memory services that protects the API key and raises clear errors."""
 
 import contextlib
 import ipaddress
@@ -61,7 +59,7 @@ class ServiceSettings(BaseModel):
 
     @field_validator("endpoint")
     @classmethod
-    def _plain_address(cls, endpoint: str) -> str:
+    def _check_endpoint(cls, endpoint: str) -> str:
         with contextlib.suppress(httpx.InvalidURL, UnicodeError):
             url = httpx.URL(endpoint.strip())
             if url.userinfo or url.query or url.fragment:
@@ -72,7 +70,7 @@ class ServiceSettings(BaseModel):
 
     @field_validator("api_key_env")
     @classmethod
-    def _variable_name(cls, name: str) -> str:
+    def _check_variable_name(cls, name: str) -> str:
         if not re.fullmatch(r"([A-Za-z_][A-Za-z0-9_]{0,63})?", name):
             raise ValueError("must be the name of an environment variable, not the key itself")
         return name
@@ -85,13 +83,13 @@ class Service(httpx.Client):
     success with JSON in it is a ProviderError, which never quotes the service.
 
     Attributes:
-        key: The key, checked. It is for the provider to put in a header.
+        key: The validated API key, for the provider to put in a header.
     """
 
     def __init__(self, settings: ServiceSettings) -> None:
         self._settings = settings
         self._seconds = settings.timeout or _REQUEST_TIMEOUT
-        self.key = _key(settings.api_key_env)
+        self.key = _read_key(settings.api_key_env)
         url = httpx.URL(settings.endpoint)
         local, encrypted = _is_loopback(url.host), url.scheme == "https"
         if self.key:
@@ -105,7 +103,7 @@ class Service(httpx.Client):
     def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
         request.headers["Accept-Encoding"] = "identity"
         deadline = time.monotonic() + self._seconds
-        with self._plain_errors():
+        with self._translate_errors():
             reply = super().send(request, stream=True, follow_redirects=False)
             with contextlib.closing(reply):
                 self._check_status(reply.status_code)
@@ -113,81 +111,77 @@ class Service(httpx.Client):
         try:
             json.loads(content if request.method != "DELETE" else content or "{}")
         except (ValueError, RecursionError):
-            raise self._fault("did not answer with JSON", _CHECK_ENDPOINT) from None
+            raise self._error("did not answer with JSON", _CHECK_ENDPOINT) from None
         headers = {"Content-Type": "application/json"}
         content = content or b"{}"
         return httpx.Response(reply.status_code, headers=headers, content=content, request=request)
 
     def expect(self, model: type[M], reply: object) -> M:
-        """A reply as a pydantic model, or the error that JSON of another shape deserves."""
+        """Parse a reply as a pydantic model. Raise a ProviderError if it has another shape."""
         try:
             return model.model_validate(reply)
         except ValidationError:
             raise self.misunderstood() from None
 
     def misunderstood(self) -> ProviderError:
-        """The error for a reply that is JSON, but not this service's."""
+        """Return the error to raise for a JSON reply of an unexpected shape."""
         remedy = f"{_CHECK_ENDPOINT}, and the service's version"
-        return self._fault("answered with JSON of the wrong shape", remedy)
+        return self._error("answered with JSON of the wrong shape", remedy)
 
     def _read(self, reply: httpx.Response, deadline: float) -> bytes:
         content = bytearray()
         for chunk in reply.iter_bytes():
             content += chunk
             if len(content) > MAX_REPLY:
-                raise self._fault("sent a reply larger than 16 MB", _CHECK_ENDPOINT)
+                raise self._error("sent a reply larger than 16 MB", _CHECK_ENDPOINT)
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("the reply trickles")
         return bytes(content)
 
     def _check_status(self, status: int) -> None:
         if status == 404:
-            raise MissingError(*self._fault("answered 404", _CHECK_ENDPOINT).args)
+            raise MissingError(*self._error("answered 404", _CHECK_ENDPOINT).args)
         variable = self._settings.api_key_env or "a variable that `apiKeyEnv` names"
         if status in (401, 403):
-            raise self._fault(f"refused the key ({status})", f"put a valid one in {variable}")
+            raise self._error(f"refused the key ({status})", f"put a valid one in {variable}")
         if status == 402:
-            raise self._fault("wants payment (402)", "check the account's credits")
+            raise self._error("wants payment (402)", "check the account's credits")
         if status == 429:
-            raise self._fault("is limiting requests (429)", "wait, then try again")
+            raise self._error("is limiting requests (429)", "wait, then try again")
         if status >= 500:
-            raise self._fault(f"failed ({status})", "check its log, or try again later")
+            raise self._error(f"failed ({status})", "check its log, or try again later")
         if status >= 400:
-            raise self._fault(f"refused the request ({status})", "check its log and its limits")
+            raise self._error(f"refused the request ({status})", "check its log and its limits")
         if status >= 300:
-            raise self._fault(
-                f"redirects ({status}), and the key never follows",
-                "set `endpoint` to the final address",
-            )
+            remedy = "set `endpoint` to the final address"
+            raise self._error(f"redirects ({status}), and the key never follows", remedy)
 
     @contextlib.contextmanager
-    def _plain_errors(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except httpx.TimeoutException:
-            raise self._fault(
-                f"did not answer in time ({self._seconds:g} s)",
-                "raise memoryProviders.timeout, or disable it",
-            ) from None
+            remedy = "raise memoryProviders.timeout, or disable it"
+            raise self._error(f"did not answer in time ({self._seconds:g} s)", remedy) from None
         except httpx.ConnectError as error:
             remedy = f"start the service, or {_CHECK_ENDPOINT}"
-            raise self._fault(f"cannot be reached ({error})", remedy) from None
+            raise self._error(f"cannot be reached ({error})", remedy) from None
         except httpx.HTTPError as error:  # Its message can quote what the other side sent.
             remedy = f"check its log, and {_CHECK_ENDPOINT}"
-            raise self._fault(f"broke off ({type(error).__name__})", remedy) from None
+            raise self._error(f"broke off ({type(error).__name__})", remedy) from None
 
-    def _fault(self, what: str, remedy: str) -> ProviderError:
+    def _error(self, what: str, remedy: str) -> ProviderError:
         return ProviderError(f"{self._settings.endpoint} {what}; {remedy}")
 
 
 def default_scope(workspace: Workspace) -> str:
-    """A project's name where the config gives none: the clone's folder, in any of its worktrees."""
+    """Return the default project name: the clone's folder name, the same in every worktree."""
     git = workspace.private.parent
     name = (git.parent if git.name == ".git" else workspace.root).name
     return re.sub(r"[^A-Za-z0-9_-]", lambda match: f"_{ord(match[0]):x}", name)[:100] or "hardwon"
 
 
-def _key(variable: str) -> str:
+def _read_key(variable: str) -> str:
     key = os.environ.get(variable, "").strip() if variable else ""
     if variable and not key:
         raise ProviderError(f"{variable} is not set; export the key, or change `apiKeyEnv`")

@@ -3,8 +3,6 @@
 No progress is stored: each run compares the two sides, so an interrupted one is simply run again.
 """
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections import defaultdict
@@ -16,6 +14,7 @@ from typing import Any, Literal, NamedTuple
 from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._base.hashes import short_hash
 from hardwon._base.text import count, one_line
+from hardwon._external.documents import LIST_FIELDS, TEXT_FIELDS
 from hardwon._external.publisher import Publisher
 from hardwon._external.search import sanitize_record
 from hardwon._model.record import Origin, Record
@@ -31,14 +30,11 @@ from hardwon._write.learn import Learned, learn
 from hardwon._write.writer import Writer
 
 # A listing or a write may take far longer than a recall is allowed to.
-_PATIENCE = 120
+_CALL_TIMEOUT = 120
 _FAILURES_IN_A_ROW = 3
 
-# What is published. Who wrote or approved a lesson, and the evidence for it, stay in git.
-_PUBLISHED = (
-    *("id", "type", "title", "body", "tags", "files", "areas", "routes"),
-    *("severity", "checks", "command", "created", "expires"),
-)
+# The fields that are published. A lesson's author, approver and evidence stay in git.
+_PUBLISHED = ("id", "title", "body", *TEXT_FIELDS, *LIST_FIELDS)
 
 
 class Change(NamedTuple):
@@ -50,7 +46,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Synced:
-    """What `sync` did, or would do.
+    """The result of `sync`: the changes that it made, or would make.
 
     Attributes:
         provider: The provider's name.
@@ -69,7 +65,7 @@ class Synced:
     warnings: tuple[str, ...]
 
     def ids(self, action: str) -> list[str]:
-        """The ids that one action concerns."""
+        """Return the ids of the records with this action: add, update or remove."""
         return [change.record.id for change in self.changes if change.action == action]
 
     def to_json(self) -> dict[str, Any]:
@@ -92,12 +88,12 @@ def sync(recaller: Recaller, handle: ProviderHandle, *, apply: bool) -> Synced:
     path = store.workspace.private / f".sync-{short_hash(handle.name, 8)}.lock"
     lock = Lock(path, wait=0, busy=f"another sync to {handle.name} is running; wait for it to end")
     with lock.held() if apply else contextlib.nullcontext():
-        if not handle.call_patiently(lambda provider: isinstance(provider, Writing), _PATIENCE):
+        if not handle.call_patiently(lambda provider: isinstance(provider, Writing), _CALL_TIMEOUT):
             raise ProviderError(f"{handle.who} cannot write; `--pull` reads from it")
         plan = _Plan(recaller, handle, warnings.append)
         changes, pending = plan.changes, list[Change]()
         if apply:
-            plan.publisher.note(plan.wanted)
+            plan.publisher.remember_published(plan.wanted)
             changes, pending = _apply(store, handle, changes, warnings.append)
     unique = tuple(dict.fromkeys([*handle.notes, *warnings]))
     return Synced(handle.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
@@ -107,14 +103,14 @@ def pull(writer: Writer, handle: ProviderHandle, *, apply: bool) -> Learned:
     store = writer.store
     warnings: list[str] = []
     publisher = Publisher(store.workspace)
-    theirs, cut_short = _listed(store, handle, warnings.append)
-    if cut_short:
+    theirs, incomplete = _list_records(store, handle, warnings.append)
+    if incomplete:
         warnings.append(f"{handle.who} cannot list all that it holds, so some records are missing")
-    held = {(r.title, r.body) for r in store.records() if r.origin.source != handle.name}
+    local_texts = {(r.title, r.body) for r in store.records() if r.origin.source != handle.name}
     proposals = []
     for found in theirs:
         record = None if publisher.owns(found) else sanitize_record(found, handle)
-        if record and (record.title, record.body) not in held:
+        if record and (record.title, record.body) not in local_texts:
             origin = replace(record.origin, evidence=(f"{handle.name} id {record.id}",))
             # Without its id, it cannot take the place of a local record.
             record = replace(record, id="", origin=origin)
@@ -135,14 +131,14 @@ class _Plan:
             lambda i: (recaller.active_records(i, warn), i.records()), warn
         )
         shared = (r for r in active if r.tier == "project" and not r.agent_written)
-        self.wanted = {r.id: self._published(r, warn) for r in shared}
+        self.wanted = {r.id: self._for_publishing(r, warn) for r in shared}
         local = {record.id: record for record in records}
         files: Committed = store.registry.local.instance
-        known = local.keys() | self.publisher.ever_held(files.paths)
+        known = local.keys() | self.publisher.known_ids(files.paths)
 
         self._ours: dict[str, list[Record]] = defaultdict(list)
         self._theirs: dict[str, Record] = {}
-        for record in _listed(store, handle, warn, known)[0]:
+        for record in _list_records(store, handle, warn, known)[0]:
             if self.publisher.owns(record):
                 own_id = record.id if record.id in known else _without_suffix(record.id)
                 self._ours[own_id].append(record)
@@ -156,22 +152,22 @@ class _Plan:
             if id in pulled and one_line(record.body) in their_texts:
                 self.unchanged += 1
             else:
-                self._publish(record)
+                self._plan_record(record)
         gone = sorted(self._ours.keys() - self.wanted.keys())
-        if strangers := [id for id in gone if id not in known]:
+        if unknown := [id for id in gone if id not in known]:
             warn(
-                f"left alone: {count(len(strangers), 'published record')} that this checkout "
-                f"never held, such as {strangers[0]}; pull, or fetch the whole history"
+                f"left alone: {count(len(unknown), 'published record')} that this checkout "
+                f"never held, such as {unknown[0]}; pull, or fetch the whole history"
             )
-        broken = _unreadable(files, records)
+        broken = _unreadable_file(files, records)
         for id in (id for id in gone if id in known):
             if id not in local and broken:
-                warn(f"{broken} cannot be read, so no deleted record is removed; mend it first")
+                warn(f"{broken} cannot be read, so no deleted record is removed; fix it first")
             elif id not in local or not (local[id].edited and local[id].status == "approved"):
                 # An edit that awaits approval leaves the approved text published.
                 self.changes.append(Change("remove", self._ours[id][0]))
 
-    def _publish(self, record: Record) -> None:
+    def _plan_record(self, record: Record) -> None:
         ours, theirs = self._ours.get(record.id), self._theirs.get(record.id)
         if ours and [each.origin.revision for each in ours] != [record.origin.revision]:
             in_place = replace(record, id=ours[0].id, location=ours[0].location)
@@ -179,32 +175,32 @@ class _Plan:
         elif ours or (theirs and (theirs.title, theirs.body) == (record.title, record.body)):
             self.unchanged += 1
         elif theirs:  # Saving under its id would overwrite someone else's record.
-            suffix = short_hash(self.publisher.mark, 8)
+            suffix = short_hash(self.publisher.identity, 8)
             self.changes.append(Change("add", replace(record, id=f"{record.id}--{suffix}")))
         else:
             self.changes.append(Change("add", record))
 
-    def _published(self, record: Record, warn: Warn) -> Record:
+    def _for_publishing(self, record: Record, warn: Warn) -> Record:
         values = {name: v for name, v in record.stored().items() if name in _PUBLISHED}
         clean = scrub(values, record.location, warn)
         version = short_hash([clean.digest, clean.expires], 16)
-        return replace(clean, origin=Origin(repository=self.publisher.mark, revision=version))
+        return replace(clean, origin=Origin(repository=self.publisher.identity, revision=version))
 
 
 def _without_suffix(id: str) -> str:
     return re.sub(r"--[0-9a-f]{8}$", "", id)
 
 
-def _unreadable(files: Committed, records: list[Record]) -> str:
-    """A project file that gave no record, if any. Its lesson only seems to have been deleted."""
+def _unreadable_file(files: Committed, records: list[Record]) -> str:
+    """Return a project file that gave no record, if any. Its lesson only seems to be deleted."""
     keys = {key for key in files.scan() if key.startswith(files.paths)}
     return min(keys - {record.location for record in records}, default="")
 
 
-def _listed(
+def _list_records(
     store: Store, handle: ProviderHandle, warn: Warn, ids: Collection[str] = ()
 ) -> tuple[list[Record], bool]:
-    """The provider's records, and whether it could list only some. If so, `ids` are looked up."""
+    """Return the provider's records, and whether its listing is partial. If so, look up `ids`."""
 
     def scan(provider: Any) -> tuple[list[str], bool]:
         if not isinstance(provider, Listing):
@@ -212,24 +208,22 @@ def _listed(
         return list(provider.scan()), bool(getattr(provider, "partial", False))
 
     def load(key: str, provider: Listing) -> list[Record]:
-        return [
-            expect_record(each)
-            for each in provider.load(key, lambda message: warn(handle.label(message)))
-        ]
+        found = provider.load(key, lambda message: warn(handle.label(message)))
+        return [expect_record(each) for each in found]
 
-    keys, cut_short = handle.call_patiently(scan, _PATIENCE)
-    keys = list(dict.fromkeys([*keys, *sorted(ids)])) if cut_short else keys
+    keys, incomplete = handle.call_patiently(scan, _CALL_TIMEOUT)
+    keys = list(dict.fromkeys([*keys, *sorted(ids)])) if incomplete else keys
     records = []
     for done, key in enumerate(keys, 1):
-        records += handle.call_patiently(partial(load, key), _PATIENCE)
+        records += handle.call_patiently(partial(load, key), _CALL_TIMEOUT)
         store.progress("Comparing", done, len(keys))
-    return records, cut_short
+    return records, incomplete
 
 
 def _apply(
     store: Store, handle: ProviderHandle, changes: list[Change], warn: Warn
 ) -> tuple[list[Change], list[Change]]:
-    """The changes that were made, and the rest. One refused record does not hold up the others."""
+    """Apply the changes, and return those made and the rest. One failure does not stop others."""
 
     def write(change: Change, provider: Writing) -> None:
         (provider.delete if change.action == "remove" else provider.save)(change.record)
@@ -237,7 +231,7 @@ def _apply(
     made, failed, in_a_row = list[Change](), list[Change](), 0
     for done, change in enumerate(changes, 1):
         try:
-            handle.call_patiently(partial(write, change), _PATIENCE)
+            handle.call_patiently(partial(write, change), _CALL_TIMEOUT)
         except HardwonError as error:
             warn(f"{change.record.id}: {error}")
             failed.append(change)

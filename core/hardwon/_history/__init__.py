@@ -1,1 +1,1 @@
-"""Commits as hits beside the lessons, and measuring recall on them."""
+"""Searching commits beside the lessons, and measuring recall on them."""

@@ -4,8 +4,7 @@ Where a commit cites an earlier one, its author has said which piece of the past
 such commit becomes a question, put to an index that holds only the commits before it.
 """
 
-from __future__ import annotations
-
+import contextlib
 import heapq
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from hardwon._store.index import Entry, Index
 from hardwon._store.store import Store
 
 HITS = 5
-ENOUGH = 10
+MIN_QUESTIONS = 10
 
 
 class Question(NamedTuple):
@@ -28,7 +27,7 @@ class Question(NamedTuple):
 
     Attributes:
         commit: The citing commit.
-        task: What was asked, beside its files: its subject, less the citation.
+        task: The query text: the commit's subject without the citation.
         cited: The commits that it cites, with the one that recall ranked best first.
         rank: Where recall put that one, or None if it was not among the first five.
         by_path: Whether one is among the five newest commits that share a file with it.
@@ -50,7 +49,7 @@ class Question(NamedTuple):
 
 @dataclass(frozen=True)
 class Replay:
-    """What recall would have found.
+    """The result of `replay`: what recall would have found for each citing commit.
 
     Attributes:
         commits: How many commits the history has.
@@ -62,12 +61,12 @@ class Replay:
 
     @property
     def enough(self) -> bool:
-        """Whether there are enough citations for the rates to mean anything."""
-        return len(self.questions) >= ENOUGH
+        """Return whether there are enough citations for the rates to mean anything."""
+        return len(self.questions) >= MIN_QUESTIONS
 
     @property
     def found(self) -> dict[str, int]:
-        """For how many questions `recall`, `path` and `bm25` each had an answer in five hits."""
+        """Count the questions that `recall`, `path` and `bm25` each answered within five hits."""
         return {
             "recall": sum(each.rank is not None for each in self.questions),
             "path": sum(each.by_path for each in self.questions),
@@ -76,7 +75,7 @@ class Replay:
 
     @property
     def rates(self) -> dict[str, float | None]:
-        """`found` as shares of the questions, or None where there is no question."""
+        """Return `found` as fractions of the questions, or None if there are no questions."""
         asked = len(self.questions)
         return {name: round(n / asked, 4) if asked else None for name, n in self.found.items()}
 
@@ -97,36 +96,36 @@ def replay(store: Store, *, limit: int | None = None) -> Replay:
     history = Commits(store)
     commits = history.all()
     citing = history.ask(lambda provider: provider.citations(commits))[-(limit or 0) :]
-    waiting = {commit.id: (task, cited) for commit, task, cited in citing}
+    citations = {commit.id: (task, cited) for commit, task, cited in citing}
     questions = []
     past = Index.of()
-    try:
+    with contextlib.closing(past.db):
         past.db.execute("BEGIN")
-        for done, commit in enumerate(commits if waiting else (), 1):
-            if commit.id in waiting:
+        for done, commit in enumerate(commits if citations else (), 1):
+            if commit.id in citations:
                 past.count()
-                questions.append(_ask(past, commit, *waiting[commit.id]))
+                questions.append(_replay_commit(past, commit, *citations[commit.id]))
             past.add(commit, commit.id, searchable=True)
             store.progress("Replaying", done, len(commits))
-    finally:
-        past.db.close()
     return Replay(len(commits), tuple(questions))
 
 
-def _ask(past: Index, commit: Record, task: str, cited: list[Record]) -> Question:
-    def answered(entries: Iterable[Entry]) -> bool:
+def _replay_commit(past: Index, commit: Record, task: str, cited: list[Record]) -> Question:
+    def includes_cited(entries: Iterable[Entry]) -> bool:
         return any(entry.id == each.id for entry in entries for each in cited)
 
     files = [pattern.lstrip("/") for pattern in commit.files]
-    # A commit that renames a file is asked about under the name that the past knows, too.
+    # Also search under a renamed file's old name, which earlier commits use.
     renames = commit.extra.get("renames", {})
     files += [renames[path] for path in files if path in renames]
     hits = rank_commits(past, Query(task=task, files=tuple(dict.fromkeys(files)))).ranked[:HITS]
-    places = {hit.entry.id: place for place, hit in enumerate(hits, 1)}
-    cited = sorted(cited, key=lambda each: places.get(each.id, HITS + 1))
+    ranks = {hit.entry.id: rank for rank, hit in enumerate(hits, 1)}
+    cited = sorted(cited, key=lambda each: ranks.get(each.id, HITS + 1))
 
     sharing = {row for _, _, rows in past.filed("file", files) for row in rows}
     scores = past.bm25(terms(task))
-    by_path = answered(past.entries(heapq.nlargest(HITS, sharing)))
-    by_bm25 = answered(past.entries(heapq.nlargest(HITS, scores, key=lambda r: (scores[r], r))))
-    return Question(commit, task, tuple(cited), places.get(cited[0].id), by_path, by_bm25)
+    by_path = includes_cited(past.entries(heapq.nlargest(HITS, sharing)))
+    by_bm25 = includes_cited(
+        past.entries(heapq.nlargest(HITS, scores, key=lambda r: (scores[r], r)))
+    )
+    return Question(commit, task, tuple(cited), ranks.get(cited[0].id), by_path, by_bm25)

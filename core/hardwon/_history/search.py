@@ -1,4 +1,4 @@
-"""Commits as hits, in the places that reviewed lessons leave. They have an index of their own."""
+"""Searching commits, in an index of their own, to fill the slots that lessons leave free."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _CALL_TIMEOUT = 120
 
 
 class Commits:
-    """The commits of the History provider. A third party's takes the place of the built-in one."""
+    """Reads commits from the History provider. A third party's replaces the built-in one."""
 
     def __init__(self, store: Store) -> None:
         if not (providers := store.registry.with_role(History, disabled=True)):
@@ -40,16 +40,15 @@ class Commits:
         """Return what `question(provider)` yields."""
         return self._provider.call_patiently(lambda p: list(question(p)), _CALL_TIMEOUT)
 
-    def fill(self, result: Recall, query: Query, warn: Warn) -> Recall:
+    def add_hits(self, result: Recall, query: Query, warn: Warn) -> Recall:
         """Add commits to a result, in the places that its limit leaves free."""
         free = None if query.limit is None else query.limit - len(result.hits)
         if free == 0:
             return result
         name, base = self._provider.name, query.base
         # A commit is left out if a hit was learned from it, or if it is part of the change.
-        known = [
-            h.record.origin.revision or "" for h in result.hits if h.record.type == "regression"
-        ]
+        regressions = (hit.record for hit in result.hits if hit.record.type == "regression")
+        known = [record.origin.revision or "" for record in regressions]
 
         def search(index: Index) -> tuple[list[Hit], int]:
             blamed = self.ask(lambda history: history.blame(base) if base else ())
@@ -73,7 +72,7 @@ class Commits:
         return [by_key[key] for key in reversed(list(self._provider.scan())) if key in by_key]
 
     def proposals(self) -> list[Proposal]:
-        """Return the lessons that the commits hold."""
+        """Return the lessons that can be learned from the commits."""
         commits = self.all()
         return self.ask(lambda history: history.lessons(commits))
 

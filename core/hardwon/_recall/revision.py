@@ -1,6 +1,4 @@
-"""Lessons as they stand at another commit, so that a branch cannot rewrite its own warnings."""
-
-from __future__ import annotations
+"""Reading lessons at another commit, so that a branch cannot rewrite its own warnings."""
 
 import contextlib
 from collections.abc import Iterable, Mapping
@@ -25,7 +23,7 @@ class Revision:
     """A copy of the index, in which the committed lessons read as they did at `commit`.
 
     Attributes:
-        unreviewed: What this branch did to those lessons.
+        unreviewed: The lessons that this branch added, changed or deleted.
         areas: The repository's areas. Those of the commit's config come first.
     """
 
@@ -60,38 +58,41 @@ class _ProviderAtCommit:
         paths = ("--", *source.paths)
         tree = workspace.git("ls-tree", "-r", "-z", commit, *paths).split("\0")
         # Mode 100 is a regular file. A symlink in an old commit is not followed.
-        then = {line.partition("\t")[2] for line in tree if line.startswith("100")}
+        old_keys = {line.partition("\t")[2] for line in tree if line.startswith("100")}
         differing = workspace.git("diff", "--name-only", "--no-renames", "-z", commit, *paths)
-        self._now = live.scan()
+        self._current = live.scan()
         inside = tuple(f"{path}/" for path in source.paths)
-        added = {key for key in self._now if f"{key}/".startswith(inside)} - then
+        added = {key for key in self._current if f"{key}/".startswith(inside)} - old_keys
         # A file that git ignores is this user's own, and no part of any branch.
         ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
         added -= set(workspace.git(*ignored, *paths).split("\0")) if added else set()
-        self._then = read_blobs(workspace, commit, sorted(then & set(differing.split("\0"))))
-        self.changed = added | set(self._then)
+        self._old_blobs = read_blobs(
+            workspace, commit, sorted(old_keys & set(differing.split("\0")))
+        )
+        self.changed = added | set(self._old_blobs)
 
     def scan(self) -> Mapping[str, str]:
-        kept = {key: version for key, version in self._now.items() if key not in self.changed}
-        return kept | dict.fromkeys(self._then, "at the base")
+        kept = {key: version for key, version in self._current.items() if key not in self.changed}
+        return kept | dict.fromkeys(self._old_blobs, "at the base")
 
     def load(self, key: str, warn: Warn) -> list[Record]:
-        if key in self._then:
-            return self._live.stamp(
-                self._live.instance.parse(key, self._then[key], warn), key, warn
-            )
+        if key in self._old_blobs:
+            records = self._live.instance.parse(key, self._old_blobs[key], warn)
+            return self._live.stamp(records, key, warn)
         return self._live.load(key, warn)
 
     def unreviewed(self) -> list[Suppressed]:
-        """What the branch did to the lessons."""
+        """Return a notice for each lesson that the branch added, changed or deleted."""
         old: dict[str, Record] = {}
         new: dict[str, Record] = {}
         for key in self.changed:
-            for found, keys, source in ((old, self._then, self), (new, self._now, self._live)):
+            for found, keys, source in (
+                (old, self._old_blobs, self),
+                (new, self._current, self._live),
+            ):
                 with contextlib.suppress(HardwonError):
-                    found |= (
-                        {r.id: r for r in source.load(key, ignore_warning)} if key in keys else {}
-                    )
+                    if key in keys:
+                        found |= {r.id: r for r in source.load(key, ignore_warning)}
         changes = []
         for id in sorted(old.keys() | new.keys()):
             if id not in old or id not in new or old[id].stored() != new[id].stored():
@@ -102,7 +103,7 @@ class _ProviderAtCommit:
 
 
 def config_at(workspace: Workspace, commit: str) -> Config:
-    """The settings at a commit. Load no plugin by them: that needs this user's trust."""
+    """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
     for name, data in read_blobs(workspace, commit, OWN_FILES).items():
         with contextlib.suppress(InputError):
             return parse_config(decode(data, name), name)
@@ -110,7 +111,7 @@ def config_at(workspace: Workspace, commit: str) -> Config:
 
 
 def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
-    """The digests that the files of these records have on the remote's default branch."""
+    """Return the approved digests in these records' files on the remote's default branch."""
     workspace, providers = store.workspace, store.registry.lesson_providers()
     asked = ("for-each-ref", "--format=%(objectname)", "--count=1")
     heads = (workspace.git(*asked, f"refs/remotes/{b}", check=False) for b in _DEFAULT_BRANCHES)
@@ -120,9 +121,6 @@ def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
     digests: set[str] = set()
     for key, data in read_blobs(workspace, head, list(owners) if head else []).items():
         with contextlib.suppress(HardwonError):
-            digests |= {
-                r.digest
-                for r in owners[key].parse(key, data, ignore_warning)
-                if r.status == "approved"
-            }
+            parsed = owners[key].parse(key, data, ignore_warning)
+            digests |= {record.digest for record in parsed if record.status == "approved"}
     return digests

@@ -1,4 +1,4 @@
-"""The words of a query or a diff that are worth searching for."""
+"""Extracting search terms from a query or a diff."""
 
 from hardwon._recall.vocabulary import STOP, is_household_name
 from hardwon._store.words import WORD, split_identifier, words
@@ -8,7 +8,7 @@ MAX_QUERY = 20_000
 
 
 def terms(text: str) -> list[str]:
-    """The distinct words of a query that are worth searching for.
+    """Return the distinct words of a query that are worth searching for.
 
     Stop words count only where there is nothing else. Of a long text, the start and the end are
     kept: that is where a request stands, before or after whatever was pasted with it.
@@ -22,7 +22,7 @@ def terms(text: str) -> list[str]:
 
 
 def symbols(code: str) -> dict[str, str]:
-    """The names of several words in `code`: each as the index holds it, and as it is spelled."""
+    """Return the multi-word identifiers in `code`, mapping the indexed form to the spelling."""
     found: dict[str, str] = {}
     for name in dict.fromkeys(WORD.findall(code)):
         parts = split_identifier(name)

@@ -1,6 +1,4 @@
-"""Saying why a record is among the hits."""
-
-from __future__ import annotations
+"""Explaining why a record is among the hits."""
 
 from collections.abc import Iterator
 
@@ -9,7 +7,7 @@ from hardwon._model.results import Query
 from hardwon._recall.candidates import Candidate, Match
 from hardwon._recall.rank import narrowness
 
-_SHOWN = 3
+_MAX_SHOWN = 3
 _PHRASES = {
     "blame": "it last changed the lines of {subject} that this change touches",
     "anchor": "{subject} holds its anchor {scope}",
@@ -20,26 +18,26 @@ _PHRASES = {
 
 
 def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
-    """Each reason, the narrowest first."""
+    """Yield each reason why the record matched, the most specific first."""
     kinds = list(_PHRASES)
     narrowest: dict[tuple[bool, str], Match] = {}
     for match in sorted(found.matches, key=lambda m: (kinds.index(m.kind), -narrowness(m), m)):
         narrowest.setdefault((match.kind == "route", match.subject), match)
     matches = list(narrowest.values())
-    # One file says as much of an area as all of them do.
+    # One example file is enough for each area.
     examples = {match.scope: match for match in reversed(matches) if match.kind == "area"}
     matches = [match for match in matches if match.kind != "area" or match in examples.values()]
-    for match in matches[:_SHOWN]:
+    for match in matches[:_MAX_SHOWN]:
         exact = match.kind == "file" and match.scope.lstrip("/") == match.subject
         phrase = "it is about file {subject}" if exact else _PHRASES[match.kind]
         yield phrase.format(subject=match.subject, scope=match.scope)
-    if len(matches) > _SHOWN:
-        yield f"and {len(matches) - _SHOWN} more matches by scope"
+    if len(matches) > _MAX_SHOWN:
+        yield f"and {len(matches) - _MAX_SHOWN} more matches by scope"
     if found.symbols:
-        yield "the change touches " + ", ".join(found.symbols[:_SHOWN])
+        yield "the change touches " + ", ".join(found.symbols[:_MAX_SHOWN])
     if found.terms:
-        telling = sorted(found.terms, key=lambda term: -term.weight)[:8]
-        yield "text matches " + ", ".join(term.word for term in found.terms if term in telling)
+        strongest = sorted(found.terms, key=lambda term: -term.weight)[:8]
+        yield "text matches " + ", ".join(term.word for term in found.terms if term in strongest)
     if query.tags:
         yield "tagged " + ", ".join(query.tags)
     if record.review and any(step.action == "approve" for step in record.review.trail):

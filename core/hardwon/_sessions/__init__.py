@@ -1,1 +1,1 @@
-"""What an agent is given during a conversation: sessions, pinned files and team notes."""
+"""Context for an agent's conversation: sessions, pinned files and team notes."""

@@ -1,6 +1,4 @@
-"""What each session has been told, in one disposable SQLite file that hook processes share."""
-
-from __future__ import annotations
+"""The state of every session, in one disposable SQLite file that hook processes share."""
 
 import contextlib
 import json
@@ -8,10 +6,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-if TYPE_CHECKING:
-    from hardwon._store.store import Store
+from hardwon._store.store import Store
 
 T = TypeVar("T")
 Checksums = Mapping[str, tuple[int, float | None]]
@@ -33,12 +30,12 @@ _TABLES = (
 )
 
 
-class Busy(Exception):
-    """Another process has held the ledger for too long."""
+class BusyError(Exception):
+    """Another process has kept the ledger locked for too long."""
 
 
-class Page:
-    """One session's entries, within a transaction."""
+class SessionEntries:
+    """Reads and writes one session's key-value entries, within a transaction."""
 
     def __init__(self, db: sqlite3.Connection, session: str) -> None:
         self._db = db
@@ -55,7 +52,7 @@ class Page:
         self._db.execute("REPLACE INTO sessions VALUES (?, ?)", (self._session, time.time()))
 
     def prune(self) -> None:
-        """Drop the sessions that have not been used for longest."""
+        """Delete expired sessions, and the least recently used ones beyond the limit."""
         old = self._db.execute(
             "SELECT id FROM sessions WHERE used < ? UNION"
             " SELECT * FROM (SELECT id FROM sessions ORDER BY used DESC LIMIT -1 OFFSET ?)",
@@ -64,17 +61,17 @@ class Page:
         self._db.executemany("DELETE FROM entries WHERE session = ?", old)
         self._db.executemany("DELETE FROM sessions WHERE id = ?", old)
 
-    def observe(
+    def record_changes(
         self, stamp: object, began: float, checksums: Callable[[], Checksums]
     ) -> int | None:
-        """Note which records changed, if the index's `stamp` did. Return the round's serial.
+        """Record which records changed, if the index's `stamp` did. Return the round's serial.
 
-        None means that another process has seen a different index since this reading `began`.
+        Return None if another process has recorded a different index since the time `began`.
         """
-        serial, last, noted = self._db.execute("SELECT * FROM rounds").fetchone()
+        serial, last, recorded_at = self._db.execute("SELECT * FROM rounds").fetchone()
         if last == json.dumps(stamp):
             return int(serial)
-        if began < noted <= time.time():
+        if began < recorded_at <= time.time():
             return None
         before, now = dict(self._db.execute("SELECT id, checksum FROM known")), checksums()
         changed = [(id, *row, serial + 1) for id, row in now.items() if before.get(id) != row[0]]
@@ -85,8 +82,10 @@ class Page:
         self._db.execute(update, (json.dumps(stamp), time.time()))
         return int(serial) + 1
 
-    def changed(self, serial: int, created: float | None = None, limit: int = -1) -> list[str]:
-        """The records that changed after a round, oldest first; or those `created` since then."""
+    def changed_since(
+        self, serial: int, created: float | None = None, limit: int = -1
+    ) -> list[str]:
+        """Return the ids changed after round `serial`, oldest first; none from before `created`."""
         query = (
             "SELECT id FROM known WHERE serial > ? AND (? IS NULL OR created >= ?)"
             " ORDER BY serial, created, id LIMIT ?"
@@ -95,7 +94,7 @@ class Page:
 
 
 class Ledger:
-    """The file. When it is corrupt it starts again; when unwritable, it goes on in memory."""
+    """The session database. A corrupt file is recreated; an unwritable one is kept in memory."""
 
     def __init__(self, store: Store) -> None:
         index = store.indexer().path
@@ -105,16 +104,21 @@ class Ledger:
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
 
-    def use(self, session: str, change: Callable[[Page], T]) -> T:
-        """What `change` returns. No other thread or process comes between its reads and writes."""
+    def transaction(self, session: str, change: Callable[[SessionEntries], T]) -> T:
+        """Call `change` on a session's entries in an exclusive transaction; return its result."""
         with self._lock:
             for _ in range(2):
                 try:
-                    return _transact(self._open(), session, change)
+                    if self._db is None:
+                        self._path.parent.mkdir(parents=True, exist_ok=True)
+                        self._db = _connect(str(self._path), self._wait)
+                    return _run_transaction(self._db, session, change)
                 except (sqlite3.DatabaseError, OSError) as error:
                     code, cause = getattr(error, "sqlite_errorcode", 0) & 0xFF, error
                     if code in _BUSY:
-                        raise Busy(f"{self._path}: another process holds it; try again") from None
+                        raise BusyError(
+                            f"{self._path}: another process holds it; try again"
+                        ) from None
                     self.close()
                     if code not in _CORRUPT:
                         break
@@ -125,19 +129,13 @@ class Ledger:
                 "check the free space and the folder's permissions"
             )
             self._db = _connect(":memory:", 0)
-            return _transact(self._db, session, change)
+            return _run_transaction(self._db, session, change)
 
     def close(self) -> None:
         with self._lock:
             if self._db:
                 self._db.close()
             self._db = None
-
-    def _open(self) -> sqlite3.Connection:
-        if self._db is None:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = _connect(str(self._path), self._wait)
-        return self._db
 
 
 def _connect(name: str, wait: float) -> sqlite3.Connection:
@@ -151,10 +149,12 @@ def _connect(name: str, wait: float) -> sqlite3.Connection:
     return db
 
 
-def _transact(db: sqlite3.Connection, session: str, change: Callable[[Page], T]) -> T:
+def _run_transaction(
+    db: sqlite3.Connection, session: str, change: Callable[[SessionEntries], T]
+) -> T:
     with db:
         db.execute("BEGIN IMMEDIATE")
         if not db.execute("PRAGMA schema_version").fetchone()[0]:
             for statement in _TABLES:
                 db.execute(statement)
-        return change(Page(db, session))
+        return change(SessionEntries(db, session))

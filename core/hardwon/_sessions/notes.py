@@ -1,6 +1,4 @@
-"""Writing things down outside review: the team's log, and lines in instruction files."""
-
-from __future__ import annotations
+"""Writes that need no review: team notes, and lines appended to instruction files."""
 
 import builtins
 from dataclasses import replace
@@ -23,18 +21,18 @@ TEAM_NOTE = "team-note"
 
 
 class Notes:
-    """A team note is a record of type `team-note`, so recall and sessions find it too."""
+    """Adds and lists team notes: records of type `team-note`, which recall finds too."""
 
     def __init__(self, recaller: Recaller, writer: Writer) -> None:
         self._store, self._recaller, self._writer = writer.store, recaller, writer
 
     def add(self, text: str, *, author: str | None = None) -> Record:
-        """Append a note to the team's log, without its secrets. The author is git's user."""
+        """Add a note to the team's log, with secrets redacted. `author` defaults to git's user."""
         store = self._store
         # To the microsecond, so that a burst of notes keeps its order.
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         origin = {"creator": author or store.workspace.user}
-        values = {"type": TEAM_NOTE, "body": _some(text), "created": now, "origin": origin}
+        values = {"type": TEAM_NOTE, "body": _require_text(text), "created": now, "origin": origin}
         try:
             note = scrub(values, "team note", store.warn, strict=True)
         except InputError as error:
@@ -44,38 +42,38 @@ class Notes:
             return self._writer.save(note)
 
     def list(self, search: str = "", *, limit: int | None = None) -> builtins.list[Record]:
-        """The log, oldest first: the latest `limit` notes whose text or author has every word."""
+        """Return the latest `limit` notes with every word of `search`, oldest first."""
 
         def active(index: Index) -> builtins.list[Record]:
             gate = self._recaller.gate(index, self._store.warn)
             notes = index.records(type=TEAM_NOTE)
             return [note for note in notes if not (note.agent_written or gate.withholds(note))]
 
-        def holds_all(note: Record) -> bool:
+        def matches_search(note: Record) -> bool:
             text = f"{note.title} {note.body} {note.origin.creator or ''}".casefold()
             return all(word in text for word in search.casefold().split())
 
-        notes = filter(holds_all, self._store.read(active))
+        notes = filter(matches_search, self._store.read(active))
         log = sorted(notes, key=lambda note: seconds(note.created) or 0)
         return log if limit is None else log[max(len(log) - limit, 0) :]
 
     def instruct(self, text: str, scope: str = "project") -> Path:
-        """Append a line to the instruction file of a scope (user, project or local); return it."""
+        """Append a line to the user, project or local instruction file, and return its path."""
         store = self._store
         if scope not in ("user", "project", "local"):
             raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
         clean, kinds = redact(text, addresses=False)
-        line = _some(one_line(printable(one_line(clean))).removeprefix("- "))
+        line = _require_text(one_line(printable(one_line(clean))).removeprefix("- "))
         if kinds:
             store.warn(f"redacted {', '.join(sorted(set(kinds)))} from the line")
-        # A file that a session is told to leave out is still the one that the hosts read.
+        # Include disabled providers: hosts still read a file that sessions leave out.
         provider = store.registry.with_role(InstructionSource, disabled=True)[0]
         with self._writer.locked():
             path: Path = provider.call(lambda source: source.instruct(line, scope))
             return path
 
 
-def _some(text: str) -> str:
+def _require_text(text: str) -> str:
     if not text.strip():
         raise UsageError("there is no text; say what to write down")
     return text

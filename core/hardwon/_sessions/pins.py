@@ -1,16 +1,23 @@
-"""Pinned files: which there are, and which may be read."""
+"""Adding, removing and reading pinned files, with the checks on what may be read."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hardwon._base.errors import InputError, NotFoundError, UsageError, Warn
-from hardwon._plugins.protocols import PinSource
+from hardwon._sessions.pin_list import (
+    MAX_PINS,
+    Pin,
+    listed_pins,
+    name_problem,
+    normalize_path,
+    provider_pins,
+)
 from hardwon._store.store import Store
-from hardwon._system.files import file_version, read_text
+from hardwon._system.files import read_text
 from hardwon._system.secret_files import is_secret_file
 from hardwon._system.workspace import Workspace
 
@@ -18,81 +25,65 @@ if TYPE_CHECKING:
     from hardwon._sessions.pin_watch import PinChange, Watcher
     from hardwon._write.writer import Writer
 
-MAX_PINS = 100
-
-_OURS = ".hardwon/"
-_Pins = list["Pin"]  # Within the class Pins, `list` is a method.
-
-
-class Pin(NamedTuple):
-    """A file that rides in every session's context.
-
-    Attributes:
-        path: The file, from the repository's root.
-        tier: `private`, or `project` where the list is in the work tree.
-        source: The list that names it.
-        problem: Why the file is not read, if it is not.
-    """
-
-    path: str
-    tier: str
-    source: str
-    problem: str | None = None
+_TEAM_FOLDER = ".hardwon/"
+_Pins = list[Pin]  # Within the class Pins, `list` is a method.
 
 
 class Pins:
-    """The pins of every provider. Each is checked again whenever its file is read."""
+    """Lists, adds, removes and watches pinned files. Get one from `Memory.pins`."""
 
     def __init__(self, writer: Writer) -> None:
         self._writer, self._store, self._workspace = writer, writer.store, writer.store.workspace
 
     def list(self) -> _Pins:
-        """Every pin, in the order in which it was added."""
-        return _all_checked(self._store)
+        """Return every pin, in the order in which they were added."""
+        return _checked_pins(self._store)
 
     def add(self, *paths: str | os.PathLike[str], tier: str = "private") -> _Pins:
-        """Pin text files, all or none: for this user or, in the tier `project`, for the team."""
+        """Pin text files for this user, or for the team with `tier="project"`. All or none."""
         if tier not in ("private", "project"):
             raise UsageError(f'no pin is kept in a tier "{tier}"; choose private or project')
         workspace = self._workspace
         wanted = [
             workspace.relative(path) or os.path.abspath(workspace.cwd / path) for path in paths
         ]
-        for pin in _checked(workspace, [Pin(path, tier, _OURS) for path in wanted]):
+        for pin in _with_problems(workspace, [Pin(path, tier, _TEAM_FOLDER) for path in wanted]):
             if pin.problem:
                 raise InputError(f"{pin.path}: cannot be pinned, as {pin.problem}")
             read_text(workspace.root / pin.path, name=pin.path)
         with self._writer.locked():
-            if len({*wanted, *(pin.path for pin in listed(self._store))}) > MAX_PINS:
+            if len({*wanted, *(pin.path for pin in listed_pins(self._store))}) > MAX_PINS:
                 raise InputError(f"that would be more than {MAX_PINS} pins; remove some first")
             for path in wanted:
                 self._store.registry.local.instance.pin(path, tier)
-        return [pin for pin in _own(self._store) if pin.path in wanted and pin.tier == tier]
+        return [pin for pin in _local_pins(self._store) if pin.path in wanted and pin.tier == tier]
 
     def remove(self, *paths: str | os.PathLike[str]) -> _Pins:
         """Unpin files, whether or not they still exist."""
         store = self._store
         with self._writer.locked():
-            own, every = ({pin.path: pin for pin in pins} for pins in (_own(store), listed(store)))
+            own, every = (
+                {pin.path: pin for pin in pins} for pins in (_local_pins(store), listed_pins(store))
+            )
             removed = []
             for given in (os.fspath(path) for path in paths):
                 path = next((p for p in (self._workspace.relative(given), given) if p in every), "")
                 if not path:
                     raise NotFoundError(f"{given} is not pinned; `hardwon pin list` shows what is")
                 if path not in own:
-                    raise UsageError(_read_only(every[path]))
+                    raise UsageError(_read_only_message(every[path]))
                 removed.append(own[path])
             for pin in removed:
                 store.registry.local.instance.unpin(pin.path)
-        for pin in listed(store):
+        for pin in listed_pins(store):
             if any(pin.path == each.path for each in removed):
-                store.warn(_read_only(pin))
+                store.warn(_read_only_message(pin))
         return removed
 
     def watch(self, on_change: Callable[[PinChange], None], *, debounce: float = 0.3) -> Watcher:
-        """Report each pinned file that changes or is deleted, from a thread, until closed.
+        """Call `on_change` from a thread whenever a pinned file changes or is deleted.
 
-        A burst of writes is one report, made once the file has been still for `debounce` seconds.
+        A burst of writes gives one call, once the file is unchanged for `debounce` seconds.
         """
         from hardwon._sessions.pin_watch import Watcher
 
@@ -107,15 +98,15 @@ def import_pins(
     Pins from a committed list go to the team's list, so they can still name only tracked files.
     """
     store = writer.store
-    workspace, pins = store.workspace, [Pin(_normal(path), "", name) for path, name in found]
-    committed = _committed(workspace, {pin.source for pin in pins})
-    held, new = {pin.path for pin in _own(store)}, []
-    for pin in (pin for pin in pins if pin.path not in held):
-        full = f"there are {MAX_PINS} pins already; remove some" * (len(held) >= MAX_PINS)
-        if problem := _forbidden(workspace, pin.path) or full:
+    workspace, pins = store.workspace, [Pin(normalize_path(path), "", name) for path, name in found]
+    committed = _committed_lists(workspace, {pin.source for pin in pins})
+    pinned, new = {pin.path for pin in _local_pins(store)}, []
+    for pin in (pin for pin in pins if pin.path not in pinned):
+        full = f"there are {MAX_PINS} pins already; remove some" * (len(pinned) >= MAX_PINS)
+        if problem := _safety_problem(workspace, pin.path) or full:
             warn(f"{pin.source}: the pin {pin.path} is not imported, as {problem}")
         else:
-            held.add(pin.path)
+            pinned.add(pin.path)
             new.append(pin._replace(tier="project" if pin.source in committed else "private"))
     if apply and new:
         with writer.locked():
@@ -124,66 +115,28 @@ def import_pins(
     return new
 
 
-def _all_checked(store: Store) -> _Pins:
+def _checked_pins(store: Store) -> _Pins:
     chosen: dict[str, Pin] = {}
-    for pin in _checked(store.workspace, listed(store)):
+    for pin in _with_problems(store.workspace, listed_pins(store)):
         if pin.path not in chosen or chosen[pin.path].problem:
             chosen[pin.path] = pin
     return [*chosen.values()]
 
 
-def listed(store: Store) -> _Pins:
-    """What the lists say, unchecked. This reads no pinned file and runs nothing."""
-    pins = list(dict.fromkeys(store.registry.collect(PinSource, lambda each: _of(each, store))))
-    paths = list(dict.fromkeys(pin.path for pin in pins))
-    if len(paths) > MAX_PINS:
-        store.warn(f"{pins[-1].source}: pins after the first {MAX_PINS} are ignored; remove some")
-    kept = set(paths[:MAX_PINS])
-    return [pin for pin in pins if pin.path in kept]
+def _local_pins(store: Store) -> _Pins:
+    return provider_pins(store.registry.local.instance, store)
 
 
-def _own(store: Store) -> _Pins:
-    return _of(store.registry.local.instance, store)
-
-
-def _of(provider: PinSource, store: Store) -> _Pins:
-    workspace = store.workspace
-    return [
-        Pin(
-            _normal(path),
-            "private" if source.is_relative_to(workspace.private) else "project",
-            workspace.display(source),
-        )
-        for path, source in provider.pins(store.warn)
-    ]
-
-
-def _normal(path: str) -> str:
-    return os.path.normpath(path.replace("\\", "/")).replace(os.sep, "/")
-
-
-def _read_only(pin: Pin) -> str:
+def _read_only_message(pin: Pin) -> str:
     return f"{pin.path} is pinned in {pin.source}, which hardwon only reads; remove it there"
 
 
-def versions(store: Store) -> dict[str, str]:
-    """A stamp for each pinned path that changes when the file does. A missing one's is empty."""
-    found = {}
-    for pin in listed(store):
-        try:
-            status = None if _lexical(pin.path) else (store.workspace.root / pin.path).stat()
-        except OSError:
-            status = None
-        found[pin.path] = f"{file_version(status)}:{status.st_ino}" if status else ""
-    return found
-
-
-def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
-    """The text of those pinned files that may be read, without secrets. The rest get a warning."""
+def read_pins(store: Store, paths: Iterable[str]) -> dict[str, str]:
+    """Return the redacted text of each readable pinned file in `paths`, and warn about the rest."""
     from hardwon._model.redact import redact
 
     wanted, texts = set(paths), {}
-    for pin in _all_checked(store):
+    for pin in _checked_pins(store):
         if pin.path in wanted and pin.problem:
             store.warn(f"{pin.source}: the pin {pin.path} is left out, as {pin.problem}")
         elif pin.path in wanted:
@@ -196,26 +149,26 @@ def read(store: Store, paths: Iterable[str]) -> dict[str, str]:
     return texts
 
 
-def _checked(workspace: Workspace, pins: _Pins) -> _Pins:
-    """The pins, each with its problem if it has one."""
-    pins = [pin._replace(problem=_problem(workspace, pin.path)) for pin in pins]
+def _with_problems(workspace: Workspace, pins: _Pins) -> _Pins:
+    """Return the pins, with `problem` set on those that must not be read."""
+    pins = [pin._replace(problem=_read_problem(workspace, pin.path)) for pin in pins]
     shared = [pin for pin in pins if pin.tier == "project" and not pin.problem]
-    committed = _committed(workspace, {pin.source for pin in shared})
+    committed = _committed_lists(workspace, {pin.source for pin in shared})
     # Whoever commits a list must not thereby read what is only on this user's disk.
-    names = {p: {p.path, _target(workspace, p.path)} for p in shared if p.source in committed}
+    names = {p: {p.path, _real_path(workspace, p.path)} for p in shared if p.source in committed}
     tracked = _git_files(workspace, set().union(*names.values()), "--cached")
     problem = "a shared pin may name only a file that git tracks; add it, or pin it privately"
     return [p._replace(problem=problem) if names.get(p, set()) - tracked else p for p in pins]
 
 
-def _committed(workspace: Workspace, lists: set[str]) -> set[str]:
-    """The lists that may have come with the repository, or will go with it."""
+def _committed_lists(workspace: Workspace, lists: set[str]) -> set[str]:
+    """Return the pin lists that are committed, or are meant to be."""
     if not workspace.git_dir:
         return set()
-    ours = {name for name in lists if name.startswith(_OURS)}
+    ours = {name for name in lists if name.startswith(_TEAM_FOLDER)}
     others = {name for name in lists - ours if os.path.lexists(workspace.root / name)}
     # Asking what is untracked, and not what is tracked, counts links and submodules as committed.
-    plain = {name for name in others if _target(workspace, name) == name}
+    plain = {name for name in others if _real_path(workspace, name) == name}
     return (ours | others) - _git_files(workspace, plain, "--others")
 
 
@@ -224,33 +177,24 @@ def _git_files(workspace: Workspace, paths: set[str], which: str) -> set[str]:
     return set(workspace.git(*asked, check=False).split("\0")) - {""} if paths else set()
 
 
-def _target(workspace: Workspace, path: str) -> str:
+def _real_path(workspace: Workspace, path: str) -> str:
     return workspace.display(Path(os.path.realpath(workspace.root / path)))
 
 
-def _lexical(path: str) -> str | None:
-    if not path.isprintable() or path != path.strip():
-        return "its name holds a control character or a stray space; rename it"
-    if PureWindowsPath(path).anchor or path.partition("/")[0] == "..":
-        return "it lies outside the repository; pin a file inside it"
-    return None
-
-
-def _forbidden(workspace: Workspace, path: str) -> str | None:
-    if problem := _lexical(path):
+def _safety_problem(workspace: Workspace, path: str) -> str | None:
+    if problem := name_problem(path):
         return problem
     if not workspace.contains(Path(path)):
         return "a symlink leads out of the repository; pin a file inside it"
-    if is_secret_file(path) or is_secret_file(_target(workspace, path)):
+    if is_secret_file(path) or is_secret_file(_real_path(workspace, path)):
         return "it may hold secrets; pin a file that describes it instead"
     return None
 
 
-def _problem(workspace: Workspace, path: str) -> str | None:
-    if problem := _forbidden(workspace, path):
+def _read_problem(workspace: Workspace, path: str) -> str | None:
+    if problem := _safety_problem(workspace, path):
         return problem
     if os.path.isdir(workspace.root / path):
         return "it is a folder; pin its files one by one"
-    return (
-        None if os.path.exists(workspace.root / path) else "there is no such file; check the path"
-    )
+    exists = os.path.exists(workspace.root / path)
+    return None if exists else "there is no such file; check the path"

@@ -1,6 +1,4 @@
-"""What a session starts with, before anyone knows what it is about."""
-
-from __future__ import annotations
+"""Composing the prefix: the context that a session starts with, before its task is known."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -18,8 +16,8 @@ BUDGET = 40_000
 MAX_NOTES = 40
 MAX_STANDING = 20
 
-_RULES = ("invariant", "convention")
-_SUMMARY = 160
+_RULE_TYPES = ("invariant", "convention")
+_SUMMARY_LENGTH = 160
 # Under a tight budget: the shares of instructions, pins, the agent's notes and standing lessons.
 _WEIGHTS = (6, 2, 1, 2)
 
@@ -31,20 +29,18 @@ def compose(
     budget: int | None,
     render: Callable[[Recall], str],
 ) -> tuple[str, list[Document], list[Record]]:
-    """The text, and the files and records that found room in it."""
-    pins, (notes, standing) = documents.pins({}), _choose(records)
-    cuts = [sections.documents(documents.instructions), sections.documents(pins)]
-    cuts += [
-        sections.lessons(_listing(chosen[:most], recaller), len(chosen[most:]), render)
-        for chosen, most in ((notes, MAX_NOTES), (standing, MAX_STANDING))
+    """Return the prefix's text, and the files and records that fit into it."""
+    pins, (notes, standing) = documents.pins({}), _notes_and_standing(records)
+    fitters = [sections.documents(documents.instructions), sections.documents(pins)]
+    fitters += [
+        sections.lessons(_index_entries(chosen[:limit], recaller), len(chosen[limit:]), render)
+        for chosen, limit in ((notes, MAX_NOTES), (standing, MAX_STANDING))
     ]
-    parts = sections.share(budget or BUDGET, cuts, _WEIGHTS)
-    files = [*documents.instructions, *pins]
+    parts = sections.share_budget(budget or BUDGET, fitters, _WEIGHTS)
+    files, warn = [*documents.instructions, *pins], recaller.store.warn
     for each in files:
-        if not sections.whole(each, parts[1 if each.scope == PIN else 0].text):
-            recaller.store.warn(
-                f"{each.path}: cut to fit the budget; shorten it, or raise the budget"
-            )
+        if not sections.contains_whole(each, parts[1 if each.scope == PIN else 0].text):
+            warn(f"{each.path}: cut to fit the budget; shorten it, or raise the budget")
     keys, ids = ({name for p in half for name in p.delivered} for half in (parts[:2], parts[2:]))
     return (
         "".join(part.text for part in parts),
@@ -53,9 +49,9 @@ def compose(
     )
 
 
-def _choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
-    """An agent's own notes, and the lessons that hold whatever the task: the weightiest first."""
-    ordered = sorted((r for r in records if r.type not in ("failure", "refuted")), key=_order)
+def _notes_and_standing(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
+    """Return the agent's notes and the lessons that apply to any task, the most important first."""
+    ordered = sorted((r for r in records if r.type not in ("failure", "refuted")), key=_priority)
     notes = [record for record in ordered if record.agent_written]
     standing = [
         record
@@ -66,25 +62,32 @@ def _choose(records: Iterable[Record]) -> tuple[list[Record], list[Record]]:
     return notes, standing
 
 
-def _listing(records: Sequence[Record], recaller: Recaller) -> list[Hit]:
-    """The records as lines of an index."""
+def _index_entries(records: Sequence[Record], recaller: Recaller) -> list[Hit]:
+    """Return the records as one-line entries for the prefix's index."""
     return [
-        Hit(_brief(r), (), recaller.checker.freshness(r), tuple(f for f in r.files if f[0] != "!"))
+        Hit(
+            _summarized(r),
+            (),
+            recaller.checker.freshness(r),
+            tuple(f for f in r.files if f[0] != "!"),
+        )
         for r in records
     ]
 
 
-def says_all(record: Record) -> bool:
-    """Whether its line in the index is all that the session needs of a record."""
-    short = len(record.body) <= _SUMMARY and not (record.checks or record.command)
-    whole = one_line(record.body) in ("", record.title, one_line(_brief(record).body))
-    return short and whole and not record.scoped and not is_severe(record.severity)
+def is_listed_in_full(record: Record) -> bool:
+    """Return whether a record's index entry is complete, so it never needs sending in full."""
+    short = len(record.body) <= _SUMMARY_LENGTH and not (record.checks or record.command)
+    complete = one_line(record.body) in ("", record.title, one_line(_summarized(record).body))
+    return short and complete and not record.scoped and not is_severe(record.severity)
 
 
-def _brief(record: Record) -> Record:
+def _summarized(record: Record) -> Record:
     if _pinned(record):
         return record
-    summary = shorten(record.body.partition("\n")[0], _SUMMARY) if record.agent_written else ""
+    summary = (
+        shorten(record.body.partition("\n")[0], _SUMMARY_LENGTH) if record.agent_written else ""
+    )
     return replace(record, body=summary, checks=(), command=None)
 
 
@@ -92,7 +95,7 @@ def _pinned(record: Record) -> bool:
     return "pinned" in record.tags
 
 
-def _order(record: Record) -> tuple[int, bool, bool, float, str]:
+def _priority(record: Record) -> tuple[int, bool, bool, float, str]:
     severity = -severity_rank(record.severity) if is_severe(record.severity) else 0
     newest_first = -(seconds(record.created) or 0)
-    return severity, not _pinned(record), record.type not in _RULES, newest_first, record.id
+    return severity, not _pinned(record), record.type not in _RULE_TYPES, newest_first, record.id

@@ -1,13 +1,11 @@
-"""The files that ride in a session, instructions and pins, and how they have changed."""
-
-from __future__ import annotations
+"""Reading a session's instruction files and pins, and describing how they have changed."""
 
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 
 from hardwon._plugins.protocols import InstructionSource
-from hardwon._sessions import pins
+from hardwon._sessions.pin_list import pin_versions
 from hardwon._sessions.sections import INSTRUCTIONS, PIN, Document
 from hardwon._store.store import Store
 
@@ -15,7 +13,7 @@ _MAX_BASELINE = 128 * 1024
 
 
 class Documents:
-    """The files as they stand now. Until it is asked for, a pin costs one `stat`.
+    """The current instruction files and pins. A pin costs one `stat` until its text is needed.
 
     Attributes:
         instructions: The instruction files that are `wanted`, the most specific last.
@@ -33,19 +31,22 @@ class Documents:
         if wanted:
             found = store.registry.collect(InstructionSource, read)
             self.instructions = [each for each in found if wanted(each.path)]
-        self._pins = pins.versions(store)
+        self._pins = pin_versions(store)
         self.versions = {f"{PIN}:{path}": version for path, version in self._pins.items()}
         for each in self.instructions:
             self.versions[each.key] = str(zlib.crc32(each.text.encode("utf-8", "replace")))
 
     def pins(self, known: Mapping[str, str]) -> list[Document]:
-        """The pins that may be read, less those whose version is `known`."""
+        """Return the readable pins whose version differs from the `known` one."""
         paths = [path for path, now in self._pins.items() if known.get(f"{PIN}:{path}") != now]
-        texts = pins.read(self._store, paths) if paths else {}
-        return [Document(path, PIN, text) for path, text in texts.items()]
+        if not paths:
+            return []
+        from hardwon._sessions.pins import read_pins
 
-    def since(self, known: Mapping[str, str]) -> dict[str, Document]:
-        """What differs from the `known` versions. One that is gone says so, and has no text."""
+        return [Document(path, PIN, text) for path, text in read_pins(self._store, paths).items()]
+
+    def changed_since(self, known: Mapping[str, str]) -> dict[str, Document]:
+        """Return the documents that differ from the `known` versions. A removed one has no text."""
         changed = [
             each for each in self.instructions if known.get(each.key) != self.versions[each.key]
         ]
@@ -54,8 +55,8 @@ class Documents:
             kind, _, path = key.partition(":")
             now = self.versions.get(key)
             if kind == PIN and known.get(key) != now:
-                fate = "unpinned" if now is None else "unreadable" if now else "deleted"
-                found[key] = Document(path, PIN, "", fate)
+                change = "unpinned" if now is None else "unreadable" if now else "deleted"
+                found[key] = Document(path, PIN, "", change)
             # A session that is resumed in another folder has not lost the first one's files.
             elif kind == INSTRUCTIONS and not os.path.exists(self._store.workspace.root / path):
                 found[key] = Document(path, "", "", "deleted")
@@ -63,12 +64,12 @@ class Documents:
 
 
 def baseline(document: Document) -> str | None:
-    """The text to compare the document's next version with, if it is worth keeping."""
+    """Return the text to diff the next version against, or None if it is not worth keeping."""
     return None if document.change or len(document.text) > _MAX_BASELINE else document.text
 
 
 def as_change(document: Document, old: str | None, *, known: bool) -> Document | None:
-    """What to tell of a document that read `old`, if anything: a diff where that is shorter."""
+    """Return the change from the text `old`, as a diff where that is shorter. None if unchanged."""
     if document.change:
         return document if known else None
     if old is None:
@@ -77,8 +78,8 @@ def as_change(document: Document, old: str | None, *, known: bool) -> Document |
     if before == after:
         return None
     # One hunk, from the first line that differs to the last: linear time, whatever the text.
-    start = _common(before, after)
-    end = _common(before[start:][::-1], after[start:][::-1])
+    start = _common_prefix_length(before, after)
+    end = _common_prefix_length(before[start:][::-1], after[start:][::-1])
     lines = [f"@@ line {start + 1} @@"]
     lines += [f"-{line}" for line in before[start : len(before) - end]]
     lines += [f"+{line}" for line in after[start : len(after) - end]]
@@ -87,6 +88,6 @@ def as_change(document: Document, old: str | None, *, known: bool) -> Document |
     return document._replace(change="replaced")
 
 
-def _common(ours: list[str], theirs: list[str]) -> int:
+def _common_prefix_length(ours: list[str], theirs: list[str]) -> int:
     differing = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
     return next(differing, min(len(ours), len(theirs)))

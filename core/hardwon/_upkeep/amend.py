@@ -12,7 +12,7 @@ from hardwon._base.errors import InputError, ignore_warning
 from hardwon._model.record import Record
 
 
-def followed(
+def follow_moves(
     record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], tree: WorkingTree
 ) -> tuple[Record, tuple[tuple[str, str], ...]]:
     """Return the record updated for moved code, and the moves. Changed code stays changed."""
@@ -39,7 +39,7 @@ def followed(
     return replace(new, fingerprints=kept) if anchors else new, changes
 
 
-def confirmed(
+def refresh_fingerprints(
     record: Record, anchors: Sequence[Finding], scopes: Sequence[Finding], tree: WorkingTree
 ) -> Record:
     """Return the record with new fingerprints, and without anchors and patterns that are gone."""

@@ -28,7 +28,7 @@ class Blame:
             f for f in findings if (f.freshness != "fresh" or f.now) and self._caused(record, f)
         )
 
-    def scopes(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    def patterns(self, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         """Return the file pattern findings that the change caused."""
         return tuple(
             each

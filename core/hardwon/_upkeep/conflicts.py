@@ -1,10 +1,8 @@
-"""Records that repeat, contradict or overtake each other, found without comparing all pairs.
+"""Finding duplicate, contradictory and overlapping records without comparing all pairs.
 
-Records are filed by subject, then by scope, and those that meet are joined into one conflict. So
+Records are grouped by subject, then by scope, and connected groups merge into one conflict. So
 a thousand copies of a lesson make one conflict, not half a million.
 """
-
-from __future__ import annotations
 
 import contextlib
 import gc
@@ -28,7 +26,7 @@ Kind = Literal["duplicate", "contradiction", "overlap"]
 _MAX_SUBJECT = 12
 _ANY = "\0any subject"
 _FILLER = {"add", "fix", "new"}
-_LOGS = ("team-note", "failure")  # These say what happened, and a thing can happen twice.
+_EVENT_TYPES = ("team-note", "failure")  # These say what happened, and a thing can happen twice.
 
 
 @dataclass(frozen=True)
@@ -50,14 +48,14 @@ class Conflict:
 
 
 class _Lesson:
-    """A record, with the keys that it is filed under."""
+    """A record, with the subjects and scopes that it is grouped by."""
 
     def __init__(self, record: Record) -> None:
         self.record = record
 
     @cached_property
     def subject(self) -> list[str]:
-        """The words of the title that say what it is about."""
+        """Return the words of the title that say what it is about."""
         words = (w for w in terms(self.record.title) if len(w) >= (3 if w.isascii() else 2))
         kept = [word.removesuffix("s") for word in words if word not in _FILLER]
         return sorted(set(kept[:_MAX_SUBJECT]))
@@ -76,23 +74,23 @@ class _Lesson:
         return frozenset(place for pattern in patterns for place in _places(pattern))
 
     @cached_property
-    def _broadly(self) -> set[str]:
+    def _areas_and_routes(self) -> set[str]:
         routes = (re.sub(r"/[{:][^/]*", "/:", route.rstrip("/")) for route in self.record.routes)
         return {f"\0area {area}" for area in self.record.areas} | {f"\0route {r}" for r in routes}
 
     @cached_property
     def covers(self) -> set[str]:
-        """Its scope. Areas and routes count only where it names no file."""
-        return self.places or self._broadly or {"\0nowhere"}
+        """Return its scope. Areas and routes count only if it names no file."""
+        return self.places or self._areas_and_routes or {"\0nowhere"}
 
     @cached_property
     def within(self) -> set[str]:
-        """Every scope that holds some of it. Two overlap if one `covers` what the other is in."""
-        return self.covers.union(self._broadly, *map(_around, self.places))
+        """Return every scope that contains part of it. It overlaps a lesson that `covers` one."""
+        return self.covers.union(self._areas_and_routes, *map(_enclosing_places, self.places))
 
 
 def _places(pattern: str) -> set[str]:
-    """A pattern as paths from the root, or as `*word` for one that matches anywhere."""
+    """Convert a pattern to paths from the root, or to `*word` if it matches anywhere."""
     if "{" in pattern and "" not in (roots := pattern_roots(pattern)):
         return roots
     pattern = re.sub(r"\*+", "*", pattern.replace("**/", ""))
@@ -100,8 +98,8 @@ def _places(pattern: str) -> set[str]:
     return {place if "/" in pattern or not place else f"*{place}"}
 
 
-def _around(place: str) -> set[str]:
-    """The places that hold this one: its folders, any name in its path, and `folder/*.suffix`."""
+def _enclosing_places(place: str) -> set[str]:
+    """Return what contains a place: its folders, each name in its path, and `folder/*.suffix`."""
     folders, names = ancestors(place), place.lstrip("*").split("/")
     found = set(folders)
     stem, dot, suffix = names[-1].rpartition(".")
@@ -115,9 +113,9 @@ _Keys = Callable[[_Lesson], list[str]]
 
 
 class _Rule(NamedTuple):
-    """A lesson that `one` files and a lesson that `other` files conflict where their scopes meet.
+    """Two lessons conflict if their scopes overlap and `one` and `other` give them a common key.
 
-    Each returns the subjects that it files a lesson under, or nothing.
+    Each function returns a lesson's keys, or an empty list if the rule does not apply to it.
     """
 
     kind: Kind
@@ -126,7 +124,7 @@ class _Rule(NamedTuple):
     reason: str
 
 
-def _title(lesson: _Lesson) -> list[str]:
+def _title_keys(lesson: _Lesson) -> list[str]:
     record = lesson.record
     title = re.sub(r"[\W_]+", "", record.title.casefold()) or record.title
     # A title that was cut from a longer text does not stand for the rest of it.
@@ -134,8 +132,8 @@ def _title(lesson: _Lesson) -> list[str]:
     return ["\0".join([record.type, title, record.command or "", rest])]
 
 
-def _subjects(type: str, opposite: str) -> _Keys:
-    """Keys that two titles share if they share two words, or one that is all that either has."""
+def _subject_keys(type: str, opposite: str) -> _Keys:
+    """Return a key function that matches titles sharing two words, or the only word of either."""
 
     def keys(lesson: _Lesson) -> list[str]:
         if lesson.record.type != type:
@@ -148,59 +146,55 @@ def _subjects(type: str, opposite: str) -> _Keys:
     return keys
 
 
-def _design(lesson: _Lesson) -> list[str]:
+def _design_keys(lesson: _Lesson) -> list[str]:
     if (type := lesson.record.type) not in ("decision", "architecture") or not lesson.places:
         return []
     return [f"{type} {one} {other}" for one, other in itertools.combinations(lesson.subject, 2)]
 
 
-def _decision(lesson: _Lesson) -> list[str]:
-    """A decision meets any handover in its scope. A note meets only one of its very files."""
+def _decision_keys(lesson: _Lesson) -> list[str]:
+    """Match a decision with any handover in its scope, and an architecture note only by file."""
     if lesson.record.type == "architecture":
         return [*lesson.places]
     return [_ANY] if lesson.record.type == "decision" and lesson.record.scoped else []
 
 
-def _handover(lesson: _Lesson) -> list[str]:
-    """The lines of a CODEOWNERS file nest by design, and say how things are, not what changed."""
+def _handover_keys(lesson: _Lesson) -> list[str]:
+    """Return keys for a change of owner. CODEOWNERS lines nest by design, so they get none."""
     record = lesson.record
     if record.type != "ownership" or "codeowners" in (record.origin.source or "").lower():
         return []
     return [_ANY, *lesson.places] if record.scoped else []
 
 
-def _owned(lesson: _Lesson) -> list[str]:
+def _owner_keys(lesson: _Lesson) -> list[str]:
     return [*lesson.places] if lesson.record.type == "ownership" else []
 
 
-_NEWER = "supersede the older one, or narrow their scopes"
-_TWO_OWNERS = f"these name owners for the same code; {_NEWER}"
+_REMEDY = "supersede the older one, or narrow their scopes"
+_DUPLICATE = "these have the same type and title, and their scopes overlap; keep one"
+_CONTRADICTION = (
+    "a regression and a refuted hypothesis share a subject and a scope; "
+    "revoke the one that is wrong, or narrow their scopes"
+)
+_TWO_OWNERS = f"these name owners for the same code; {_REMEDY}"
+_OWNER_AND_DECISION = f"a change of owner and a design decision cover the same code; {_REMEDY}"
+_TWO_DECISIONS = f"these decide one subject for the same files; {_REMEDY}"
+_regression_keys = _subject_keys("regression", "refuted")
+_refuted_keys = _subject_keys("refuted", "regression")
 _RULES = (
-    _Rule(
-        "duplicate",
-        *(_title, _title),
-        "these have the same type and title, and their scopes overlap; keep one",
-    ),
-    _Rule(
-        "contradiction",
-        *(_subjects("regression", "refuted"), _subjects("refuted", "regression")),
-        "a regression and a refuted hypothesis share a subject and a scope; "
-        "revoke the one that is wrong, or narrow their scopes",
-    ),
-    _Rule("overlap", _owned, _owned, _TWO_OWNERS),
-    _Rule("overlap", _handover, _handover, _TWO_OWNERS),
-    _Rule(
-        "overlap",
-        *(_handover, _decision),
-        f"a change of owner and a design decision cover the same code; {_NEWER}",
-    ),
-    _Rule("overlap", _design, _design, f"these decide one subject for the same files; {_NEWER}"),
+    _Rule("duplicate", _title_keys, _title_keys, _DUPLICATE),
+    _Rule("contradiction", _regression_keys, _refuted_keys, _CONTRADICTION),
+    _Rule("overlap", _owner_keys, _owner_keys, _TWO_OWNERS),
+    _Rule("overlap", _handover_keys, _handover_keys, _TWO_OWNERS),
+    _Rule("overlap", _handover_keys, _decision_keys, _OWNER_AND_DECISION),
+    _Rule("overlap", _design_keys, _design_keys, _TWO_DECISIONS),
 )
 
 
 @contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large store's records set off passes over the host's whole heap, which free nothing."""
+def _gc_paused() -> Iterator[None]:
+    """Pause garbage collection: a large store triggers passes over the heap that free nothing."""
     running = gc.isenabled()
     gc.disable()
     try:
@@ -210,64 +204,68 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
+@_gc_paused()
 def find_conflicts(recaller: Recaller) -> list[Conflict]:
-    """The conflicts among the active records and the proposals that could still become so."""
+    """Return the conflicts among the active records and the unexpired proposals."""
     now, store = time.time(), recaller.store
-    active, waiting = store.read(
+    active, proposed = store.read(
         lambda index: (recaller.active_records(index, store.warn), index.records(status="proposed"))
     )
-    waiting = [record for record in waiting if (seconds(record.expires) or now) >= now]
-    return conflicts_among([*active, *waiting])
+    proposed = [record for record in proposed if (seconds(record.expires) or now) >= now]
+    return conflicts_among([*active, *proposed])
 
 
 def conflicts_among(records: Sequence[Record]) -> list[Conflict]:
-    """The conflicts among these records, less any that one of them offers to supersede."""
+    """Return the conflicts among these records, ignoring any that another one supersedes."""
     replaced = {old for record in records for old in record.supersedes if old != record.id}
     # A record that names no repository is about this one, which is the one most often named.
     named = Counter(sorted(r.origin.repository for r in records if r.origin.repository))
     own = max(named, key=named.__getitem__, default=None)
     repositories = defaultdict(list)
     for record in records:
-        if record.id not in replaced and record.type not in _LOGS:
+        if record.id not in replaced and record.type not in _EVENT_TYPES:
             repositories[record.origin.repository or own].append(_Lesson(record))
     found: dict[tuple[str, ...], Conflict] = {}
     for rule in _RULES:
-        meetings = (each for lessons in repositories.values() for each in _meetings(rule, lessons))
-        for ids in sorted(_joined(meetings)):
+        matched = (
+            each for lessons in repositories.values() for each in _conflicting_groups(rule, lessons)
+        )
+        for ids in sorted(_merge_groups(matched)):
             found.setdefault(ids, Conflict(rule.kind, ids, rule.reason))
     return list(found.values())
 
 
-def _meetings(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
-    """Sets of lessons in which each conflicts with one of the others."""
+def _conflicting_groups(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
+    """Yield groups in which each lesson conflicts with at least one other."""
     mutual = rule.one is rule.other
-    ones = _keyed(lessons, rule.one)
-    others = ones if mutual else _keyed(lessons, rule.other)
+    ones = _keys_by_lesson(lessons, rule.one)
+    others = ones if mutual else _keys_by_lesson(lessons, rule.other)
     counts = Counter(itertools.chain.from_iterable(ones.values()))
     # Most subjects have a single lesson, and are not worth a list.
     shared = {key for keys in others.values() for key in keys if counts.get(key, 0) > mutual}
-    sides = _filed(ones, shared), _filed(others, shared)
-    # Titles that share many words meet under many subjects, and once is enough.
+    sides = _lessons_by_key(ones, shared), _lessons_by_key(others, shared)
+    # Titles that share many words match under many keys, so drop the repeats.
     for one, other in {(tuple(sides[0][key]), tuple(sides[1][key])) for key in shared}:
-        yield from _covering(one, other)
+        yield from _overlapping_groups(one, other)
         if not mutual:
-            yield from _covering(other, one)
+            yield from _overlapping_groups(other, one)
 
 
-def _keyed(lessons: Iterable[_Lesson], keys: _Keys) -> dict[_Lesson, list[str]]:
+def _keys_by_lesson(lessons: Iterable[_Lesson], keys: _Keys) -> dict[_Lesson, list[str]]:
     return {lesson: found for lesson in lessons if (found := keys(lesson))}
 
 
-def _filed(keyed: dict[_Lesson, list[str]], wanted: set[str]) -> dict[str, list[_Lesson]]:
-    filed = defaultdict(list)
+def _lessons_by_key(keyed: dict[_Lesson, list[str]], wanted: set[str]) -> dict[str, list[_Lesson]]:
+    by_key = defaultdict(list)
     for lesson, keys in keyed.items():
         for key in wanted.intersection(keys):
-            filed[key].append(lesson)
-    return filed
+            by_key[key].append(lesson)
+    return by_key
 
 
-def _covering(outer: Iterable[_Lesson], inner: Iterable[_Lesson]) -> Iterator[list[_Lesson]]:
+def _overlapping_groups(
+    outer: Iterable[_Lesson], inner: Iterable[_Lesson]
+) -> Iterator[list[_Lesson]]:
     covering: dict[str, dict[frozenset[str], list[_Lesson]]] = defaultdict(dict)
     for lesson in outer:
         for scope in lesson.covers:
@@ -277,7 +275,7 @@ def _covering(outer: Iterable[_Lesson], inner: Iterable[_Lesson]) -> Iterator[li
         for scope in lesson.within & scopes:
             covered[scope].append(lesson)
     for scope, held in covered.items():
-        # Lessons that are filed under the very same scope overlap, whatever each leaves out.
+        # Lessons with exactly the same scope overlap, whatever each excludes.
         if peers := [lesson for lesson in held if scope in lesson.covers]:
             yield [*itertools.chain(*covering[scope].values()), *peers]
         narrower = [lesson for lesson in held if scope not in lesson.covers]
@@ -286,11 +284,11 @@ def _covering(outer: Iterable[_Lesson], inner: Iterable[_Lesson]) -> Iterator[li
                 yield lessons + inside
 
 
-def _joined(meetings: Iterable[list[_Lesson]]) -> Iterator[tuple[str, ...]]:
-    """The ids in each set of lessons that are connected by any chain of meetings."""
+def _merge_groups(matched: Iterable[list[_Lesson]]) -> Iterator[tuple[str, ...]]:
+    """Merge the groups that share a lesson, and return the ids in each merged group."""
     groups: dict[str, set[str]] = {}
-    for meeting in meetings:
-        ids = {lesson.record.id for lesson in meeting}
+    for group in matched:
+        ids = {lesson.record.id for lesson in group}
         largest = max((groups.setdefault(each, {each}) for each in ids), key=len)
         for each in ids:
             if groups[each] is not largest:

@@ -1,6 +1,4 @@
-"""Giving each input of `learn` or `import` to the learner that understands it."""
-
-from __future__ import annotations
+"""Passing each input of `learn` or `import` to the learner that understands it."""
 
 import os
 import re
@@ -23,13 +21,13 @@ from hardwon._system.files import MEGABYTE
 Input = str | os.PathLike[str] | IO[bytes] | Proposal
 
 MAX_INPUT = 2048 * MEGABYTE
-_NEVER_ENTERED = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
+_SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
 
 
-class Found(NamedTuple):
-    """A proposal, with the input that it came from and a mark of that input's content.
+class Extracted(NamedTuple):
+    """A proposal, with the name of its input (`source`) and a hash of that input (`occurrence`).
 
-    From a `document`, the same source again is a revision of it, and no new occurrence.
+    If the input is a `document`, reading it again gives a revision, not a new occurrence.
     """
 
     proposal: Proposal
@@ -39,11 +37,11 @@ class Found(NamedTuple):
 
 
 class _UnknownInput(InputError):
-    """No learner takes the input. Among the files of a folder, that is no failure."""
+    """No learner recognizes the input. Inside a folder, such a file is only skipped."""
 
 
-class Intake:
-    """Reads inputs, and gives each to the surest learner.
+class InputReader:
+    """Reads inputs, and passes each to the learner that is most confident about it.
 
     Attributes:
         failed: The inputs that could not be read. Each also got a warning.
@@ -62,116 +60,115 @@ class Intake:
             pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
         ]
 
-    def read(self, inputs: Iterable[Input]) -> Iterator[Found]:
+    def read(self, inputs: Iterable[Input]) -> Iterator[Extracted]:
         for given in inputs:
             if isinstance(given, list | tuple):
                 yield from self.read(given)
                 continue
             if isinstance(given, Proposal):
-                yield Found(given, given.record.origin.source or "proposal", "")
+                yield Extracted(given, given.record.origin.source or "proposal", "")
                 continue
+            name = str(given) if isinstance(given, str | os.PathLike) else "stdin"
             try:
                 if isinstance(given, str | os.PathLike):
-                    yield from self._path(Path(given))
+                    yield from self._read_path(Path(given))
                 else:
-                    yield from self._stream(given)
+                    yield from self._read_stream(given)
             except HardwonError as error:
-                self._fail(
-                    str(given) if isinstance(given, str | os.PathLike) else "stdin",
-                    error,
-                    unread=isinstance(error, _UnknownInput),
-                )
+                self._fail(name, error, unrecognized=isinstance(error, _UnknownInput))
 
-    def _fail(self, name: str, error: HardwonError, *, unread: bool) -> None:
+    def _fail(self, name: str, error: HardwonError, *, unrecognized: bool) -> None:
         formats = "; ".join(learner.description for learner, _ in self._learners)
-        listing = unread and not self._listed_formats
+        listing = unrecognized and not self._listed_formats
         self._listed_formats |= listing
         self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
         self.failed.append(name)
 
-    def _stream(self, stream: IO[bytes]) -> list[Found]:
+    def _read_stream(self, stream: IO[bytes]) -> list[Extracted]:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "stdin")
             with path.open("wb") as file:
                 shutil.copyfileobj(stream, file)
-            return self._file(Signal(path, self._store.workspace, self._warn, "stdin"))
+            return self._read_file(Signal(path, self._store.workspace, self._warn, "stdin"))
 
-    def _path(self, given: Path) -> Iterator[Found]:
+    def _read_path(self, given: Path) -> Iterator[Extracted]:
         workspace = self._store.workspace
         path = Path(os.path.abspath(workspace.cwd / given))
         path = path if path.exists() else Path(os.path.abspath(given))
         if path.is_relative_to(workspace.root):
             workspace.require_inside(path)
         if path.is_dir():
-            yield from self._folder(path.resolve(), str(given))
+            yield from self._read_folder(path.resolve(), str(given))
         elif path.is_file():
             path = path.parent.resolve() / path.name
-            yield from self._file(Signal(path, workspace, self._warn))
+            yield from self._read_file(Signal(path, workspace, self._warn))
         elif path.exists():  # A pipe, as from process substitution.
             if not path.is_fifo():
                 raise InputError(f"{given}: this is a device, not a file; name a file or a folder")
             with path.open("rb") as pipe:
-                yield from self._stream(pipe)
+                yield from self._read_stream(pipe)
         else:
             raise InputError(f"{given}: no such file or folder; check the path")
 
-    def _folder(self, folder: Path, name: str) -> Iterator[Found]:
+    def _read_folder(self, folder: Path, name: str) -> Iterator[Extracted]:
         paths = []
         for parent, folders, names in os.walk(folder):
-            folders[:] = [each for each in folders if each not in _NEVER_ENTERED]
+            folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
             paths += [Path(parent, each) for each in names]
         paths = sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
         skipped = []
         for done, path in enumerate(paths, 1):
             signal = Signal(path, self._store.workspace, self._warn)
             try:
-                yield from self._file(signal)
+                yield from self._read_file(signal)
             except _UnknownInput:
                 skipped.append(signal.name)
             except HardwonError as error:
-                self._fail(signal.name, error, unread=False)
+                self._fail(signal.name, error, unrecognized=False)
             self._store.progress("Reading", done, len(paths))
-        some = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
+        examples = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
         if len(skipped) == len(paths):
-            raise _UnknownInput(f"{name}: holds no file of a known format {some}".rstrip())
+            raise _UnknownInput(f"{name}: holds no file of a known format {examples}".rstrip())
         if skipped:
-            self._warn(f"{name}: skipped {count(len(skipped), 'file')} of no known format: {some}")
+            self._warn(
+                f"{name}: skipped {count(len(skipped), 'file')} of no known format: {examples}"
+            )
 
-    def _file(self, signal: Signal) -> list[Found]:
+    def _read_file(self, signal: Signal) -> list[Extracted]:
         import hashlib
 
         if signal.path.stat().st_size > MAX_INPUT:
             raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
-        learner, timeout = self._choose(signal)
+        learner, timeout = self._choose_learner(signal)
         who = f'{signal.name}: learner "{learner.name}"'
         proposals: list[Proposal] = []
         try:
-            call_safely(who, lambda: _gather(learner.learn(signal), proposals), timeout=timeout)
+            call_safely(who, lambda: _collect(learner.learn(signal), proposals), timeout=timeout)
             if pins := getattr(learner, "pins", None):
                 paths = call_safely(who, lambda: list(map(str, pins(signal))), timeout=timeout)
                 self.pins += [(path, signal.name) for path in paths]
         except HardwonError as error:  # What the learner found before that still counts.
             named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
-            self._fail(signal.name, named, unread=isinstance(error, InputError) and not proposals)
+            self._fail(
+                signal.name, named, unrecognized=isinstance(error, InputError) and not proposals
+            )
         document = getattr(learner, "documents", False) and signal.name != "stdin"
         content = hashlib.sha256()
         for line in signal.lines():
             content.update(line.strip().encode("utf-8", "replace"))
-        return [
-            Found(proposal, signal.name, content.hexdigest()[:12], document)
-            for proposal in proposals[:]
-        ]
+        occurrence = content.hexdigest()[:12]
+        return [Extracted(each, signal.name, occurrence, document) for each in proposals[:]]
 
-    def _choose(self, signal: Signal) -> tuple[SignalLearner, float | None]:
+    def _choose_learner(self, signal: Signal) -> tuple[SignalLearner, float | None]:
         try:
             start = signal.head.strip()
         except InputError as error:
             raise _UnknownInput(str(error)) from None
         if not start:
             raise _UnknownInput(f"{signal.name}: the file is empty")
-        scores = [(self._sureness(*pair, signal), pair) for pair in list(self._learners)]
-        sureness, chosen = max(scores, key=lambda each: each[0], default=(0, None))
-        if chosen and sureness > 0:
+        scores = [(self._confidence(*pair, signal), pair) for pair in list(self._learners)]
+        confidence, chosen = max(scores, key=lambda each: each[0], default=(0, None))
+        if chosen and confidence > 0:
             return chosen
         if re.match(r'\{"[^\n]*\}\s*\n\s*\{"', start):
             raise _UnknownInput(
@@ -182,7 +179,7 @@ class Intake:
             raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
         raise _UnknownInput(f"{signal.name}: the format is unknown")
 
-    def _sureness(self, learner: SignalLearner, timeout: float | None, signal: Signal) -> float:
+    def _confidence(self, learner: SignalLearner, timeout: float | None, signal: Signal) -> float:
         who = f'learner "{learner.name}"'
         try:
             return call_safely(who, lambda: float(learner.understands(signal)), timeout=timeout)
@@ -195,7 +192,7 @@ class Intake:
             return 0
 
 
-def _gather(found: Iterable[Proposal], into: list[Proposal]) -> None:
+def _collect(found: Iterable[Proposal], into: list[Proposal]) -> None:
     for each in found:
         if not (isinstance(each, Proposal) and isinstance(each.record, Record)):
             raise TypeError("learn() returned something other than proposals")

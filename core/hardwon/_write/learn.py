@@ -1,6 +1,4 @@
-"""Turning what learners found into records, so that nothing is stored twice."""
-
-from __future__ import annotations
+"""Turning learners' proposals into records, without storing anything twice."""
 
 import contextlib
 from collections.abc import Callable, Iterable
@@ -18,21 +16,21 @@ from hardwon._model.redact import redact
 from hardwon._model.scrub import scrub
 from hardwon._plugins.signal import Proposal
 from hardwon._store.store import Store
-from hardwon._write.intake import Found, Input, Intake
+from hardwon._write.intake import Extracted, Input, InputReader
 from hardwon._write.writer import Writer
 
 MAX_EVIDENCE = 50
-_UNITED = ("tags", "files", "areas", "routes", "checks", "anchors")
+_MERGED_FIELDS = ("tags", "files", "areas", "routes", "checks", "anchors")
 
 
 @dataclass(frozen=True)
 class Learned:
-    """What `learn` or `import_records` did, or would do.
+    """The result of `learn` or `import_records`: what was stored, or would be.
 
     Attributes:
-        proposals: What is new or changed.
+        proposals: The new and changed lessons.
         applied: Whether they were stored.
-        known: How many lessons were left alone, being stored or decided already.
+        known: How many lessons were skipped because they were already stored or reviewed.
         failed: The inputs that could not be read, in whole or in part.
         warnings: Why they could not, and what else went wrong.
     """
@@ -69,23 +67,29 @@ def learn(
     actor = actor or store.workspace.user
     warnings: list[str] = []
 
-    def decide(found: Found, new: Record, old: Record | None) -> Record | None:
+    def decide(found: Extracted, new: Record, old: Record | None) -> Record | None:
         retired = new.status in ("rejected", "superseded")
-        news = f"{found.source} is now {new.status}" if retired else ""
+        notice = f"{found.source} is now {new.status}" if retired else ""
         if old is None:
-            record = replace(_fresh(found, new, store, actor), tier=tier)
+            record = replace(_new_proposal(found, new, store, actor), tier=tier)
         elif old.status == "proposed" and old.provider == LOCAL:
-            record = advance(old, "reject", actor, news) if news else _seen_again(old, found, new)
+            record = (
+                advance(old, "reject", actor, notice)
+                if notice
+                else _add_occurrence(old, found, new)
+            )
         else:
-            if news and old.status == "approved":
-                warnings.append(f"{news}, but is still recalled; run `hardwon supersede {old.id}`")
+            if notice and old.status == "approved":
+                warnings.append(
+                    f"{notice}, but is still recalled; run `hardwon supersede {old.id}`"
+                )
             return None
         if approve and record.status == "proposed":
             record = advance(record, "approve", actor, "Approved as it was learned")
         return None if record == old else record
 
-    intake = Intake(store, warnings.append, verbatim=False)
-    return _merge_and_save(writer, intake, inputs, decide, warnings, apply=apply)
+    reader = InputReader(store, warnings.append, verbatim=False)
+    return _merge_and_save(writer, reader, inputs, decide, warnings, apply=apply)
 
 
 def import_records(
@@ -93,11 +97,11 @@ def import_records(
 ) -> tuple[Learned, list[tuple[str, str]]]:
     """Store records as they are, overwriting any with the same id. Also return the pins found."""
 
-    def decide(found: Found, new: Record, old: Record | None) -> Record | None:
-        asked = found.proposal.record.tier
-        usual = "private" if new.status in ("proposed", "rejected") else "project"
+    def decide(found: Extracted, new: Record, old: Record | None) -> Record | None:
+        requested = found.proposal.record.tier
+        default = "private" if new.status in ("proposed", "rejected") else "project"
         if old is None or old.provider != LOCAL:
-            return replace(new, tier=tier or (asked if asked in TIERS else usual))
+            return replace(new, tier=tier or (requested if requested in TIERS else default))
         if _reviewed_since(old, new):
             return None
         if found.proposal.record.id:
@@ -106,55 +110,57 @@ def import_records(
                 new, review=new.review or old.review, fingerprints={**kept, **new.fingerprints}
             )
         else:
-            new = _united(old, new)
+            new = _merge_scopes(old, new)
         return None if new.stored() == old.stored() else replace(new, tier=tier or old.tier)
 
     warnings: list[str] = []
-    intake = Intake(writer.store, warnings.append, verbatim=True)
-    return _merge_and_save(writer, intake, inputs, decide, warnings, apply=apply), intake.pins
+    reader = InputReader(writer.store, warnings.append, verbatim=True)
+    return _merge_and_save(writer, reader, inputs, decide, warnings, apply=apply), reader.pins
 
 
 def _merge_and_save(
     writer: Writer,
-    intake: Intake,
+    reader: InputReader,
     inputs: Iterable[Input],
-    decide: Callable[[Found, Record, Record | None], Record | None],
+    decide: Callable[[Extracted, Record, Record | None], Record | None],
     warnings: list[str],
     *,
     apply: bool,
 ) -> Learned:
     store = writer.store
-    lessons = list(_validated(intake.read(inputs), intake.failed, warnings.append))
+    lessons = list(_validated(reader.read(inputs), reader.failed, warnings.append))
     with writer.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
         # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
         by_hash = {id.rpartition("-")[2]: id for id in stored}
-        by_text = {_text(record): id for id, record in stored.items() if record.review}
+        by_text = {_text_key(record): id for id, record in stored.items() if record.review}
         planned: dict[str, Proposal] = {}
         seen = set()
         for found, new in lessons:
             if not found.proposal.record.id:
-                same = by_text.get(_text(new), new.id)
+                same = by_text.get(_text_key(new), new.id)
                 new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
             seen.add(new.id)
             old = planned[new.id].record if new.id in planned else stored.get(new.id)
             if record := decide(found, new, old):
                 known = new.id in stored and stored[new.id].provider == LOCAL
-                action = "add" if not known else "update" if intake.verbatim else "merge"
+                action = "add" if not known else "update" if reader.verbatim else "merge"
                 why = redact(one_line(found.proposal.why))[0]
                 planned[new.id] = Proposal(replace(record, provider=LOCAL), why, action=action)
         for done, (id, proposal) in enumerate(planned.items() if apply else (), 1):
             saved = writer.save(proposal.record, replacing=stored.get(id))
             planned[id] = replace(proposal, record=saved)
             store.progress("Storing", done, len(planned))
-    warnings += _outdated(stored.values(), (f for f, _ in lessons), seen, store.workspace.root)
-    failed, unique = tuple(dict.fromkeys(intake.failed)), tuple(dict.fromkeys(warnings))
+    warnings += _outdated_warnings(
+        stored.values(), (f for f, _ in lessons), seen, store.workspace.root
+    )
+    failed, unique = tuple(dict.fromkeys(reader.failed)), tuple(dict.fromkeys(warnings))
     return Learned(tuple(planned.values()), apply, len(seen) - len(planned), failed, unique)
 
 
 def _validated(
-    lessons: Iterable[Found], failed: list[str], warn: Warn
-) -> Iterable[tuple[Found, Record]]:
+    lessons: Iterable[Extracted], failed: list[str], warn: Warn
+) -> Iterable[tuple[Extracted, Record]]:
     for found in lessons:
         try:
             record = scrub(found.proposal.record.stored(), found.source, warn)
@@ -162,18 +168,18 @@ def _validated(
             warn(str(error))
             failed.append(found.source)
             continue
-        identity = found.proposal.key or _text(record)
+        identity = found.proposal.key or _text_key(record)
         yield found, replace(record, id=record.id or mint_id(record.title, identity))
 
 
-def _text(record: Record) -> tuple[str, ...]:
+def _text_key(record: Record) -> tuple[str, ...]:
     return record.type, record.title, one_line(record.body), *sorted(record.files)
 
 
-def _outdated(
-    stored: Iterable[Record], found: Iterable[Found], seen: set[str], root: Path
+def _outdated_warnings(
+    stored: Iterable[Record], found: Iterable[Extracted], seen: set[str], root: Path
 ) -> Iterable[str]:
-    """A warning for each lesson that a document of the repository has stopped giving."""
+    """Yield a warning for each lesson that its source document no longer contains."""
     documents = {each.source for each in found if each.document and (root / each.source).is_file()}
     for record in stored:
         step = {"approved": "expire", "proposed": "reject"}.get(record.status)
@@ -184,7 +190,7 @@ def _outdated(
             )
 
 
-def _fresh(found: Found, record: Record, store: Store, actor: str) -> Record:
+def _new_proposal(found: Extracted, record: Record, store: Store, actor: str) -> Record:
     claimed = record.origin.trust_class
     origin = replace(
         record.origin,
@@ -200,27 +206,27 @@ def _fresh(found: Found, record: Record, store: Store, actor: str) -> Record:
     return proposed(record, actor, redact(one_line(found.proposal.why))[0], status)
 
 
-def _evidence(found: Found, record: Record) -> tuple[str, ...]:
+def _evidence(found: Extracted, record: Record) -> tuple[str, ...]:
     own = [f"{found.source} (sha256 {found.occurrence})"] if found.occurrence else []
     return (*own, *record.origin.evidence)
 
 
-def _seen_again(old: Record, found: Found, new: Record) -> Record:
-    held = old.origin.evidence
-    added = tuple(item for item in _evidence(found, new) if item not in held)
-    repeated = found.occurrence and any(found.occurrence in item for item in held)
-    if repeated or not added or len(held) >= MAX_EVIDENCE:
+def _add_occurrence(old: Record, found: Extracted, new: Record) -> Record:
+    existing = old.origin.evidence
+    added = tuple(item for item in _evidence(found, new) if item not in existing)
+    repeated = found.occurrence and any(found.occurrence in item for item in existing)
+    if repeated or not added or len(existing) >= MAX_EVIDENCE:
         return old
     if found.document and found.source == old.origin.source:
-        return _revised(old, found, new)
-    sure = old.confidence or 0.5
-    confidence = max(sure, round(sure + (0.99 - sure) / 4, 2))
-    origin = replace(old.origin, evidence=(*held, *added)[:MAX_EVIDENCE])
-    return replace(_united(old, new), origin=origin, confidence=confidence)
+        return _apply_revision(old, found, new)
+    previous = old.confidence or 0.5
+    confidence = max(previous, round(previous + (0.99 - previous) / 4, 2))
+    origin = replace(old.origin, evidence=(*existing, *added)[:MAX_EVIDENCE])
+    return replace(_merge_scopes(old, new), origin=origin, confidence=confidence)
 
 
-def _revised(old: Record, found: Found, new: Record) -> Record:
-    """A proposal in its document's present words, unless a reviewer has put it in their own."""
+def _apply_revision(old: Record, found: Extracted, new: Record) -> Record:
+    """Update a proposal to its document's current text, unless a reviewer has acted on it."""
     if new.digest == old.digest or (old.review and old.review.trail[1:]):
         return old
     origin = replace(old.origin, evidence=_evidence(found, new)[:MAX_EVIDENCE])
@@ -231,16 +237,17 @@ def _revised(old: Record, found: Found, new: Record) -> Record:
 
 
 def _reviewed_since(old: Record, new: Record) -> bool:
-    """Whether the stored record took steps that the incoming one lacks. No import undoes those."""
+    """Return whether the stored record has later review steps, which an import must not undo."""
     if not (old.review and new.review):
         return False
     ours, theirs = old.review.trail, new.review.trail
     return len(ours) > len(theirs) and ours[: len(theirs)] == theirs
 
 
-def _united(old: Record, new: Record) -> Record:
-    """The old text, with both scopes and the higher severity."""
+def _merge_scopes(old: Record, new: Record) -> Record:
+    """Return the old record with the scopes of both and the higher severity."""
     lists: dict[str, Any] = {
-        name: tuple(dict.fromkeys([*getattr(old, name), *getattr(new, name)])) for name in _UNITED
+        name: tuple(dict.fromkeys([*getattr(old, name), *getattr(new, name)]))
+        for name in _MERGED_FIELDS
     }
     return replace(old, severity=max(old.severity, new.severity, key=severity_rank), **lists)

@@ -1,6 +1,4 @@
-"""What people and agents do to records one at a time: remember, review, edit, forget."""
-
-from __future__ import annotations
+"""Operations on single records: remember, review, edit and forget."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +15,7 @@ from hardwon._model.parse import mint_id
 from hardwon._model.record import AGENT_WRITTEN, LOCAL, TIERS, Record
 from hardwon._model.scrub import scrub
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL
+from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 from hardwon._write.writer import Writer
 
@@ -34,9 +33,9 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
     tier = check_tier(tier or ("private" if by == "agent" else "project"))
     if by == "agent" and tier == "personal":
         raise UsageError("an agent cannot write to the personal tier; use private or project")
-    workspace = writer.store.workspace
+    store, workspace = writer.store, writer.store.workspace
     if str(values["type"]).strip().lower() == "failure":
-        values |= _failure_defaults(writer, values)
+        values |= _failure_defaults(store, values)
     values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
     values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
     values["origin"] |= {
@@ -45,26 +44,26 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
         "branch": values["origin"].get("branch") or workspace.branch,
     }
     try:
-        record = scrub(values | {"created": now()}, "remember", writer.store.warn, strict=True)
+        record = scrub(values | {"created": now()}, "remember", store.warn, strict=True)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
-    for area in sorted(set(record.areas) - {*AREAS, *writer.store.registry.config.areas}):
-        writer.store.warn(
-            f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml'
-        )
+    for area in sorted(set(record.areas) - {*AREAS, *store.registry.config.areas}):
+        store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
-    record = replace(record, id=_id(record, tier, by, record.status, record.origin.run), tier=tier)
+    record = replace(
+        record, id=_record_id(record, tier, by, record.status, record.origin.run), tier=tier
+    )
     return _save_once(writer, record, by)
 
 
 def _save_once(writer: Writer, record: Record, by: str) -> Record:
     with writer.locked():
-        minted = writer.store.local_finder()
-        if by == "agent" and (shared := _shared_already(minted, record)):
+        find = writer.store.local_finder()
+        if by == "agent" and (shared := _find_shared_copy(find, record)):
             writer.store.warn(f"this is already remembered as {shared.id}, for the whole team")
             return shared
-        while (old := next(iter(minted(record.id)), None)) and old.digest != record.digest:
+        while (old := next(iter(find(record.id)), None)) and old.digest != record.digest:
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
             return writer.save(record)
@@ -78,10 +77,10 @@ def _save_once(writer: Writer, record: Record, by: str) -> Record:
     return old
 
 
-def _failure_defaults(writer: Writer, values: dict[str, Any]) -> dict[str, Any]:
+def _failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
     """Return a new failure card's expiry, anchors, and signatures of nearby dependency files."""
-    workspace = writer.store.workspace
-    ttl = writer.store.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
+    workspace = store.workspace
+    ttl = store.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
     paths = {file: workspace.relative(file) or file.lstrip("/") for file in values["files"]}
     paths = {file: path for file, path in paths.items() if is_readable(workspace, path)}
     anchors = [path if file[0] == "/" else file for file, path in paths.items()]
@@ -96,20 +95,20 @@ def _failure_defaults(writer: Writer, values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:
-    """A record in another tier or run, or by an agent, is another: none shadows the other."""
+def _record_id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:
+    """Return an id that differs by tier, run and author, so that no record shadows another."""
     return mint_id(record.title, [record.digest, tier, by, status, run])
 
 
-def _shared_already(minted: Callable[[str], list[Record]], record: Record) -> Record | None:
-    """The same lesson as a person wrote it, if that is here to stay."""
-    id = _id(record, "project", "person", "approved", None)
-    same = (old for old in minted(id) if old.digest == record.digest)
+def _find_shared_copy(find: Callable[[str], list[Record]], record: Record) -> Record | None:
+    """Return a person's approved, non-expiring copy of the same lesson, if there is one."""
+    id = _record_id(record, "project", "person", "approved", None)
+    same = (old for old in find(id) if old.digest == record.digest)
     return next((old for old in same if old.status == "approved" and not old.expires), None)
 
 
 def _pattern_from_root(pattern: str, workspace: Workspace) -> str:
-    """Scopes are kept from the root, wherever the user stood when they named them."""
+    """Rewrite a file pattern to be relative to the root instead of the working directory."""
     pattern = pattern.strip().replace("\\", "/")
     if pattern.startswith("!"):
         return "!" + _pattern_from_root(pattern.lstrip("!"), workspace)
@@ -118,17 +117,17 @@ def _pattern_from_root(pattern: str, workspace: Workspace) -> str:
     nearby = workspace.cwd != workspace.root and top and os.path.exists(workspace.cwd / top)
     if not (absolute or nearby or top == ".."):
         return pattern
-    inside = _inside(pattern, workspace)
+    inside = _require_inside(pattern, workspace)
     folder = pattern.endswith("/") or os.path.isdir(workspace.root / inside)
     return "*" if inside == "." else f"./{inside}{'/' * folder}"
 
 
 def _anchor_from_root(anchor: str, workspace: Workspace) -> str:
     path = anchor_path(anchor)
-    return _inside(path, workspace) + anchor[len(path) :]
+    return _require_inside(path, workspace) + anchor[len(path) :]
 
 
-def _inside(path: str, workspace: Workspace) -> str:
+def _require_inside(path: str, workspace: Workspace) -> str:
     if (inside := workspace.relative(path)) is None:
         raise UsageError(f"{path} is outside the repository; name a path inside it")
     return inside
@@ -158,8 +157,8 @@ def step_all(
     """Take one review step on every record of a branch or run that can take it."""
     actor = actor or writer.store.workspace.user
     with writer.locked():
-        able = [record for record in _of(writer, branch, run) if action in allowed(record)]
-        return [writer.save(advance(r, action, actor, reason), replacing=r) for r in able]
+        eligible = [r for r in _records_from(writer.store, branch, run) if action in allowed(r)]
+        return [writer.save(advance(r, action, actor, reason), replacing=r) for r in eligible]
 
 
 def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
@@ -175,23 +174,22 @@ def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
 
 
 def forget(writer: Writer, id: str | None, branch: str | None, run: str | None) -> list[Record]:
-    """Delete one record, or all of a branch's or a run's that hardwon itself keeps."""
+    """Delete one record, or all of a branch's or a run's that are in hardwon's own store."""
     if bool(id) == bool(branch or run):
         raise UsageError("name what to forget: an id, or else a branch or a run")
+    store = writer.store
     with writer.locked():
-        found = [writer.store.find(id)] if id else _of(writer, branch, run)
+        found = [store.find(id)] if id else _records_from(store, branch, run)
         records = [record for record in found if id or record.provider == LOCAL]
         for record in records:
-            writer.store.delete(record)
+            store.delete(record)
     if kept := len(found) - len(records):
-        writer.store.warn(
-            f"{kept} more are in files that hardwon only reads; quarantine them instead"
-        )
+        store.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
     return records
 
 
-def _of(writer: Writer, branch: str | None, run: str | None) -> list[Record]:
+def _records_from(store: Store, branch: str | None, run: str | None) -> list[Record]:
     if not (branch or run):
         raise UsageError("name a branch or a run")
-    records = [r for r in writer.store.records() if not branch or r.origin.branch == branch]
+    records = [r for r in store.records() if not branch or r.origin.branch == branch]
     return [r for r in records if not run or r.origin.run == run]
