@@ -1,7 +1,5 @@
 """MEMORY.md in the private tier: a list of its notes, for people and tools that read folders."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re
@@ -23,7 +21,7 @@ def update(
     *,
     new: bool,
 ) -> None:
-    """Bring the line of one file up to date. Only a missing list means reading all the notes."""
+    """Update one file's line in MEMORY.md. All notes are read only if the list is missing."""
     index, line = folder / "MEMORY.md", _line(record, name)
     # The list is derived: trouble with it must not fail the write that it follows.
     with contextlib.suppress(StoreError, OSError):

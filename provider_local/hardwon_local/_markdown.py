@@ -1,6 +1,4 @@
-"""A record as a Markdown file with front matter."""
-
-from __future__ import annotations
+"""Read and write a record as a Markdown file with front matter."""
 
 import re
 from collections.abc import Iterator
@@ -11,31 +9,35 @@ from hardwon import InputError, Record
 from hardwon.plugin import Warn, one_line, parse_record, split_front_matter
 
 _CONFLICT = r"(?m)^<{7}(?: |$)"
-# Any other key is the user's own, but a slip in one of these changes what is recalled.
-_DECISIVE = ("files", "anchors", "routes", "severity", "expires")
-_MISTAKEN = {"paths": "files", "globs": "files", "expiry": "expires", "supercedes": "supersedes"}
+# Any other key is the user's own, but a mistake in one of these changes what is recalled.
+_RECALL_KEYS = ("files", "anchors", "routes", "severity", "expires")
+_COMMON_MISTAKES = {
+    "paths": "files",
+    "globs": "files",
+    "expiry": "expires",
+    "supercedes": "supersedes",
+}
 _NOT_ACTIVE = ("draft", "wip", "pending", "deprecated", "obsolete", "archived", "retired")
 
 
 def read(text: str, name: str, stem: str, warn: Warn) -> Record:
-    """The record in a file's text. Its id is the file's `stem` unless the text gives one."""
+    """Parse a record from a file's text. Its id is the file's `stem` unless the text has one."""
     _refuse_conflict(text, name)
     fields, body = split_front_matter(text, name)
     heading, _, rest = body.strip().partition("\n")
-    if heading.startswith("# ") and not any(
-        key.lower() == "title" and fields[key] for key in fields
-    ):
+    has_title = any(key.lower() == "title" and fields[key] for key in fields)
+    if heading.startswith("# ") and not has_title:
         fields, body = fields | {"title": heading[2:]}, rest
     if body.strip():
         fields["body"] = body
     record = parse_record(fields, name, warn, text=text)
-    for slip in _slips(record):
-        warn(f"{name}: {slip}")
+    for mistake in _key_warnings(record):
+        warn(f"{name}: {mistake}")
     return record if record.id else replace(record, id=one_line(stem))
 
 
 def write(record: Record, stem: str) -> str:
-    """The text of the file `stem` for a record."""
+    """Return the text of the record's file, whose name without the suffix is `stem`."""
     import yaml
 
     class Dumper(yaml.SafeDumper):
@@ -53,7 +55,7 @@ def write(record: Record, stem: str) -> str:
             return style if value.isprintable() else '"'
 
         def write_double_quoted(self, text: str, split: bool = True) -> None:
-            """A tab in a path goes by its number, since `"src\\test"` reads as a Windows path."""
+            """Escape a tab in a path by number: `"src\\test"` reads as a Windows path."""
             path = text in record.files or text in record.anchors
             numbered = {c: f"u{ord(c):04X}" for c in text if path and c < "\ufffe" and c != '"'}
             escapes = yaml.SafeDumper.ESCAPE_REPLACEMENTS | numbered
@@ -69,14 +71,14 @@ def write(record: Record, stem: str) -> str:
     return f"---\n{front}---\n{body}\n" if body else f"---\n{front}---\n"
 
 
-def _slips(record: Record) -> Iterator[str]:
-    """The keys that were surely meant to have an effect, and have none."""
+def _key_warnings(record: Record) -> Iterator[str]:
+    """Yield a warning for each key that looks like a mistake and has no effect."""
     for key, value in record.extra.items():
         import difflib
 
         word = key.lower()
-        near = difflib.get_close_matches(word, _DECISIVE, n=1, cutoff=0.8)
-        meant = _MISTAKEN.get(word) or "".join(near)
+        near = difflib.get_close_matches(word, _RECALL_KEYS, n=1, cutoff=0.8)
+        meant = _COMMON_MISTAKES.get(word) or "".join(near)
         # A known key is here only with a bad value, which has had its warning.
         if meant and word not in (meant, meant[:-1]) and not getattr(record, meant):
             yield f'the key "{key}" has no effect; did you mean "{meant}"?'

@@ -1,7 +1,5 @@
 """The two lists of pinned files: plain text, one path a line."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,31 +21,33 @@ class PinLists:
     def pins(self, warn: Warn) -> Iterator[tuple[str, Path]]:
         for tier, source in self._lists.items():
             try:
-                yield from ((path, source) for path in filter(None, map(_path, self._lines(tier))))
+                yield from (
+                    (path, source) for path in filter(None, map(_parse_line, self._lines(tier)))
+                )
             except InputError as error:
                 warn(str(error))
 
     def pin(self, path: str, tier: str) -> None:
-        if path not in map(_path, lines := self._lines(tier)):
+        if path not in map(_parse_line, lines := self._lines(tier)):
             self._write(tier, [*lines, f"./{path}" if path.startswith("#") else path])
 
     def unpin(self, path: str) -> None:
         for tier in self._lists:
-            if path in map(_path, lines := self._lines(tier)):
-                self._write(tier, [line for line in lines if _path(line) != path])
+            if path in map(_parse_line, lines := self._lines(tier)):
+                self._write(tier, [line for line in lines if _parse_line(line) != path])
 
     def _lines(self, tier: str) -> list[str]:
         source = self._lists[tier]
         if not os.path.lexists(source):
             return []
-        self._check(tier)
+        self._refuse_symlink(tier)
         return read_text(source, name=self._workspace.display(source)).splitlines()
 
     def _write(self, tier: str, lines: list[str]) -> None:
-        self._check(tier)
+        self._refuse_symlink(tier)
         write_atomic(self._lists[tier], "".join(f"{line}\n" for line in lines))
 
-    def _check(self, tier: str) -> None:
+    def _refuse_symlink(self, tier: str) -> None:
         # Even a link within the repository is refused: warnings quote the lines of a list.
         source = self._lists[tier]
         if tier == "project" and Path(os.path.realpath(source)) != source:
@@ -55,7 +55,7 @@ class PinLists:
             raise InputError(f"{name}: a symlink leads elsewhere; put the file itself there")
 
 
-def _path(line: str) -> str:
+def _parse_line(line: str) -> str:
     if not (line := line.strip()) or line.startswith("#"):
         return ""
     return os.path.normpath(line.replace("\\", "/")).replace(os.sep, "/")

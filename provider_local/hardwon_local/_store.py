@@ -1,6 +1,4 @@
-"""The three folders of memory files."""
-
-from __future__ import annotations
+"""Store records as files, in one folder for each tier."""
 
 import contextlib
 import os
@@ -18,7 +16,7 @@ MAX_FILE = 1024 * 1024
 
 _SUFFIXES = (".md", ".markdown")
 _NOT_RECORDS = ("MEMORY.md", "README.md")
-_PORTABLE = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
+_PORTABLE_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
 
 
 class LocalProvider(PinLists):
@@ -34,9 +32,7 @@ class LocalProvider(PinLists):
             "private": workspace.private,
             "personal": workspace.home / "memory",
         }
-        self._prefixes = {
-            tier: f"{_text(workspace.display(f))}/" for tier, f in self._folders.items()
-        }
+        self._prefixes = {tier: f"{self._key(folder)}/" for tier, folder in self._folders.items()}
 
     def scan(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -49,7 +45,9 @@ class LocalProvider(PinLists):
 
     def load(self, key: str, warn: Warn) -> Iterator[Record]:
         path = self._path(key)
-        if key == PROJECT or (path.is_symlink() and not self._within(self._tier(key), path)):
+        if key == PROJECT or (
+            path.is_symlink() and not self._is_inside_tier(self._tier(key), path)
+        ):
             raise InputError(f"{key}: a symlink leads out of the store; put the file itself there")
         if "\ufffd" in key and not path.exists():
             raise InputError(f"{key}: the file's name is not valid UTF-8; rename it")
@@ -67,14 +65,14 @@ class LocalProvider(PinLists):
         from hardwon_local import _markdown
 
         path = self._path(record.location) if record.location else self._new_path(record)
-        if not self._within(record.tier, path):
+        if not self._is_inside_tier(record.tier, path):
             raise StoreError(f"{path}: a symlink leads out of the store; remove the link")
-        content = _markdown.write(record, _text(path.stem)).encode()
+        content = _markdown.write(record, _decode_name(path.stem)).encode()
         if len(content) > MAX_FILE:
             raise StoreError(f'"{record.title}" is larger than the limit of 1 MB; shorten it')
         write_atomic(path, content)
-        self._relist(path, record, new=not record.location)
-        return replace(record, location=_text(self._workspace.display(path)))
+        self._update_note_list(path, record, new=not record.location)
+        return replace(record, location=self._key(path))
 
     def delete(self, record: Record) -> None:
         try:
@@ -83,25 +81,34 @@ class LocalProvider(PinLists):
             raise StoreError(
                 f"{record.location}: cannot delete ({error.strerror}); check its permissions"
             ) from error
-        self._relist(self._path(record.location), None)
+        self._update_note_list(self._path(record.location), None)
+
+    def _key(self, path: Path) -> str:
+        return _decode_name(self._workspace.display(path))
 
     def _path(self, key: str) -> Path:
         return self._workspace.root / os.fsdecode(key.encode())
 
-    def _relist(self, path: Path, record: Record | None, *, new: bool = False) -> None:
+    def _update_note_list(self, path: Path, record: Record | None, *, new: bool = False) -> None:
         if path.parent == (folder := self._folders["private"]):
             from hardwon_local import _auto_memory
 
-            _auto_memory.update(folder, _text(path.name), record, self._private, new=new)
+            _auto_memory.update(
+                folder, _decode_name(path.name), record, self._private_records, new=new
+            )
 
-    def _private(self) -> Iterator[Record]:
+    def _private_records(self) -> Iterator[Record]:
         for name in filter(_is_record, sorted(os.listdir(self._folders["private"]))):
             with contextlib.suppress(InputError):
-                yield from self.load(self._prefixes["private"] + _text(name), lambda _problem: None)
+                yield from self.load(
+                    self._prefixes["private"] + _decode_name(name), lambda _problem: None
+                )
 
     def _new_path(self, record: Record) -> Path:
-        """A name that any file system takes, and that no other file has, readable or not."""
-        stem = record.id if re.fullmatch(_PORTABLE, record.id) else mint_id(record.id, record.id)
+        """Return an unused path whose name is valid on every file system."""
+        stem = (
+            record.id if re.fullmatch(_PORTABLE_NAME, record.id) else mint_id(record.id, record.id)
+        )
         folder, date = self._folders[record.tier], ""
         if (record.type, record.tier) == ("team-note", "project"):
             # The log is a folder, in order of time: no two branches ever write to the same file.
@@ -114,14 +121,14 @@ class LocalProvider(PinLists):
         inside = (tier for tier, prefix in self._prefixes.items() if key.startswith(prefix))
         return next(inside, "project")
 
-    def _within(self, tier: str, path: Path) -> bool:
+    def _is_inside_tier(self, tier: str, path: Path) -> bool:
         folder = os.path.realpath(self._folders[tier])
         inside = Path(os.path.realpath(path)).is_relative_to(folder)
         return inside and (tier != "project" or self._workspace.contains(path))
 
 
-def _text(name: str) -> str:
-    """A file's name as a key has it, whatever the locale."""
+def _decode_name(name: str) -> str:
+    """Decode a file name as UTF-8, whatever the locale."""
     return os.fsencode(name).decode("utf-8", "replace")
 
 
@@ -134,8 +141,8 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
         for entry in entries:
             name = entry.name
             if not name.isascii():
-                name = _text(name)
-            # The usual name is told without a call: a hook scans every file on every prompt.
+                name = _decode_name(name)
+            # Test the usual name inline: a hook scans every file on every prompt.
             if (name[-3:] == ".md" and name[0] >= "a") or _is_record(name):
                 try:
                     found[prefix + name] = file_version(entry.stat())
@@ -148,7 +155,7 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
 
 @contextlib.contextmanager
 def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
-    """Listed through a descriptor where the system can, so that no `stat` walks the whole path."""
+    """List a folder by descriptor if possible, so that `stat` need not walk the whole path."""
     with contextlib.ExitStack() as stack:
         place: str | int = folder
         if os.scandir in os.supports_fd:

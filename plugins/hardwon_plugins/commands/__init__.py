@@ -7,10 +7,10 @@ import sys
 
 def main() -> None:
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
-        # Python could open no file with another letter in its name, and git's names are UTF-8.
+        # Python could open no file with a non-ASCII name, and git's names are UTF-8.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        # A hook runs on every prompt and must always exit 0, so it goes around click.
+        # A hook runs on every prompt and must always exit 0, so it bypasses click.
         from hardwon_plugins.hosts.hook import main as hook
 
         hook(sys.argv[2:])

@@ -1,6 +1,4 @@
-"""`doctor`."""
-
-from __future__ import annotations
+"""The `doctor` command."""
 
 import os
 import time
@@ -17,7 +15,7 @@ from hardwon.plugin import Item, Report, count
 from hardwon_plugins.hosts import checkup
 from hardwon_plugins.hosts.checkup import Finding
 
-_LISTED = 5
+_MAX_LISTED = 5
 
 
 @command("doctor", examples="hardwon doctor\nhardwon doctor --format json")
@@ -37,7 +35,7 @@ def doctor(shell: Shell) -> None:
 
     tally = Counter(finding.status for finding in findings)
     trouble = [count(tally[status], status) for status in ("error", "warning") if tally[status]]
-    summary = f"Found {' and '.join(trouble)}." if trouble else "All is well."
+    summary = f"Found {' and '.join(trouble)}." if trouble else "No problems found."
     data = {"findings": [finding._asdict() for finding in findings], **usage}
     shell.emit(Report("doctor", data, summary, [*map(_item, findings), *_usage_items(usage)]))
     if tally["error"]:
@@ -45,28 +43,28 @@ def doctor(shell: Shell) -> None:
 
 
 def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], list[str]]:
-    """Findings on the config, the store, the index and the plugins; and the active lessons' ids."""
+    """Check the config, store, index and plugins. Also return the active lessons' ids."""
     cache = memory.workspace.cache
     try:
         statuses = Counter(record.status for record in memory.list())
         start = time.perf_counter()
         searched = memory.recall("doctor").searched
-        took = time.perf_counter() - start
+        seconds = time.perf_counter() - start
         active = [record.id for record in memory.list(active=True)]
         plugins = memory.extensions.plugins()
     except HardwonError as error:
-        return [Finding.of(_subject(str(error), memory), "error", str(error))], []
+        return [Finding.of(_check_name(str(error), memory), "error", str(error))], []
 
-    held = f"{count(len(active), 'active lesson')}, {count(statuses['proposed'], 'proposal')}"
+    contents = f"{count(len(active), 'active lesson')}, {count(statuses['proposed'], 'proposal')}"
     usable = [each.name for each in plugins if each.state in ("built-in", "enabled")]
-    fine = {
+    ok_messages = {
         "config": "valid",
-        "store": held,
-        "index": f"{count(searched, 'record')}, searched in {took * 1000:.0f} ms",
+        "store": contents,
+        "index": f"{count(searched, 'record')}, searched in {seconds * 1000:.0f} ms",
         "plugins": ", ".join(usable),
     }
     found = [
-        Finding.of(_subject(each, memory), "warning", each) for each in dict.fromkeys(warnings)
+        Finding.of(_check_name(each, memory), "warning", each) for each in dict.fromkeys(warnings)
     ]
     found += [
         Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
@@ -78,13 +76,13 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         found.append(Finding("index", "warning", message, "check the folder's permissions"))
     return [
         finding
-        for check, message in fine.items()
+        for check, message in ok_messages.items()
         for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
     ], active
 
 
-def _subject(problem: str, memory: Memory) -> str:
-    """Which check a problem belongs to. A message starts with what it is about."""
+def _check_name(problem: str, memory: Memory) -> str:
+    """Return the check that a problem belongs to, judging by how its message starts."""
     where = problem.partition(": ")[0]
     if where.startswith((".hardwon/config.", ".codedecay/config.", "codedecay.config.")):
         return "config"
@@ -94,7 +92,7 @@ def _subject(problem: str, memory: Memory) -> str:
 
 
 def _item(finding: Finding) -> Item:
-    remedy = [f"to mend it: {finding.remedy}"] if finding.remedy else []
+    remedy = [f"to fix it: {finding.remedy}"] if finding.remedy else []
     return Item(f"{finding.check}: {finding.message}", finding.status, remedy)
 
 
@@ -108,6 +106,6 @@ def _usage_items(usage: dict[str, Any]) -> Iterator[Item]:
     most = [f"{each['id']}: {count(each['times'], 'time')}" for each in usage["most_sent"]]
     lists = {"Sent per session": sessions, "Sent most": most, "Never sent": usage["never_sent"]}
     for title, lines in lists.items():
-        more = [f"and {len(lines) - _LISTED:,} more"] if len(lines) > _LISTED else []
+        more = [f"and {len(lines) - _MAX_LISTED:,} more"] if len(lines) > _MAX_LISTED else []
         if lines:
-            yield Item(title, "", [*lines[:_LISTED], *more])
+            yield Item(title, "", [*lines[:_MAX_LISTED], *more])

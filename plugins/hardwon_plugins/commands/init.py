@@ -1,6 +1,4 @@
-"""`init`."""
-
-from __future__ import annotations
+"""The `init` command."""
 
 import os
 import sys
@@ -22,31 +20,29 @@ _FILES = {
 #   providers: [local, history] # history adds commits to every recall
 """,
 }
-_NEXT = (
+_NEXT_STEPS = (
     Item("hardwon learn --git", "propose lessons from reverts and fixes"),
     Item("hardwon learn docs/ AGENTS.md", "and from postmortems, decisions and rule files"),
     Item('hardwon remember "..." --file PATH', "write one yourself"),
-    Item("hardwon setup claude", "hand them to an agent; also codex, gemini, cursor"),
+    Item("hardwon setup claude", "connect an agent; or codex, gemini, cursor"),
 )
 
 
 @command("init", examples="hardwon init")
 def init(shell: Shell) -> None:
     """Create .hardwon/, and offer to learn from git's history."""
-    workspace = shell.memory.workspace
-    workspace.require_inside(".hardwon/memory")
+    root = shell.memory.workspace.root
+    shell.memory.workspace.require_inside(".hardwon/memory")
     # A config of ours would take the place of the one that CodeDecay users already have.
     others = (".codedecay/config.*", "codedecay.config.*", ".hardwon/config.yaml")
-    has_config = any(any(workspace.root.glob(pattern)) for pattern in others)
+    has_config = any(any(root.glob(pattern)) for pattern in others)
     created = []
     for name, content in _FILES.items():
-        if not os.path.lexists(workspace.root / name) and not (content and has_config):
-            write_atomic(workspace.root / name, content)
+        if not os.path.lexists(root / name) and not (content and has_config):
+            write_atomic(root / name, content)
             created.append(name)
-    summary = (
-        f"Created .hardwon/ in {workspace.root}." if created else ".hardwon/ is set up already."
-    )
-    shell.emit(Report("init", {"created": created}, f"{summary} Next:", _NEXT))
+    summary = f"Created .hardwon/ in {root}." if created else ".hardwon/ is set up already."
+    shell.emit(Report("init", {"created": created}, f"{summary} Next:", _NEXT_STEPS))
     if created and shell.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():
         _offer_history(shell)
 
@@ -55,6 +51,6 @@ def _offer_history(shell: Shell) -> None:
     if shell.memory.workspace.git_dir is None:
         return
     found = len(shell.memory.learn(git=True).proposals)
-    if found and click.confirm(f"\nThe history holds {count(found, 'lesson')}. Propose?", True):
+    if found and click.confirm(f"\nPropose {count(found, 'lesson')} from git's history?", True):
         shell.memory.learn(git=True, apply=True)
         click.echo("Run `hardwon review` to approve the ones worth keeping.")

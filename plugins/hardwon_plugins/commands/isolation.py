@@ -1,6 +1,4 @@
-"""Keeping a command's output and its exit out of a plugin's hands."""
-
-from __future__ import annotations
+"""Stop plugins from writing to a command's stdout or delaying its exit."""
 
 import atexit
 import contextlib
@@ -11,10 +9,10 @@ import threading
 from collections.abc import Callable
 from typing import Any, TextIO, cast
 
-_EXIT_WAIT = 0.2
+_EXIT_WAIT_SECONDS = 0.2
 
 
-class _Output:
+class _MainThreadStdout:
     """Standard output for the main thread. Plugins run in other threads, and get stderr."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -26,27 +24,27 @@ class _Output:
 
 
 def run_isolated(command: Callable[[], object]) -> None:
-    """Run the process's one command, so that nothing but its result reaches a pipe or a file."""
+    """Run the command so that only its own result reaches stdout."""
     output, code = _claim_stdout(), 1
 
-    def leave_if_threads_remain() -> None:
+    def exit_if_threads_remain() -> None:
         # Tearing Python down under a thread that is in native code can abort the process.
         if threading.active_count() > 1:
             os._exit(code)
 
-    atexit.register(leave_if_threads_remain)  # Registered first, it runs after plugins' handlers.
+    atexit.register(exit_if_threads_remain)  # Registered first, it runs after plugins' handlers.
     try:
         command()
-    except SystemExit as end:  # Click always ends so.
+    except SystemExit as end:  # Click always raises this.
         code = int(end.code or 0)
         raise
     finally:
         with contextlib.suppress(OSError):
             output.flush()
-        sys.stdout = sys.stderr  # For whatever a plugin has left to say at exit.
+        sys.stdout = sys.stderr  # Plugins may still print at exit.
         if threading.active_count() > 1:
             # Python would wait for a plugin's thread pool, however long that hangs.
-            last_resort = threading.Timer(_EXIT_WAIT, leave_if_threads_remain)
+            last_resort = threading.Timer(_EXIT_WAIT_SECONDS, exit_if_threads_remain)
             last_resort.daemon = True
             last_resort.start()
 
@@ -60,5 +58,5 @@ def _claim_stdout() -> TextIO:
             errors, descriptor = sys.stderr.fileno(), os.dup(output.fileno())
             os.dup2(errors, output.fileno())
             output = os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="\n")
-    sys.stdout = cast(TextIO, _Output(output))
+    sys.stdout = cast(TextIO, _MainThreadStdout(output))
     return output

@@ -1,19 +1,22 @@
-"""A record as an item of a report."""
-
-from __future__ import annotations
+"""Build the items of a report."""
 
 from hardwon import Record
 from hardwon.plugin import Item
 from hardwon_plugins.renderers.wording import detail, labels, provenance
 
 
+def more_notice(hidden: int) -> str:
+    """Return the last line of a list that was cut short."""
+    return f"… and {hidden:,} more; --format json shows all"
+
+
 def brief(record: Record) -> Item:
-    """One line: the id, the title and the labels."""
+    """Return a one-line item with the record's id, title and labels."""
     return Item(f"{record.id}  {record.title}", ", ".join(labels(record)))
 
 
 def full(record: Record, *, trail: bool = False) -> Item:
-    """All that a reviewer needs to judge the record."""
+    """Return an item with everything that a reviewer needs to judge the record."""
     facts = [
         *(("check", check) for check in record.checks),
         ("run", record.command),

@@ -1,6 +1,4 @@
-"""`learn`, `import` and `export`."""
-
-from __future__ import annotations
+"""The `learn`, `import` and `export` commands."""
 
 import sys
 from dataclasses import replace
@@ -11,7 +9,7 @@ import click
 from hardwon import UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Proposal, Report, count, shorten
-from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.items import brief, full, more_notice
 from hardwon_plugins.commands.records import TIER
 from hardwon_plugins.commands.steps import actor_option
 from hardwon_plugins.renderers.json import dumps
@@ -19,12 +17,12 @@ from hardwon_plugins.renderers.json import dumps
 if TYPE_CHECKING:
     from hardwon.results import Learned
 
-_SHOWN = 50
+_MAX_SHOWN = 50
 _inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, type=click.Path(allow_dash=True))
 
 
 def streams(inputs: tuple[str, ...], *, optional: bool = False) -> list[str | IO[bytes]]:
-    """The inputs, with stdin for `-`, and for none at all where something is piped in."""
+    """Return the inputs, with stdin in place of `-`. With no inputs, use piped stdin."""
     if not (inputs or optional):
         if sys.stdin.isatty():
             raise UsageError("name a file or a folder, or pipe one in")
@@ -32,16 +30,16 @@ def streams(inputs: tuple[str, ...], *, optional: bool = False) -> list[str | IO
     return [sys.stdin.buffer if each == "-" else each for each in inputs]
 
 
-def emit_learned(shell: Shell, kind: str, learned: Learned) -> None:
+def emit_learned(shell: Shell, kind: str, learned: "Learned") -> None:
     """Print what `learn` or `import` found, and exit with 1 if an input could not be read."""
     proposals = learned.proposals
     noun = "lesson" if kind == "learn" else "record"
     summary = f"{'Stored' if learned.applied else 'Found'} {count(len(proposals), noun)}"
     summary = summary if proposals else "Nothing new"
     summary += f"; {learned.known:,} already known." if learned.known else "."
-    items = [_item(p) if kind == "learn" else brief(p.record) for p in proposals[:_SHOWN]]
-    if len(proposals) > _SHOWN:
-        items.append(Item(f"… and {len(proposals) - _SHOWN:,} more; --format json shows all"))
+    items = [_item(p) if kind == "learn" else brief(p.record) for p in proposals[:_MAX_SHOWN]]
+    if len(proposals) > _MAX_SHOWN:
+        items.append(Item(more_notice(len(proposals) - _MAX_SHOWN)))
     hint = ""
     if proposals and not learned.applied:
         hint = "Nothing was written. Run it again with --apply to store these."
@@ -70,12 +68,12 @@ def _item(proposal: Proposal) -> Item:
 @click.option("--git", is_flag=True, help="Also learn from reverts and fixes in the history.")
 @click.option("--apply", is_flag=True, help="Store the proposals. Without it, only a preview.")
 @click.option("--approve", is_flag=True, help="With --apply: approve them as well.")
-@click.option("--tier", type=TIER, default="private", help="Where proposals wait (private).")
+@click.option("--tier", type=TIER, default="private", help="Where to store them (private).")
 @actor_option
 def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
     """Propose lessons from incidents, CI output and rule files.
 
-    An INPUT is a file, a folder, or - for stdin. Its format is told from its content: postmortems,
+    An INPUT is a file, a folder, or - for stdin. Its format is detected from content: postmortems,
     ADRs, JUnit XML, SARIF, CI logs, GitHub JSON, CODEOWNERS, rule files or CodeDecay's inputs.
     """
     learned = shell.memory.learn(*streams(inputs, optional=options["git"]), **options)
@@ -88,11 +86,11 @@ def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
 )
 @_inputs
 @click.option("--apply", is_flag=True, help="Store the records. Without it, only a preview.")
-@click.option("--tier", type=TIER, help="Put them all in this tier.")
+@click.option("--tier", type=TIER, help="Store every record in this tier.")
 def import_records(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
-    """Take in JSON Lines, or another tool's store.
+    """Import records from JSON Lines or another tool's store.
 
-    The records are active at once, unless they carry a status. A known id is replaced.
+    The records are active at once, unless they carry a status. An existing id is overwritten.
     """
     emit_learned(shell, "import", shell.memory.import_records(*streams(inputs), **options))
 
@@ -100,7 +98,7 @@ def import_records(shell: Shell, inputs: tuple[str, ...], **options: Any) -> Non
 @command("export", examples="hardwon export > lessons.jsonl")
 @click.option("--tier", type=TIER, help="Only this tier. Project and private by default.")
 def export(shell: Shell, tier: str | None) -> None:
-    """Write the records as JSON Lines, which import reads."""
+    """Print the records as JSON Lines, for `hardwon import`."""
     for record in shell.memory.list(tier=tier):
         if tier or record.tier != "personal":
             status = record.review.status if record.review else "approved"

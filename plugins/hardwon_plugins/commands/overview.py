@@ -1,6 +1,4 @@
-"""What the HTML page shows above the records: what needs attention, and a map of the folders."""
-
-from __future__ import annotations
+"""Collect the HTML page's overview: what needs attention, and a map of the folders."""
 
 import bisect
 import functools
@@ -11,16 +9,16 @@ from typing import Any
 from hardwon import Memory, Record
 from hardwon.plugin import Workspace, anchor_path, matches
 
-_COMMITS = 1000
-_FOLDERS = 30
+_MAX_COMMITS = 1000
+_MAX_FOLDERS = 30
 _TOP = "(top level)"
 
 
 def overview(memory: Memory, records: list[Record]) -> dict[str, Any]:
-    """The overview of these records, as more keys for `list`'s data."""
+    """Return the overview of these records, as extra keys for the data of `list`."""
     listed = {record.id for record in records}
     waiting = [
-        {"ids": [record.id], "note": note} for record in records if (note := _waits_as(record))
+        {"ids": [record.id], "note": note} for record in records if (note := _review_reason(record))
     ]
     conflicts = [
         {"ids": ids, "note": f"{conflict.kind}: {conflict.reason}"}
@@ -34,10 +32,10 @@ def overview(memory: Memory, records: list[Record]) -> dict[str, Any]:
     ]
     active = [record for record in memory.list(active=True) if record.id in listed]
     found = {"name": memory.root.name, "waiting": waiting, "conflicts": conflicts, "stale": stale}
-    return {"overview": found | _map(memory.workspace, active)}
+    return {"overview": found | _folder_map(memory.workspace, active)}
 
 
-def _waits_as(record: Record) -> str:
+def _review_reason(record: Record) -> str:
     if record.status == "proposed":
         return f"proposed from {record.origin.source or record.origin.creator or record.location}"
     if record.status == "approved" and record.edited:
@@ -49,7 +47,7 @@ def _folder(path: str) -> str:
     return "/".join(path.split("/")[:-1][:2]) or _TOP
 
 
-def _map(workspace: Workspace, records: list[Record]) -> dict[str, Any]:
+def _folder_map(workspace: Workspace, records: list[Record]) -> dict[str, Any]:
     files = [path for path in workspace.files() if not path.startswith(".hardwon/")]
 
     @functools.cache
@@ -64,18 +62,18 @@ def _map(workspace: Workspace, records: list[Record]) -> dict[str, Any]:
         for folder in set().union(*map(folders_of, patterns)):
             lessons[folder].append(record.id)
 
-    asked = ("log", f"-{_COMMITS}", "--no-merges", "--no-renames", "--name-only", "--format=%x00")
-    commits = workspace.git(*asked, check=False).split("\0")[1:]
-    touched = Counter(f for c in commits for f in {_folder(p) for p in c.split("\n") if p})
-    busy = max(2, sum(touched[folder] for folder in lessons) / max(len(lessons), 1))
-    order = sorted(lessons, key=lambda folder: (-touched[folder], -len(lessons[folder]), folder))
+    options = ("--no-merges", "--no-renames", "--name-only", "--format=%x00")
+    commits = workspace.git("log", f"-{_MAX_COMMITS}", *options, check=False).split("\0")[1:]
+    changes = Counter(f for c in commits for f in {_folder(p) for p in c.split("\n") if p})
+    busy = max(2, sum(changes[folder] for folder in lessons) / max(len(lessons), 1))
+    order = sorted(lessons, key=lambda folder: (-changes[folder], -len(lessons[folder]), folder))
     folders = [
         {
             "path": path,
             "ids": lessons[path],
-            "commits": touched[path],
-            "busy": touched[path] >= busy,
+            "commits": changes[path],
+            "busy": changes[path] >= busy,
         }
-        for path in order[:_FOLDERS]
+        for path in order[:_MAX_FOLDERS]
     ]
     return {"commits": len(commits), "folders": folders}

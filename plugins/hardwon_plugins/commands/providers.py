@@ -1,4 +1,4 @@
-"""`plugins`, `trust` and `sync`, and what `setup` does for a provider."""
+"""The `plugins`, `trust` and `sync` commands, and `setup` for a provider."""
 
 from __future__ import annotations
 
@@ -12,13 +12,14 @@ import click
 from hardwon import StoreError, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count, read_text, write_atomic
+from hardwon_plugins.commands.items import more_notice
 from hardwon_plugins.commands.learning import emit_learned
 
 if TYPE_CHECKING:
     from hardwon.results import ProviderState, Synced
 
-_SHOWN = 50
-_SNIPPET = ".hardwon/local/memory-providers.yml"
+_MAX_SHOWN = 50
+_SNIPPET_PATH = ".hardwon/local/memory-providers.yml"
 
 # Each provider's entry in the config, and what to do before it can work.
 _GUIDES = {
@@ -62,19 +63,19 @@ def plugins(shell: Shell) -> None:
 
 @command("trust", examples="hardwon trust\nhardwon trust mem0 --yes\nhardwon trust --revoke")
 @click.argument("names", metavar="[PROVIDER]...", nargs=-1, type=str.lower)
-@click.option("--yes", "-y", is_flag=True, help="Consent without being asked.")
-@click.option("--revoke", is_flag=True, help="Withdraw consent.")
+@click.option("--yes", "-y", is_flag=True, help="Trust them without asking for confirmation.")
+@click.option("--revoke", is_flag=True, help="Stop trusting them.")
 def trust(shell: Shell, names: tuple[str, ...], yes: bool, revoke: bool) -> None:
     """Allow this repository's external providers, as configured.
 
     A cloned config can name any endpoint and any variable, so read them first. Your consent is
-    kept outside the repository, and lapses when a provider's settings change.
+    kept outside the repository, and ends when a provider's settings change.
     """
     extensions = shell.memory.extensions
     if revoke:
-        gone = extensions.distrust(*names)
-        summary = f"No longer trusted: {', '.join(gone)}." if gone else "Nothing was trusted."
-        shell.emit(Report("trust", {"revoked": gone}, summary))
+        revoked = extensions.distrust(*names)
+        summary = f"No longer trusted: {', '.join(revoked)}." if revoked else "Nothing was trusted."
+        shell.emit(Report("trust", {"revoked": revoked}, summary))
         return
     states = [each for each in extensions.providers() if each.name in names or not names]
     if unknown := [name for name in names if all(each.name != name for each in states)]:
@@ -83,7 +84,7 @@ def trust(shell: Shell, names: tuple[str, ...], yes: bool, revoke: bool) -> None
         if each.problem:
             shell.warn(each.problem)
     asked = [each for each in states if not each.trusted]
-    agreed = not asked or yes or _consents(shell, asked)
+    agreed = not asked or yes or _ask_consent(shell, asked)
     if asked and agreed:
         extensions.trust(asked)
     data = {"providers": [s.to_json() | {"trusted": s.trusted or agreed} for s in states]}
@@ -98,7 +99,7 @@ def trust(shell: Shell, names: tuple[str, ...], yes: bool, revoke: bool) -> None
         click.get_current_context().exit(1)
 
 
-def _consents(shell: Shell, states: list[ProviderState]) -> bool:
+def _ask_consent(shell: Shell, states: list[ProviderState]) -> bool:
     summary = "These would get your queries, the lessons that you sync, and the keys named:"
     report = Report("trust", {}, summary, [_item(state) for state in states])
     click.echo(shell.memory.render(report), err=True)
@@ -112,13 +113,14 @@ def _consents(shell: Shell, states: list[ProviderState]) -> bool:
 
 def _item(state: ProviderState) -> Item:
     roles = [f"asked without --external, as: {', '.join(state.roles)}"] if state.roles else []
-    return Item(state.name, lines=[*(list(_lines(state.settings)) or ["no settings"]), *roles])
+    settings = list(_setting_lines(state.settings)) or ["no settings"]
+    return Item(state.name, lines=[*settings, *roles])
 
 
-def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
+def _setting_lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in settings.items():
         if isinstance(value, Mapping):
-            yield from _lines(value, f"{prefix}{key}.")
+            yield from _setting_lines(value, f"{prefix}{key}.")
         elif value not in (None, "", False):
             # Anything unusual is escaped, so that a config cannot forge or hide a line.
             line = f"{prefix}{key}: {value if isinstance(value, str) else json.dumps(value)}"
@@ -134,7 +136,7 @@ def _lines(settings: Mapping[str, Any], prefix: str = "") -> Iterator[str]:
     """,
 )
 @click.argument("provider", type=str.lower)
-@click.option("--pull", is_flag=True, help="Go the other way: propose what others put there.")
+@click.option("--pull", is_flag=True, help="Fetch the provider's records as proposals instead.")
 @click.option("--apply", is_flag=True, help="Make the changes. Without it, only a preview.")
 def sync(shell: Shell, provider: str, pull: bool, apply: bool) -> None:
     """Publish the approved lessons to an external provider.
@@ -147,12 +149,12 @@ def sync(shell: Shell, provider: str, pull: bool, apply: bool) -> None:
         emit_learned(shell, "sync", extensions.pull(provider, apply=apply))
         return
     synced = extensions.sync(provider, apply=apply)
-    shell.emit(_synced(synced))
+    shell.emit(_sync_report(synced))
     if synced.pending:
         click.get_current_context().exit(1)
 
 
-def _synced(synced: Synced) -> Report:
+def _sync_report(synced: Synced) -> Report:
     changes = synced.changes
     verbs = (
         ("added", "updated", "removed") if synced.applied else ("to add", "to update", "to remove")
@@ -160,13 +162,13 @@ def _synced(synced: Synced) -> Report:
     numbers = (len(synced.ids(action)) for action in ("add", "update", "remove"))
     counts = ", ".join(f"{number:,} {verb}" for number, verb in zip(numbers, verbs, strict=True))
     # Removals come first: they are what a preview must not hide.
-    first = sorted(changes, key=lambda change: change.action != "remove")[:_SHOWN]
+    first = sorted(changes, key=lambda change: change.action != "remove")[:_MAX_SHOWN]
     items = [Item(f"{each.record.id}  {each.record.title}", each.action) for each in first]
-    if len(changes) > _SHOWN:
-        items.append(Item(f"… and {len(changes) - _SHOWN:,} more; --format json shows all"))
+    if len(changes) > _MAX_SHOWN:
+        items.append(Item(more_notice(len(changes) - _MAX_SHOWN)))
     hint = ""
     if synced.pending:
-        hint = f"{count(len(synced.pending), 'change')} not made. Run it again to go on."
+        hint = f"{count(len(synced.pending), 'change')} not made. Run it again to continue."
     elif changes and not synced.applied:
         hint = "Nothing was sent. Run it again with --apply to make these changes."
     summary = f"{synced.provider}: {counts}, {synced.unchanged:,} unchanged."
@@ -175,8 +177,6 @@ def _synced(synced: Synced) -> Report:
 
 def setup_provider(shell: Shell, name: str, apply: bool) -> None:
     """Print how to set up one of PROVIDERS. With `apply`, also write the snippet for review."""
-    if name not in PROVIDERS:
-        raise UsageError(f'no provider is named "{name}"; choose one of {", ".join(PROVIDERS)}')
     names = list(_GUIDES) if name == "all" else [name]
     snippet = _snippet(name)
     items = [Item(each, lines=_GUIDES[each][1]) for each in names]
@@ -184,14 +184,14 @@ def setup_provider(shell: Shell, name: str, apply: bool) -> None:
     summary = "Nothing was written, installed or called."
     if apply:
         _write_snippet(shell, snippet)
-        summary = f"Wrote {_SNIPPET}, which git ignores. Nothing was installed or called."
+        summary = f"Wrote {_SNIPPET_PATH}, which git ignores. Nothing was installed or called."
     hint = "Copy the entries into the config"
     hint += "." if name == "local" else ", then run `hardwon trust`."
-    hint += "" if apply else f" --apply saves them in {_SNIPPET}."
+    hint += "" if apply else f" --apply saves them in {_SNIPPET_PATH}."
     data = {
         "providers": [{"provider": each, "steps": _GUIDES[each][1]} for each in names],
         "snippet": snippet,
-        "path": _SNIPPET,
+        "path": _SNIPPET_PATH,
         "applied": apply,
     }
     shell.emit(Report("setup", data, summary, items, hint))
@@ -209,11 +209,11 @@ def _snippet(name: str) -> str:
 
 def _write_snippet(shell: Shell, snippet: str) -> None:
     workspace = shell.memory.workspace
-    path = workspace.require_inside(_SNIPPET)
+    path = workspace.require_inside(_SNIPPET_PATH)
     ignore = workspace.require_inside(path.with_name(".gitignore"))
-    if path.exists() and read_text(path, name=_SNIPPET) not in map(_snippet, PROVIDERS):
+    if path.exists() and read_text(path, name=_SNIPPET_PATH) not in map(_snippet, PROVIDERS):
         raise StoreError(
-            f"{_SNIPPET}: it has been edited, and is left as it is; move it away first"
+            f"{_SNIPPET_PATH}: it has been edited, and is left as it is; move it away first"
         )
     if not os.path.lexists(ignore):
         write_atomic(ignore, "*\n")

@@ -1,6 +1,4 @@
-"""`recall`."""
-
-from __future__ import annotations
+"""The `recall` command."""
 
 from typing import Any
 
@@ -19,30 +17,24 @@ from hardwon.cli import Shell, command, diff_option
     """,
 )
 @click.argument("words", metavar="[TASK]", nargs=-1)
-@click.option("--file", "files", multiple=True, type=click.Path(), help="A file that it touches.")
-@diff_option("Add git's changes. With BASE: all since the merge base, by the lessons there.")
-@click.option("--route", "routes", multiple=True, metavar="ROUTE", help="A URL path it touches.")
+@click.option("--file", "files", multiple=True, type=click.Path(), help="A file to be changed.")
+@diff_option(
+    "Include uncommitted changes. With BASE: use the changes since the merge base, "
+    "and the lessons as they were there."
+)
+@click.option("--route", "routes", multiple=True, metavar="ROUTE", help="An affected URL path.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only lessons with this tag.")
-@click.option("--limit", type=click.IntRange(0), default=5, metavar="N", help="Most hits (5).")
-@click.option("--all", "everything", is_flag=True, help="Every match.")
-@click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="Most output.")
+@click.option("--limit", type=click.IntRange(0), default=5, metavar="N", help="Maximum hits (5).")
+@click.option("--all", "everything", is_flag=True, help="Show every match.")
+@click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="Maximum output size.")
 @click.option("--explain", is_flag=True, help="Say why other matching records are not shown.")
 @click.option("--external", is_flag=True, help="Also ask the trusted external providers.")
-@click.option("--history", is_flag=True, help="Fill spare places with commits.")
+@click.option("--history", is_flag=True, help="Add related commits if few lessons match.")
 def recall(
-    shell: Shell,
-    words: tuple[str, ...],
-    limit: int,
-    everything: bool,
-    **options: Any,
+    shell: Shell, words: tuple[str, ...], limit: int, everything: bool, **options: Any
 ) -> None:
     """Show the few lessons that matter for a change."""
     if not (words or any(options[given] for given in ("files", "diff", "routes", "tags"))):
-        shell.warn("nothing was asked; give a task, --file or --diff, or see `hardwon list`")
-    result = shell.memory.recall(
-        " ".join(words),
-        limit=None if everything else limit,
-        format=shell.format,
-        **options,
-    )
-    shell.emit(result)
+        shell.warn("nothing to search for; give a task, --file or --diff, or see `hardwon list`")
+    task, max_hits = " ".join(words), None if everything else limit
+    shell.emit(shell.memory.recall(task, limit=max_hits, format=shell.format, **options))

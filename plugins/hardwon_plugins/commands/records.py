@@ -1,6 +1,4 @@
-"""`remember`, `list`, `show` and `forget`."""
-
-from __future__ import annotations
+"""The `remember`, `list`, `show` and `forget` commands."""
 
 import sys
 from typing import Any, get_args, get_type_hints
@@ -18,6 +16,11 @@ _SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
 
 
+def text_argument(words: tuple[str, ...]) -> str:
+    """Return the TEXT argument, or stdin if it is `-`."""
+    return decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
+
+
 @command(
     "remember",
     examples="""
@@ -32,24 +35,24 @@ _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
 @click.option("--file", "files", multiple=True, metavar="PATTERN", help="A file, folder or glob.")
 @click.option("--area", "areas", multiple=True, metavar="AREA", help="Such as auth or database.")
 @click.option("--route", "routes", multiple=True, metavar="ROUTE", help="Such as /users/{id}.")
-@click.option("--anchor", "anchors", multiple=True, metavar="PLACE", help="Such as a.py::main.")
+@click.option("--anchor", "anchors", multiple=True, metavar="PLACE", help="Code, as a.py::main.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="A word to filter by.")
-@click.option("--severity", type=_SEVERITY, help="How much it hurts to ignore.")
-@click.option("--check", "checks", multiple=True, help="What shows that it was heeded.")
+@click.option("--severity", type=_SEVERITY, help="How serious it is to ignore the lesson.")
+@click.option("--check", "checks", multiple=True, help="How to check that the lesson was followed.")
 @click.option("--command", help="A command to show with it. hardwon never runs it.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A record that it replaces.")
-@click.option("--tier", type=TIER, help="Who sees it: the team by default.")
-@click.option("--ttl", metavar="SPAN", help="Expire after, say, 12h or 7d.")
+@click.option("--tier", type=TIER, help="Who sees it. Default: project (the team).")
+@click.option("--ttl", metavar="SPAN", help="Time until it expires, such as 12h or 7d.")
 @click.option("--confidence", metavar="LEVEL", help="0 to 1, or low, medium or high.")
 @click.option("--branch", metavar="NAME", help="Its branch. The current one by default.")
 @click.option("--run", metavar="ID", help="The run or experiment that it came from.")
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
-    """Write a lesson down. It is active at once.
+    """Save a lesson. It is active at once.
 
     With - as the TEXT, the text is read from stdin.
     """
-    text = decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
+    text = text_argument(words)
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Appended to {path}"))
@@ -87,9 +90,9 @@ def list_records(shell: Shell, **filters: Any) -> None:
 @command("show", examples="hardwon show webhooks-arrive")
 @click.argument("id")
 def show(shell: Shell, id: str) -> None:
-    """Show one record, with its evidence and its trail.
+    """Show one record, with its evidence and review history.
 
-    Here and everywhere, the start of an ID is enough.
+    Every command accepts a unique prefix of an ID.
     """
     record = shell.memory.get(id)
     shell.emit(Report("show", {"record": record.to_json()}, items=[full(record, trail=True)]))
@@ -97,14 +100,14 @@ def show(shell: Shell, id: str) -> None:
 
 @command("forget", examples="hardwon forget webhooks-arrive\nhardwon forget --branch try-redis")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--branch", metavar="NAME", help="Everything written on this branch.")
-@click.option("--run", metavar="ID", help="Everything written in this run.")
+@click.option("--branch", metavar="NAME", help="Delete all records written on this branch.")
+@click.option("--run", metavar="ID", help="Delete all records written in this run.")
 def forget(shell: Shell, ids: tuple[str, ...], **which: str | None) -> None:
-    """Delete records for good.
+    """Delete records permanently.
 
-    To retire a record and keep its trail, use revoke, expire or quarantine.
+    To retire a record and keep its history, use revoke, expire or quarantine.
     """
-    known = dict.fromkeys(shell.memory.get(id).id for id in ids)  # All are found, or none goes.
+    known = dict.fromkeys(shell.memory.get(id).id for id in ids)  # Check all ids first.
     records = [record for id in known or [""] for record in shell.memory.forget(id, **which)]
     data = {"records": [record.to_json() for record in records]}
     summary = f"Forgot {count(len(records), 'record')}."

@@ -1,4 +1,4 @@
-"""`replay`."""
+"""The `replay` command."""
 
 from __future__ import annotations
 
@@ -13,14 +13,19 @@ if TYPE_CHECKING:
     from hardwon.results import Question, Replay
 
 _METHODS = {"recall": "hardwon", "path": "same files, newest first", "bm25": "keywords (BM25)"}
-_FOUND_SHOWN, _MISSED_SHOWN = 3, 2
+_FOUND_SHOWN = 3
+_MISSED_SHOWN = 2
 
 
 @command("replay", examples="hardwon replay\nhardwon replay --all --format json")
 @click.option(
-    "--limit", type=click.IntRange(1), default=500, metavar="N", help="Newest citations (500)."
+    "--limit",
+    type=click.IntRange(1),
+    default=500,
+    metavar="N",
+    help="Maximum citations (500).",
 )
-@click.option("--all", "everything", is_flag=True, help="Every citation.")
+@click.option("--all", "everything", is_flag=True, help="Replay every citation.")
 def replay(shell: Shell, limit: int, everything: bool) -> None:
     """Measure recall on this repository's own history.
 
@@ -49,7 +54,7 @@ def _rates(result: Replay) -> Item:
 
 
 def _examples(result: Replay) -> list[Item]:
-    """The newest finds and misses."""
+    """Return the newest citations that were found, and the newest that were missed."""
     found = [question for question in reversed(result.questions) if question.rank]
     missed = [question for question in reversed(result.questions) if not question.rank]
     return [_example(each) for each in (*found[:_FOUND_SHOWN], *missed[:_MISSED_SHOWN])]

@@ -1,6 +1,4 @@
-"""`hook` and `mcp`."""
-
-from __future__ import annotations
+"""The `hook` and `mcp` commands."""
 
 import click
 
@@ -16,9 +14,9 @@ def hook(shell: Shell, host: str) -> None:
     It reads one event on stdin, prints the host's JSON or nothing, and always exits 0.
     `hardwon setup` installs it, and `hardwon doctor` shows its log.
     """
-    from hardwon_plugins.hosts.hook import respond
+    from hardwon_plugins.hosts.hook import HookRun
 
-    respond([host, "--cwd", str(shell.memory.workspace.cwd)])
+    HookRun().respond([host, "--cwd", str(shell.memory.workspace.cwd)])
 
 
 @command("mcp", examples="hardwon mcp\nhardwon mcp --cwd ~/src/shop")

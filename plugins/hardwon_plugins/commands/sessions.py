@@ -1,30 +1,28 @@
-"""`context`, `pin` and `team`."""
+"""The `context`, `pin` and `team` commands."""
 
-from __future__ import annotations
-
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hardwon import Record
 from hardwon.cli import Group, Shell, command, common_options
-from hardwon.plugin import Item, Report, decode
+from hardwon.plugin import Item, Report
+from hardwon_plugins.commands.records import text_argument
 
 if TYPE_CHECKING:
     from hardwon.results import Pin
 
 
 @command("context", examples="hardwon context\nhardwon context --budget 8000 --format json")
-@click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="40,000 by default.")
+@click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="Size limit (40,000).")
 @click.option(
-    "--instructions/--no-instructions", default=True, help="With files such as AGENTS.md, or not."
+    "--instructions/--no-instructions", default=True, help="Include files such as AGENTS.md."
 )
 def context(shell: Shell, **options: Any) -> None:
     """Print what an agent's session starts with.
 
     That is the instruction files, the pinned files, the agent's own notes and the standing
-    lessons. The same files always give the same bytes.
+    lessons. The same files always give the same output.
     """
     session = shell.memory.session(**options)
     prefix, sources = session.prefix, session.sources
@@ -74,7 +72,7 @@ def list_pins(shell: Shell) -> None:
     _emit_pins(shell, pins, "" if pins else "No pins yet. Add one with `hardwon pin add PATH`.")
 
 
-def _emit_pins(shell: Shell, pins: list[Pin], summary: str) -> None:
+def _emit_pins(shell: Shell, pins: list["Pin"], summary: str) -> None:
     items = [Item(p.path, p.tier, [f"not read: {p.problem}"] if p.problem else []) for p in pins]
     shell.emit(Report("pin", {"pins": [each._asdict() for each in pins]}, summary, items))
 
@@ -91,9 +89,8 @@ def team() -> None:
 @click.option("--author", metavar="NAME", help="Git's user by default.")
 def add_note(shell: Shell, words: tuple[str, ...], author: str | None) -> None:
     """Add a note to the log. With - as the TEXT, it is read from stdin."""
-    text = decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
-    note = shell.memory.notes.add(text, author=author)
-    shell.emit(Report("team", {"note": _note(note)}, f"Noted in {note.location}"))
+    note = shell.memory.notes.add(text_argument(words), author=author)
+    shell.emit(Report("team", {"note": _note_json(note)}, f"Noted in {note.location}"))
 
 
 @team.add_command
@@ -101,16 +98,18 @@ def add_note(shell: Shell, words: tuple[str, ...], author: str | None) -> None:
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Only the latest N.")
 def list_notes(shell: Shell, words: tuple[str, ...], limit: int | None) -> None:
-    """Read the log, oldest first: all of it, or the notes that hold every WORD."""
+    """Read the log, oldest first: all of it, or the notes that contain every WORD."""
     notes = shell.memory.notes.list(" ".join(words), limit=limit)
     empty = "No notes match." if words else 'No notes yet. Add one with `hardwon team add "..."`.'
     items = [
         Item((n.created or "")[:16].replace("T", " "), n.origin.creator or "", [n.body or n.title])
         for n in notes
     ]
-    shell.emit(Report("team", {"notes": list(map(_note, notes))}, "" if notes else empty, items))
+    shell.emit(
+        Report("team", {"notes": list(map(_note_json, notes))}, "" if notes else empty, items)
+    )
 
 
-def _note(note: Record) -> dict[str, Any]:
+def _note_json(note: Record) -> dict[str, Any]:
     text = note.body or note.title
     return {"id": note.id, "time": note.created, "author": note.origin.creator, "text": text}

@@ -1,22 +1,20 @@
-"""`setup`."""
-
-from __future__ import annotations
+"""The `setup` command."""
 
 import click
 
 from hardwon import UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.providers import PROVIDERS, setup_provider
 
 # Each host, and what is left for the user to do in it.
-_HOSTS = {
+_NEXT_STEP_BY_HOST = {
     "claude": "Start Claude Code at the top of the repository, and approve the hardwon server.",
     "codex": "Start Codex, trust this folder and approve the hooks. It skips them until you do.",
     "gemini": "Start Gemini CLI at the top of the repository, and trust the folder.",
     "cursor": "Turn the hardwon server on in Cursor's MCP settings.",
     "agents-md": "",
 }
-_PROVIDERS = ("mem0", "supermemory", "local", "all")
 
 
 @command(
@@ -29,38 +27,38 @@ _PROVIDERS = ("mem0", "supermemory", "local", "all")
     """,
 )
 @click.argument(
-    "name", metavar="HOST|PROVIDER", type=click.Choice([*_HOSTS, *_PROVIDERS], case_sensitive=False)
+    "name",
+    metavar="HOST|PROVIDER",
+    type=click.Choice([*_NEXT_STEP_BY_HOST, *PROVIDERS], case_sensitive=False),
 )
 @click.option("--apply", is_flag=True, help="Make the changes. Without it, they are only shown.")
 @click.option("--local", is_flag=True, help="For you alone: keep a host's entries out of git.")
-@click.option("--remove", is_flag=True, help="Take hardwon out of a host's settings.")
+@click.option("--remove", is_flag=True, help="Remove hardwon from a host's settings.")
 def setup(shell: Shell, name: str, apply: bool, local: bool, remove: bool) -> None:
     """Connect an agent or a memory provider.
 
     HOST is claude, codex, gemini, cursor, or agents-md for a note in AGENTS.md.
     PROVIDER is mem0, supermemory, local or all.
     """
-    if name in _HOSTS:
+    if name in _NEXT_STEP_BY_HOST:
         _setup_host(shell, name, apply, local, remove)
     elif local or remove:
         raise UsageError(f"--local and --remove are for hosts, and {name} names a provider")
     else:
-        from hardwon_plugins.commands.providers import setup_provider
-
         setup_provider(shell, name, apply)
 
 
 def _setup_host(shell: Shell, host: str, apply: bool, local: bool, remove: bool) -> None:
-    from hardwon_plugins.hosts.wiring import plan
+    from hardwon_plugins.hosts.setup_plan import plan
 
     changes = plan(shell.memory.workspace, host, local=local, remove=remove, warn=shell.warn)
     files = count(len(changes), "file")
     if not changes:
         summary, hint = f"{host} is {'not set up' if remove else 'set up already'}.", ""
     elif apply:
-        summary, hint = f"Changed {files}.", "" if remove else _HOSTS[host]
+        summary, hint = f"Changed {files}.", "" if remove else _NEXT_STEP_BY_HOST[host]
         for change in changes:
-            change.apply()
+            change.document.write(change.text)
     else:
         summary, hint = f"This would change {files}.", "Nothing was written; add --apply to do so."
     listed = [{"path": c.document.name, "action": c.action, "diff": c.diff} for c in changes]

@@ -1,6 +1,4 @@
-"""The review steps, each a command."""
-
-from __future__ import annotations
+"""The commands that change a record's status: `approve`, `reject` and the rest."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +11,7 @@ from hardwon.plugin import Report, count
 from hardwon_plugins.commands.items import brief
 
 actor_option = click.option("--actor", metavar="NAME", help="Who decides. Git's user by default.")
-reason_option = click.option("--reason", default="", help="Why, for the audit trail.")
+reason_option = click.option("--reason", default="", help="The reason, for the review history.")
 
 
 def _report(action: str, done: str, records: Sequence[Record]) -> Report:
@@ -26,12 +24,12 @@ def _report(action: str, done: str, records: Sequence[Record]) -> Report:
     return Report(action, data, summary, [brief(record) for record in records], hint)
 
 
-def _step(action: str, done: str, help: str) -> click.Command:
+def _status_command(action: str, done: str, help: str) -> click.Command:
     @command(action, help=help, examples=f'hardwon {action} ID --reason "..."')
     @click.argument("ids", metavar="ID...", nargs=-1, required=True)
     @actor_option
     @reason_option
-    @click.option("--evidence", multiple=True, help="What backs the decision, such as a link.")
+    @click.option("--evidence", multiple=True, help="Evidence for the decision, such as a link.")
     def run(shell: Shell, ids: tuple[str, ...], **details: Any) -> None:
         records, refused = [], []
         for id in dict.fromkeys(ids):
@@ -47,12 +45,12 @@ def _step(action: str, done: str, help: str) -> click.Command:
     return run
 
 
-approve = _step("approve", "Approved", "Vouch for a proposal's exact text, and share it.")
-reject = _step("reject", "Rejected", "Turn a proposal down. It is not proposed again.")
-supersede = _step("supersede", "Superseded", "Retire a lesson that a newer one replaces.")
-expire = _step("expire", "Expired", "Retire a lesson that is no longer true.")
-revoke = _step("revoke", "Revoked", "Retire a lesson that was wrong.")
-promote = _step("promote", "Proposed", "Propose a private note for the team.")
+approve = _status_command("approve", "Approved", "Approve a proposal's exact text, and share it.")
+reject = _status_command("reject", "Rejected", "Reject a proposal. It is not proposed again.")
+supersede = _status_command("supersede", "Superseded", "Retire a lesson that a newer one replaces.")
+expire = _status_command("expire", "Expired", "Retire a lesson that is no longer true.")
+revoke = _status_command("revoke", "Revoked", "Retire a lesson that was wrong.")
+promote = _status_command("promote", "Proposed", "Propose a private note for the team.")
 
 
 @command(
@@ -63,12 +61,12 @@ promote = _step("promote", "Proposed", "Propose a private note for the team.")
     """,
 )
 @click.argument("id", required=False)
-@click.option("--branch", metavar="NAME", help="Everything written on this branch.")
-@click.option("--run", metavar="ID", help="Everything written in this run.")
+@click.option("--branch", metavar="NAME", help="All records written on this branch.")
+@click.option("--run", metavar="ID", help="All records written in this run.")
 @click.option("--restore", is_flag=True, help="Undo a quarantine.")
 @actor_option
 @reason_option
 def quarantine(shell: Shell, restore: bool, **options: Any) -> None:
-    """Take a failed experiment's records out of recall."""
+    """Exclude a failed experiment's records from recall."""
     records = shell.memory.quarantine(restore=restore, **options)
     shell.emit(_report("quarantine", "Restored" if restore else "Quarantined", records))

@@ -1,9 +1,9 @@
-"""`verify`."""
+"""The `verify` command."""
 
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -28,26 +28,22 @@ _WORST_FIRST = ("gone", "changed", "moved", "fresh")
 )
 @diff_option("Only what this change made stale: since HEAD, or since the merge base with BASE.")
 @click.option("--check", is_flag=True, help="Exit 1 if any lesson's code has changed or is gone.")
-@click.option("--update", is_flag=True, help="Follow moves, and take missing fingerprints.")
-@click.option("--confirm", "ids", multiple=True, metavar="ID", help="This lesson is still true.")
+@click.option("--update", is_flag=True, help="Follow moves; add missing fingerprints.")
+@click.option("--confirm", "ids", multiple=True, metavar="ID", help="Mark a lesson as true.")
 @click.option("--actor", metavar="NAME", help="Who confirms. Git's user by default.")
 @click.option("--reason", default="", help="Why it is still true.")
 def verify(
-    shell: Shell,
-    diff: bool | str,
-    check: bool,
-    update: bool,
-    ids: tuple[str, ...],
-    actor: str | None,
-    reason: str,
+    shell: Shell, diff: bool | str, check: bool, update: bool, ids: tuple[str, ...], **details: Any
 ) -> None:
     """Find lessons whose code has moved, changed or gone."""
     if ids and (diff or check or update):
-        raise UsageError("--confirm stands alone; run --diff, --check or --update after it")
+        raise UsageError(
+            "--confirm takes no other action; run --diff, --check or --update after it"
+        )
     if ids:
-        _confirm(shell, ids, actor, reason)
+        _confirm(shell, ids, **details)
         return
-    if actor or reason:
+    if any(details.values()):
         raise UsageError("--actor and --reason belong to --confirm ID")
     verdicts = shell.memory.verify(diff=diff, update=update)
     ordered = sorted(verdicts, key=lambda verdict: _WORST_FIRST.index(verdict.freshness))
@@ -63,7 +59,7 @@ def verify(
 
 
 def findings(verdict: Verdict) -> list[str]:
-    """A line for each place that there is something to say about, and what changed there."""
+    """Return a line for each anchor or pattern that needs attention, with its diff."""
     lines = [f"updated: {old} is now {new}" for old, new in verdict.updated]
     for each in dict.fromkeys([*verdict.anchors, *verdict.scopes]):
         if each.freshness != "fresh" or each.now or each.note:
@@ -82,12 +78,12 @@ def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str)
 
 
 def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
-    tied = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
-    if not tied:
+    linked = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
+    if not linked:
         return "This change makes no lesson stale." if diff else "No active lesson is tied to code."
-    states = ", ".join(f"{tied[state]:,} {state}" for state in _WORST_FIRST if state in tied)
-    lessons = count(tied.total(), "lesson")
-    return f"This change disturbs {lessons}: {states}." if diff else f"Checked {lessons}: {states}."
+    states = ", ".join(f"{linked[state]:,} {state}" for state in _WORST_FIRST if state in linked)
+    lessons = count(linked.total(), "lesson")
+    return f"This change affects {lessons}: {states}." if diff else f"Checked {lessons}: {states}."
 
 
 def _hint(verdicts: list[Verdict], update: bool) -> str:

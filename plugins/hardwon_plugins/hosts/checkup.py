@@ -1,6 +1,4 @@
-"""What `doctor` finds out about the hosts: their settings, the hook's speed, and its log."""
-
-from __future__ import annotations
+"""The checks of `doctor` on each host's settings, the hook's speed and the hook's log."""
 
 import json
 import os
@@ -12,13 +10,13 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from hardwon import InputError
 from hardwon.plugin import Workspace, count
 from hardwon_plugins.hosts.entries import ENTRIES
 from hardwon_plugins.hosts.log import Call, Log
-from hardwon_plugins.hosts.wiring import read
+from hardwon_plugins.hosts.setup_plan import read_document
 
 Status = Literal["ok", "warning", "error"]
 
@@ -26,10 +24,10 @@ _REMEDIES = {
     "index": "nothing, unless it happens again: then check the disk",
     "hook log": "nothing, unless it happens again: then check the findings above",
 }
-_TRIAL = "hardwon-doctor"
-_SLOW = 0.5
-_RECENT = 7 * 24 * 3600
-_LISTED = 5
+_TRIAL_SESSION = "hardwon-doctor"
+_SLOW_SECONDS = 0.5
+_RECENT_SECONDS = 7 * 24 * 3600
+_MAX_LISTED = 5
 
 
 class Finding(NamedTuple):
@@ -41,8 +39,8 @@ class Finding(NamedTuple):
     remedy: str = ""
 
     @classmethod
-    def of(cls, check: str, status: Status, problem: str) -> Finding:
-        """From one of hardwon's messages, which end in their remedy."""
+    def of(cls, check: str, status: Status, problem: str) -> Self:
+        """Build a finding from an error message of the form "problem; remedy"."""
         message, found, remedy = problem.rpartition("; ")
         if not found or remedy.startswith("treated as"):
             return cls(check, status, problem, _REMEDIES.get(check, "correct that file"))
@@ -50,12 +48,12 @@ class Finding(NamedTuple):
 
 
 def logged_calls(workspace: Workspace) -> list[Call]:
-    """What the hook did for hosts, as opposed to `doctor`."""
-    return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL]
+    """Return the logged hook calls, without the trial runs of `doctor`."""
+    return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL_SESSION]
 
 
 def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding]:
-    """A finding for each host that has any of hardwon's entries."""
+    """Yield a finding for each host that has any of hardwon's entries."""
     found = False
     for host in ENTRIES:
         try:
@@ -70,25 +68,27 @@ def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding
         yield Finding("hosts", "warning", "no agent is set up in this repository", remedy)
 
 
-def _check_host(workspace: Workspace, host: str, heard: bool) -> Finding | None:
+def _check_host(workspace: Workspace, host: str, was_called: bool) -> Finding | None:
     wanted: list[str] = []
     present: set[str] = set()
     programs: set[str] = set()
     for entries in ENTRIES[host]:
         wanted += [*entries.hooks, *["MCP"] * bool(entries.server)]
         for name in filter(None, (entries.path, entries.local)):
-            settings = read(workspace, name).settings()
-            present |= {*entries.hooked(settings), *["MCP"] * entries.served(settings)}
+            settings = read_document(workspace, name).settings()
+            present |= {*entries.hooked_events(settings), *["MCP"] * entries.has_server(settings)}
             programs |= entries.programs(settings)
     if not present:
         return None
-    if lost := sorted(program for program in programs if not shutil.which(program)):
+    if not_found := sorted(program for program in programs if not shutil.which(program)):
         remedy = "put hardwon on the PATH, or remove these entries and set up again with --local"
-        return Finding(host, "error", f"its settings start {lost[0]}, which is not found", remedy)
+        return Finding(
+            host, "error", f"its settings start {not_found[0]}, which is not found", remedy
+        )
     if missing := [part for part in wanted if part not in present]:
         remedy = f"run `hardwon setup {host} --apply`"
         return Finding(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
-    if host == "codex" and not heard:
+    if host == "codex" and not was_called:
         trust = "" if _codex_trusts(workspace) else ", trust it,"
         remedy = (
             f"start Codex in this folder{trust} and approve the hooks; "
@@ -97,7 +97,7 @@ def _check_host(workspace: Workspace, host: str, heard: bool) -> Finding | None:
         return Finding(host, "warning", "set up, but it has not called the hook yet", remedy)
     if wanted == ["MCP"]:
         return Finding(host, "ok", "the MCP server is set up")
-    state = "the hook has been called" if heard else "the hook has not been called yet"
+    state = "the hook has been called" if was_called else "the hook has not been called yet"
     return Finding(host, "ok", f"hooks and the MCP server are set up; {state}")
 
 
@@ -111,8 +111,12 @@ def _codex_trusts(workspace: Workspace) -> bool:
 
 
 def time_hook(workspace: Workspace) -> Finding:
-    """The better of two whole runs of the prompt hook. The first may have caches to fill."""
-    event = {"hook_event_name": "UserPromptSubmit", "session_id": _TRIAL, "prompt": "fix the test"}
+    """Time two runs of the prompt hook and report the faster. The first may fill caches."""
+    event = {
+        "hook_event_name": "UserPromptSubmit",
+        "session_id": _TRIAL_SESSION,
+        "prompt": "fix the test",
+    }
     start_up = "from hardwon_plugins.commands import main; main()"
     times = []
     for _ in range(2):
@@ -127,25 +131,25 @@ def time_hook(workspace: Workspace) -> Finding:
     if done.returncode:
         return Finding("hook", "error", "the hook does not start", "install hardwon again")
     message = f"a prompt takes {min(times) * 1000:.0f} ms"
-    if min(times) < _SLOW:
+    if min(times) < _SLOW_SECONDS:
         return Finding("hook", "ok", message)
     remedy = "run this again on an idle machine; if it stays slow, check the index and the disk"
     return Finding("hook", "warning", message, remedy)
 
 
 def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Finding]:
-    """The trouble that the hook has lately kept from its hosts, less what is `known` already."""
-    troubled = [call for call in calls if call.problem and call.time > time.time() - _RECENT]
-    times = Counter(call.problem for call in troubled)
-    latest = {call.problem: call for call in troubled if call.problem not in known}
-    for call in sorted(latest.values(), key=lambda call: -call.time)[:_LISTED]:
+    """Yield the hook's recent problems, except those that are already `known`."""
+    failed = [call for call in calls if call.problem and call.time > time.time() - _RECENT_SECONDS]
+    times = Counter(call.problem for call in failed)
+    latest = {call.problem: call for call in failed if call.problem not in known}
+    for call in sorted(latest.values(), key=lambda call: -call.time)[:_MAX_LISTED]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.time))
         message = f"{count(times[call.problem], 'call')}, the last on {when}: {call.problem}"
         yield Finding.of("hook log", "warning", message)
 
 
 def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:
-    """What was sent in each session, newest first, and which lessons were sent most and never."""
+    """Return what each session was sent, newest first, and the lessons sent most and never."""
     grouped: dict[tuple[str, str], list[Call]] = {}
     for call in reversed([call for call in calls if call.session]):
         grouped.setdefault((call.host, call.session), []).append(call)
@@ -162,6 +166,6 @@ def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:
     sent = Counter(id for call in calls for id in call.sent)
     return {
         "sessions": sessions,
-        "most_sent": [{"id": id, "times": times} for id, times in sent.most_common(_LISTED)],
+        "most_sent": [{"id": id, "times": times} for id, times in sent.most_common(_MAX_LISTED)],
         "never_sent": [id for id in active if id not in sent] if sessions else [],
     }

@@ -1,6 +1,4 @@
-"""Files that belong to the user: read, and written back just as they were saved."""
-
-from __future__ import annotations
+"""Read and write a user's files, keeping their encoding, BOM and line endings."""
 
 import contextlib
 import json
@@ -67,24 +65,24 @@ class Document:
                 self.path.parent.rmdir()
 
     def settings(self) -> Settings:
-        """The JSON or TOML that it holds."""
+        """Parse the file as JSON or TOML."""
         try:
             if self.name.endswith(".toml"):
                 return tomlkit.parse(self.text)
             values = json.loads(self._json) if self._json.strip() else {}
         except (ValueError, RecursionError, TOMLKitError) as error:
-            raise self.refusal(f"it does not parse ({error})") from error
+            raise self.edit_error(f"it does not parse ({error})") from error
         if not isinstance(values, dict):
-            raise self.refusal("it must hold a JSON object")
+            raise self.edit_error("it must hold a JSON object")
         return values
 
     def edited(self, change: Callable[[Settings], None]) -> str:
-        """The text once `change` has been made to its settings."""
+        """Return the file's text after applying `change` to its settings."""
         settings = self.settings()
         try:
             change(settings)
         except TypeError as error:
-            raise self.refusal(str(error)) from error
+            raise self.edit_error(str(error)) from error
         if isinstance(settings, tomlkit.TOMLDocument):
             return self._as_toml(settings)
         if settings == self.settings():
@@ -104,12 +102,12 @@ class Document:
     def _as_toml(self, settings: tomlkit.TOMLDocument) -> str:
         if settings.as_string() == self.text:
             return self.text
-        # The blank line that set our table apart goes when the table does.
+        # Removing our table must also remove the blank line before it.
         ending = self.text[len(self.text.rstrip("\n")) :] if self.text else "\n"
         text = settings.as_string().rstrip("\n")
         if tomlkit.parse(text).unwrap() != settings.unwrap():  # A header captured later keys.
-            raise self.refusal("it names MCP servers with dotted keys, not [mcp_servers.NAME]")
+            raise self.edit_error("it names MCP servers with dotted keys, not [mcp_servers.NAME]")
         return text and text + ending
 
-    def refusal(self, cause: str) -> InputError:
+    def edit_error(self, cause: str) -> InputError:
         return InputError(f"{self.name}: {cause}, so it was left alone; correct it, and try again")

@@ -1,6 +1,4 @@
-"""What hardwon adds to each host's settings, and how it knows its own entries again."""
-
-from __future__ import annotations
+"""The entries that hardwon adds to each host's settings, and how to find and remove them."""
 
 import re
 import shlex
@@ -17,10 +15,10 @@ NAME = "hardwon"
 
 _PERMISSION = f"mcp__{NAME}"
 # Codex starts its first turn without a server that is slow to start, unless this says to wait.
-_GRACE = "mcp_optional_startup_grace_ms"
+_GRACE_KEY = "mcp_optional_startup_grace_ms"
 _GRACE_NOTE = "wait for hardwon's MCP server"
 # A shell says "not found" on stderr and exits 127; Gemini shows the one and stops at the other.
-_GUARD = " 2>/dev/null || true"
+_IGNORE_FAILURE = " 2>/dev/null || true"
 _OUR_HOOK = re.compile(
     r"""(?:'[^']*|[^\s']*)hardwon(?:\.exe)?'? hook \w+(?: 2>\S+)?(?: \|\| true)?"""
 )
@@ -36,7 +34,7 @@ class Entries:
         local: The file that the host offers for settings that are not shared, if any.
         hooks: Each event, and the tools that it is wanted for.
         timeout: How long the host waits for the hook, in the host's own unit.
-        server: The MCP server's entry, less its command.
+        server: The MCP server's entry, without its command.
         permit: Whether the tools need Claude Code's permission.
     """
 
@@ -54,54 +52,56 @@ class Entries:
     def add(self, settings: Settings, host: str, program: str) -> None:
         """Add what is missing. An entry that is there stays as the user has made it."""
         for event, tools in self.hooks.items():
-            groups = _made(_made(settings, "hooks", {}), event, [])
-            if event not in self.hooked(settings):
-                handler = {"type": "command", "command": _hook_command(program, host)}
+            groups = _get_or_add(_get_or_add(settings, "hooks", {}), event, [])
+            if event not in self.hooked_events(settings):
+                command = f"{shlex.quote(program)} hook {host}{_IGNORE_FAILURE}"
+                handler = {"type": "command", "command": command, "timeout": self.timeout}
                 matcher = {"matcher": tools} if tools else {}
-                groups.append(matcher | {"hooks": [handler | {"timeout": self.timeout}]})
+                groups.append(matcher | {"hooks": [handler]})
         if self.permit:
-            allowed = _made(_made(settings, "permissions", {}), "allow", [])
+            allowed = _get_or_add(_get_or_add(settings, "permissions", {}), "allow", [])
             if _PERMISSION not in allowed:
                 allowed.append(_PERMISSION)
-        if self.server and not self.served(settings):
+        if self.server and not self.has_server(settings):
             if isinstance(settings, tomlkit.TOMLDocument):
-                if _GRACE not in settings:
-                    settings[_GRACE] = tomlkit.integer(6000).comment(_GRACE_NOTE)
+                if _GRACE_KEY not in settings:
+                    settings[_GRACE_KEY] = tomlkit.integer(6000).comment(_GRACE_NOTE)
                 settings.setdefault(self._servers, tomlkit.table(is_super_table=True))
-            _made(settings, self._servers, {})[NAME] = {"command": program, **self.server}
+            _get_or_add(settings, self._servers, {})[NAME] = {"command": program, **self.server}
 
     def remove(self, settings: Settings) -> None:
-        """Take hardwon's entries out, and whatever held nothing else."""
-        for event in self.hooked(settings):
+        """Remove hardwon's entries, and any table or list that this leaves empty."""
+        for event in self.hooked_events(settings):
             for group in list(settings["hooks"][event]):
                 if ours := [h for h in _handlers(group) if _OUR_HOOK.fullmatch(_command(h))]:
                     group["hooks"] = [each for each in group["hooks"] if each not in ours]
                     if not group["hooks"]:
                         settings["hooks"][event].remove(group)
-            _prune(settings, "hooks", event)
-        if self.permit and _PERMISSION in (allowed := _found(settings, "permissions", "allow")):
+            _remove_if_empty(settings, "hooks", event)
+        if self.permit and _PERMISSION in (allowed := _list_at(settings, "permissions", "allow")):
             allowed.remove(_PERMISSION)
-            _prune(settings, "permissions", "allow")
-        if self.served(settings):
+            _remove_if_empty(settings, "permissions", "allow")
+        if self.has_server(settings):
             del settings[self._servers][NAME]
-            _prune(settings, self._servers)
-        if isinstance(grace := settings.get(_GRACE), Item) and _GRACE_NOTE in grace.trivia.comment:
-            del settings[_GRACE]
+            _remove_if_empty(settings, self._servers)
+        grace = settings.get(_GRACE_KEY)
+        if isinstance(grace, Item) and _GRACE_NOTE in grace.trivia.comment:
+            del settings[_GRACE_KEY]
 
-    def hooked(self, settings: Settings) -> list[str]:
-        """The events for which these settings run hardwon's hook, however it is started."""
+    def hooked_events(self, settings: Settings) -> list[str]:
+        """Return the events for which these settings run hardwon's hook."""
         return [e for e in self.hooks if any(map(_ANY_HOOK.search, _commands(settings, e)))]
 
-    def served(self, settings: Settings) -> bool:
-        """Whether these settings start hardwon's MCP server."""
+    def has_server(self, settings: Settings) -> bool:
+        """Return whether these settings start hardwon's MCP server."""
         servers = settings.get(self._servers)
         return bool(self.server) and isinstance(servers, Mapping) and NAME in servers
 
     def programs(self, settings: Settings) -> set[str]:
-        """The programs that hardwon's entries start."""
+        """Return the programs that hardwon's entries start."""
         lines = (line for event in self.hooks for line in _commands(settings, event))
         found = {shlex.split(line)[0] for line in lines if _OUR_HOOK.fullmatch(line)}
-        if self.served(settings):
+        if self.has_server(settings):
             found.add(_command(settings[self._servers][NAME]))
         return found - {""}
 
@@ -146,12 +146,8 @@ ENTRIES = {
 }
 
 
-def _hook_command(program: str, host: str) -> str:
-    return f"{shlex.quote(program)} hook {host}{_GUARD}"
-
-
 def _commands(settings: Settings, event: str) -> list[str]:
-    groups = _found(settings, "hooks", event)
+    groups = _list_at(settings, "hooks", event)
     return [_command(handler) for group in groups for handler in _handlers(group)]
 
 
@@ -164,14 +160,14 @@ def _command(entry: object) -> str:
     return str(entry.get("command", "")) if isinstance(entry, Mapping) else ""
 
 
-def _found(settings: Settings, table: str, key: str) -> list[Any]:
+def _list_at(settings: Settings, table: str, key: str) -> list[Any]:
     parent = settings.get(table)
     found = parent.get(key) if isinstance(parent, Mapping) else None
     return found if isinstance(found, list) else []
 
 
-def _made(parent: Settings, key: str, empty: dict[str, Any] | list[Any]) -> Any:
-    """The table or list under `key`, which is added if need be."""
+def _get_or_add(parent: Settings, key: str, empty: dict[str, Any] | list[Any]) -> Any:
+    """Return the table or list under `key`, adding it if it is missing."""
     if parent.get(key) is None:
         parent[key] = empty
     if isinstance(empty, list) and not isinstance(parent[key], list):
@@ -181,8 +177,8 @@ def _made(parent: Settings, key: str, empty: dict[str, Any] | list[Any]) -> Any:
     return parent[key]
 
 
-def _prune(parent: Settings, key: str, *deeper: str) -> None:
+def _remove_if_empty(parent: Settings, key: str, *deeper: str) -> None:
     if deeper:
-        _prune(parent[key], *deeper)
+        _remove_if_empty(parent[key], *deeper)
     if key in parent and not parent[key]:
         del parent[key]

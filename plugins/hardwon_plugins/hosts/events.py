@@ -1,6 +1,4 @@
-"""Each host's hook payload, read as one kind of event."""
-
-from __future__ import annotations
+"""Parse each host's hook payload into a common Event."""
 
 import json
 import os
@@ -23,7 +21,7 @@ _PATH_KEYS = {
 
 # A pasted log says what it is about at one end or the other.
 _KEPT_AT_EACH_END = 2_000
-_TRANSCRIPT_END = 1024 * 1024
+_TRANSCRIPT_TAIL_BYTES = 1024 * 1024
 _LOOKS_FAILED = (
     r"(?im)^(?:Traceback \(most recent|FAIL(?:ED)?\b|fatal:|panic:|npm (?:ERR!|error)"
     r"|[\w.]{0,80}(?:error|exception)(?:\[\w{1,10}\])?:)|: command not found$|: error[: ]"
@@ -35,9 +33,9 @@ class Event(NamedTuple):
 
     Attributes:
         name: The host's own name for it.
-        session: Names one history. A subagent has a history of its own.
+        session: The conversation's id. A subagent has its own.
         cwd: The agent's working directory.
-        start: For the start of a history, how: startup, resume, compact or clear.
+        start: How the conversation started: startup, resume, compact or clear.
         prompt: What the user asked.
         files: Absolute paths that were read, edited or named.
         error: The output of a command that failed.
@@ -53,64 +51,64 @@ class Event(NamedTuple):
 
 
 def read_event(host: str, payload: dict[str, Any], cwd: str) -> Event | None:
-    """The event in a payload, or None if no lesson could be wanted for it."""
+    """Return the event in a payload, or None if it needs no lessons."""
     if "cursor_version" in payload:  # Cursor runs Claude Code's hooks, and is served over MCP.
         return None
-    session = "/".join(filter(None, (_text(payload, "session_id"), _text(payload, "agent_id"))))
-    name = _text(payload, "hook_event_name")
-    event = Event(name, session, os.path.abspath(os.path.join(cwd, _text(payload, "cwd"))))
+    session = "/".join(filter(None, (_string(payload, "session_id"), _string(payload, "agent_id"))))
+    name = _string(payload, "hook_event_name")
+    event = Event(name, session, os.path.abspath(os.path.join(cwd, _string(payload, "cwd"))))
     if name in _STARTS:
-        return event._replace(start=_text(payload, "source") or "startup")
+        return event._replace(start=_string(payload, "source") or "startup")
     if name in _PROMPTS:
-        prompt = _ends(_typed(_text(payload, "prompt")))
+        prompt = _head_and_tail(_user_prompt(_string(payload, "prompt")))
         return event._replace(prompt=prompt, files=in_prompt(prompt, event.cwd))
     if name in _AFTER_TOOL:
         event = _after_tool(host, payload, event)
         # In Codex, `cwd` is that of the one command.
-        event = event._replace(cwd=_text(payload, "workspace_cwd") or event.cwd)
+        event = event._replace(cwd=_string(payload, "workspace_cwd") or event.cwd)
         return event if event.files or event.error else None
     return None
 
 
 def _after_tool(host: str, payload: dict[str, Any], event: Event) -> Event:
-    tool, given = _text(payload, "tool_name"), payload.get("tool_input")
+    tool, tool_input = _string(payload, "tool_name"), payload.get("tool_input")
     if tool in _SHELLS:
-        folder = os.path.join(event.cwd, _text(given, "dir_path"))
-        files = in_command(_ends(_text(given, "command")), folder)
-        return event._replace(files=files, error=_ends(_failure(host, payload)))
+        folder = os.path.join(event.cwd, _string(tool_input, "dir_path"))
+        files = in_command(_head_and_tail(_string(tool_input, "command")), folder)
+        return event._replace(files=files, error=_head_and_tail(_failure_output(host, payload)))
     response = payload.get("tool_response")
     if host == "gemini" and isinstance(response, dict) and response.get("error"):
         return event  # Gemini would drop the lessons, and they would count as sent.
     if tool == "apply_patch":
-        return event._replace(files=in_patch(_text(given, "command"), event.cwd))
-    if tool in _PATH_KEYS and (path := _text(given, _PATH_KEYS[tool])):
+        return event._replace(files=in_patch(_string(tool_input, "command"), event.cwd))
+    if tool in _PATH_KEYS and (path := _string(tool_input, _PATH_KEYS[tool])):
         return event._replace(files=(os.path.join(event.cwd, path),))
     return event
 
 
-def _failure(host: str, payload: dict[str, Any]) -> str:
-    """The output of a shell command if it failed, without what the host wrapped it in."""
+def _failure_output(host: str, payload: dict[str, Any]) -> str:
+    """Return a failed shell command's output, without the host's wrapping."""
     if host == "claude":
-        error = "" if payload.get("is_interrupt") else _text(payload, "error")
+        error = "" if payload.get("is_interrupt") else _string(payload, "error")
         return re.sub(r"\AExit code \d+\s*", "", error)
     if host == "gemini":
-        content = _text(payload.get("tool_response"), "llmContent")
+        content = _string(payload.get("tool_response"), "llmContent")
         output, _, status = content.rpartition("\nExit Code: ")
         output = output.partition("Output: ")[2].strip() or output
         return output if re.match(r"-?[1-9]", status) else ""
-    output = _text(payload, "tool_response")
-    code = _exit_code(_text(payload, "transcript_path"), _text(payload, "tool_use_id"))
-    failed = re.search(_LOOKS_FAILED, _ends(output)) if code is None else code != 0
+    output = _string(payload, "tool_response")
+    code = _exit_code(_string(payload, "transcript_path"), _string(payload, "tool_use_id"))
+    failed = re.search(_LOOKS_FAILED, _head_and_tail(output)) if code is None else code != 0
     return output if failed else ""
 
 
 def _exit_code(transcript: str, call: str) -> int | None:
-    """Codex gives a command's exit code only in its transcript, whose format may change."""
+    """Read a command's exit code from Codex's transcript, the only place that has it."""
     if not (call and os.path.isfile(transcript)):
         return None
     try:
         with open(transcript, "rb") as file:
-            file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_END, 0))
+            file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
             lines = file.read().splitlines()
         for line in reversed(lines):
             if b'"item_completed"' in line and call.encode() in line:
@@ -122,21 +120,21 @@ def _exit_code(transcript: str, call: str) -> int | None:
     return None
 
 
-def _typed(prompt: str) -> str:
-    """A prompt less what Gemini adds to it: other hooks' context, and the text of `@files`."""
+def _user_prompt(prompt: str) -> str:
+    """Return the prompt without what Gemini adds: hook context and the text of `@files`."""
     if prompt.lstrip().startswith("<hook_context>"):
         prompt = prompt.rpartition("</hook_context>")[2]
     return prompt.partition("--- Content from referenced files ---")[0].strip()
 
 
-def _ends(text: str) -> str:
+def _head_and_tail(text: str) -> str:
     if len(text) <= 2 * _KEPT_AT_EACH_END:
         return text
     return f"{text[:_KEPT_AT_EACH_END]}\n{text[-_KEPT_AT_EACH_END:]}"
 
 
-def _text(values: object, key: str) -> str:
-    """A string field, or the empty string. JSON can hold half of a character; files cannot."""
+def _string(values: object, key: str) -> str:
+    """Return a string field or "", with lone surrogates replaced and NUL removed."""
     value = values.get(key) if isinstance(values, dict) else None
     if not isinstance(value, str):
         return ""

@@ -1,6 +1,4 @@
-"""The hook's process. Whatever happens, it ends in time, with exit code 0 and nothing on stderr."""
-
-from __future__ import annotations
+"""Run the hook. It always ends in time, with exit code 0 and nothing on stderr."""
 
 import contextlib
 import gc
@@ -14,38 +12,34 @@ from typing import Any, NoReturn
 from hardwon_plugins.hosts.events import HOSTS, Event, read_event
 from hardwon_plugins.hosts.log import Call, Log
 
-# Seconds. Indexing stops by itself at the first; the second ends whatever else is stuck.
-_INDEXING = 0.6
-_DEADLINE = 1.5
-_MAX_EVENT = 64 * 1024 * 1024
+# Indexing stops by itself in time. The deadline ends anything else that is stuck.
+_INDEXING_SECONDS = 0.6
+_DEADLINE_SECONDS = 1.5
+_MAX_EVENT_BYTES = 64 * 1024 * 1024
 _USAGE = f"usage: hardwon hook {'|'.join(HOSTS)}, with the host's event on stdin"
 
 
 def main(args: Sequence[str]) -> NoReturn:
-    """Answer the event on stdin, in a process too short for any tidying of memory to pay."""
+    """Answer the event on stdin and exit. Garbage collection would only slow it down."""
     gc.disable()
-    run = _Run()
-    threading.Timer(_DEADLINE, run.give_up).start()
+    run = HookRun()
+    threading.Timer(_DEADLINE_SECONDS, run.give_up).start()
     run.respond(args)
     os._exit(0)
 
 
-def respond(args: Sequence[str]) -> None:
-    """Answer the event on stdin, in a process that is not the hook's own to end."""
-    _Run().respond(args)
-
-
-class _Run:
-    """One call, as far as it has come. The main thread and the deadline race to end it."""
+class HookRun:
+    """The state of one hook call. The main thread and the deadline timer race to end it."""
 
     def __init__(self) -> None:
         self._host = ""
         self._cwd = "."
         self._event: Event | None = None
         self._problems: list[str] = []
-        self._ending = threading.Lock()
+        self._end_lock = threading.Lock()
 
     def respond(self, args: Sequence[str]) -> None:
+        """Answer the event on stdin. This sets no deadline and does not end the process."""
         try:
             self._answer(args)
         except BaseException as error:
@@ -53,7 +47,7 @@ class _Run:
             self._end()
 
     def give_up(self) -> NoReturn:
-        self._problems.insert(0, f"no answer within {_DEADLINE} seconds")
+        self._problems.insert(0, f"no answer within {_DEADLINE_SECONDS} seconds")
         self._end(unfinished=self._event is not None)
         os._exit(0)
 
@@ -62,7 +56,7 @@ class _Run:
             print(_USAGE, file=sys.stderr)
             return
         self._read_arguments(args)
-        self._event = event = read_event(self._host, _payload(), self._cwd)
+        self._event = event = read_event(self._host, _read_payload(), self._cwd)
         if event is None:
             return
 
@@ -70,21 +64,21 @@ class _Run:
         from hardwon_plugins.hosts.answer import answer
 
         warn = self._problems.append
-        with hardwon.open(self._folder(), timeout=_INDEXING, on_warning=warn) as memory:
+        with hardwon.open(self._folder(), timeout=_INDEXING_SECONDS, on_warning=warn) as memory:
             text, call = answer(memory, self._host, event)
             self._end(text, call, unfinished=not memory.complete)
 
     def _end(self, text: str = "", call: Call | None = None, unfinished: bool = False) -> None:
         # Never released: the loser of the race only gives the winner a moment to finish.
-        if not self._ending.acquire(timeout=0.3):
+        if not self._end_lock.acquire(timeout=0.3):
             return
         with contextlib.suppress(Exception):
             if text and self._event:
                 _print(self._event.name, text)
         with contextlib.suppress(Exception):
-            self._wind_up(call, unfinished)
+            self._log_and_resume_indexing(call, unfinished)
 
-    def _wind_up(self, call: Call | None, unfinished: bool) -> None:
+    def _log_and_resume_indexing(self, call: Call | None, unfinished: bool) -> None:
         from hardwon.plugin import Workspace
 
         workspace = Workspace(self._folder())
@@ -111,15 +105,15 @@ class _Run:
             raise ValueError(_USAGE)
 
     def _folder(self) -> str:
-        """Where the agent works or, if it has just deleted that, the nearest folder above."""
+        """Return the agent's folder or, if that was deleted, its nearest existing parent."""
         folder = self._event.cwd if self._event else os.path.abspath(self._cwd)
         while not os.path.isdir(folder) and folder != os.path.dirname(folder):
             folder = os.path.dirname(folder)
         return folder
 
 
-def _payload() -> dict[str, Any]:
-    data = sys.stdin.buffer.read(_MAX_EVENT)
+def _read_payload() -> dict[str, Any]:
+    data = sys.stdin.buffer.read(_MAX_EVENT_BYTES)
     with contextlib.suppress(ValueError, RecursionError):
         payload = json.loads(data.decode(json.detect_encoding(data), "replace"))
         if isinstance(payload, dict):

@@ -1,7 +1,6 @@
-"""Finishing an index that a hook had no time for, in a process that outlives the hook."""
+"""Finish indexing in a background process, when the hook had no time for it."""
 
-from __future__ import annotations
-
+import contextlib
 import subprocess
 import sys
 from pathlib import Path
@@ -30,12 +29,10 @@ def finish(root: str) -> None:
     import filelock
 
     with hardwon.open(root) as memory:
-        try:
-            with filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False):
-                # A turn, rather than a recall, also notes for all sessions which records changed.
-                memory.session("indexing", instructions=False).tail()
-        except filelock.Timeout:
-            return
+        lock = filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False)
+        with contextlib.suppress(filelock.Timeout), lock:
+            # Unlike a recall, a session turn also notes for all sessions which records changed.
+            memory.session("indexing", instructions=False).tail()
 
 
 if __name__ == "__main__":

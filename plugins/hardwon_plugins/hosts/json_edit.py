@@ -1,6 +1,4 @@
-"""Changing a JSON document so that whatever stays keeps its bytes."""
-
-from __future__ import annotations
+"""Edit a JSON document, keeping the formatting of everything that does not change."""
 
 import json
 import re
@@ -11,7 +9,7 @@ _SPACE = re.compile(r"[ \t\r\n]*")
 
 
 class _Member(NamedTuple):
-    """An array's item or an object's pair: the space before it, then where its parts lie."""
+    """An array item or object pair: the whitespace before it, its key and its offsets."""
 
     lead: str
     key: str | None
@@ -21,26 +19,26 @@ class _Member(NamedTuple):
 
 
 def without_comments(text: str) -> str:
-    """JSON as Gemini CLI reads it. Every line and column stays where it was."""
+    """Replace comments with spaces, so that line and column numbers stay the same."""
     tokens = r'"(?:\\.|[^"\\])*+"?|(//[^\n]*|/\*.*?(?:\*/|\Z))'
     return re.sub(tokens, lambda m: re.sub(".", " ", m[1]) if m[1] else m[0], text, flags=re.S)
 
 
 def rewrite(text: str, new: object) -> str:
-    """The document `text`, changed to hold `new`. What is added is indented like the rest."""
+    """Return `text` edited to hold the value `new`. Additions are indented like the rest."""
     indented = re.search(r"\n([ \t]+)\S", text)
-    start = _skip(text, 0)
+    start = _skip_space(text, 0)
     end = _DECODER.raw_decode(text, start)[1]
     value = _rewrite(text, start, new, "\n", indented[1] if indented else "  ")
     return text[:start] + value + text[end:]
 
 
-def _rewrite(text: str, start: int, new: object, lead: str, unit: str) -> str:
+def _rewrite(text: str, start: int, new: object, lead: str, indent: str) -> str:
     old, end = _DECODER.raw_decode(text, start)
     if old == new:
         return text[start:end]
     if not (old and new and isinstance(new, dict | list) and type(old) is type(new)):
-        return _dump(new, lead, unit)
+        return _dump(new, lead, indent)
     members = _members(text, start, end)
     first, last = members[0], members[-1]
     between = last.lead or " " * (len(members) == 1)
@@ -50,10 +48,10 @@ def _rewrite(text: str, start: int, new: object, lead: str, unit: str) -> str:
         for member in (member for member in members if member.key in new):
             value = text[member.value : member.end]
             if final[member.key] is member:
-                value = _rewrite(text, member.value, new[member.key], member.lead, unit)
+                value = _rewrite(text, member.value, new[member.key], member.lead, indent)
             parts.append((member.lead, text[member.start : member.value] + value))
         for key in (key for key in new if key not in old):
-            parts.append((between, f"{_dump(key, '', unit)}: {_dump(new[key], between, unit)}"))
+            parts.append((between, f"{_dump(key, '', indent)}: {_dump(new[key], between, indent)}"))
     else:
         unused = list(zip(old, members, strict=True))
         for item in new:
@@ -61,7 +59,7 @@ def _rewrite(text: str, start: int, new: object, lead: str, unit: str) -> str:
                 unused.remove(kept)
                 parts.append((kept[1].lead, text[kept[1].start : kept[1].end]))
             else:
-                parts.append((between, _dump(item, between, unit)))
+                parts.append((between, _dump(item, between, indent)))
     parts[0] = (first.lead, parts[0][1])
     return text[start] + ",".join(map("".join, parts)) + text[last.end : end]
 
@@ -70,24 +68,24 @@ def _members(text: str, start: int, end: int) -> list[_Member]:
     members = []
     position = start
     while position < end - 1:  # At the opening bracket, and then at each comma.
-        key, begin = None, _skip(text, position + 1)
+        key, begin = None, _skip_space(text, position + 1)
         value = begin
         if text[start] == "{":
             key, after = _DECODER.raw_decode(text, begin)
-            value = _skip(text, _skip(text, after) + 1)
+            value = _skip_space(text, _skip_space(text, after) + 1)
         stop = _DECODER.raw_decode(text, value)[1]
         members.append(_Member(text[position + 1 : begin], key, begin, value, stop))
-        position = _skip(text, stop)
+        position = _skip_space(text, stop)
     return members
 
 
-def _dump(value: Any, lead: str, unit: str) -> str:
-    """A value that follows the space `lead`: on one line, unless `lead` starts a new one."""
+def _dump(value: Any, lead: str, indent: str) -> str:
+    """Serialize a value on one line, or indented if the whitespace `lead` has a newline."""
     _, newline, margin = lead.rpartition("\n")
-    dumped = json.dumps(value, indent=unit if newline else None, ensure_ascii=False)
+    dumped = json.dumps(value, indent=indent if newline else None, ensure_ascii=False)
     return dumped.replace("\n", f"\n{margin}")
 
 
-def _skip(text: str, position: int) -> int:
+def _skip_space(text: str, position: int) -> int:
     space = _SPACE.match(text, position)
     return space.end() if space else position

@@ -1,6 +1,4 @@
-"""The instruction files that a host reads by itself, so that the hook need not repeat them."""
-
-from __future__ import annotations
+"""Find the instruction files that a host loads itself, so the hook does not repeat them."""
 
 import contextlib
 import json
@@ -15,11 +13,11 @@ from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
 
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_IMPORT_HOPS = 4
+_MAX_IMPORT_DEPTH = 4
 
 
 def loaded_by(host: str, workspace: Workspace) -> list[str]:
-    """Patterns of the files that `host` loads, when it works in the workspace's directory."""
+    """Return patterns for the files that `host` loads in the working directory."""
     above = [workspace.cwd, *workspace.cwd.parents]
     inside = above[: above.index(workspace.root) + 1] if workspace.root in above else []
     if host == "codex":  # One file a folder, no deeper than where it works, and no imports.
@@ -46,21 +44,21 @@ def _existing(folders: Iterable[Path], names: Iterable[str]) -> list[Path]:
 
 
 def _patterns(workspace: Workspace, files: Iterable[Path]) -> list[str]:
-    """Each file by both of its names: CLAUDE.md is often a link to AGENTS.md."""
+    """Return a pattern for each file and its link target: CLAUDE.md often links to AGENTS.md."""
     both = {path for file in files for path in (file, Path(os.path.realpath(file)))}
     return sorted(f"/{workspace.display(p)}" for p in both if p.is_relative_to(workspace.root))
 
 
 def _with_imports(workspace: Workspace, files: list[Path]) -> set[Path]:
     found = pending = set(files)
-    for _ in range(_IMPORT_HOPS):
+    for _ in range(_MAX_IMPORT_DEPTH):
         pending = {each for file in pending for each in _imports(workspace, file)} - found
         found = found | pending
     return found
 
 
 def _imports(workspace: Workspace, file: Path) -> list[Path]:
-    text = _text(workspace, file)
+    text = _read_or_empty(workspace, file)
     if "@" not in text:
         return []
     names = re.findall(r"(?<!\S)@([^\s`]+)", " ".join(text.split("```")[::2]))[:100]
@@ -69,15 +67,15 @@ def _imports(workspace: Workspace, file: Path) -> list[Path]:
 
 
 def _gemini_names(workspace: Workspace) -> list[str]:
-    settings = _text(workspace, workspace.root / ".gemini/settings.json")
+    settings = _read_or_empty(workspace, workspace.root / ".gemini/settings.json")
     with contextlib.suppress(ValueError, LookupError, TypeError):
         if '"fileName"' in settings:
-            names = _parsed(settings)["context"]["fileName"]
+            names = _parse_settings(settings)["context"]["fileName"]
             return [names] if isinstance(names, str) else [str(name) for name in names]
     return ["GEMINI.md"]
 
 
-def _parsed(settings: str) -> Any:
+def _parse_settings(settings: str) -> Any:
     try:
         return json.loads(settings)
     except ValueError:
@@ -86,7 +84,7 @@ def _parsed(settings: str) -> Any:
         return json.loads(without_comments(settings))
 
 
-def _text(workspace: Workspace, file: Path) -> str:
+def _read_or_empty(workspace: Workspace, file: Path) -> str:
     with contextlib.suppress(InputError):
         return read_text(file) if workspace.contains(file) else ""
     return ""

@@ -1,12 +1,10 @@
 """The hook's log: one line a call, kept on this machine, without prompts or lessons' text."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -55,11 +53,17 @@ class Log:
                 os.replace(self.path, self._older)
 
     def calls(self) -> list[Call]:
-        """Every call that is still in the log, oldest first."""
-        return list(_parse(self._read()))
+        """Return every call that is still in the log, oldest first."""
+        calls = []
+        for line in self._read().splitlines():
+            with contextlib.suppress(ValueError, TypeError):
+                call = Call(**json.loads(line))
+                if [*map(type, call)] == [str, str, str, str, list, int, str, int]:
+                    calls.append(call)
+        return calls
 
     def opening(self, host: str, session: str) -> Opening:
-        """What last became of a session's opening text."""
+        """Return whether a session's opening text was sent, is still owed, or neither."""
         data = self._read()
         # Parsing every line would cost each prompt more than its search does.
         start = f'"host": "{host}", "session": {json.dumps(session[:200])}, "opening": '.encode()
@@ -72,11 +76,3 @@ class Log:
             with contextlib.suppress(OSError):
                 data += path.read_bytes()
         return data
-
-
-def _parse(data: bytes) -> Iterator[Call]:
-    for line in data.splitlines():
-        with contextlib.suppress(ValueError, TypeError):
-            call = Call(**json.loads(line))
-            if [*map(type, call)] == [str, str, str, str, list, int, str, int]:
-                yield call

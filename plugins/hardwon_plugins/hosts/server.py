@@ -1,7 +1,5 @@
 """The MCP server: a memory's tools, over stdio."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable
 from typing import Any
@@ -21,16 +19,6 @@ INSTRUCTIONS = (
 
 def serve(memory: hardwon.Memory, after_call: Callable[[], None]) -> None:
     """Answer one client until it closes stdin."""
-    server = _server(memory, after_call)
-
-    async def run() -> None:
-        async with stdio_server() as (reader, writer):
-            await server.run(reader, writer, server.create_initialization_options())
-
-    asyncio.run(run())
-
-
-def _server(memory: hardwon.Memory, after_call: Callable[[], None]) -> Server[Any]:
     tools = memory.tools()
 
     async def list_tools(
@@ -62,10 +50,16 @@ def _server(memory: hardwon.Memory, after_call: Callable[[], None]) -> Server[An
             answer.structured_content = result.data
         return answer
 
-    return Server(
+    server = Server(
         "hardwon",
         version=hardwon.__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+    async def run() -> None:
+        async with stdio_server() as (reader, writer):
+            await server.run(reader, writer, server.create_initialization_options())
+
+    asyncio.run(run())

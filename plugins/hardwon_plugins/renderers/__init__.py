@@ -1,7 +1,5 @@
 """The built-in formats. Each is a module with a `render` function, imported when it is used."""
 
-from __future__ import annotations
-
 import importlib
 from typing import TYPE_CHECKING
 
@@ -12,15 +10,15 @@ if TYPE_CHECKING:
     from hardwon.plugin import Report
 
 
-class _Format:
+class _LazyRenderer:
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def render(self, result: Recall | Report) -> str:
+    def render(self, result: "Recall | Report") -> str:
         output: str = importlib.import_module(f"{__name__}.{self.name}").render(result)
         return output
 
-    def render_terminal(self, result: Recall | Report) -> str:
+    def render_terminal(self, result: "Recall | Report") -> str:
         module = importlib.import_module(f"{__name__}.{self.name}")
         output: str = getattr(module, "render_terminal", module.render)(result)
         return output
@@ -28,4 +26,4 @@ class _Format:
 
 @hookimpl
 def hardwon_renderers() -> list[Renderer]:
-    return [_Format(name) for name in ("text", "markdown", "json", "sarif", "prompt", "html")]
+    return [_LazyRenderer(name) for name in ("text", "markdown", "json", "sarif", "prompt", "html")]

@@ -1,7 +1,5 @@
 """JSON, for programs."""
 
-from __future__ import annotations
-
 import json
 import re
 
@@ -14,7 +12,7 @@ def render(result: Recall | Report) -> str:
 
 
 def dumps(value: object, indent: int | None = None) -> str:
-    """JSON that keeps other scripts readable, and escapes what a terminal would act on."""
+    """Return JSON that keeps non-ASCII text readable and escapes control characters."""
     text = json.dumps(value, indent=indent, ensure_ascii=False)
     if text.isascii():
         return text.replace("\x7f", "\\u007f")

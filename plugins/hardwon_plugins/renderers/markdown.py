@@ -1,7 +1,5 @@
 """Markdown, fit for a pull-request comment. Stored text cannot link, embed or mention anyone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
@@ -9,7 +7,7 @@ from hardwon import Hit, Recall
 from hardwon.plugin import Report, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
-# Workflows find their comment by this, and learners know to learn nothing from what holds it.
+# Workflows find their comment by this, and learners skip any text that contains it.
 MARKER = "<!-- hardwon-report -->"
 
 _MAX_BODY = 1500
@@ -23,7 +21,7 @@ def render(result: Recall | Report) -> str:
 
 
 def escape(line: str) -> str:
-    """One line of stored text. Its code spans stay; links and mentions become code."""
+    """Escape a line of stored text. Code spans stay; links and mentions become code."""
     parts = re.split(_AS_CODE, one_line(printable(line)))
     pieces = [
         code(part.strip("`")) if odd % 2 else re.sub(_SPECIAL, r"\\\g<0>", part)
@@ -40,7 +38,7 @@ def code(text: str) -> str:
 
 
 def _command(text: str) -> str:
-    """A list's item. Joined into one line, a script would be another command."""
+    """Format a command for a list, in a code block if joining its lines would change it."""
     if "\n" not in (text := printable(text).strip()):
         return code(text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
@@ -78,7 +76,7 @@ def _hit(hit: Hit) -> Iterator[str]:
     if body := printable(shorten(wording.detail(record), _MAX_BODY)):
         yield "\n".join(f"> {escape(line)}".rstrip() for line in body.split("\n"))
     yield (
-        f"- **Why:** {escape('; '.join(hit.why))}\n"
+        f"- **Why:** {escape(wording.why(hit))}\n"
         f"- **From:** {escape(wording.provenance(record))} ({code(record.id)})"
     )
 

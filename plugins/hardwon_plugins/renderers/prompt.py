@@ -1,7 +1,5 @@
 """Text for a model. Stored text sits inside a fence that it cannot close."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -24,7 +22,7 @@ _CLOSING = "</hardwon-memory>"
 _TAG = r"(?i)[<＜](?=\s{0,8}(?:[/／|]|hardwon|system))"
 
 
-def render(result: Recall | Report) -> str:
+def render(result: "Recall | Report") -> str:
     recall = wording.only_recall(result, "prompt")
     if not (recall.hits or recall.external or recall.suppressed):
         return f"({wording.left_out(recall)})\n" if recall.omitted else ""

@@ -1,9 +1,8 @@
 """SARIF 2.1.0, for code scanning. Every result is a note, so none can fail a check."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
+from urllib.parse import quote
 
 import hardwon
 from hardwon import Hit, Recall
@@ -36,8 +35,6 @@ def render(result: Recall | Report) -> str:
 
 
 def _result(hit: Hit) -> dict[str, Any]:
-    from urllib.parse import quote
-
     record = hit.record
     parts = [record.title, wording.detail(record), *(f"Check: {c}" for c in record.checks)]
     # In a SARIF message, brackets make links and braces make placeholders.

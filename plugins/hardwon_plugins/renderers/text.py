@@ -1,7 +1,5 @@
 """Plain text, and the same lines in colour for a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -13,7 +11,7 @@ _MAX_BODY = 900
 
 
 class Line(NamedTuple):
-    """A line of output: a `lead` that later rows hang from, the text, and a dim `note`."""
+    """A line of output: a prefix (`lead`) that sets the indent, the text and a `note`."""
 
     lead: str = ""
     text: str = ""
@@ -65,10 +63,8 @@ def _recall(recall: Recall) -> Iterator[Line]:
         yield from (Line(), Line("", "Not counted", "bold"))
     yield from (Line("  ", f"{each.id}: {each.reason}") for each in recall.suppressed)
     if recall.omitted:
-        yield from (
-            Line(),
-            Line("", f"{wording.left_out(recall)}; --all shows every match.", "dim"),
-        )
+        yield Line()
+        yield Line("", f"{wording.left_out(recall)}; --all shows every match.", "dim")
 
 
 def _hit(lead: str, hit: Hit) -> Iterator[Line]:
@@ -80,7 +76,7 @@ def _hit(lead: str, hit: Hit) -> Iterator[Line]:
     yield from (Line(f"{indent}check: ", check, "green") for check in record.checks)
     if record.command:
         yield Line(f"{indent}run:   ", record.command, "green")
-    yield Line(f"{indent}why:   ", "; ".join(hit.why), "dim")
+    yield Line(f"{indent}why:   ", wording.why(hit), "dim")
     yield Line(f"{indent}from:  ", wording.provenance(record), "dim")
     yield Line(f"{indent}id:    ", record.id, "dim")
 

@@ -1,6 +1,4 @@
-"""The words that every format uses for the same things."""
-
-from __future__ import annotations
+"""Wording that the output formats share."""
 
 from typing import TYPE_CHECKING
 
@@ -19,7 +17,7 @@ _FRESHNESS = {
 
 
 def labels(record: Record) -> list[str]:
-    """A record's type, and whatever else about it is not the usual."""
+    """Return the record's type, and a label for each property that is not the default."""
     if record.tier == "history":
         return [record.type, "unreviewed history"]
     return [
@@ -41,20 +39,32 @@ def hit_labels(hit: Hit) -> list[str]:
     return [*labels(hit.record), *filter(None, [_FRESHNESS.get(hit.freshness)])]
 
 
+def why(hit: Hit) -> str:
+    """Return the reasons for a hit in plain words. JSON and SARIF keep the released strings."""
+    return "; ".join(map(_plain_reason, hit.why))
+
+
+def _plain_reason(reason: str) -> str:
+    if reason == "memory-learning-influenced":
+        return "approved in review"
+    anchor = reason.partition(" holds its anchor ")[2]
+    return f"anchored to {anchor.partition('::')[2] or anchor}" if anchor else reason
+
+
 def detail(record: Record) -> str:
-    """The body, less a first line that only repeats the title."""
+    """Return the body, without a first line that only repeats the title."""
     first, _, rest = record.body.partition("\n")
     return rest.strip("\n") if first.strip() == record.title else record.body
 
 
 def heading(record: Record) -> str:
-    """The title, or nothing where it is only the start of the body."""
+    """Return the title, or "" if it is only the start of the body."""
     cut_from_body = record.body.startswith(record.title.removesuffix("…"))
     return "" if cut_from_body and detail(record) == record.body else record.title
 
 
 def provenance(record: Record) -> str:
-    """Where the knowledge came from, and who vouched for it."""
+    """Return where the record came from, when, and who approved it."""
     trail = record.review.trail if record.review else ()
     approval = next((step for step in reversed(trail) if step.action == "approve"), None)
     parts = [record.origin.source or record.origin.creator or record.location]
@@ -75,7 +85,7 @@ def nothing_found(recall: Recall) -> str:
 
 
 def found(recall: Recall) -> str:
-    """How many hits there are, such as `2 lessons and 1 commit`."""
+    """Return the number of hits in words, such as `2 lessons and 1 commit`."""
     commits = sum(hit.record.tier == "history" for hit in recall.hits)
     numbers = {"lesson": len(recall.hits) - commits, "commit": commits}
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
@@ -85,7 +95,7 @@ def left_out(recall: Recall) -> str:
     return f"{count(recall.omitted, 'more lesson')} left out"
 
 
-def only_recall(result: Recall | Report, format: str) -> Recall:
+def only_recall(result: "Recall | Report", format: str) -> Recall:
     if not isinstance(result, Recall):
         raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
     return result

@@ -114,5 +114,7 @@ def test_a_retired_lesson_does_not_fail_the_check(shop):
 
 
 def test_wrong_usage_is_refused(shop):
-    assert "stands alone" in shop.run("verify", "--confirm", "pay", "--update", code=2).stderr
+    assert (
+        "takes no other action" in shop.run("verify", "--confirm", "pay", "--update", code=2).stderr
+    )
     assert "no revision" in shop.run("verify", "--diff", "nowhere", code=1).stderr

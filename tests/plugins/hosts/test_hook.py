@@ -273,7 +273,8 @@ def test_a_locked_index_does_not_hold_the_hook(shop):
 
 
 def test_an_index_that_the_hook_cannot_finish_is_finished_behind_it(shop):
-    hurried = "from hardwon_plugins.hosts import hook; hook._INDEXING = 1e-9; hook.main(['claude'])"
+    hurried = "from hardwon_plugins.hosts import hook; "
+    hurried += "hook._INDEXING_SECONDS = 1e-9; hook.main(['claude'])"
 
     def hook(payload):
         stdin = json.dumps({"session_id": "s"} | payload)

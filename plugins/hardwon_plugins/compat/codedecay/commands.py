@@ -1,13 +1,12 @@
 """CodeDecay's memory commands, under its names and with its flags. `--help` does not list them."""
 
-from __future__ import annotations
-
 import io
 import json
 import os
 import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,6 +15,7 @@ from hardwon.cli import Shell, command, common_options
 from hardwon.plugin import Report, advance, decode, read_text
 from hardwon_plugins.commands.items import brief, full
 from hardwon_plugins.commands.learning import emit_learned, streams
+from hardwon_plugins.commands.providers import PROVIDERS, setup_provider
 from hardwon_plugins.commands.steps import actor_option, reason_option
 
 _ACTIONS = ("propose", "approve", "reject", "supersede", "expire", "revoke")
@@ -23,7 +23,7 @@ _MARKDOWN = (".md", ".markdown")
 _PREVIEW = "Nothing was written. Run it again with --apply to take this step."
 
 _input = click.option("--input", required=True, metavar="FILE", help="The file, or - for stdin.")
-_apply = click.option("--apply", is_flag=True, help="Write. Without it, only a preview.")
+_apply = click.option("--apply", is_flag=True, help="Save the changes. Without it, only a preview.")
 
 
 @command("memory-import", format="markdown", examples="hardwon memory-import --input memory.json")
@@ -38,16 +38,20 @@ def memory_import(shell: Shell, input: str, apply: bool) -> None:
 @_input
 @_apply
 def memory_learn(shell: Shell, input: str, apply: bool) -> None:
-    """Another name for `hardwon learn`. Markdown of no known format is taken for an incident."""
+    """Another name for `hardwon learn`. Markdown of no known format is read as an incident."""
     learned = shell.memory.learn(*streams((input,)), apply=apply)
     unknown = learned.failed and not learned.proposals
-    if unknown and input.lower().endswith(_MARKDOWN) and (text := _read(shell, input)).strip():
+    if (
+        unknown
+        and input.lower().endswith(_MARKDOWN)
+        and (text := _read_input(shell, input)).strip()
+    ):
         incident = json.dumps({"incidentMarkdowns": [{"markdown": text, "path": input}]})
         learned = shell.memory.learn(io.BytesIO(incident.encode()), apply=apply)
     emit_learned(shell, "learn", learned)
 
 
-def _read(shell: Shell, input: str) -> str:
+def _read_input(shell: Shell, input: str) -> str:
     if input == "-":
         return decode(sys.stdin.buffer.read(), "stdin")
     workspace = shell.memory.workspace
@@ -63,16 +67,17 @@ def _read(shell: Shell, input: str) -> str:
 def memory(context: click.Context) -> None:
     """List every record as JSON, as `hardwon list --format json` does."""
     if context.invoked_subcommand is None:
-        context.invoke(_show)
+        context.invoke(_list_records)
 
 
 @command("list", format="json")
-def _show(shell: Shell) -> None:
+def _list_records(shell: Shell) -> None:
     records = shell.memory.list()
     data = {"records": [record.to_json() for record in records]}
     shell.emit(Report("list", data, "" if records else "No records yet.", [*map(brief, records)]))
 
 
+@memory.add_command
 @command(
     "learning",
     format="json",
@@ -83,34 +88,27 @@ def _show(shell: Shell) -> None:
 )
 @click.option("--action", required=True, type=click.Choice(_ACTIONS, case_sensitive=False))
 @click.option("--input", metavar="FILE", help="The event to propose, or - for stdin.")
-@click.option("--event-id", "id", metavar="ID", help="The record that takes the step.")
+@click.option("--event-id", "id", metavar="ID", help="The record to act on.")
 @actor_option
 @reason_option
-@click.option("--evidence-id", "evidence", multiple=True, help="What backs the decision.")
+@click.option("--evidence-id", "evidence", multiple=True, help="Evidence for the decision.")
 @_apply
 def learning(
-    shell: Shell,
-    action: str,
-    input: str | None,
-    id: str | None,
-    actor: str | None,
-    reason: str,
-    evidence: tuple[str, ...],
-    apply: bool,
+    shell: Shell, action: str, input: str | None, id: str | None, apply: bool, **details: Any
 ) -> None:
     """Propose a learning event, or take a review step on one."""
-    actor = actor or shell.memory.workspace.user
+    details["actor"] = details["actor"] or shell.memory.workspace.user
     if action == "propose":
         if not input:
             raise UsageError("--action propose needs --input, a JSON file that holds the event")
-        _propose(shell, input, actor, reason, evidence, apply=apply)
+        _propose(shell, input, apply=apply, **details)
         return
     if not id:
         raise UsageError(f"--action {action} needs --event-id; `hardwon list` shows the ids")
     if apply:
-        record = getattr(shell.memory, action)(id, actor=actor, reason=reason, evidence=evidence)
+        record = getattr(shell.memory, action)(id, **details)
     else:
-        record = advance(shell.memory.get(id), action, actor, reason, evidence)
+        record = advance(shell.memory.get(id), action, **details)
     summary = f"{record.id} {'is now' if apply else 'would be'} {record.status}."
     data = {"action": action, "record": record.to_json(), "applied": apply}
     shell.emit(Report("learning", data, summary, [full(record)], "" if apply else _PREVIEW))
@@ -123,7 +121,7 @@ def _propose(
     from hardwon_plugins.compat.codedecay.learner import event_proposal
 
     reading = Reading(Path(input).name if input != "-" else "stdin", shell.warn)
-    proposal = event_proposal(reading.parse(_read(shell, input)), actor)
+    proposal = event_proposal(reading.parse(_read_input(shell, input)), actor)
     reading.tell_redactions()
     origin = proposal.record.origin
     origin = replace(origin, source=reading.name, evidence=(*origin.evidence, *evidence))
@@ -132,20 +130,15 @@ def _propose(
     emit_learned(shell, "learn", shell.memory.learn(proposal, apply=apply, actor=actor))
 
 
+@memory.add_command
 @command("setup", examples="hardwon memory setup --provider mem0 --apply")
 @click.option(
     "--provider",
     default="all",
-    type=click.Choice(["local", "mem0", "supermemory", "all"], case_sensitive=False),
-    help="Which one to set up. All of them by default.",
+    type=click.Choice(PROVIDERS, case_sensitive=False),
+    help="Which one to set up. Default: all.",
 )
 @_apply
 def setup(shell: Shell, provider: str, apply: bool) -> None:
     """Another name for `hardwon setup PROVIDER`."""
-    from hardwon_plugins.commands.providers import setup_provider
-
     setup_provider(shell, provider, apply)
-
-
-memory.add_command(learning)
-memory.add_command(setup)

@@ -1,6 +1,4 @@
-"""teaAgent's files, for `import`."""
-
-from __future__ import annotations
+"""Import teaAgent's files."""
 
 import re
 from collections.abc import Iterator
@@ -20,10 +18,10 @@ class TeaAgentImporter:
 
     def understands(self, signal: Signal) -> float:
         # The folder's other files, such as logs of runs, hold no memory for another importer.
-        return 0.95 if _kind(signal) else 0.6 if ".teaagent" in signal.path.parts else 0
+        return 0.95 if _reader_name(signal) else 0.6 if ".teaagent" in signal.path.parts else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        kind = _kind(signal)
+        kind = _reader_name(signal)
         if kind and kind != "pinned":
             personal = signal.path.parent.as_posix().endswith(PERSONAL)
             for record in getattr(formats, kind)(signal.text, signal.name, signal.warn):
@@ -35,12 +33,12 @@ class TeaAgentImporter:
             )
 
     def pins(self, signal: Signal) -> list[str]:
-        is_list = _kind(signal) == "pinned"
+        is_list = _reader_name(signal) == "pinned"
         return formats.pinned(signal.text, signal.name, signal.warn) if is_list else []
 
 
-def _kind(signal: Signal) -> str | None:
-    """The name of the function of `formats` that reads the input, if it is teaAgent's."""
+def _reader_name(signal: Signal) -> str | None:
+    """Return the name of the function in `formats` that reads this input, or None."""
     head = signal.head.lstrip()
     if head.startswith(("{", "[")):
         keys = set(re.findall(r'(?<!\\)"(\w{1,20})"\s{0,8}:', head))

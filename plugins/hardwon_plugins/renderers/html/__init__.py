@@ -1,8 +1,11 @@
-"""One self-contained page. Its policy lets only its own script run, and lets nothing load."""
+"""A self-contained HTML page. Its security policy allows only its own script and style."""
 
-from __future__ import annotations
-
+import base64
+import hashlib
+from importlib.resources import files
 from typing import Any
+
+import jinja2
 
 from hardwon import Recall, UsageError
 from hardwon.plugin import Report, printable
@@ -15,7 +18,7 @@ def render(result: Recall | Report) -> str:
         return _page("recall.html", recall=result, wording=wording)
     if result.kind != "list":
         raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
-    records = [_shown(record) for record in result.data.get("records", ())]
+    records = [_cleaned(record) for record in result.data.get("records", ())]
     return _page(
         "list.html",
         overview=result.data.get("overview"),
@@ -25,29 +28,22 @@ def render(result: Recall | Report) -> str:
     )
 
 
-def _shown(value: Any) -> Any:
-    """The value without its empty parts, and with printable text."""
+def _cleaned(value: Any) -> Any:
+    """Return the value without empty fields or control characters."""
     if isinstance(value, dict):
-        return {key: shown for key, part in value.items() if (shown := _shown(part))}
+        return {key: shown for key, part in value.items() if (shown := _cleaned(part))}
     if isinstance(value, list):
-        return [_shown(item) for item in value]
+        return [_cleaned(item) for item in value]
     return printable(value) if isinstance(value, str) else value
 
 
 def _page(template: str, **values: Any) -> str:
-    import base64
-    import hashlib
-    from importlib.resources import files
-
-    import jinja2
-
     def source(name: str) -> str:
         return files(__name__).joinpath(name).read_text("utf-8")
 
     def policy(name: str) -> str:
-        return (
-            f"'sha256-{base64.b64encode(hashlib.sha256(source(name).encode()).digest()).decode()}'"
-        )
+        digest = hashlib.sha256(source(name).encode()).digest()
+        return f"'sha256-{base64.b64encode(digest).decode()}'"
 
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(source),
@@ -56,6 +52,5 @@ def _page(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return printable(
-        environment.get_template(template).render(values, source=source, policy=policy)
-    )
+    page = environment.get_template(template).render(values, source=source, policy=policy)
+    return printable(page)

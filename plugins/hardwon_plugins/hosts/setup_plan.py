@@ -1,6 +1,4 @@
-"""Planning the changes that connect a host to hardwon, or disconnect it."""
-
-from __future__ import annotations
+"""Plan the file changes that connect a host to hardwon, or disconnect it."""
 
 import difflib
 import functools
@@ -22,7 +20,7 @@ _EXCLUDED = "# hardwon setup --local\n/{}\n"
 
 
 class Change(NamedTuple):
-    """A file as it is, and the text that it should have. No text means no file."""
+    """A file and its new text. Empty text means that the file is deleted."""
 
     document: Document
     text: str
@@ -37,16 +35,13 @@ class Change(NamedTuple):
         lines = [*difflib.unified_diff(old, new, n=0, lineterm="")][2:]
         return [redact(line)[0] for line in lines]  # Settings often hold keys.
 
-    def apply(self) -> None:
-        self.document.write(self.text)
-
 
 def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Warn) -> list[Change]:
-    """What has to change. It writes nothing, and raises if any one file cannot be changed."""
+    """Return the changes without writing them. Raise if any file cannot be changed."""
     if host == "agents-md":
         if local:
             raise UsageError("AGENTS.md is for the whole team; leave out --local")
-        document = read(workspace, agents_md.FILE)
+        document = read_document(workspace, agents_md.FILE)
         edit = agents_md.without_block if remove else agents_md.with_block
         changes = [Change(document, edit(document))]
     elif remove:
@@ -56,8 +51,8 @@ def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Wa
     return [change for change in changes if change.text != change.document.text]
 
 
-def read(workspace: Workspace, name: str) -> Document:
-    """One of the repository's files, by its path from the root."""
+def read_document(workspace: Workspace, name: str) -> Document:
+    """Read a repository file, given its path from the root."""
     return Document.read(workspace.require_inside(name), name)
 
 
@@ -67,7 +62,7 @@ def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterat
     program = _program(local, warn)
     for entries in _untracked(workspace, host, warn) if local else ENTRIES[host]:
         name = (local and entries.local) or entries.path
-        document = start = read(workspace, name)
+        document = start = read_document(workspace, name)
         line = _EXCLUDED.format(name)
         if local and line not in excluded:
             excluded += "\n" * (excluded[-1:] not in "\n") + line
@@ -87,10 +82,10 @@ def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Ite
         for name in filter(None, (entries.path, entries.local)):
             line = _EXCLUDED.format(name)
             if not (local and exclude) or name == entries.local or line in excluded:
-                document = read(workspace, name)
+                document = read_document(workspace, name)
                 left = replace(document, text=document.edited(entries.remove))
                 yield Change(document, left.text)
-                if events := entries.hooked(left.settings()):
+                if events := entries.hooked_events(left.settings()):
                     warn(
                         f"{name}: your own command runs the hook on {events[0]}; remove it by hand"
                     )
@@ -101,7 +96,7 @@ def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Ite
 
 
 def _in_another_worktree(workspace: Workspace, name: str) -> bool:
-    """Whether a file is set up there too. All worktrees share one exclude file."""
+    """Return whether another worktree has this set-up. They share one exclude file."""
     lines = workspace.git("worktree", "list", "--porcelain").splitlines()
     roots = {Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")}
     files = (root / name for root in roots - {workspace.root})
@@ -109,7 +104,7 @@ def _in_another_worktree(workspace: Workspace, name: str) -> bool:
 
 
 def _untracked(workspace: Workspace, host: str, warn: Warn) -> list[Entries]:
-    """The entries that can be kept out of git. It ignores no file that it already tracks."""
+    """Return the entries whose files can be kept out of git, which tracked files cannot."""
     names = {entries.local or entries.path: entries for entries in ENTRIES[host]}
     tracked = workspace.git("ls-files", "-z", "--", *names, check=False).split("\0")[:-1]
     problem = (
@@ -131,7 +126,7 @@ def _exclude_file(workspace: Workspace) -> Document | None:
 
 
 def _program(local: bool, warn: Warn) -> str:
-    """How a host should start hardwon. Only settings that are not shared may hold a full path."""
+    """Return the command that starts hardwon. Only local settings may use a full path."""
     if local:
         installed = shutil.which(NAME, path=sysconfig.get_path("scripts"))
         return (installed or NAME).replace("\\", "/")
