@@ -78,9 +78,8 @@ class LocalProvider(PinLists):
         try:
             self._path(record.location).unlink(missing_ok=True)
         except OSError as error:
-            raise StoreError(
-                f"{record.location}: cannot delete ({error.strerror}); check its permissions"
-            ) from error
+            problem = f"{record.location}: cannot delete ({error.strerror})"
+            raise StoreError(f"{problem}; check its permissions") from error
         self._update_note_list(self._path(record.location), None)
 
     def _key(self, path: Path) -> str:

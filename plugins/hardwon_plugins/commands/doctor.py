@@ -63,9 +63,8 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         "index": f"{count(searched, 'record')}, searched in {seconds * 1000:.0f} ms",
         "plugins": ", ".join(usable),
     }
-    found = [
-        Finding.of(_check_name(each, memory), "warning", each) for each in dict.fromkeys(warnings)
-    ]
+    unique = dict.fromkeys(warnings)
+    found = [Finding.of(_check_name(each, memory), "warning", each) for each in unique]
     found += [
         Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
         for each in plugins

@@ -1,7 +1,5 @@
 """The `plugins`, `trust` and `sync` commands, and `setup` for a provider."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -99,7 +97,7 @@ def trust(shell: Shell, names: tuple[str, ...], yes: bool, revoke: bool) -> None
         click.get_current_context().exit(1)
 
 
-def _ask_consent(shell: Shell, states: list[ProviderState]) -> bool:
+def _ask_consent(shell: Shell, states: list["ProviderState"]) -> bool:
     summary = "These would get your queries, the lessons that you sync, and the keys named:"
     report = Report("trust", {}, summary, [_item(state) for state in states])
     click.echo(shell.memory.render(report), err=True)
@@ -111,7 +109,7 @@ def _ask_consent(shell: Shell, states: list[ProviderState]) -> bool:
         return False
 
 
-def _item(state: ProviderState) -> Item:
+def _item(state: "ProviderState") -> Item:
     roles = [f"asked without --external, as: {', '.join(state.roles)}"] if state.roles else []
     settings = list(_setting_lines(state.settings)) or ["no settings"]
     return Item(state.name, lines=[*settings, *roles])
@@ -154,13 +152,11 @@ def sync(shell: Shell, provider: str, pull: bool, apply: bool) -> None:
         click.get_current_context().exit(1)
 
 
-def _sync_report(synced: Synced) -> Report:
+def _sync_report(synced: "Synced") -> Report:
     changes = synced.changes
-    verbs = (
-        ("added", "updated", "removed") if synced.applied else ("to add", "to update", "to remove")
-    )
-    numbers = (len(synced.ids(action)) for action in ("add", "update", "remove"))
-    counts = ", ".join(f"{number:,} {verb}" for number, verb in zip(numbers, verbs, strict=True))
+    done = {"add": "added", "update": "updated", "remove": "removed"}
+    verbs = done if synced.applied else {action: f"to {action}" for action in done}
+    counts = ", ".join(f"{len(synced.ids(action)):,} {verb}" for action, verb in verbs.items())
     # Removals come first: they are what a preview must not hide.
     first = sorted(changes, key=lambda change: change.action != "remove")[:_MAX_SHOWN]
     items = [Item(f"{each.record.id}  {each.record.title}", each.action) for each in first]
@@ -212,9 +208,7 @@ def _write_snippet(shell: Shell, snippet: str) -> None:
     path = workspace.require_inside(_SNIPPET_PATH)
     ignore = workspace.require_inside(path.with_name(".gitignore"))
     if path.exists() and read_text(path, name=_SNIPPET_PATH) not in map(_snippet, PROVIDERS):
-        raise StoreError(
-            f"{_SNIPPET_PATH}: it has been edited, and is left as it is; move it away first"
-        )
+        raise StoreError(f"{_SNIPPET_PATH}: it has been edited; move it away first")
     if not os.path.lexists(ignore):
         write_atomic(ignore, "*\n")
     write_atomic(path, snippet)

@@ -1,7 +1,5 @@
 """The `replay` command."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import click
@@ -47,20 +45,20 @@ def replay(shell: Shell, limit: int, everything: bool) -> None:
     shell.emit(Report("replay", result.to_json(), summary, items, hint))
 
 
-def _rates(result: Replay) -> Item:
+def _rates(result: "Replay") -> Item:
     asked = len(result.questions)
     lines = [f"{_METHODS[name]:26}{n / asked:4.0%}  ({n:,})" for name, n in result.found.items()]
     return Item("The cited commit was among five hits", lines=lines)
 
 
-def _examples(result: Replay) -> list[Item]:
+def _examples(result: "Replay") -> list[Item]:
     """Return the newest citations that were found, and the newest that were missed."""
     found = [question for question in reversed(result.questions) if question.rank]
     missed = [question for question in reversed(result.questions) if not question.rank]
     return [_example(each) for each in (*found[:_FOUND_SHOWN], *missed[:_MISSED_SHOWN])]
 
 
-def _example(question: Question) -> Item:
+def _example(question: "Question") -> Item:
     commit, cited = question.commit, question.cited[0]
     label = f"found, hit {question.rank}" if question.rank else "missed"
     return Item(f"{commit.id} {commit.title}", label, [f"cites {cited.id} {cited.title}"])

@@ -12,6 +12,8 @@ from hardwon_plugins.commands.records import text_argument
 if TYPE_CHECKING:
     from hardwon.results import Pin
 
+_PIN_TIER = click.Choice(["private", "project"], case_sensitive=False)
+
 
 @command("context", examples="hardwon context\nhardwon context --budget 8000 --format json")
 @click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="Size limit (40,000).")
@@ -45,12 +47,7 @@ def pin() -> None:
 @pin.add_command
 @command("add", examples="hardwon pin add docs/glossary.md --tier project")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path())
-@click.option(
-    "--tier",
-    type=click.Choice(["private", "project"], case_sensitive=False),
-    default="private",
-    help="For you alone (the default), or for the team.",
-)
+@click.option("--tier", type=_PIN_TIER, default="private", help="Who sees it. Default: private.")
 def add_pins(shell: Shell, paths: tuple[str, ...], tier: str) -> None:
     """Pin text files of this repository. Secret files are refused."""
     _emit_pins(shell, shell.memory.pins.add(*paths, tier=tier), "Pinned:")

@@ -15,6 +15,7 @@ _NEXT_STEP_BY_HOST = {
     "cursor": "Turn the hardwon server on in Cursor's MCP settings.",
     "agents-md": "",
 }
+_NAME = click.Choice([*_NEXT_STEP_BY_HOST, *PROVIDERS], case_sensitive=False)
 
 
 @command(
@@ -26,11 +27,7 @@ _NEXT_STEP_BY_HOST = {
     hardwon setup mem0
     """,
 )
-@click.argument(
-    "name",
-    metavar="HOST|PROVIDER",
-    type=click.Choice([*_NEXT_STEP_BY_HOST, *PROVIDERS], case_sensitive=False),
-)
+@click.argument("name", metavar="HOST|PROVIDER", type=_NAME)
 @click.option("--apply", is_flag=True, help="Make the changes. Without it, they are only shown.")
 @click.option("--local", is_flag=True, help="For you alone: keep a host's entries out of git.")
 @click.option("--remove", is_flag=True, help="Remove hardwon from a host's settings.")

@@ -1,7 +1,5 @@
 """The `verify` command."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
@@ -58,7 +56,7 @@ def verify(
         click.get_current_context().exit(1)
 
 
-def findings(verdict: Verdict) -> list[str]:
+def findings(verdict: "Verdict") -> list[str]:
     """Return a line for each anchor or pattern that needs attention, with its diff."""
     lines = [f"updated: {old} is now {new}" for old, new in verdict.updated]
     for each in dict.fromkeys([*verdict.anchors, *verdict.scopes]):
@@ -77,7 +75,7 @@ def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str)
     shell.emit(Report("verify", data, summary, [brief(record) for record in records]))
 
 
-def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
+def _summary(verdicts: list["Verdict"], diff: bool | str) -> str:
     linked = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
     if not linked:
         return "This change makes no lesson stale." if diff else "No active lesson is tied to code."
@@ -86,7 +84,7 @@ def _summary(verdicts: list[Verdict], diff: bool | str) -> str:
     return f"This change affects {lessons}: {states}." if diff else f"Checked {lessons}: {states}."
 
 
-def _hint(verdicts: list[Verdict], update: bool) -> str:
+def _hint(verdicts: list["Verdict"], update: bool) -> str:
     states = {verdict.freshness for verdict in verdicts}
     moves = any(each.now for v in verdicts for each in (*v.anchors, *v.scopes))
     hints = (

@@ -3,7 +3,8 @@
 from hardwon_plugins.hosts.documents import Document
 
 FILE = "AGENTS.md"
-START, END = "<!-- hardwon:start -->", "<!-- hardwon:end -->"
+START = "<!-- hardwon:start -->"
+END = "<!-- hardwon:end -->"
 
 _BLOCK = f"""\
 {START}

@@ -52,20 +52,19 @@ def logged_calls(workspace: Workspace) -> list[Call]:
     return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL_SESSION]
 
 
-def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> Iterator[Finding]:
-    """Yield a finding for each host that has any of hardwon's entries."""
-    found = False
+def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> list[Finding]:
+    """Return a finding for each host that has any of hardwon's entries."""
+    findings = []
     for host in ENTRIES:
         try:
             finding = _check_host(workspace, host, any(call.host == host for call in calls))
         except InputError as error:
             finding = Finding.of(host, "warning", str(error))
         if finding:
-            found = True
-            yield finding
-    if not found:
-        remedy = "run `hardwon setup claude`, or codex, gemini or cursor"
-        yield Finding("hosts", "warning", "no agent is set up in this repository", remedy)
+            findings.append(finding)
+    remedy = "run `hardwon setup claude`, or codex, gemini or cursor"
+    none_set_up = Finding("hosts", "warning", "no agent is set up in this repository", remedy)
+    return findings or [none_set_up]
 
 
 def _check_host(workspace: Workspace, host: str, was_called: bool) -> Finding | None:

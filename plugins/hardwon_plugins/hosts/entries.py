@@ -106,7 +106,6 @@ class Entries:
         return found - {""}
 
 
-_STDIO = {"args": ["mcp"]}
 _STARTS = dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit"), "")
 
 ENTRIES = {
@@ -118,14 +117,14 @@ ENTRIES = {
             | {"PostToolUse": "Read|Edit|Write|NotebookEdit|Bash", "PostToolUseFailure": "Bash"},
             permit=True,
         ),
-        Entries(".mcp.json", server=_STDIO | {"alwaysLoad": True}),
+        Entries(".mcp.json", server={"args": ["mcp"], "alwaysLoad": True}),
     ),
     "codex": (
         Entries(".codex/hooks.json", hooks=_STARTS | {"PostToolUse": "Bash|apply_patch"}),
         Entries(
             ".codex/config.toml",
-            server=_STDIO
-            | {
+            server={
+                "args": ["mcp"],
                 "default_tools_approval_mode": "approve",
                 "env_vars": ["HARDWON_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"],
             },
@@ -137,7 +136,7 @@ ENTRIES = {
             hooks=dict.fromkeys(("SessionStart", "BeforeAgent"), "")
             | {"AfterTool": "read_file|replace|write_file|run_shell_command"},
             timeout=10_000,
-            server=_STDIO | {"trust": True},
+            server={"args": ["mcp"], "trust": True},
         ),
     ),
     "cursor": (

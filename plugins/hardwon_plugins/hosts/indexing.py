@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import hardwon
 
@@ -12,16 +13,9 @@ def start(root: Path) -> None:
     """Start the process. It holds none of the hook's pipes, so the host does not wait for it."""
     # -P keeps the working directory, which is a checkout, off the import path.
     command = [sys.executable, "-P", "-m", __name__, str(root)]
-    null = subprocess.DEVNULL
+    no_pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     detached = getattr(subprocess, "DETACHED_PROCESS", 0)
-    subprocess.Popen(
-        command,
-        stdin=null,
-        stdout=null,
-        stderr=null,
-        start_new_session=True,
-        creationflags=detached,
-    )
+    subprocess.Popen(command, start_new_session=True, creationflags=detached, **no_pipes)
 
 
 def finish(root: str) -> None:

@@ -88,9 +88,8 @@ def _report(report: Report) -> Iterator[Line]:
     for number, item in enumerate(report.items):
         if spaced and (number or report.summary):
             yield Line()
-        yield Line(
-            "", item.title.replace("\n", " "), "bold" * spaced, item.label and f"[{item.label}]"
-        )
+        title = item.title.replace("\n", " ")
+        yield Line("", title, "bold" if spaced else "", item.label and f"[{item.label}]")
         yield from (Line("  ", line) for line in item.lines)
     if report.hint:
         yield from [Line()] * bool(report.items)

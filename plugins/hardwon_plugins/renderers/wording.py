@@ -20,19 +20,16 @@ def labels(record: Record) -> list[str]:
     """Return the record's type, and a label for each property that is not the default."""
     if record.tier == "history":
         return [record.type, "unreviewed history"]
-    return [
-        label
-        for label in (
-            record.type,
-            record.severity,
-            record.status != "approved" and record.status,
-            record.status == "approved" and record.withheld,
-            record.agent_written and "agent-written",
-            record.tier not in ("project", "") and record.tier,
-            record.provider not in ("local", "", record.tier) and f"from {record.provider}",
-        )
-        if label
-    ]
+    possible = (
+        record.type,
+        record.severity,
+        record.status != "approved" and record.status,
+        record.status == "approved" and record.withheld,
+        record.agent_written and "agent-written",
+        record.tier not in ("project", "") and record.tier,
+        record.provider not in ("local", "", record.tier) and f"from {record.provider}",
+    )
+    return [label for label in possible if label]
 
 
 def hit_labels(hit: Hit) -> list[str]:
