@@ -1,65 +1,74 @@
 """What a plugin is written against. The built-in plugins use nothing else from the core."""
 
-import importlib
 from typing import TYPE_CHECKING
 
-from hardwon._base.errors import Warn
-from hardwon._base.text import (
-    count,
-    decode,
-    detect_encoding,
-    one_line,
-    printable,
-    shorten,
-    split_list,
-)
-from hardwon._base.time import parse_time
-from hardwon._model.areas import AREAS, areas_in, areas_of
-from hardwon._model.matching import anchor_path, matches
-from hardwon._model.parse import mint_id, parse_record
-from hardwon._model.record import SEVERITIES, Severity, severity_rank
-from hardwon._model.results import Query
-from hardwon._plugins.hookspecs import hookimpl
-from hardwon._plugins.protocols import (
-    Committed,
-    FailureRuleSource,
-    History,
-    InstructionSource,
-    Listing,
-    MemoryProvider,
-    PinSource,
-    Renderer,
-    Searching,
-    SignalLearner,
-    Writing,
-)
-from hardwon._system.files import file_version, read_bytes, read_text, write_atomic
-from hardwon._system.secret_files import is_secret_file
-from hardwon._system.workspace import Workspace
+from hardwon._base.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from hardwon._base.errors import Warn
+    from hardwon._base.text import (
+        count,
+        decode,
+        detect_encoding,
+        one_line,
+        printable,
+        shorten,
+        split_list,
+    )
+    from hardwon._base.time import parse_time
+    from hardwon._model.areas import AREAS, areas_in, areas_of
     from hardwon._model.lifecycle import advance
+    from hardwon._model.matching import anchor_path, matches
+    from hardwon._model.parse import mint_id, parse_record
+    from hardwon._model.record import SEVERITIES, Severity, severity_rank
     from hardwon._model.redact import redact
     from hardwon._model.report import Item, Report
-    from hardwon._model.scrub import redact_values
+    from hardwon._model.results import Query
+    from hardwon._plugins.hookspecs import hookimpl
+    from hardwon._plugins.protocols import (
+        Committed,
+        FailureRuleSource,
+        History,
+        InstructionSource,
+        Listing,
+        MemoryProvider,
+        PinSource,
+        Renderer,
+        Searching,
+        SignalLearner,
+        Writing,
+    )
     from hardwon._plugins.signal import Proposal, Signal
+    from hardwon._system.files import file_version, read_bytes, read_text, write_atomic
+    from hardwon._system.secret_files import is_secret_file
+    from hardwon._system.workspace import Workspace
     from hardwon._system.yaml import load_yaml, split_front_matter
 else:
-    # A hook runs on every prompt and needs none of these, so they load on first use.
-    _LATER = {
-        **dict.fromkeys(("load_yaml", "split_front_matter"), "_system.yaml"),
-        "redact_values": "_model.scrub",
-        "advance": "_model.lifecycle",
-        "redact": "_model.redact",
-        **dict.fromkeys(("Item", "Report"), "_model.report"),
-        **dict.fromkeys(("Proposal", "Signal"), "_plugins.signal"),
-    }
-
-    def __getattr__(name):
-        if name not in _LATER:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"hardwon.{_LATER[name]}"), name)
-
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "_base.errors": "Warn",
+            "_base.text": "count decode detect_encoding one_line printable shorten split_list",
+            "_base.time": "parse_time",
+            "_model.areas": "AREAS areas_in areas_of",
+            "_model.lifecycle": "advance",
+            "_model.matching": "anchor_path matches",
+            "_model.parse": "mint_id parse_record",
+            "_model.record": "SEVERITIES Severity severity_rank",
+            "_model.redact": "redact",
+            "_model.report": "Item Report",
+            "_model.results": "Query",
+            "_plugins.hookspecs": "hookimpl",
+            "_plugins.protocols": "Committed FailureRuleSource History InstructionSource Listing "
+            "MemoryProvider PinSource Renderer Searching SignalLearner "
+            "Writing",
+            "_plugins.signal": "Proposal Signal",
+            "_system.files": "file_version read_bytes read_text write_atomic",
+            "_system.secret_files": "is_secret_file",
+            "_system.workspace": "Workspace",
+            "_system.yaml": "load_yaml split_front_matter",
+        },
+    )
 
 __all__ = [
     "AREAS",
@@ -103,10 +112,13 @@ __all__ = [
     "read_bytes",
     "read_text",
     "redact",
-    "redact_values",
     "severity_rank",
     "shorten",
     "split_front_matter",
     "split_list",
     "write_atomic",
 ]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,11 +8,11 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hardwon._base.errors import InputError, UsageError, ignore_warning
+from hardwon._base.value import replace
 from hardwon._model.parse import parse_record
 from hardwon._model.record import Origin, Record
 from hardwon._model.report import Item, Report

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from hardwon import InputError, Record, StoreError
@@ -54,6 +53,8 @@ class LocalProvider(PinLists):
         return self.parse(key, read_bytes(path, name=key, limit=MAX_FILE), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> Iterator[Record]:
+        from dataclasses import replace
+
         from hardwon_local import _markdown
 
         name = key.rpartition("/")[2]
@@ -62,6 +63,8 @@ class LocalProvider(PinLists):
             yield replace(record, tier=self._tier(key), location=key)
 
     def save(self, record: Record) -> Record:
+        from dataclasses import replace
+
         from hardwon_local import _markdown
 
         path = self._path(record.location) if record.location else self._new_path(record)

@@ -57,7 +57,7 @@ def main(repos=()) -> None:
 
 def examples(corpus):
     """Return two examples for each question: one with its files, then one with the task alone."""
-    index = Index.of(
+    index = Index.in_memory(
         Record(type="note", **lesson | {"files": tuple(lesson["files"])})
         for lesson in corpus.lessons
     )

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import pytest
 
-import hardwon_local
 from hardwon import Origin, Record
 from hardwon.plugin import (
     FailureRuleSource,
@@ -19,8 +18,11 @@ from hardwon.plugin import (
     Workspace,
 )
 from hardwon.testing import check_learner, check_provider, check_renderer
+from hardwon_local import plugin as hardwon_local
 from hardwon_mem0 import Mem0Provider
-from hardwon_plugins import learners, renderers, sources
+from hardwon_plugins.learners import plugin as learners
+from hardwon_plugins.renderers import plugin as renderers
+from hardwon_plugins.sources import plugin as sources
 from hardwon_plugins.sources.history import HistoryProvider
 from hardwon_plugins.sources.instructions import InstructionsProvider
 from hardwon_supermemory import SupermemoryProvider

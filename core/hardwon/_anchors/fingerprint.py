@@ -1,7 +1,6 @@
 """Taking, formatting and parsing fingerprints. docs/anchors.md specifies the stored format."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon._anchors.anchor import Anchor, Lines
@@ -11,6 +10,7 @@ from hardwon._anchors.reader import Definition, Reader
 from hardwon._anchors.source import Source
 from hardwon._anchors.working_tree import WorkingTree
 from hardwon._base.errors import InputError, Warn
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 
 _PIECE = r"\d{1,9}\.[0-9a-f]{16}\.[0-9a-f]{12}"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from hardwon._anchors.checker import Checker
 from hardwon._base.errors import UsageError, ignore_warning
 from hardwon._base.time import after
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 from hardwon._model.results import Query, Recall
 from hardwon._plugins.protocols import History, MemoryProvider

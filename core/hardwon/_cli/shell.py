@@ -5,7 +5,6 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 import click
@@ -13,6 +12,7 @@ import click
 from hardwon._api import memory
 from hardwon._base.errors import HardwonError, UsageError
 from hardwon._base.text import printable
+from hardwon._base.value import replace
 from hardwon._cli.arguments import sort_arguments
 from hardwon._cli.progress import Progress
 from hardwon._model.report import Report

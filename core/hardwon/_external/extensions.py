@@ -17,7 +17,7 @@ from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.hookspecs import REQUIRED_ATTRIBUTES
 from hardwon._plugins.protocols import Searching
 from hardwon._plugins.runner import DEFAULT_TIMEOUT
-from hardwon._plugins.settings import key_variables, shown
+from hardwon._plugins.settings import key_variables, redact_settings
 from hardwon._plugins.trust import Consent, read_trust, settings_digest, write_trust
 from hardwon._recall.recaller import Recaller
 
@@ -112,7 +112,7 @@ class Extensions:
             digest, consent = settings_digest(handle.entry), consents.get(handle.name, Consent(""))
             state = ProviderState(
                 name=handle.name,
-                settings=shown(handle.settings),
+                settings=redact_settings(handle.settings),
                 digest=digest,
                 trusted=consent.digest == digest and set(handle.roles) <= set(consent.roles),
                 problem=problem,

@@ -3,7 +3,6 @@
 import contextlib
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -11,6 +10,7 @@ from hardwon._base.errors import HardwonError, InputError, ProviderError, Warn, 
 from hardwon._base.hashes import short_hash
 from hardwon._base.text import count, shorten
 from hardwon._base.time import seconds
+from hardwon._base.value import replace
 from hardwon._external.documents import LIST_FIELDS
 from hardwon._model.record import Origin, Record
 from hardwon._model.redact import redact
@@ -19,7 +19,7 @@ from hardwon._plugins.configured import ConfiguredProvider
 from hardwon._plugins.handle import ProviderHandle, as_external, expect_record
 from hardwon._plugins.protocols import ROLES, History, Listing
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely
-from hardwon._plugins.settings import without_keys
+from hardwon._plugins.settings import redact_api_keys
 from hardwon._recall.pipeline import Ranking
 from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer
@@ -49,7 +49,7 @@ def sanitize_record(given: object, handle: ProviderHandle, limit: int = MAX_BODY
     def cut(length: int, each: Any) -> Any:
         if not isinstance(each, str):
             return each
-        clean = redact(without_keys(shorten(each, length + _MARGIN), handle.settings))[0]
+        clean = redact(redact_api_keys(shorten(each, length + _MARGIN), handle.settings))[0]
         return shorten(clean, length)
 
     values = {name: cut(_MAX_LINE, getattr(record, name)) for name in _LINE_FIELDS}

@@ -18,7 +18,7 @@ from hardwon._external.documents import LIST_FIELDS, TEXT_FIELDS
 from hardwon._external.publisher import Publisher
 from hardwon._external.search import sanitize_record
 from hardwon._model.record import Origin, Record
-from hardwon._model.scrub import scrub
+from hardwon._model.redact_record import redact_record
 from hardwon._plugins.handle import ProviderHandle, expect_record
 from hardwon._plugins.protocols import Committed, Listing, Writing
 from hardwon._plugins.runner import DeadlineError
@@ -88,7 +88,9 @@ def sync(recaller: Recaller, handle: ProviderHandle, *, apply: bool) -> Synced:
     path = store.workspace.private / f".sync-{short_hash(handle.name, 8)}.lock"
     lock = Lock(path, wait=0, busy=f"another sync to {handle.name} is running; wait for it to end")
     with lock.held() if apply else contextlib.nullcontext():
-        if not handle.call_patiently(lambda provider: isinstance(provider, Writing), _CALL_TIMEOUT):
+        if not handle.call_with_min_timeout(
+            lambda provider: isinstance(provider, Writing), _CALL_TIMEOUT
+        ):
             raise ProviderError(f"{handle.who} cannot write; `--pull` reads from it")
         plan = _Plan(recaller, handle, warnings.append)
         changes, pending = plan.changes, list[Change]()
@@ -182,7 +184,7 @@ class _Plan:
 
     def _for_publishing(self, record: Record, warn: Warn) -> Record:
         values = {name: v for name, v in record.stored().items() if name in _PUBLISHED}
-        clean = scrub(values, record.location, warn)
+        clean = redact_record(values, record.location, warn)
         version = short_hash([clean.digest, clean.expires], 16)
         return replace(clean, origin=Origin(repository=self.publisher.identity, revision=version))
 
@@ -211,11 +213,11 @@ def _list_records(
         found = provider.load(key, lambda message: warn(handle.label(message)))
         return [expect_record(each) for each in found]
 
-    keys, incomplete = handle.call_patiently(scan, _CALL_TIMEOUT)
+    keys, incomplete = handle.call_with_min_timeout(scan, _CALL_TIMEOUT)
     keys = list(dict.fromkeys([*keys, *sorted(ids)])) if incomplete else keys
     records = []
     for done, key in enumerate(keys, 1):
-        records += handle.call_patiently(partial(load, key), _CALL_TIMEOUT)
+        records += handle.call_with_min_timeout(partial(load, key), _CALL_TIMEOUT)
         store.progress("Comparing", done, len(keys))
     return records, incomplete
 
@@ -231,7 +233,7 @@ def _apply(
     made, failed, in_a_row = list[Change](), list[Change](), 0
     for done, change in enumerate(changes, 1):
         try:
-            handle.call_patiently(partial(write, change), _CALL_TIMEOUT)
+            handle.call_with_min_timeout(partial(write, change), _CALL_TIMEOUT)
         except HardwonError as error:
             warn(f"{change.record.id}: {error}")
             failed.append(change)

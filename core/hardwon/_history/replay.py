@@ -98,12 +98,12 @@ def replay(store: Store, *, limit: int | None = None) -> Replay:
     citing = history.ask(lambda provider: provider.citations(commits))[-(limit or 0) :]
     citations = {commit.id: (task, cited) for commit, task, cited in citing}
     questions = []
-    past = Index.of()
+    past = Index.in_memory()
     with contextlib.closing(past.db):
         past.db.execute("BEGIN")
         for done, commit in enumerate(commits if citations else (), 1):
             if commit.id in citations:
-                past.count()
+                past.update_totals()
                 questions.append(_replay_commit(past, commit, *citations[commit.id]))
             past.add(commit, commit.id, searchable=True)
             store.progress("Replaying", done, len(commits))
@@ -122,7 +122,7 @@ def _replay_commit(past: Index, commit: Record, task: str, cited: list[Record]) 
     ranks = {hit.entry.id: rank for rank, hit in enumerate(hits, 1)}
     cited = sorted(cited, key=lambda each: ranks.get(each.id, HITS + 1))
 
-    sharing = {row for _, _, rows in past.filed("file", files) for row in rows}
+    sharing = {row for _, _, rows in past.facet_rows("file", files) for row in rows}
     scores = past.bm25(terms(task))
     by_path = includes_cited(past.entries(heapq.nlargest(HITS, sharing)))
     by_bm25 = includes_cited(

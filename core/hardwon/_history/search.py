@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn
+from hardwon._base.value import replace
 from hardwon._model.record import Record, Review
 from hardwon._model.renames import former_names
 from hardwon._model.results import Hit, Query, Recall
@@ -38,7 +38,7 @@ class Commits:
 
     def ask(self, question: Callable[[History], Iterable[T]]) -> list[T]:
         """Return what `question(provider)` yields."""
-        return self._provider.call_patiently(lambda p: list(question(p)), _CALL_TIMEOUT)
+        return self._provider.call_with_min_timeout(lambda p: list(question(p)), _CALL_TIMEOUT)
 
     def add_hits(self, result: Recall, query: Query, warn: Warn) -> Recall:
         """Add commits to a result, in the places that its limit leaves free."""
@@ -95,7 +95,7 @@ def rank_commits(
 ) -> Ranking:
     """Rank the commits that match a query, under any name that its files have had."""
     renamed = former_names(
-        query.files, lambda names: ((old, new) for new, old, _ in index.filed("rename", names))
+        query.files, lambda names: ((old, new) for new, old, _ in index.facet_rows("rename", names))
     )
     return Ranking(
         index,

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from hardwon._base.errors import LifecycleError
 from hardwon._base.time import now
+from hardwon._base.value import replace
 from hardwon._model.record import HUMAN_APPROVED, LOCAL, Record, Review, Status, Step
 
 # Two states beside the statuses: approved but edited since, and an agent's unreviewed note.
@@ -60,7 +60,7 @@ def proposed(record: Record, actor: str, reason: str, status: Status = "proposed
     return replace(record, review=Review(status=status, due=due, trail=(step,)))
 
 
-def noted(review: Review, action: str, actor: str) -> Review:
+def append_step(review: Review, action: str, actor: str) -> Review:
     """Append an entry to the review's trail without changing its status."""
     return replace(review, trail=(*review.trail, _new_step(action, actor)))
 

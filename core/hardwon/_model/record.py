@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from typing import Any, Literal, Self, get_args
 
 from hardwon._base.hashes import short_hash
+from hardwon._base.value import Value
 
 FORMAT = 1
 
@@ -30,25 +30,7 @@ _DIGESTED = (
 )
 
 
-class Value:
-    """Equality, hash and repr for a `dataclass(frozen=True, eq=False, repr=False)`.
-
-    `dataclass` would compile these for each class at every start, slowing the prompt hook.
-    """
-
-    def __eq__(self, other: object) -> bool:
-        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
-
-    def __hash__(self) -> int:
-        return hash(tuple(part for part in vars(self).values() if not isinstance(part, Mapping)))
-
-    def __repr__(self) -> str:
-        parts = ", ".join(f"{name}={part!r}" for name, part in vars(self).items())
-        return f"{type(self).__name__}({parts})"
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Origin(Value):
+class Origin(Value, kw_only=True):
     """Where a record's knowledge came from."""
 
     source: str | None = None
@@ -59,11 +41,10 @@ class Origin(Value):
     revision: str | None = None
     branch: str | None = None
     run: str | None = None
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Step(Value):
+class Step(Value, kw_only=True):
     """One entry in an audit trail."""
 
     action: str
@@ -71,22 +52,20 @@ class Step(Value):
     time: str = ""
     reason: str = ""
     evidence: tuple[str, ...] = ()
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Review(Value):
+class Review(Value, kw_only=True):
     """A record's review status and audit trail."""
 
     status: Status
     digest: str | None = None
     due: str | None = None
     trail: tuple[Step, ...] = ()
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = {}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Record(Value):
+class Record(Value, kw_only=True):
     """A lesson. Times are ISO 8601 text, and `extra` holds the keys that hardwon does not know.
 
     `provider`, `tier` and `location` say where the record was found. From `Memory.list` and
@@ -106,14 +85,14 @@ class Record(Value):
     checks: tuple[str, ...] = ()
     command: str | None = None
     anchors: tuple[str, ...] = ()
-    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    fingerprints: Mapping[str, str] = {}
     confidence: float | None = None
     created: str | None = None
     expires: str | None = None
     supersedes: tuple[str, ...] = ()
     origin: Origin = Origin()
     review: Review | None = None
-    extra: Mapping[str, Any] = field(default_factory=dict)
+    extra: Mapping[str, Any] = {}
 
     provider: str = ""
     tier: str = ""
@@ -200,7 +179,7 @@ def _to_dict(part: Record | Origin | Review | Step, *, sparse: bool) -> dict[str
             return [convert(item) for item in value]
         return dict(value) if isinstance(value, Mapping) else value
 
-    names = (f.name for f in fields(part) if f.name != "extra" and f.name not in NOT_STORED)
+    names = (name for name in vars(part) if name != "extra" and name not in NOT_STORED)
     known = {name: convert(getattr(part, name)) for name in names}
     if sparse:
         known = {name: value for name, value in known.items() if _is_set(value)}

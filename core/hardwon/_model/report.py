@@ -1,10 +1,9 @@
 """The result type that renderers receive from every command except `recall`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from hardwon._model.record import Value
+from hardwon._base.value import Value
 
 
 class Item(NamedTuple):
@@ -15,7 +14,6 @@ class Item(NamedTuple):
     lines: Sequence[str] = ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Report(Value):
     """The result of any command but `recall`, for programs and for people.
 

@@ -1,15 +1,14 @@
 """The query and result types of a recall."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from hardwon._model.record import Record, Value
+from hardwon._base.value import Value
+from hardwon._model.record import Record
 
 Freshness = Literal["fresh", "moved", "changed", "gone"]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Query(Value):
+class Query(Value, kw_only=True):
     """The task or change to recall lessons for.
 
     Attributes:
@@ -31,7 +30,6 @@ class Query(Value):
     limit: int | None = 5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Hit(Value):
     """A recalled record. It is context, never evidence: always untrusted, and always scoring 0.
 
@@ -75,8 +73,7 @@ class Suppressed(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Recall(Value):
+class Recall(Value, kw_only=True):
     """The result of a recall.
 
     Attributes:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import (
@@ -18,6 +17,7 @@ from pydantic import (
 from hardwon._base.errors import InputError
 from hardwon._base.text import as_text, one_line, printable, shorten, split_list
 from hardwon._base.time import parse_time
+from hardwon._base.value import replace
 from hardwon._model.matching import normalize_pattern
 from hardwon._model.record import FORMAT, NOT_STORED, Origin, Record, Review, Severity, Status, Step
 

@@ -47,7 +47,7 @@ class Config(NamedTuple):
         return next((entry for entry in self.providers if entry.name == name), None)
 
 
-def fold(key: str) -> str:
+def normalize_key(key: str) -> str:
     """Normalize a key, so that `apiKeyEnv`, `api_key_env` and `API-KEY-ENV` compare equal."""
     return key.lower().replace("_", "").replace("-", "")
 

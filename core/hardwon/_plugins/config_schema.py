@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from hardwon._base.errors import InputError, UsageError
 from hardwon._base.time import after
 from hardwon._model.schema import Lower, Patterns, Words, describe
-from hardwon._plugins.config import DEFAULT_FAILURE_TTL, TRIGGER_SPELLINGS, fold
+from hardwon._plugins.config import DEFAULT_FAILURE_TTL, TRIGGER_SPELLINGS, normalize_key
 from hardwon._system.yaml import load_yaml
 
 
@@ -21,8 +21,8 @@ class _Section(BaseModel):
     def fold_keys(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
-        known = {fold(key): key for key in cls.known_keys()}
-        return {known.get(fold(k), k): v for k, v in values.items() if v is not None}
+        known = {normalize_key(key): key for key in cls.known_keys()}
+        return {known.get(normalize_key(k), k): v for k, v in values.items() if v is not None}
 
     @classmethod
     def known_keys(cls) -> list[str]:

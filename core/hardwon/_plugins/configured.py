@@ -11,7 +11,7 @@ from hardwon._plugins.discovery import Plugins
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import ROLES
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, Call, Runner, default_timeout
-from hardwon._plugins.settings import entry_timeout, validate_settings, without_keys
+from hardwon._plugins.settings import entry_timeout, redact_api_keys, validate_settings
 from hardwon._system.workspace import Workspace
 
 T = TypeVar("T")
@@ -50,7 +50,7 @@ class ConfiguredProvider(ProviderHandle):
         return self._runner.submit(self._load)
 
     def call(self, use: Callable[[Any], T]) -> T:
-        return self.call_patiently(use, 0)
+        return self.call_with_min_timeout(use, 0)
 
     def start(self, use: Callable[[Any], T]) -> Call[T]:
         return self._runner.submit(lambda: use(self._create()))
@@ -69,7 +69,7 @@ class ConfiguredProvider(ProviderHandle):
             raise ProviderError(self.label(error)) from None
 
     def label(self, message: object) -> str:
-        return super().label(without_keys(str(message), self.settings))
+        return super().label(redact_api_keys(str(message), self.settings))
 
     def close(self) -> Call[None]:
         """Start closing the provider. This queues behind any running call, which may hang."""

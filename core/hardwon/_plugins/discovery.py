@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pluggy
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn
-from hardwon._plugins import hookspecs
 from hardwon._plugins.runner import call_safely
-from hardwon._system.files import cached
+from hardwon._system.files import cached, file_version
+
+if TYPE_CHECKING:
+    import pluggy
 
 GROUP = "hardwon"
 
@@ -26,6 +26,7 @@ class Installed(NamedTuple):
     module: str
     package: str
     version: str
+    file: str
 
     @property
     def built_in(self) -> bool:
@@ -38,12 +39,12 @@ class Plugins:
     def __init__(self, cache: Path | None) -> None:
         self._cache = cache
         self._managers: dict[str, pluggy.PluginManager] = {}
+        self._paths: dict[str, dict[str, str]] = {}
 
     @cached_property
     def installed(self) -> list[Installed]:
-        if self._cache is None:
-            return _entry_points()
-        rows = cached(self._cache / "plugins.json", _sys_path_version(), _entry_points)
+        path = self._cache and self._cache / "plugins.json"
+        rows = cached(path, f"{Installed._fields} {_versions(sys.path)}", _entry_points)
         return [Installed(*row) for row in rows]
 
     def is_installed(self, name: str) -> bool:
@@ -53,6 +54,22 @@ class Plugins:
     def built_in(self, hook: str, warn: Warn) -> list[Any]:
         """Call a hook on the built-in plugins, and return the combined results."""
         return self.collect(hook, [each.name for each in self.installed if each.built_in], warn)
+
+    def built_in_paths(self, hook: str) -> dict[str, str]:
+        """Map the name of each built-in class or module from a hook to its import path.
+
+        This is cached, so that an agent's hook imports neither pluggy nor what it does not use.
+        """
+        own = [each for each in self.installed if each.built_in]
+
+        def compute() -> dict[str, str]:
+            found = (each for plugin in own for each in self.ask(plugin.name, hook))
+            return {each.name: _import_path(each) for each in found}
+
+        if hook not in self._paths:
+            key = _versions([*sys.path, *(each.file for each in own)])
+            self._paths[hook] = cached(self._cache and self._cache / f"{hook}.json", key, compute)
+        return self._paths[hook]
 
     def collect(
         self, hook: str, names: Iterable[str], warn: Warn, timeout: float | None = None
@@ -68,7 +85,9 @@ class Plugins:
 
     def ask(self, name: str, hook: str, timeout: float | None = None) -> list[Any]:
         """Call a hook, such as `learners`, on one plugin and return its results."""
-        required = hookspecs.REQUIRED_ATTRIBUTES[hook]
+        from hardwon._plugins.hookspecs import REQUIRED_ATTRIBUTES
+
+        required = REQUIRED_ATTRIBUTES[hook]
 
         def call() -> list[Any]:
             answers = getattr(self._manager(name).hook, f"hardwon_{hook}")()
@@ -88,7 +107,11 @@ class Plugins:
             if not caller.has_spec()
         ]
 
-    def _manager(self, name: str) -> pluggy.PluginManager:
+    def _manager(self, name: str) -> "pluggy.PluginManager":
+        import pluggy
+
+        from hardwon._plugins import hookspecs
+
         # One manager a plugin, since pluggy ends a whole call at the first exception.
         if name not in self._managers:
             manager = pluggy.PluginManager(GROUP)
@@ -112,20 +135,38 @@ class Plugins:
         return _load_named(name)
 
 
-def _sys_path_version() -> str:
-    """Return a cache key that changes when a package is installed or removed."""
+def import_object(path: str) -> Any:
+    """Import `package.module` or `package.module:name`."""
+    module, _, name = path.partition(":")
+    return (
+        getattr(importlib.import_module(module), name) if name else importlib.import_module(module)
+    )
+
+
+def _import_path(value: Any) -> str:
+    return f"{value.__module__}:{value.__name__}" if isinstance(value, type) else value.__name__
+
+
+def _versions(paths: Iterable[str]) -> str:
+    """Return a cache key for files or folders. Installing a package changes its folder's."""
     stamps = []
-    for folder in sys.path:
+    for path in paths:
         with contextlib.suppress(OSError):
-            stamps.append(f"{folder}:{os.stat(folder).st_mtime_ns}")
+            stamps.append(f"{path}:{file_version(os.stat(path))}")
     return "\n".join(stamps)
 
 
 def _entry_points() -> list[Installed]:
     from importlib.metadata import entry_points
+    from importlib.util import find_spec
 
-    found = entry_points(group=GROUP)
-    return sorted(Installed(e.name, e.value, e.dist.name, e.dist.version) for e in found if e.dist)
+    rows = []
+    for each in entry_points(group=GROUP):
+        if dist := each.dist:
+            spec = find_spec(each.value) if dist.name == "hardwon" else None
+            file = (spec and spec.origin) or ""
+            rows.append(Installed(each.name, each.value, dist.name, dist.version, file))
+    return sorted(rows)
 
 
 def _load_named(name: str) -> object:

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 from hardwon._base.errors import Warn
+from hardwon._base.value import replace
 from hardwon._model.parse import mint_id
 from hardwon._model.record import Record
 from hardwon._plugins.runner import Call, safe_message
@@ -44,7 +44,7 @@ class ProviderHandle:
         """Return a call's result. The deadline is `at_least` seconds or more after `since`."""
         return call.result()
 
-    def call_patiently(self, use: Callable[[Any], T], seconds: float) -> T:
+    def call_with_min_timeout(self, use: Callable[[Any], T], seconds: float) -> T:
         """Return `use(provider)`, allowing it at least `seconds`."""
         return self.result(self.start(use), time.monotonic(), seconds)
 
@@ -69,9 +69,9 @@ class ProviderHandle:
 
 def as_external(record: Record, provider: str, location: str, warn: Warn) -> Record:
     """Validate and redact a third party's record, so that it cannot pass for a reviewed one."""
-    from hardwon._model.scrub import scrub
+    from hardwon._model.redact_record import redact_record
 
-    checked = scrub(expect_record(record).stored(), f'provider "{provider}"', warn)
+    checked = redact_record(expect_record(record).stored(), f'provider "{provider}"', warn)
     return replace(
         checked,
         id=checked.id or mint_id(checked.title, checked.digest),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
 from hardwon._model.record import LOCAL
 from hardwon._plugins.config import Config, ProviderEntry, load_config
-from hardwon._plugins.discovery import Plugins
+from hardwon._plugins.discovery import Plugins, import_object
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import History, Listing, MemoryProvider, Searching
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, default_timeout
@@ -65,20 +65,20 @@ class Registry:
         found = self.plugins.collect(hook, names, warn, timeout or DEFAULT_TIMEOUT)
         return [(each, timeout or default_timeout(each) or DEFAULT_TIMEOUT) for each in found]
 
-    def built_in_objects(self, hook: str, warn: Warn) -> list[tuple[Any, float | None]]:
-        """Like `configured_objects`, for hardwon's own plugins, which need no deadline."""
-        return [(each, None) for each in self.plugins.built_in(hook, warn)]
-
     def render(self, result: Recall | Report, format: str, *, terminal: bool = False) -> str:
         """Render a result. Import configured plugins only if the format is not built in."""
-        known = []
-        for source in (self.built_in_objects, self.configured_objects):
-            for renderer, timeout in source("renderers", self.warn):
-                if renderer.name == format:
-                    render = partial(_render, renderer, result, terminal)
-                    return call_safely(f'renderer "{format}"', render, timeout=timeout)
-                known.append(renderer.name)
-        raise UsageError(f'no format is named "{format}"; choose one of {", ".join(known)}')
+        paths = self.plugins.built_in_paths("renderers")
+        found: list[tuple[Any, float | None]] = (
+            [(import_object(paths[format]), None)]
+            if format in paths
+            else self.configured_objects("renderers", self.warn)
+        )
+        for renderer, timeout in found:
+            if renderer.name == format:
+                render = partial(_render, renderer, result, terminal)
+                return call_safely(f'renderer "{format}"', render, timeout=timeout)
+        known = ", ".join([*paths, *(renderer.name for renderer, _ in found)])
+        raise UsageError(f'no format is named "{format}"; choose one of {known}')
 
     # Providers
 
@@ -87,7 +87,7 @@ class Registry:
         """hardwon's own providers by name, including those that the config turns off."""
         with self._lock:
             if not self._built_in:
-                for cls in self.plugins.built_in("providers", self.warn):
+                for cls in map(import_object, self.plugins.built_in_paths("providers").values()):
                     instance = cls(self.workspace, None)
                     self._built_in[cls.name] = ProviderHandle(cls.name, instance, built_in=True)
             if LOCAL not in self._built_in:

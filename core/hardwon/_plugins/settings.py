@@ -7,7 +7,7 @@ from typing import Any
 
 from hardwon._base.errors import ProviderError, Warn
 from hardwon._model.redact import redact
-from hardwon._plugins.config import fold
+from hardwon._plugins.config import normalize_key
 
 REDACTED = "[REDACTED]"
 _SHORTEST_KEY = 6
@@ -15,7 +15,7 @@ _SHORTEST_KEY = 6
 
 def entry_timeout(raw: Mapping[str, Any]) -> float | None:
     """Return the `timeout` of a provider's config entry, in seconds, or None if unset."""
-    value = next((v for key, v in raw.items() if fold(key) == "timeout"), None)
+    value = next((v for key, v in raw.items() if normalize_key(key) == "timeout"), None)
     if value is None:
         return None
     try:
@@ -34,11 +34,15 @@ def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None,
     from hardwon._plugins.config_schema import unknown_key
 
     fields = model.model_fields if model else {}
-    known = {fold(name): field.alias or name for name, field in fields.items()}
-    known |= {fold(alias): alias for alias in known.values()}
-    values = {known.get(fold(key), key): v for key, v in raw.items() if fold(key) != "timeout"}
+    known = {normalize_key(name): field.alias or name for name, field in fields.items()}
+    known |= {normalize_key(alias): alias for alias in known.values()}
+    values = {
+        known.get(normalize_key(key), key): v
+        for key, v in raw.items()
+        if normalize_key(key) != "timeout"
+    }
     if not (model and model.model_config.get("extra") == "allow"):
-        for key in [key for key in values if fold(key) not in known]:
+        for key in [key for key in values if normalize_key(key) not in known]:
             warn(unknown_key(key, [*known.values(), "enabled", "timeout"]))
             del values[key]
     if timeout and "timeout" in known:
@@ -64,7 +68,7 @@ def key_variables(settings: Mapping[str, Any]) -> Iterator[str]:
             yield str(value)
 
 
-def without_keys(text: str, settings: Mapping[str, Any]) -> str:
+def redact_api_keys(text: str, settings: Mapping[str, Any]) -> str:
     """Redact the values of this provider's API key variables from `text`."""
     for variable in key_variables(settings):
         if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_KEY:
@@ -72,13 +76,13 @@ def without_keys(text: str, settings: Mapping[str, Any]) -> str:
     return text
 
 
-def shown(value: Any, key: str = "") -> Any:
+def redact_settings(value: Any, key: str = "") -> Any:
     """Return settings with their secrets redacted. A URL keeps its host and path."""
     if isinstance(value, Mapping):
-        return {name: shown(each, name) for name, each in value.items()}
+        return {name: redact_settings(each, name) for name, each in value.items()}
     if isinstance(value, list):
-        return [shown(each, key) for each in value]
-    if value and fold(key).endswith(("key", "password", "secret", "token")):
+        return [redact_settings(each, key) for each in value]
+    if value and normalize_key(key).endswith(("key", "password", "secret", "token")):
         return REDACTED
     if not isinstance(value, str):
         return value

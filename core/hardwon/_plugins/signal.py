@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from hardwon._base.errors import InputError, Warn
 from hardwon._base.text import decode, detect_encoding
-from hardwon._model.record import Record, Value
+from hardwon._base.value import Value
+from hardwon._model.record import Record
 from hardwon._system.files import MEGABYTE, read_text
 from hardwon._system.workspace import Workspace
 
@@ -95,7 +95,6 @@ class Signal:
         return Signal(path, self.workspace, self.warn)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Proposal(Value):
     """A lesson that a learner found.
 

@@ -1,10 +1,9 @@
 """Cutting a recall down to a number of bytes."""
 
-import bisect
 from collections.abc import Callable
-from dataclasses import replace
 
 from hardwon._base.text import shorten
+from hardwon._base.value import replace
 from hardwon._model.results import Hit, Recall
 
 # Bodies are cut to these lengths in turn. The last resort is only for fitting a single hit.
@@ -23,6 +22,8 @@ def fit(recall: Recall, budget: int, render: Callable[[Recall], str]) -> Recall:
 
     if not too_long(recall):
         return recall
+    import bisect
+
     total = len(recall.hits) + len(recall.external)
     for length in _BODY_LENGTHS:
         if not too_long(whole := _truncate(recall, total, length)):

@@ -1,14 +1,11 @@
 """Find the records that match a query, and note how each one matches."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon._model.areas import areas_of
 from hardwon._model.matching import ancestors, matches, route_matches
 from hardwon._model.results import Query
 from hardwon._recall.terms import symbols, terms
@@ -40,18 +37,18 @@ class Term:
     def __init__(self, word: str, index: Index, size: int) -> None:
         self._index = index
         self.word = word
-        self.rows = index.holding(word)
+        self.rows = index.rows_containing(word)
         self.generic = is_generic(word)
         self.rarity = rarity(len(self.rows), size)
         self.weight = self.rarity * (_GENERIC_WEIGHT if self.generic else 1)
 
     @cached_property
     def in_title(self) -> set[int]:
-        return set(self._index.holding(self.word, "title") if self.rows else ())
+        return set(self._index.rows_containing(self.word, "title") if self.rows else ())
 
     @cached_property
     def in_paths(self) -> set[int]:
-        return set(self._index.holding(self.word, "paths") if self.rows else ())
+        return set(self._index.rows_containing(self.word, "paths") if self.rows else ())
 
 
 class Candidate:
@@ -132,7 +129,7 @@ def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]
     """Yield each name in the changed lines that few records mention, with those records' rows."""
     few = max(5, index.size // 200)
     for word, name in symbols(code).items():
-        if 0 < len(rows := index.holding(word, "title body")) <= few:
+        if 0 < len(rows := index.rows_containing(word, "title body")) <= few:
             yield name, rows
 
 
@@ -153,21 +150,23 @@ def _pattern_matches(
     for path in files:
         for folder in ancestors(path):
             below[folder].append(path)
-    for root, pattern, rows in index.filed(kind, below):
+    for root, pattern, rows in index.facet_rows(kind, below):
         covered = (path for path in below[root] if matches(pattern, path))
         yield from ((Match(kind, path, pattern), rows) for path in covered)
 
 
 def _inclusions(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
     yield from _pattern_matches(index, "file", query.files)
-    for path, anchor, rows in index.filed("anchor", query.files):
+    for path, anchor, rows in index.facet_rows("anchor", query.files):
         yield Match("anchor", path, anchor), rows
     # Finding a path's area compiles many patterns, so it waits until a record has an area.
-    if by_area := index.filed("area", [""]) if query.files else ():
+    if by_area := index.facet_rows("area", [""]) if query.files else ():
+        from hardwon._model.areas import areas_of
+
         rows_of = {area: rows for _, area, rows in by_area}
         for path in query.files:
             known = (area for area in areas_of(path, areas) if area in rows_of)
             yield from ((Match("area", path, area), rows_of[area]) for area in known)
-    for _, route, rows in index.filed("route", [""]) if query.routes else ():
+    for _, route, rows in index.facet_rows("route", [""]) if query.routes else ():
         covered = (each for each in query.routes if route_matches(route, each))
         yield from ((Match("route", each, route), rows) for each in covered)

@@ -1,11 +1,11 @@
 """Deciding whether a failure card still counts, now that its files may have changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from hardwon._anchors.checker import Checker
 from hardwon._anchors.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, signature
+from hardwon._base.value import replace
 from hardwon._model.areas import areas_of
 from hardwon._model.matching import anchor_path, matches
 from hardwon._model.record import Record

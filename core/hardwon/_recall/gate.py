@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 
 from hardwon._base.time import seconds
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 from hardwon._store.index import Entry, Index
 

@@ -1,8 +1,8 @@
 """The one recall path, for lessons, commits and external records alike."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
+from hardwon._base.value import replace
 from hardwon._model.results import Hit, Query, Suppressed
 from hardwon._recall.candidates import Areas, Candidate, Match, Term, find_candidates
 from hardwon._recall.gate import SHADOWED, Gate
@@ -81,7 +81,7 @@ class Ranking:
     def explain(self, shown: Sequence[Hit]) -> Iterator[Suppressed]:
         """Yield the reason why each other matching record is not among the hits."""
         inactive = self._index.inactive()
-        others = Index.of(inactive)
+        others = Index.in_memory(inactive)
         found = find_candidates(others, self._query, self._areas).candidates
         others.db.close()
         matching = {candidate.entry.id for candidate in found}

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 
 from hardwon._base.errors import Warn
+from hardwon._base.value import replace
 from hardwon._model.results import Query
 from hardwon._system.workspace import Workspace
 

@@ -1,7 +1,5 @@
 """Sort candidates by a weighted score. The same records and query always give the same order."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter, defaultdict
@@ -15,7 +13,7 @@ from hardwon._recall.candidates import Candidate, Match, Search, Term, rarity
 from hardwon._recall.terms import terms
 from hardwon._recall.vocabulary import is_generic
 from hardwon._store.index import Index
-from hardwon._store.words import neighbourhoods, words
+from hardwon._store.words import proximity_keys, words
 
 Scores = dict[int, float]
 
@@ -199,7 +197,9 @@ def _scope_scores(query: Query, candidates: list[Candidate], size: int, weights:
 
 def _neighbour_scores(index: Index, query: Query, weights: Weights) -> Scores:
     """Score the records about a file next to a changed one. This adds no candidates."""
-    filed = index.filed("near", {near for path in query.files for near in neighbourhoods(path)})
+    filed = index.facet_rows(
+        "near", {near for path in query.files for near in proximity_keys(path)}
+    )
     scores: Scores = {}
     for _, _, rows in sorted(filed, key=lambda facet: -len(facet[2])):
         scores |= dict.fromkeys(rows, weights.neighbour * rarity(len(rows), index.size))

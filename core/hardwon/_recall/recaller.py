@@ -2,10 +2,10 @@
 
 import contextlib
 from collections.abc import Collection
-from dataclasses import replace
 
 from hardwon._anchors.checker import Checker
 from hardwon._base.errors import Warn
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._recall.candidates import Areas

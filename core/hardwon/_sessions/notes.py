@@ -1,17 +1,17 @@
 """Writes that need no review: team notes, and lines appended to instruction files."""
 
 import builtins
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from hardwon._base.errors import InputError, UsageError
 from hardwon._base.text import one_line, printable
 from hardwon._base.time import seconds
+from hardwon._base.value import replace
 from hardwon._model.parse import mint_id
 from hardwon._model.record import Record
 from hardwon._model.redact import redact
-from hardwon._model.scrub import scrub
+from hardwon._model.redact_record import redact_record
 from hardwon._plugins.protocols import InstructionSource
 from hardwon._recall.recaller import Recaller
 from hardwon._store.index import Index
@@ -34,7 +34,7 @@ class Notes:
         origin = {"creator": author or store.workspace.user}
         values = {"type": TEAM_NOTE, "body": _require_text(text), "created": now, "origin": origin}
         try:
-            note = scrub(values, "team note", store.warn, strict=True)
+            note = redact_record(values, "team note", store.warn, strict=True)
         except InputError as error:
             raise UsageError(str(error)) from None
         note = replace(note, id=mint_id(note.title, note.stored()), tier="project")

@@ -1,10 +1,10 @@
 """Composing the prefix: the context that a session starts with, before its task is known."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from hardwon._base.text import one_line, shorten
 from hardwon._base.time import seconds
+from hardwon._base.value import replace
 from hardwon._model.record import Record, is_severe, severity_rank
 from hardwon._model.results import Hit, Recall
 from hardwon._recall.recaller import Recaller

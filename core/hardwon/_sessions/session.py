@@ -5,10 +5,10 @@ import os
 import threading
 import time
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 from hardwon._base.errors import UsageError
+from hardwon._base.value import replace
 from hardwon._model.matching import anchor_path, matches
 from hardwon._model.record import LOCAL, Record
 from hardwon._model.results import Hit, Query, Recall

@@ -11,7 +11,7 @@ from hardwon._base.text import printable
 from hardwon._base.time import seconds
 from hardwon._model.matching import anchor_path, pattern_roots
 from hardwon._model.record import LOCAL, TIERS, Record
-from hardwon._store.words import neighbourhoods, words
+from hardwon._store.words import proximity_keys, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 1
@@ -69,13 +69,13 @@ class Index:
         self._data_version = None
 
     @classmethod
-    def of(cls, records: Iterable[Record] = ()) -> Self:
+    def in_memory(cls, records: Iterable[Record] = ()) -> Self:
         """Build an in-memory index in which the records are searchable whatever their status."""
         index = cls(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
         index.create()
         for record in records:
             index.add(record, record.id, searchable=True)
-        index.settle()
+        index.update_derived()
         return index
 
     def create(self) -> None:
@@ -138,7 +138,7 @@ class Index:
         for table in ("records", "sources", "problems"):
             self.db.execute(f"DELETE FROM {table} {source}", (provider, key))
 
-    def settle(self) -> None:
+    def update_derived(self) -> None:
         """Recompute shadowing, id clashes and totals. Call this after a batch of changes."""
         self._entries.clear()
         self.db.execute("UPDATE records SET shadowed = 0 WHERE shadowed")
@@ -160,10 +160,10 @@ class Index:
                     self.db.execute("UPDATE records SET shadowed = 1 WHERE row = ?", (row,))
         self.set_meta("clashes", clashes)
         self.set_meta("conditional", [row for (row,) in self.db.execute(_CONDITIONAL)])
-        self.count()
+        self.update_totals()
 
-    def count(self) -> None:
-        """Update `size` and `newest`. This can replace `settle` after adding only unique ids."""
+    def update_totals(self) -> None:
+        """Update `size` and `newest`. After adding only new ids, nothing more is needed."""
         query = "SELECT count(*), max(created) FROM records WHERE status = ? AND NOT shadowed"
         self.set_meta("totals", self.db.execute(query, ("approved",)).fetchone())
 
@@ -236,7 +236,7 @@ class Index:
             known |= {entry.row: entry for entry in found}
         return [known[row] for row in rows]
 
-    def holding(self, term: str, columns: str = "") -> list[int]:
+    def rows_containing(self, term: str, columns: str = "") -> list[int]:
         """Return the rows that contain any form of a word, optionally only in `columns`."""
         query = "SELECT json_group_array(rowid) FROM text WHERE text MATCH ?"
         wanted = f'{{{columns}}}: "{term}"' if columns else f'"{term}"'
@@ -250,7 +250,7 @@ class Index:
             query, values = f"{query} AND +rowid {_IN_JSON_LIST}", [*values, json.dumps(rows)]
         return dict(self.db.execute(query, values)) if terms else {}
 
-    def filed(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, list[int]]]:
+    def facet_rows(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, list[int]]]:
         """Return `(key, value, rows)` for each facet of this kind under one of `keys`."""
         found = self.db.execute(
             "SELECT key, value, json_group_array(row) FROM facets"
@@ -260,8 +260,8 @@ class Index:
         return [(key, value, json.loads(rows)) for key, value, rows in found]
 
     def facets(self, kind: str, keys: Iterable[str]) -> list[tuple[str, str, Entry]]:
-        """Like `filed`, but return one `(key, value, entry)` for each row."""
-        filed = self.filed(kind, keys)
+        """Like `facet_rows`, but return one `(key, value, entry)` for each row."""
+        filed = self.facet_rows(kind, keys)
         return [(key, value, each) for key, value, rows in filed for each in self.entries(rows)]
 
     def _sorted_records(self, where: str, *values: object) -> list[Record]:
@@ -298,7 +298,7 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
         yield from ((kind, root, glob) for root in pattern_roots(glob))
     yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
     paths = [*(f for f in _included(record) if "*" not in f), *map(anchor_path, record.anchors)]
-    yield from {("near", near, "") for path in paths for near in neighbourhoods(path)}
+    yield from {("near", near, "") for path in paths for near in proximity_keys(path)}
     yield from (("area", "", area) for area in record.areas)
     yield from (("tag", tag.lower(), tag) for tag in record.tags)
     yield from (("route", "", route) for route in record.routes)

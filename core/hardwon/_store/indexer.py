@@ -68,7 +68,9 @@ class Indexer:
                     warn(f"{self.path}: the index was corrupt ({error}), and has been rebuilt")
                     self._delete_files()
             try:
-                self._fallback = self._fallback or (copy(self._disk) if self._disk else Index.of())
+                self._fallback = self._fallback or (
+                    copy(self._disk) if self._disk else Index.in_memory()
+                )
                 return refresh_and_use(self._fallback)
             except sqlite3.DatabaseError as error:
                 raise StoreError(
@@ -109,7 +111,7 @@ class Indexer:
 
 def copy(index: Index) -> Index:
     """Return an in-memory copy of the index, or an empty index if it cannot be read."""
-    duplicate = Index.of()
+    duplicate = Index.in_memory()
 
     def give_up_if_locked(status: int, _remaining: int, _total: int) -> None:
         if status in _BUSY:
@@ -120,7 +122,7 @@ def copy(index: Index) -> Index:
         duplicate.meta("stamp")
     except sqlite3.DatabaseError:
         duplicate.db.close()
-        return Index.of()
+        return Index.in_memory()
     return duplicate
 
 
@@ -141,7 +143,7 @@ def refresh(
         if index.meta("stamp") != before:  # Another process went first, and may have seen more.
             scans = _scan(providers, warn)
         complete = _update(index, providers, scans, progress, deadline or math.inf)
-        index.settle()
+        index.update_derived()
         index.set_meta("stamp", _checksum(scans) if complete else None)
     return complete
 

@@ -2,11 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TypeVar
 
 from hardwon._base.errors import NotFoundError, UsageError, Warn
 from hardwon._base.hashes import short_hash
+from hardwon._base.value import replace
 from hardwon._model.record import LOCAL, Record
 from hardwon._plugins.registry import Registry
 from hardwon._store.index import Index

@@ -30,7 +30,7 @@ def words(text: str, *, singles: bool = True) -> list[str]:
     return found
 
 
-def neighbourhoods(path: str) -> tuple[str, str]:
+def proximity_keys(path: str) -> tuple[str, str]:
     """Return the keys that relate files: the folder, and the stem (`a` for `test_a.py`)."""
     folder, _, name = path.strip("/").rpartition("/")
     stem = name.lstrip(".").partition(".")[0].lower().removeprefix("test_")

@@ -72,8 +72,10 @@ def write_atomic(path: Path, content: str | bytes, *, durable: bool = True) -> N
         ) from error
 
 
-def cached(path: Path, key: str, compute: Callable[[], Any]) -> Any:
+def cached(path: Path | None, key: str, compute: Callable[[], Any]) -> Any:
     """Return the value cached at `path` if its `key` matches. Otherwise compute and cache it."""
+    if path is None:
+        return compute()
     key = f"{__version__}:{key}"
     with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
         kept = json.loads(path.read_bytes())

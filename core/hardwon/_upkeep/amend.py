@@ -2,13 +2,13 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from hardwon._anchors.anchor import Anchor
 from hardwon._anchors.findings import STALE, Finding
 from hardwon._anchors.fingerprint import Fingerprint, fingerprint_anchor
 from hardwon._anchors.working_tree import WorkingTree
 from hardwon._base.errors import InputError, ignore_warning
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 
 

@@ -5,12 +5,12 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from hardwon._base.errors import HardwonError, InputError, Warn
 from hardwon._base.text import count
+from hardwon._base.value import replace
 from hardwon._model.record import Record
 from hardwon._plugins.protocols import SignalLearner
 from hardwon._plugins.runner import call_safely
@@ -54,7 +54,7 @@ class InputReader:
         self._store, self._warn = store, warn
         self._listed_formats = False
         self.pins: list[tuple[str, str]] = []
-        own = store.registry.built_in_objects("learners", warn)
+        own = [(each, None) for each in store.registry.plugins.built_in("learners", warn)]
         others = store.registry.configured_objects("learners", warn)
         self._learners: list[tuple[SignalLearner, float | None]] = [
             pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim

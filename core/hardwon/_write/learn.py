@@ -13,7 +13,7 @@ from hardwon._model.lifecycle import advance, proposed
 from hardwon._model.parse import mint_id
 from hardwon._model.record import HUMAN_APPROVED, LOCAL, TIERS, Record, severity_rank
 from hardwon._model.redact import redact
-from hardwon._model.scrub import scrub
+from hardwon._model.redact_record import redact_record
 from hardwon._plugins.signal import Proposal
 from hardwon._store.store import Store
 from hardwon._write.intake import Extracted, Input, InputReader
@@ -163,7 +163,7 @@ def _validated(
 ) -> Iterable[tuple[Extracted, Record]]:
     for found in lessons:
         try:
-            record = scrub(found.proposal.record.stored(), found.source, warn)
+            record = redact_record(found.proposal.record.stored(), found.source, warn)
         except InputError as error:
             warn(str(error))
             failed.append(found.source)

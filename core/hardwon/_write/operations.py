@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from hardwon._anchors.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, is_readable, signature
 from hardwon._base.errors import InputError, LifecycleError, UsageError
 from hardwon._base.time import after, now
+from hardwon._base.value import replace
 from hardwon._model.areas import AREAS
-from hardwon._model.lifecycle import advance, allowed, noted, proposed
+from hardwon._model.lifecycle import advance, allowed, append_step, proposed
 from hardwon._model.matching import ancestors, anchor_path
 from hardwon._model.parse import mint_id
 from hardwon._model.record import AGENT_WRITTEN, LOCAL, TIERS, Record
-from hardwon._model.scrub import scrub
+from hardwon._model.redact_record import redact_record
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
@@ -44,7 +44,7 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
         "branch": values["origin"].get("branch") or workspace.branch,
     }
     try:
-        record = scrub(values | {"created": now()}, "remember", store.warn, strict=True)
+        record = redact_record(values | {"created": now()}, "remember", store.warn, strict=True)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
     for area in sorted(set(record.areas) - {*AREAS, *store.registry.config.areas}):
@@ -167,9 +167,11 @@ def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
         raise UsageError(f"{fixed[0]} cannot be edited; use the review steps")
     with writer.locked():
         old = writer.store.find(id)
-        new = scrub({**old.stored(), **changes}, old.id, writer.store.warn, strict=True)
+        new = redact_record({**old.stored(), **changes}, old.id, writer.store.warn, strict=True)
         tier = old.tier if old.tier in TIERS else "private"
-        review = noted(old.review, "edit", writer.store.workspace.user) if old.review else None
+        review = (
+            append_step(old.review, "edit", writer.store.workspace.user) if old.review else None
+        )
         return writer.save(replace(new, review=review, tier=tier), replacing=old)
 
 

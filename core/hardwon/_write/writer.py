@@ -1,10 +1,9 @@
 """The last steps of every write: redact, fingerprint and save, under one lock."""
 
-from dataclasses import replace
-
 from hardwon._anchors.checker import Checker
+from hardwon._base.value import replace
 from hardwon._model.record import Record
-from hardwon._model.scrub import scrub
+from hardwon._model.redact_record import redact_record
 from hardwon._store.store import Store
 from hardwon._system.lock import Lock
 
@@ -23,7 +22,7 @@ class Writer:
     def save(self, record: Record, *, replacing: Record | None = None) -> Record:
         """Redact a record, fingerprint its anchors, and write it in place of `replacing`."""
         warn = self.store.warn
-        clean = scrub(record.stored(), record.location or record.id, warn)
+        clean = redact_record(record.stored(), record.location or record.id, warn)
         if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
         clean = self.checker.with_fingerprints(clean, warn)

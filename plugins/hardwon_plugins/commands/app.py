@@ -1,4 +1,4 @@
-"""The `hardwon` command. Its subcommands come from plugins, and the built-in ones from `table`."""
+"""The `hardwon` command. Its subcommands come from plugins, and the built-in ones from `plugin`."""
 
 import click
 

@@ -6,6 +6,8 @@ import re
 from hardwon import Recall
 from hardwon.plugin import Report, printable
 
+name = "json"
+
 
 def render(result: Recall | Report) -> str:
     return dumps(result.to_json(), indent=2) + "\n"

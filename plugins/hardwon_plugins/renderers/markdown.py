@@ -7,6 +7,8 @@ from hardwon import Hit, Recall
 from hardwon.plugin import Report, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
+name = "markdown"
+
 # Workflows find their comment by this, and learners skip any text that contains it.
 MARKER = "<!-- hardwon-report -->"
 

@@ -10,6 +10,8 @@ from hardwon.plugin import Report, anchor_path, printable
 from hardwon_plugins.renderers import wording
 from hardwon_plugins.renderers.json import dumps
 
+name = "sarif"
+
 _RULE = {
     "id": "memory-context",
     "name": "MemoryContext",

@@ -306,6 +306,9 @@ def test_a_tail_on_a_current_index_imports_nothing_heavy(repo, memory):
     tail = "memory.session('s', instructions=False).tail('a task', files='a/b.py')"
     code = f"import sys; assert {tail}; print(sorted({heavy} & set(sys.modules)))"
     assert printed(in_process(repo, code)) == "[]\n"
+    # That run has cached the plugins for its own import path.
+    again = code.replace("'s'", "'t'").replace("'yaml'", "'pluggy', 'inspect'")
+    assert printed(in_process(repo, again)) == "[]\n"
 
 
 def test_no_file_can_close_its_frame(repo, memory):

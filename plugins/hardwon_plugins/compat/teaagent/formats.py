@@ -124,7 +124,7 @@ def _json_values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object
 
 
 def _redacted(value: Any) -> Any:
-    # Not `redact_values`, which takes the hash under `test_signature_src/token` for a secret.
+    # Keys are not considered: the hash under `test_signature_src/token` is no secret.
     if isinstance(value, dict):
         return {key: _redacted(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -12,6 +12,8 @@ from hardwon.plugin import Report, printable
 from hardwon_plugins.renderers import wording
 from hardwon_plugins.renderers.json import dumps
 
+name = "html"
+
 
 def render(result: Recall | Report) -> str:
     if isinstance(result, Recall):

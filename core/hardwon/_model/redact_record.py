@@ -11,7 +11,9 @@ from hardwon._model.redact import redact
 _HASH_KEYS = ("fingerprints", "digest")
 
 
-def scrub(values: Mapping[str, Any], name: str, warn: Warn, *, strict: bool = False) -> Record:
+def redact_record(
+    values: Mapping[str, Any], name: str, warn: Warn, *, strict: bool = False
+) -> Record:
     """Redact and validate a record. A bad field raises if `strict`, and else is left unset.
 
     Redaction comes first, so no title or id is ever cut from the middle of a secret.
@@ -24,11 +26,6 @@ def scrub(values: Mapping[str, Any], name: str, warn: Warn, *, strict: bool = Fa
     if kinds:
         warn(f'{name}: redacted {", ".join(sorted(kinds))} from "{record.title}"')
     return record
-
-
-def redact_values(value: Any) -> Any:
-    """Return parsed JSON or YAML with the secrets removed from every string in it."""
-    return _redact(value, set())
 
 
 def _redact(value: Any, kinds: set[str], key: str = "") -> Any:

@@ -1,11 +1,6 @@
 """The built-in commands. Each one's module is imported only when the command is used."""
 
-from typing import TYPE_CHECKING
-
 from hardwon.plugin import hookimpl
-
-if TYPE_CHECKING:
-    import click
 
 # Section of --help, then command, then the module that defines it under that name.
 _SECTIONS = {
@@ -41,8 +36,8 @@ _CODEDECAY_ALIASES = ("memory", "memory-import", "memory-learn")
 
 
 @hookimpl
-def hardwon_commands() -> "list[click.Command]":
-    from hardwon.cli import LazyCommand
+def hardwon_commands() -> list[object]:
+    from hardwon.cli import LazyCommand  # Every hook call loads this module, and click is slow.
 
     listed = [
         LazyCommand(name, f"{__package__}.{module}", section=section)

@@ -1,0 +1,21 @@
+"""Registers the built-in providers."""
+
+from hardwon.plugin import hookimpl
+from hardwon_plugins.compat.codedecay.provider import CodeDecayProvider
+from hardwon_plugins.compat.reasonix.provider import ClaudeFactsProvider, ReasonixProvider
+from hardwon_plugins.compat.teaagent.provider import TeaAgentProvider
+from hardwon_plugins.sources.history import HistoryProvider
+from hardwon_plugins.sources.instructions import InstructionsProvider
+
+
+@hookimpl
+def hardwon_providers() -> list[type]:
+
+    return [
+        CodeDecayProvider,
+        TeaAgentProvider,
+        ReasonixProvider,
+        ClaudeFactsProvider,
+        InstructionsProvider,
+        HistoryProvider,
+    ]
