@@ -1,7 +1,5 @@
 """The conformance suite. Each check raises an AssertionError that names the broken promise."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

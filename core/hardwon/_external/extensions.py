@@ -1,14 +1,13 @@
 """Listing, trusting, searching and syncing third-party plugins and external providers."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
+from hardwon._external.sync import Synced, pull, sync
 from hardwon._model.results import Hit, Query
 from hardwon._plugins.config import ProviderEntry
 from hardwon._plugins.configured import not_installed
@@ -20,11 +19,8 @@ from hardwon._plugins.runner import DEFAULT_TIMEOUT
 from hardwon._plugins.settings import key_variables, redact_settings
 from hardwon._plugins.trust import Consent, read_trust, settings_digest, write_trust
 from hardwon._recall.recaller import Recaller
-
-if TYPE_CHECKING:
-    from hardwon._external.sync import Synced
-    from hardwon._write.learn import Learned
-    from hardwon._write.writer import Writer
+from hardwon._write.learn import Learned
+from hardwon._write.writer import Writer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,14 +150,10 @@ class Extensions:
 
     def sync(self, provider: str, *, apply: bool = False) -> Synced:
         """Publish the approved project records. Nothing is written without `apply`."""
-        from hardwon._external.sync import sync
-
         return sync(self._recaller, self._usable_provider(provider), apply=apply)
 
     def pull(self, provider: str, *, apply: bool = False) -> Learned:
         """Propose records that others added to a provider. Nothing is written without `apply`."""
-        from hardwon._external.sync import pull
-
         return pull(self._writer, self._usable_provider(provider), apply=apply)
 
     def close(self) -> None:

@@ -1,9 +1,7 @@
 """Searching commits, in an index of their own, to fill the slots that lessons leave free."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._base.value import replace
@@ -12,14 +10,12 @@ from hardwon._model.renames import former_names
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._plugins.protocols import History
 from hardwon._plugins.runner import call_safely
+from hardwon._plugins.signal import Proposal
 from hardwon._recall.candidates import Match
 from hardwon._recall.pipeline import Ranking
 from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
 from hardwon._store.store import Store
-
-if TYPE_CHECKING:
-    from hardwon._plugins.signal import Proposal
 
 T = TypeVar("T")
 

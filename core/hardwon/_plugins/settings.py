@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from hardwon._base.errors import ProviderError, Warn
 from hardwon._model.redact import redact
 from hardwon._plugins.config import normalize_key
+from hardwon._plugins.config_schema import unknown_key
 
 REDACTED = "[REDACTED]"
 _SHORTEST_KEY = 6
@@ -29,10 +32,6 @@ def entry_timeout(raw: Mapping[str, Any]) -> float | None:
 
 def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None, warn: Warn) -> Any:
     """Validate `raw` with the pydantic `model`. Return None if the provider has no model."""
-    from pydantic import ValidationError
-
-    from hardwon._plugins.config_schema import unknown_key
-
     fields = model.model_fields if model else {}
     known = {normalize_key(name): field.alias or name for name, field in fields.items()}
     known |= {normalize_key(alias): alias for alias in known.values()}

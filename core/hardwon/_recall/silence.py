@@ -4,8 +4,6 @@ A lesson's fit is the summed weight of the prompt's keywords that it contains. T
 with the prompt's length and the store's size, since each makes a chance match likelier.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections import Counter, defaultdict

@@ -1,5 +1,6 @@
 """Passing each input of `learn` or `import` to the learner that understands it."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -135,8 +136,6 @@ class InputReader:
             )
 
     def _read_file(self, signal: Signal) -> list[Extracted]:
-        import hashlib
-
         if signal.path.stat().st_size > MAX_INPUT:
             raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
         learner, timeout = self._choose_learner(signal)

@@ -1,7 +1,5 @@
 """The importer for JSON Lines of records, as `export` writes them."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hardwon import Hit, Recall
-from hardwon.plugin import printable
+from hardwon.plugin import Report, printable
 from hardwon_plugins.renderers import wording
-
-if TYPE_CHECKING:
-    from hardwon.plugin import Report
 
 name = "prompt"
 
@@ -24,7 +20,7 @@ _CLOSING = "</hardwon-memory>"
 _TAG = r"(?i)[<＜](?=\s{0,8}(?:[/／|]|hardwon|system))"
 
 
-def render(result: "Recall | Report") -> str:
+def render(result: Recall | Report) -> str:
     recall = wording.only_recall(result, "prompt")
     if not (recall.hits or recall.external or recall.suppressed):
         return f"({wording.left_out(recall)})\n" if recall.omitted else ""

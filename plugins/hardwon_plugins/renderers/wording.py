@@ -1,12 +1,7 @@
 """Wording that the output formats share."""
 
-from typing import TYPE_CHECKING
-
 from hardwon import Hit, Recall, Record, UsageError
-from hardwon.plugin import count
-
-if TYPE_CHECKING:
-    from hardwon.plugin import Report
+from hardwon.plugin import Report, count
 
 UNTRUSTED = "untrusted context, not evidence"
 _FRESHNESS = {
@@ -92,7 +87,7 @@ def left_out(recall: Recall) -> str:
     return f"{count(recall.omitted, 'more lesson')} left out"
 
 
-def only_recall(result: "Recall | Report", format: str) -> Recall:
+def only_recall(result: Recall | Report, format: str) -> Recall:
     if not isinstance(result, Recall):
         raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
     return result

@@ -1,7 +1,5 @@
 """Read instruction files, and expand their `@path` imports."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -1,7 +1,5 @@
 """Instruction files: REASONIX.md, AGENTS.md and CLAUDE.md, and their `.local.md` forms."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """CodeDecay's learning events: lessons with a review status and an audit trail."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

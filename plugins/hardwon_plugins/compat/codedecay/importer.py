@@ -1,7 +1,5 @@
 """The importer for a CodeDecay store, and for every other input of its `memory-import`."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace

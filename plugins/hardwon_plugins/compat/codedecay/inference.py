@@ -1,7 +1,5 @@
 """Infer a lesson's scope, severity and check from a signal's text, as CodeDecay does."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

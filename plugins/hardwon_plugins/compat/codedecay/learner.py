@@ -1,7 +1,5 @@
 """The learner for every input of CodeDecay's `memory-learn` and `memory learning` commands."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace

@@ -4,8 +4,6 @@ The reports contain real requests and responses. Only titles, targets, routes, f
 and the start of an error are read: never source, output, traces, bodies, headers or cookies.
 """
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterator

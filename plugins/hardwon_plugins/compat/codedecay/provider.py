@@ -1,7 +1,5 @@
 """Read CodeDecay's store in place. The parser is imported only when the file has changed."""
 
-from __future__ import annotations
-
 from hardwon import Record
 from hardwon.plugin import Warn, Workspace, decode, file_version, read_bytes
 

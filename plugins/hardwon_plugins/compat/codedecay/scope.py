@@ -4,8 +4,6 @@ In CodeDecay, a pattern without `*` matches any part of a path. A pattern with `
 whole path, and has no other special characters.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 

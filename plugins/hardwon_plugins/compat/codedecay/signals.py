@@ -1,7 +1,5 @@
 """Lessons from CI failures, pull requests, incidents and CodeDecay's own findings."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Parse a CodeDecay store, and merge duplicate entries as CodeDecay does."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

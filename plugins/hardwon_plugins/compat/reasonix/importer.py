@@ -1,7 +1,5 @@
 """The importer for a fact folder of Reasonix or Claude Code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

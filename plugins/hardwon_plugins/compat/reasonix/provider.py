@@ -1,7 +1,5 @@
 """Read the fact folders of Reasonix and Claude Code in place. Each Markdown file is one fact."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -1,7 +1,5 @@
 """Parse teaAgent's files into records, for both the provider and the importer."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Read teaAgent's files in place. Their parsers are imported only when a file has changed."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

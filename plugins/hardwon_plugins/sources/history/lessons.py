@@ -1,7 +1,5 @@
 """Find the commits worth keeping as lessons: reverts, and fixes that name their cause."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Read commits with git's plumbing commands, whose output no user setting can change."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 from collections import Counter

@@ -1,7 +1,5 @@
 """Parse commit messages: what kind of change each is, and which other commits it cites."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
