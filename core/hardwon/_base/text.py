@@ -15,13 +15,26 @@ _BOMS = (
 )
 _LEGACY_ENCODINGS = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932", "cp949", "big5"]
 
-# Escape sequences, then control, invisible and bidirectional characters.
-# The two zero-width joiners are kept, because Persian, Indic scripts and emoji need them.
-_ESCAPES = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
-_HIDDEN = (
+# A terminal's escape sequences: colours and movement, strings such as titles and links, and
+# the short ones that choose a character set or save the cursor.
+ESCAPES = (
+    r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"
+    r"|(?:\x1b[]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90\x98\x9c-\x9f\n]*+(?:[\x07\x9c]|\x1b\\)"
+    r"|\x1b(?:[ -/]++[0-~]|[78=>cDEM])"
+)
+# Control, invisible and bidirectional characters.
+HIDDEN = (
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f"
     r"\ud800-\udfff\ufeff\ufff9-\ufffb\U000e0000-\U000e01ef]"
 )
+# Joiners, fillers and variation selectors show nothing either, but scripts and emoji need them.
+JOINERS = (
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180d\u180f\u200c\u200d\u3164\ufe00-\ufe0f\uffa0"
+    r"\ufff0-\ufff8\U00013430-\U0001343f\U0001bca0-\U0001bca3\U0001d173-\U0001d17a"
+    r"\U000e01f0-\U000e0fff]"
+)
+_ANGLE_BRACKETS = "<＜﹤"
+_RESERVED_TAGS = ("|", "hardwon", "system", "/hardwon", "/system")
 
 
 def detect_encoding(data: bytes) -> str | None:
@@ -74,7 +87,33 @@ def printable(text: str) -> str:
     """Remove escape codes, control characters, and invisible or bidirectional characters."""
     if text.replace("\n", "").isprintable():
         return text
-    return re.sub(f"{_ESCAPES}|{_HIDDEN}", "", text)
+    return re.sub(f"{ESCAPES}|{HIDDEN}", "", text)
+
+
+def escape_tags(text: str, *, keep_markup: bool = False) -> str:
+    """Return printable text that cannot close the tag around it, or pass for a host's tag.
+
+    Every closing tag is escaped. With `keep_markup`, only hardwon's and the hosts' are.
+    """
+    text = printable(text)
+    if not any(bracket in text for bracket in _ANGLE_BRACKETS):
+        return text
+    reserved = _RESERVED_TAGS if keep_markup else (*_RESERVED_TAGS, "/")
+
+    def escape(tag: re.Match[str]) -> str:
+        return f"&lt;{tag[1]}" if _visible_start(tag[1]).startswith(reserved) else tag[0]
+
+    return re.sub(f"[{_ANGLE_BRACKETS}]([^{_ANGLE_BRACKETS}]*)", escape, text)
+
+
+def _visible_start(text: str) -> str:
+    """Return the first characters as plain lower case, without blanks, joiners and accents."""
+    if not text.isascii():
+        import unicodedata
+
+        letters = unicodedata.normalize("NFKD", re.sub(JOINERS, "", text))
+        text = "".join(char for char in letters if unicodedata.category(char)[0] not in "CM")
+    return "".join(text.split())[: max(map(len, _RESERVED_TAGS))].lower()
 
 
 def shorten(text: str, length: int) -> str:

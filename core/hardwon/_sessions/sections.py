@@ -1,18 +1,15 @@
 """Building the sections of a prefix or a tail within a shared budget of bytes."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from hardwon._base.text import printable
+from hardwon._base.text import escape_tags
 from hardwon._model.results import Hit, Recall
 from hardwon._recall.budget import fit
 
 PIN = "pin"
 INSTRUCTIONS = "instructions"
 
-# Matches the start of a tag that could close ours, or pass for a host's or a model's.
-_RESERVED_TAG = r"(?i)[<＜](?=\s{0,8}(?:\||[/／]?\s{0,8}(?:hardwon|system)))"
 _WITHDRAWN = "<hardwon-withdrawn>\nThese lessons no longer hold:\n{}</hardwon-withdrawn>\n"
 _SMALLEST_SHARE = 400
 
@@ -42,12 +39,6 @@ Fitter = Callable[[int], Section]
 
 def size(text: str) -> int:
     return len(text.encode("utf-8", "replace"))
-
-
-def escape_tags(text: str) -> str:
-    """Escape anything in `text` that could close the tag around it."""
-    text = printable(text)
-    return re.sub(_RESERVED_TAG, "&lt;", text) if "<" in text or "＜" in text else text
 
 
 def share_budget(budget: int, fitters: Sequence[Fitter], weights: Sequence[int]) -> list[Section]:
@@ -115,7 +106,7 @@ def contains_whole(document: Document, text: str) -> bool:
 
 
 def _escaped(document: Document) -> Document:
-    return document._replace(text=escape_tags(document.text).strip("\n"))
+    return document._replace(text=escape_tags(document.text, keep_markup=True).strip("\n"))
 
 
 def _document_fitter(document: Document) -> Fitter:

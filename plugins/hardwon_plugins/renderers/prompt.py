@@ -1,10 +1,9 @@
 """Text for a model. Stored text sits inside a fence that it cannot close."""
 
-import re
 from collections.abc import Iterator
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, printable
+from hardwon.plugin import Report, escape_tags
 from hardwon_plugins.renderers import wording
 
 name = "prompt"
@@ -16,9 +15,6 @@ _OPENING = (
 )
 _CLOSING = "</hardwon-memory>"
 
-# Any closing tag, and the opening ones that a host or a model's template gives a meaning.
-_TAG = r"(?i)[<＜](?=\s{0,8}(?:[/／|]|hardwon|system))"
-
 
 def render(result: Recall | Report) -> str:
     recall = wording.only_recall(result, "prompt")
@@ -28,9 +24,7 @@ def render(result: Recall | Report) -> str:
     lines += [f"Not counted: {each.id}: {each.reason}" for each in recall.suppressed]
     if recall.omitted:
         lines.append(f"({wording.left_out(recall)})")
-    inside = printable("\n".join(lines))
-    if "<" in inside or "＜" in inside:
-        inside = re.sub(_TAG, "&lt;", inside)
+    inside = escape_tags("\n".join(lines))
     return f"{_OPENING}\n{inside}\n{_CLOSING}\n"
 
 
