@@ -11,6 +11,8 @@ from hardwon._recall.silence import clearly_fitting, might_fit
 from hardwon._recall.why import reasons
 from hardwon._store.index import Index
 
+Chooser = Callable[[list[Term], list[Candidate]], list[Candidate]]
+
 _EXPLAINED_PAST_LIMIT = 20
 
 
@@ -25,6 +27,7 @@ class Ranking:
         favoured: An extra score for some types of record.
         shortlist: Picks the rows, among those that match by text alone, that are worth ranking.
         strict: Keep only what fits well enough to be sent unasked.
+        choose: Given the task's words and the ranked candidates, returns those to keep, in order.
         skip: Ids to leave out.
 
     Attributes:
@@ -44,6 +47,7 @@ class Ranking:
         favoured: Mapping[str, float] | None = None,
         shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
         strict: bool = False,
+        choose: Chooser | None = None,
         skip: Collection[str] = (),
     ) -> None:
         self._index, self._gate = index, gate or Gate(index)
@@ -63,6 +67,7 @@ class Ranking:
             passing = clearly_fitting(search.terms, passing, index.size)
 
         ranked = rank(index, query, search._replace(candidates=passing), favoured)
+        ranked = choose(search.terms, ranked) if choose else ranked
         self.ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
         self.total = len(self.ranked) + (0 if strict else search.left_out)
 

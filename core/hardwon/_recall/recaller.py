@@ -10,7 +10,7 @@ from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._recall.candidates import Areas
 from hardwon._recall.gate import EDITED, Gate
-from hardwon._recall.pipeline import Ranking
+from hardwon._recall.pipeline import Chooser, Ranking
 from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
 from hardwon._store.store import Store
@@ -50,6 +50,7 @@ class Recaller:
         areas: Areas | None = None,
         explain: bool = False,
         strict: bool = False,
+        choose: Chooser | None = None,
         skip: Collection[str] = (),
     ) -> Recall:
         """Recall from an index that is already current. `Ranking` describes the options."""
@@ -61,6 +62,7 @@ class Recaller:
             areas=self.store.registry.config.areas if areas is None else areas,
             shortlist=None if explain or skip else shortlist_for(query),
             strict=strict,
+            choose=choose,
             skip=skip,
         )
         hits = self._hits_with_freshness(ranking, query.limit)

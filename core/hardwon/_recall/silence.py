@@ -4,6 +4,7 @@ A lesson's fit is the summed weight of the prompt's keywords that it contains. T
 with the prompt's length and the store's size, since each makes a chance match likelier.
 """
 
+import heapq
 import itertools
 import math
 from collections import Counter, defaultdict
@@ -18,16 +19,33 @@ _LONG_BODY = 4000  # The length at which the body's weight is halved.
 _SUFFICIENT_SHARE = 0.5  # This share of the prompt's weight always reaches the threshold.
 _TITLE_SHARE = 0.6  # So does this share of its keywords in a title.
 _SHARE_OF_BEST = 0.4  # Other lessons are sent with the best one if they reach this much of its fit.
+_MAX_BEST = 50
 _FEW_FILES = 6  # Among more paths than this, a word matches by chance as easily as in a body.
 
 
 def clearly_fitting(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
     """Return the scope matches, plus the best text matches if one reaches the threshold."""
+    by_text = set(fitting_by_text(terms, candidates, size))
+    return [candidate for candidate in candidates if candidate.matches or candidate in by_text]
+
+
+def fitting_by_text(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
+    """Return the best text matches if one reaches the threshold, and otherwise none."""
     threshold = RelevanceThreshold(terms, size)
     fits = [threshold.fit(candidate) for candidate in candidates]
     best = max(fits, default=0)
     cutoff = _SHARE_OF_BEST * best if best >= threshold.minimum > 0 else math.inf
-    return [c for c, fit in zip(candidates, fits, strict=True) if c.matches or fit >= cutoff]
+    return [c for c, fit in zip(candidates, fits, strict=True) if fit >= cutoff]
+
+
+def best_fitting(terms: list[Term], size: int) -> list[int]:
+    """Return the rows with most of the prompt's keywords, best first, however weak their fit."""
+    threshold = RelevanceThreshold(terms, size)
+    fits: dict[int, float] = defaultdict(float)
+    for term, weight in threshold.weights.items():
+        for row in term.rows:
+            fits[row] += weight
+    return heapq.nlargest(_MAX_BEST, fits, key=fits.__getitem__)
 
 
 def might_fit(terms: list[Term], index: Index) -> list[int]:

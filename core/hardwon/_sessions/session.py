@@ -16,6 +16,7 @@ from hardwon._recall.gate import Gate
 from hardwon._recall.recaller import Recaller
 from hardwon._sessions import sections
 from hardwon._sessions.ledger import BusyError, Ledger, SessionEntries
+from hardwon._sessions.restraint import Restraint
 from hardwon._sessions.sections import INSTRUCTIONS, Document
 from hardwon._sessions.session_files import Documents, as_change, baseline
 from hardwon._sessions.state import SessionState, content_checksum
@@ -107,29 +108,32 @@ class Session:
         query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
         began, documents, self.sent = time.time(), self._documents(), ()
 
-        def select(index: Index) -> tuple[SessionState, Recall]:
+        def select(index: Index) -> tuple[SessionState, Recall, Restraint]:
             state, gate = self._update_state(index, documents, began)
             cards = []
             if error.strip():
                 from hardwon._sessions.error_matching import matching_cards
 
                 cards = self._hits(matching_cards(index, error), gate, state)
-            relevant = self._relevant(index, query, state)
+            restraint = Restraint(index, state, lambda r: self._is_loaded(r, state.documents))
+            relevant = self._relevant(index, query, state, restraint)
             queued = (index.get(id) for id in state.pending[:MAX_QUEUED])
             new_hits = self._hits([r for r in queued if r and not state.is_listed(r)], gate, state)
             hits: dict[str, Hit] = {}
             for hit in (*cards[:MAX_RELEVANT], *relevant.hits, *new_hits):
                 hits.setdefault(hit.record.id, hit)
             omitted = relevant.omitted + len(state.pending[MAX_QUEUED:])
-            return state, Recall(hits=tuple(hits.values()), omitted=omitted)
+            return state, Recall(hits=tuple(hits.values()), omitted=omitted), restraint
 
         try:
-            state, found = self._store.read(select)
+            state, found, restraint = self._store.read(select)
             changed = documents.changed_since(state.documents)
-            if not (found.hits or changed or state.pending or state.withdrawn):
+            new_task = restraint.task != state.task
+            if not (found.hits or changed or state.pending or state.withdrawn or new_task):
                 return ""
             return self._ledger.transaction(
-                self.id, lambda entries: self._deliver(entries, state, found, documents, changed)
+                self.id,
+                lambda entries: self._deliver(entries, state, found, restraint, documents, changed),
             )
         except BusyError as busy:
             self._store.warn(str(busy))
@@ -143,9 +147,11 @@ class Session:
 
         def rewind(entries: SessionEntries) -> None:
             if start := entries.get("start"):
-                entries.put(**start)
+                # The work goes on after a compaction, so its task is kept.
+                told = start["told"] | {"task": (entries.get("told") or {}).get("task", [])}
+                entries.put(**start | {"told": told})
                 if prefix:
-                    entries.put(prefix=None, told=start["told"] | {"sent": {}, "listed": {}})
+                    entries.put(prefix=None, told=told | {"sent": {}, "listed": {}})
 
         try:
             self._ledger.transaction(self.id, rewind)
@@ -202,16 +208,20 @@ class Session:
             if not gate.withholds(r)
         ]
 
-    def _relevant(self, index: Index, query: Query, state: SessionState) -> Recall:
+    def _relevant(
+        self, index: Index, query: Query, state: SessionState, restraint: Restraint
+    ) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
         store, limit = self._store, MAX_RELEVANT
         while True:
             asked = replace(query, limit=limit)
-            found = self._recaller.recall_in(index, asked, store.warn, strict=True, skip=state.sent)
+            found = self._recaller.recall_in(
+                index, asked, store.warn, strict=True, choose=restraint.choose, skip=state.sent
+            )
             hits = [hit for hit in found.hits if not self._is_loaded(hit.record, state.documents)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
-                omitted = found.omitted + len(hits[MAX_RELEVANT:])
+                omitted = found.omitted + len(hits[MAX_RELEVANT:]) + restraint.held_back
                 return Recall(hits=tuple(hits[:MAX_RELEVANT]), omitted=omitted)
             limit *= 8
 
@@ -220,12 +230,15 @@ class Session:
         entries: SessionEntries,
         seen: SessionState,
         found: Recall,
+        restraint: Restraint,
         documents: Documents,
         changed: dict[str, Document],
     ) -> str:
         """Render what no other process has sent since the state `seen`, and mark it as sent."""
         state = SessionState(**entries.get("told") or vars(seen))
         hits = [hit for hit in found.hits if not state.was_sent(hit.record)]
+        affordable = {*restraint.affordable(state, (hit.record.id for hit in hits)), *seen.pending}
+        hits = [hit for hit in hits if hit.record.id in affordable]
         state.dequeue(set(seen.pending[:MAX_QUEUED]) - {hit.record.id for hit in hits})
         texts = (entries.get("texts") or {}) if changed else {}
         changes = {
@@ -243,6 +256,9 @@ class Session:
         state.withdrawn = {i: r for i, r in state.withdrawn.items() if i not in withdrawn.delivered}
         state.mark_sent(hit.record for hit in hits if hit.record.id in lessons.delivered)
         state.dequeue(lessons.delivered)
+        state.wide = restraint.spent(state)
+        if restraint.task != seen.task:
+            state.task = restraint.task
         for key in (key for key, change in changes.items() if key in files.delivered or not change):
             state.documents.pop(key, None)
             state.documents |= {key: documents.versions[key]} if key in documents.versions else {}
@@ -283,7 +299,7 @@ class Session:
             state = SessionState(**entries.get("told") or {"started": self._started})
             state.listed = {record.id: content_checksum(record) for record in listed}
             state.documents = documents.versions
-            start = state.copy(sent={}, withdrawn={})
+            start = state.copy(sent={}, withdrawn={}, wide={})
             for each in (state, start):
                 each.mark_sent(filter(is_listed_in_full, listed))
             texts = {each.key: baseline(each) for each in files}

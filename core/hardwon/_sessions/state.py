@@ -25,6 +25,8 @@ class SessionState:
         listed: The checksum of each record that the prefix only lists.
         withdrawn: Why each delivered record no longer applies, until the model is notified.
         documents: The version of each instruction file and pin, by its key.
+        wide: The lessons that used up the budget for wide scopes, and whether each is severe.
+        task: The ids of the lessons that fit the prompts. The prompts themselves are never kept.
     """
 
     def __init__(self, started: float, **stored: Any) -> None:
@@ -35,6 +37,8 @@ class SessionState:
         self.listed: dict[str, int] = stored.get("listed", {})
         self.withdrawn: dict[str, str] = stored.get("withdrawn", {})
         self.documents: dict[str, str] = stored.get("documents", {})
+        self.wide: dict[str, bool] = stored.get("wide", {})
+        self.task: list[str] = stored.get("task", [])
 
     def copy(self, **changes: Any) -> "SessionState":
         return SessionState(**vars(self) | changes)
