@@ -1,9 +1,13 @@
 """Convert Markdown's inline tokens to plain text. Only code keeps its backticks."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 # Other tags are kept, since people also write <package> and Result<T> outside backticks.
 _HTML = re.compile(
