@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 from hardwon import InputError
 from hardwon.plugin import Proposal, Signal
+from hardwon_plugins.learners.ci_log import jobs, lines
 from hardwon_plugins.learners.json_path import number_at
 from hardwon_plugins.learners.tool_output import failed_tests, lessons
 from hardwon_plugins.learners.tool_output.errors import read_error
@@ -24,6 +25,9 @@ _INVALID_XML = re.compile(
     r"(?:\x1b|&#0*+27;|&#x0*+1[bB];|#x1B)\[[\d;]{0,32}[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f]"
     r"|&#(?:0{0,4}(?:[0-8]|1[124-9]|2\d|3[01])|x0{0,4}(?:[0-8bcefBCEF]|1[\da-fA-F]));"
     r"|<\?xml [^<>]{0,200}>"
+)
+_ONLY_EXIT_CODE = re.compile(
+    r"(?i).{0,40}\bexit(?:ed)?(?: with)?(?: error)? (?:code|status):? \d+\W*"
 )
 _FAILURE_TAGS = ("failure", "error")
 _FLAKY_TAGS = ("flakyfailure", "flakyerror")
@@ -80,6 +84,7 @@ class _Report(TreeBuilder):
         self.failed: dict[tuple[str, ...], FailedTest] = {}
         self.over_limit = False
         self._repo = repo
+        self._wrappers: list[tuple[str, ...]] = []
         self._suites: list[dict[str, str]] = [{}]
 
     def start(self, tag: str, attributes: dict[str, str], /) -> Element:
@@ -98,8 +103,18 @@ class _Report(TreeBuilder):
             suite = self._suites.pop()
             if any(child.tag in _FAILURE_TAGS for child in element):  # It failed outside any test.
                 self._read_case(element, _inheritable(suite))
+            self._explain_exit_codes(element.findtext("system-out") or "")
             element.clear()
         return element
+
+    def _explain_exit_codes(self, output: str) -> None:
+        """Replace a case that wraps a whole test program, as in Bazel, with the tests it ran."""
+        wrappers, self._wrappers = self._wrappers, []
+        if len(wrappers) == 1 and (wrapper := self.failed.get(wrappers[0])):
+            steps = jobs.failed_steps(lines.read(output.split("\n")))
+            for test in (test for step in steps for test in step.tests.failures(self._repo)):
+                self.failed.pop(wrappers[0], None)
+                self.failed[(*wrappers[0], test.file, test.name)] = replace(test, time=wrapper.time)
 
     def _read_case(self, case: Element, suite: dict[str, str]) -> None:
         own = (case.get(name, "") for name in ("classname", "file", "name"))
@@ -114,6 +129,8 @@ class _Report(TreeBuilder):
         elif case.find("skipped") is None:
             test = self._failed_test(case, (failures or retried)[0], suite)
             self.failed[identity] = replace(test, flaky=not failures)
+            if failures and _ONLY_EXIT_CODE.fullmatch(" ".join(test.error.lines)):
+                self._wrappers.append(identity)
 
     def _failed_test(self, case: Element, failure: Element, suite: dict[str, str]) -> FailedTest:
         message = failure.get("message", "").strip()

@@ -12,6 +12,7 @@ from hardwon_plugins.learners.ci_log.steps import Step
 _MAX_STEPS = 30
 _MAX_SCRIPT_LINES = 8
 _SETUP = re.compile(r"(?:#|(?:echo|printf|cd|set|source|true|exit|trap|rm|cat|\[|fi|done)(?: |$))")
+_ASSIGNMENT = re.compile(r"""\w+=(?:"[^"]*"|'[^']*'|\$?\(.*\)|\S*)$""")
 _RUNS_HARDWON = re.compile(r"(?:^|[\s/])hardwon [a-z]")
 
 
@@ -118,8 +119,11 @@ class _Job:
         if not script and "@" in step.command:  # An action, which has no command to run again.
             step.name, step.command = step.name or step.command, ""
         elif script:
-            commands = [line for line in script if not _SETUP.match(line)]
-            step.name = step.name or ("" if len(commands) == 1 else "".join(commands[:1]))
+            commands = [
+                line for line in script if not (_SETUP.match(line) or _ASSIGNMENT.match(line))
+            ]
+            is_whole = len(commands) == 1 and not any(map(_ASSIGNMENT.match, script))
+            step.name = step.name or ("" if is_whole else "".join(commands[:1]))
             uncommented = [line for line in script if not line.startswith("#")]
             step.command = "\n".join(uncommented) if len(uncommented) <= _MAX_SCRIPT_LINES else ""
             self._muted = len(commands) == 1 and bool(_RUNS_HARDWON.search(commands[0]))

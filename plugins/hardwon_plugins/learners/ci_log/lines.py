@@ -27,6 +27,7 @@ _PREFIX = re.compile(
           | \[\d\d:\d\d:\d\d\](?:[ iWEF]?:\t*(?:\ \[Step\ \d+/\d+\])?)?\ ?            # TeamCity
           | \d\d:\d\d:\d\d\ {1,2}
         )?
+        (?:\d{4}/\d\d/\d\d\ \d\d:\d\d:\d\d(?:\.\d++)?(?:\ |$))?                  # Go's logger
         (?:\#\d{1,4}\ \d+\.\d+\ | [\w@/-]{1,60}:(?:build|test|lint|typecheck):\ )?  # Docker, Turbo
     """,
     re.VERBOSE,

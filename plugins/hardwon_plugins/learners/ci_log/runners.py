@@ -69,7 +69,7 @@ class TestRun:
             if self._current:
                 self._add_output(self._current, line)
             return self.in_failure
-        self._current = None
+        previous, self._current = self._current, None
         if kind in (Test.LIST, Test.FLAKY_LIST, Test.PASSES):
             self._list = kind
         elif kind is Test.FILE:
@@ -82,6 +82,10 @@ class TestRun:
                 self._passed_later.add((parts.get("file", ""), name))
         elif kind not in (Test.END, Test.SUMMARY):
             self._on_failed(kind, parts, line, before)
+            # Vitest lists the tests that share an error, and then prints the error once.
+            listed = kind is Test.DETAIL and line.lstrip().startswith("FAIL ")
+            if listed and previous and previous.name and self._current and not str(previous.output):
+                self._current.output = previous.output
         elif self._list is Test.PASSES and line.startswith("="):
             self._list = None
         return False

@@ -9,6 +9,7 @@ from hardwon_plugins.learners.ci_log.patterns import TOOLS, Tool
 from hardwon_plugins.learners.ci_log.runners import Excerpt, TestRun
 
 _MAX_DIAGNOSTICS = 50
+_BACKTRACE_FRAME = re.compile(r"\s++\d++: ++0x[\da-f]++ ")
 
 
 class Diagnostic(NamedTuple):
@@ -80,6 +81,9 @@ class Step:
             self.tail.append(line)
 
     def _read_tool_line(self, line: str, marked: bool) -> None:
+        if self._since_error < 6 and not self._in_crash and _BACKTRACE_FRAME.match(line):
+            self._since_error = 0  # The list of causes may go on below the frames.
+            return
         kind, parts = TOOLS.match(line.lstrip())
         heading, self._heading = self._heading, ""
         self._since_error += 1
