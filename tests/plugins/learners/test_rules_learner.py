@@ -122,6 +122,8 @@ def test_a_rule_of_one_folder_does_not_bleed_into_another(repo, memory, task):
         (".github/instructions/a.instructions.md", 'applyTo: "**"', ()),
         (".github/copilot-instructions.md", "", ()),
         (".claude/CLAUDE.md", "", ()),
+        (".claude/rules/a.md", 'paths: ["*.[ch]", "v[0-9]/a?.go"]', ("*.{c,h}", "v*/a*.go")),
+        (".claude/rules/a.md", 'paths: ["app/[id]/*.tsx"]', ("app/[id]/*.tsx",)),
         ("apps/web/claude.md", "", ("apps/web/",)),
         ("saved/rule.txt", "globs: *.go", ("*.go",)),
     ],
@@ -160,6 +162,12 @@ def test_rules_are_detected_by_their_content_on_stdin(repo, text):
 )
 def test_a_description_or_an_example_alone_is_no_rule(learn, text):
     assert ["Never log" in record.title for record in learn(text, "AGENTS.md")] == [True]
+
+
+def test_a_file_without_rules_says_so(repo, memory):
+    learned = memory.learn(repo.write("AGENTS.md", "# Shop\n## Layout\n- `src/` - the code\n"))
+    assert (learned.proposals, learned.failed) == ((), ())
+    assert learned.warnings[0].startswith("AGENTS.md: no rule found")
 
 
 def test_rules_past_the_limit_are_reported(repo, memory):

@@ -93,7 +93,7 @@ def _split_at_punctuation(text: str) -> list[str]:
 def excerpt(parts: Iterable[str], length: int) -> str:
     """Return as many whole sentences from the start as fit in `length` characters."""
     text = complete = ""
-    for sentence in (each for part in parts for each in sentences(_with_full_stop(part))):
+    for sentence in (each for part in parts for each in sentences(with_full_stop(part))):
         if len(text) + len(sentence) > length:
             return complete or text or shorten(sentence, length)
         text += sentence if not text or text.endswith("。") else f" {sentence}"
@@ -101,7 +101,7 @@ def excerpt(parts: Iterable[str], length: int) -> str:
     return text
 
 
-def _with_full_stop(text: str) -> str:
+def with_full_stop(text: str) -> str:
     """Return `text` with a full stop added, unless it ends in punctuation."""
     return text if not text or text.rstrip("\"')”")[-1:] in tuple(".!?;:…。！？：") else f"{text}."
 

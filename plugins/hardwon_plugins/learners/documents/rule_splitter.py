@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import count, groupby
 
 from hardwon.plugin import shorten
 from hardwon_plugins.learners.documents import outline, prose
@@ -49,6 +49,12 @@ _OVERVIEW = re.compile(
     r"(?i)examples?:|this (?:repo|repository|project) (?:contains|provides|is an?) "
 )
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|this|that|there|exception|otherwise|instead|use for)\b")
+_CONTINUATION = re.compile(
+    r"(?i)(?:\w+: )?(?:these|those|they|this) (?:must|should|apply|applies|means|ensures)\b"
+    r"|(?:examples?|fix|solution|workaround|cause|why|reason): "
+)
+_SAMPLE_OUTPUT = re.compile(r"(?i)(?:sample|example|expected) output:")
+_COMMENT = re.compile(r"(?m)^(?:#|//|--) (.+)\n(?![#/-])(.+)")
 _PATH_ENTRY = re.compile(r"`?[\w.@*{}\[\]-]*[/.][\w./@*{}\[\]-]*`?(?: ?[:：]| [—–-]{1,2} | ?→)")
 
 
@@ -70,7 +76,20 @@ def split_rules(document: Document) -> Iterator[Rule]:
     short_file = len(document.blocks) <= 2
     for headings, blocks in groupby(document.blocks, key=lambda block: block.headings):
         split = [each for block in blocks for each in _split_lines(block)]
-        yield from _Section(headings, short_file=short_file).read(split)
+        yield from _Section(headings, short_file=short_file).read(_join_continuations(split))
+
+
+def _join_continuations(blocks: list[Block]) -> list[Block]:
+    """Append a block that makes no sense alone, such as "Fix: …", to the one before it."""
+    joined: list[Block] = []
+    for block in blocks:
+        continues = _CONTINUATION.match(block.text) and not block.text.endswith(COLONS)
+        if continues and joined and joined[-1].kind == block.kind and not joined[-1].children:
+            lines = f"{prose.with_full_stop(joined[-1].lines)}\n{block.lines}"
+            joined[-1] = replace(block, lines=lines, links=joined[-1].links + block.links)
+        elif not _SAMPLE_OUTPUT.match(block.text):
+            joined.append(block)
+    return joined
 
 
 def _split_lines(block: Block) -> list[Block]:
@@ -86,7 +105,7 @@ class _Section:
     """Reads the text under one heading. The heading decides how much counts as rules."""
 
     def __init__(self, headings: tuple[Heading, ...], *, short_file: bool = False) -> None:
-        names = [re.sub(r"^[\W\d]+(?<![`❌🚫])", "", heading.text[:200]) for heading in headings]
+        names = [re.sub(r"^[\W\d]+(?<![`\"❌🚫])", "", heading.text[:200]) for heading in headings]
         names = [name.rstrip(" :：") for name in names]
         self.headings = headings
         self.topic = names[-1] if names else ""
@@ -149,7 +168,12 @@ class _Section:
         if not block.children and prose.has_placeholder(block.text) and prose.is_unfilled(value):
             return
         text = _render(block)
-        if len(text) > _MAX_RULE_LENGTH / 2 and word_count(block.text) <= 4 and block.children:
+        comment = (
+            _COMMENT.match(block.text) if block.kind == "code" and not commands_in(block) else None
+        )
+        if comment and is_mandatory(comment[1]) and _is_whole_rule(comment[1]):
+            yield self._make_rule(f"{comment[1]}\n{text}" if _is_snippet(block) else comment[1], ())
+        elif len(text) > _MAX_RULE_LENGTH / 2 and word_count(block.text) <= 4 and block.children:
             yield from self._read_subsection(block, list(block.children))
         elif self._is_rule(block):
             yield self._make_rule(text, outline.links_in([block]))
@@ -173,8 +197,10 @@ class _Section:
         """Yield a list with its introduction. A long list is split, and repeats that line."""
         links += outline.links_in(items)
         pieces: list[list[str]] = [[]]
-        for number, item in enumerate(items, 1):
-            line = _render(item, {"step": f"{number}. ", "text": ""}.get(item.kind, "- "))
+        steps = count(1)
+        for item in items:
+            mark = f"{next(steps)}. " if item.kind == "step" else "- "
+            line = _render(item, "" if item.kind == "text" else mark)
             if pieces[-1] and sum(map(len, pieces[-1])) + len(line) > _MAX_RULE_LENGTH:
                 pieces.append([])
             pieces[-1].append(line)
@@ -186,7 +212,10 @@ class _Section:
         lines: list[Block] = []
         for block in self.leftovers:
             if block.kind == "code" and _is_command(block):
-                lines += [Block("item", _format_command(command)) for command in commands_in(block)]
+                commands = commands_in(
+                    replace(block, lines=_COMMENT.sub(_comment_after, block.text))
+                )
+                lines += [Block("item", _format_command(command)) for command in commands]
             elif _is_command(block) or self._is_note(block):
                 lines.append(replace(block, kind="row" if block.cells else "item"))
         if len(lines) == 1 and not _is_command(lines[0]):
@@ -208,6 +237,7 @@ class _Section:
         return block.listed or (self.has_rules and bool(block.columns))
 
     def _make_rule(self, text: str, links: tuple[str, ...]) -> Rule:
+        text = f"{self.topic}: {text}" if self.topic and _CONTINUATION.match(text) else text
         first, *more = text.split("\n")
         title = prose.as_title(_main_sentence(first))
         unfinished = re.search(r"(?i)\b(?:to|to \w+|these|following|are)$", title)
@@ -222,12 +252,14 @@ def _main_sentence(text: str) -> str:
     """Return the first sentence or, if that is only background, an instruction that follows it."""
     first, *others = prose.sentences(text[:1000]) or [text]
     if not is_directive(first):
-        for sentence in others[:2]:
-            opening = " ".join(sentence.split()[:5])
-            stands_alone = word_count(sentence) > 4 and not _PRONOUN.search(opening)
-            if stands_alone and is_directive(opening):
-                return sentence
+        return next(filter(_is_whole_rule, others[:2]), first)
     return first
+
+
+def _is_whole_rule(sentence: str) -> bool:
+    """Return whether a sentence opens with an instruction that makes sense alone."""
+    opening = " ".join(sentence.split()[:5])
+    return word_count(sentence) > 4 and not _PRONOUN.search(opening) and is_directive(opening)
 
 
 def _summary(lines: list[str]) -> str:
@@ -283,9 +315,14 @@ def _is_command(block: Block) -> bool:
     return is_command(code) and labelled and word_count(before + after) <= 12
 
 
+def _comment_after(match: re.Match[str]) -> str:
+    """Move a comment from above a command to its end, unless the command goes on."""
+    return match[0] if match[2].endswith("\\") else f"{match[2]} # {match[1]}"
+
+
 def _format_command(command: str) -> str:
     code, _, comment = command.partition(" # ")
-    return f"`{code}`: {comment}" if comment else f"`{code}`"
+    return f"`{code}`: {comment.replace(' # ', '. ')}" if comment else f"`{code}`"
 
 
 def _render(block: Block, mark: str = "") -> str:
