@@ -1,11 +1,13 @@
 """Finding where fingerprinted code is now, after edits, renames and moves between files."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import chain, islice
 
-from hardwon._anchors.anchor import Anchor, Lines, Ranges
+from hardwon._anchors.anchor import Anchor, Lines, Name, Ranges
 from hardwon._anchors.compare import Match, compare, reader_for
 from hardwon._anchors.content import file_type
 from hardwon._anchors.diff import map_lines, short_diff
@@ -22,6 +24,9 @@ _MAX_CANDIDATES = 100
 _MAX_NEARBY_FILES = 30
 # Shorter code is so common that a copy under another name is no evidence of a move.
 _MIN_UNIQUE_LENGTH = 40
+# The share of its words that edited code must keep to be followed under another name.
+_MIN_SIMILARITY = 0.6
+_MAX_COMPARED_WORDS = 2000
 
 
 def nearest_files(path: str, files: Iterable[str]) -> list[str]:
@@ -49,7 +54,7 @@ class CodeTracker:
 
     def find(self, source: Source | None, *, with_diff: bool) -> Finding:
         """Return the anchor's finding. `source` is the anchor's file, if it still exists."""
-        anchor = self._anchor
+        anchor = target = self._anchor
         if source is None and (renamed := self._tree.renamed_to(anchor.path)):
             source = next(self._sources([renamed]), None)
         match = compare(anchor, self._fingerprint, source) if source else Match("absent")
@@ -59,14 +64,14 @@ class CodeTracker:
                 return Finding("", "moved", str(copy))
             if source and anchor.lines:
                 match = self._track_lines(anchor.lines, source, match)
-            elif match.state == "absent" and (edited := self._find_moved_and_edited()):
-                source, match = edited
+            elif match.state == "absent" and (edited := self._find_moved_and_edited(source)):
+                target, source, match = edited
         if source is None:
             return Finding("", "gone", note=f"there is no file {anchor.path}")
         if match.state == "absent":
             note = match.note or f"it is no longer in {source.path}, and was found nowhere else"
             return Finding("", "gone", note=note)
-        found = self._anchor_at(source, match.lines)
+        found = self._anchor_at(source, match.lines)._replace(symbol=target.symbol)
         now = None if found == anchor else str(found)
         if match.state == "same":
             return Finding("", "fresh" if found.path == anchor.path else "moved", now, match.note)
@@ -130,20 +135,36 @@ class CodeTracker:
             return all(each.declaration for each in before.reader.find(place.name))
         return not any(self._copies_in(before))
 
-    def _find_moved_and_edited(self) -> tuple[Source, Match] | None:
-        """Return the only new definition of the symbol's name among files changed with its own."""
+    def _find_moved_and_edited(self, own: Source | None) -> tuple[Anchor, Source, Match] | None:
+        """Return the only new definition of the symbol among the files changed with its own.
+
+        It has the same name or, failing that, was made private or public and has similar code.
+        """
         anchor = self._anchor
-        if not (anchor.symbol and self._last_match and self._last_match[0]):
+        if not (anchor.name and self._last_match and self._last_match[0]):
             return None
         paths = nearest_files(anchor.path, self._tree.changed_with(anchor.path))
-        candidates = islice(self._tree.files_containing(anchor.name[-1:], paths), _MAX_CANDIDATES)
+        stem = anchor.name[-1].strip("_#")[1:]
+        candidates = islice(self._tree.files_containing([stem], paths), _MAX_CANDIDATES)
         found = [
-            (source, match)
-            for source in self._sources(candidates)
-            if (match := compare(anchor, self._fingerprint, source)).lines
-            and self._is_new(anchor._replace(path=source.path))
+            (place, source, match)
+            for source in self._sources(chain([own.path] if own else [], candidates))
+            for place in self._spellings_in(source)
+            if (match := compare(place, self._fingerprint, source)).lines and self._is_new(place)
+        ]
+        old = self._last_match[1:]
+        found = [each for each in found if each[0].symbol == anchor.symbol] or [
+            each for each in found if _similarity(*old, each[1], each[2].lines) >= _MIN_SIMILARITY
         ]
         return found[0] if len(found) == 1 else None
+
+    def _spellings_in(self, source: Source) -> set[Anchor]:
+        """Return the anchor in this file, under its own name and each private or public form."""
+        anchor, size = self._anchor, len(self._anchor.name)
+        symbols = () if source.no_text_reason else reader_for(self._fingerprint, source).symbols()
+        names = {anchor.name, *(symbol[0].name[-size:] for symbol in symbols)}
+        wanted = _without_visibility(anchor.name)
+        return {anchor.renamed(source.path, n) for n in names if _without_visibility(n) == wanted}
 
     def _track_lines(self, lines: Lines, source: Source, match: Match) -> Match:
         """Classify lines that no longer match: changed, unless git shows that they were deleted."""
@@ -181,6 +202,23 @@ class CodeTracker:
         if not self._last_match or source.no_text_reason or self._last_match[1].no_text_reason:
             return ""
         return short_diff(*self._last_match[1:], source, match.lines)
+
+
+def _without_visibility(name: Name) -> Name:
+    """Remove what marks a name as private or public: underscores, `#`, or Go's capital letter."""
+    parts = (part.strip("_#") for part in name)
+    return tuple(part[:1].lower() + part[1:] for part in parts)
+
+
+def _similarity(before: Source, old: Ranges, after: Source, new: Ranges) -> float:
+    """Return how alike the words of two pieces of code are, from 0 to 1."""
+
+    def words(source: Source, ranges: Ranges) -> list[str]:
+        lines = source.text.split("\n")
+        code = " ".join(line for first, last in ranges for line in lines[first - 1 : last])
+        return re.findall(r"[^\W_]+", code.lower())[:_MAX_COMPARED_WORDS]
+
+    return SequenceMatcher(None, words(before, old), words(after, new)).ratio()
 
 
 def _short_name(anchor: Anchor) -> str:

@@ -280,3 +280,25 @@ def test_same_named_methods_that_move_to_a_reformatted_file_have_moved(repo, mem
     (repo.root / "a.py").unlink()
     repo.write("b.py", code.replace(": ", ":\n        "))
     assert found(memory) == [("moved", "b.py::f")]
+
+
+@pytest.mark.parametrize(("old", "new"), [("pay", "_pay"), ("_pay", "pay"), ("pay", "Pay")])
+@pytest.mark.parametrize("file", ["src/cards.py", "src/pay.py"])
+def test_a_function_made_private_or_public_with_its_helper_is_followed(
+    repo, memory, old, new, file
+):
+    repo.write("src/pay.py", PAY.replace("pay", old))
+    repo.commit()
+    memory.remember("Mind it.", anchors=[f"src/pay.py::{old}"])
+    repo.write("src/pay.py", REFUND)
+    repo.write(file, PAY.replace("pay", new).replace("TooMany", "_TooMany"))
+    repo.commit()
+    assert found(memory) == [("changed", f"{file}::{new}")]
+    assert found(memory, update=True) == [("changed", None)]
+
+
+def test_other_code_under_the_private_name_is_not_a_move(shop, memory):
+    memory.remember("Mind it.", anchors=["src/pay.py::pay"])
+    shop.write("src/pay.py", REFUND)
+    shop.write("src/staff.py", "def _pay(employee):\n    ledger.post(employee.salary)\n")
+    assert found(memory) == [("gone", None)]
