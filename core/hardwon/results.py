@@ -3,7 +3,8 @@
 from hardwon._anchors.findings import Finding
 from hardwon._api.tools import Tool, ToolResult, Tools
 from hardwon._external.extensions import Extensions, PluginState, ProviderState
-from hardwon._external.sync import Change, Synced
+from hardwon._external.sync import Synced
+from hardwon._external.writes import Change
 from hardwon._history.replay import Question, Replay
 from hardwon._model.results import Check, Suppressed
 from hardwon._sessions.notes import Notes

@@ -35,7 +35,7 @@ class Backend(Protocol):
     """One way to reach Mem0. Text is stored unchanged: Mem0's language model never rewrites it."""
 
     max_rows: int
-    """The most rows that `rows` can return. A result of this size may be incomplete."""
+    """A result of `rows` that has this many rows, or more, may be incomplete."""
 
     def rows(self, filters: Filters) -> list[Row]: ...
 

@@ -21,12 +21,12 @@ class HostedBackend:
     def __init__(self, workspace: Workspace, settings: Mem0Settings) -> None:
         if not settings.api_key_env:
             raise ProviderError("hosted Mem0 needs a key; name its variable in `apiKeyEnv`")
-        self._workspace, self._endpoint = workspace, settings.endpoint
-        self._service = Service(settings)
+        self._endpoint, self._service = settings.endpoint, Service(settings)
+        self._mem0 = import_mem0(workspace)  # It takes seconds, which count as start-up.
 
     @cached_property
     def _client(self) -> Any:
-        mem0, service = import_mem0(self._workspace), self._service
+        mem0, service = self._mem0, self._service
         try:  # Creating a client sends its first request.
             return mem0.MemoryClient(api_key=service.key, host=self._endpoint, client=service)
         except (ValueError, AttributeError):
@@ -35,7 +35,10 @@ class HostedBackend:
     def rows(self, filters: Filters) -> list[Row]:
         found: list[Row] = []
         for page in range(1, self.max_rows // _PAGE_SIZE + 1):
-            reply = self._client.get_all(filters=filters, page=page, page_size=_PAGE_SIZE)
+            # A row that the platform merged into another is hidden by default.
+            reply = self._client.get_all(
+                filters=filters, page=page, page_size=_PAGE_SIZE, include_merged=True
+            )
             rows = self._service.expect(Rows, reply)
             found += rows.results
             if not (rows.next and rows.results):

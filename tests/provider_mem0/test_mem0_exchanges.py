@@ -108,6 +108,8 @@ def test_recorded_failures_are_plain_errors(repo, exchanges, name, message):
 
 def test_hosted_requests_are_the_recorded_ones(repo, shared, hosted):
     exchanges = recorded(shared, "mem0_platform_requests.json")
+    for name in ("list", "list_by_run_id"):  # The recordings were made without this documented key.
+        exchanges[name]["request"]["json"]["include_merged"] = True
     names = "construct search list list_by_run_id add_keyed_by_run_id"
     with replaying(repo, exchanges, names, mode="hosted") as provider:
         (found,) = provider.search(Query(task="migrations"))

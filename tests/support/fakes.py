@@ -32,6 +32,7 @@ class Loopback:
         self.requests, self.connections, self.errors = [], 0, []
         self.fault = lambda request: None
         self.redirect = ""
+        self.retry_after = None
         self._stopped = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.fake = self
@@ -91,6 +92,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(length or len(body)))
         self.send_header("Location", self.server.fake.redirect)
+        if status in (429, 503) and self.server.fake.retry_after is not None:
+            self.send_header("Retry-After", self.server.fake.retry_after)
         self.end_headers()
         self.wfile.write(body)
 
@@ -170,7 +173,10 @@ class Mem0Server(Loopback):
         if not (body["query"].strip() and body.get("filters")):
             return 400, {"detail": "Invalid query"}
         texts = {row["id"]: row["memory"] for row in self._matching(body["filters"])}
-        best = _best(body["query"], texts)[: body.get("top_k", 20)]
+        best = _best(body["query"], texts)
+        if body.get("threshold") == 0:
+            best = list(dict.fromkeys([*best, *texts]))
+        best = best[: body.get("top_k", 20)]
         return 200, {"results": [self.rows[id] | {"score": 0.5} for id in best]}
 
     def _add(self, body):
@@ -220,6 +226,8 @@ class Mem0Hosted(Mem0Server):
             page, size = int(request.query["page"]), int(request.query["page_size"])
             assert size <= 200
             rows = self._matching(request.json["filters"])
+            if request.json.get("include_merged") is not True:
+                rows = [row for row in rows if not row.get("merged")]
             shown = [{k: v for k, v in row.items() if k != "run_id"} for row in rows]
             more = f"?page={page + 1}" if page * size < len(rows) else None
             results = shown[(page - 1) * size : page * size]

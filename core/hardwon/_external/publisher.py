@@ -19,6 +19,8 @@ class Publisher:
 
     Attributes:
         identity: The value of `origin.repository` in each published record.
+        suffix: What is added to an id that another repository has taken.
+        possible_suffixes: The suffixes of this clone, and of one with no history or no origin.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -30,6 +32,8 @@ class Publisher:
         place = f"path:{short_hash(str(workspace.private), 16)}"
         self.identity = " ".join(hashes or [place])
         self._identities = {*hashes, place}
+        self.suffix = _suffix(self.identity)
+        self.possible_suffixes = {self.suffix, *map(_suffix, self._identities)}
 
     def owns(self, record: Record) -> bool:
         return not self._identities.isdisjoint((record.origin.repository or "").split())
@@ -64,3 +68,7 @@ class Publisher:
     def _git(self, *arguments: str) -> str:
         workspace = self._workspace
         return workspace.git(*arguments, check=False).strip() if workspace.git_dir else ""
+
+
+def _suffix(identity: str) -> str:
+    return f"--{short_hash(identity, 8)}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import itertools
 import json
 import os
 import re
@@ -15,6 +16,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
 from hardwon._base.errors import ProviderError
+from hardwon._external.pacing import current_pacer, parse_retry_after
+from hardwon._external.writes import RefusedError
 from hardwon._system.files import MEGABYTE
 from hardwon._system.workspace import Workspace
 
@@ -22,6 +25,8 @@ M = TypeVar("M", bound=BaseModel)
 
 MAX_REPLY = 16 * MEGABYTE
 _REQUEST_TIMEOUT = 30.0
+# What services answer to a text that is too long. Mem0 passes on its embedder's error as 502.
+_CONTENT_STATUSES = (400, 413, 422, 500, 502)
 _CHECK_ENDPOINT = "check `endpoint` in the config"
 
 
@@ -66,7 +71,7 @@ class ServiceSettings(BaseModel):
                 raise ValueError("may hold no user, password or query")
             if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536:
                 return str(url).rstrip("/")
-        raise ValueError("is not an address such as https://host or http://127.0.0.1:8000")
+        raise ValueError("is not an address such as https://host or http://127.0.0.1:8888")
 
     @field_validator("api_key_env")
     @classmethod
@@ -80,7 +85,8 @@ class Service(httpx.Client):
     """An httpx client, which a vendor's SDK can be given.
 
     It follows no redirect, and reads no reply past 16 MB or past the timeout. Anything but a
-    success with JSON in it is a ProviderError, which never quotes the service.
+    success with JSON in it is a ProviderError, which never quotes the service. During a sync, it
+    waits and sends a request again if the service is limiting requests.
 
     Attributes:
         key: The validated API key, for the provider to put in a header.
@@ -102,11 +108,10 @@ class Service(httpx.Client):
 
     def send(self, request: httpx.Request, **_options: Any) -> httpx.Response:
         request.headers["Accept-Encoding"] = "identity"
-        deadline = time.monotonic() + self._seconds
         with self._translate_errors():
-            reply = super().send(request, stream=True, follow_redirects=False)
+            reply, deadline = self._send_paced(request)
             with contextlib.closing(reply):
-                self._check_status(reply.status_code)
+                self._check_status(reply)
                 content = self._read(reply, deadline)
         try:
             json.loads(content if request.method != "DELETE" else content or "{}")
@@ -128,6 +133,20 @@ class Service(httpx.Client):
         remedy = f"{_CHECK_ENDPOINT}, and the service's version"
         return self._error("answered with JSON of the wrong shape", remedy)
 
+    def _send_paced(self, request: httpx.Request) -> tuple[httpx.Response, float]:
+        """Return the unread reply and the deadline for reading it, after any rate limit."""
+        pacer = current_pacer.get()
+        for retries in itertools.count():
+            deadline = time.monotonic() + self._seconds
+            reply = super().send(request, stream=True, follow_redirects=False)
+            asked = _retry_after(reply)
+            if not (reply.status_code == 429 or (reply.status_code == 503 and asked is not None)):
+                break
+            reply.close()
+            if not (pacer and pacer.wait(asked, retries)):
+                break
+        return reply, deadline
+
     def _read(self, reply: httpx.Response, deadline: float) -> bytes:
         content = bytearray()
         for chunk in reply.iter_bytes():
@@ -138,7 +157,8 @@ class Service(httpx.Client):
                 raise httpx.ReadTimeout("the reply trickles")
         return bytes(content)
 
-    def _check_status(self, status: int) -> None:
+    def _check_status(self, reply: httpx.Response) -> None:
+        status = reply.status_code
         if status == 404:
             raise MissingError(*self._error("answered 404", _CHECK_ENDPOINT).args)
         variable = self._settings.api_key_env or "a variable that `apiKeyEnv` names"
@@ -147,11 +167,16 @@ class Service(httpx.Client):
         if status == 402:
             raise self._error("wants payment (402)", "check the account's credits")
         if status == 429:
-            raise self._error("is limiting requests (429)", "wait, then try again")
-        if status >= 500:
-            raise self._error(f"failed ({status})", "check its log, or try again later")
+            asked = _retry_after(reply)
+            wait = f" for {asked:,.0f} s" if asked else ""
+            raise self._error(f"is limiting requests (429){wait}", "wait, then try again")
         if status >= 400:
-            raise self._error(f"refused the request ({status})", "check its log and its limits")
+            what, remedy = f"refused the request ({status})", "check its log and its limits"
+            if status >= 500:
+                what, remedy = f"failed ({status})", "check its log, or try again later"
+            if status in _CONTENT_STATUSES and reply.request.method != "GET":
+                raise RefusedError(f"{self._settings.endpoint} {what}", remedy)
+            raise self._error(what, remedy)
         if status >= 300:
             remedy = "set `endpoint` to the final address"
             raise self._error(f"redirects ({status}), and the key never follows", remedy)
@@ -179,6 +204,10 @@ def default_scope(workspace: Workspace) -> str:
     git = workspace.private.parent
     name = (git.parent if git.name == ".git" else workspace.root).name
     return re.sub(r"[^A-Za-z0-9_-]", lambda match: f"_{ord(match[0]):x}", name)[:100] or "hardwon"
+
+
+def _retry_after(reply: httpx.Response) -> float | None:
+    return parse_retry_after(reply.headers.get("Retry-After", ""))
 
 
 def _read_key(variable: str) -> str:

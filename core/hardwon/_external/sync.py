@@ -6,42 +6,33 @@ No progress is stored: each run compares the two sides, so an interrupted one is
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from hardwon._base.errors import HardwonError, ProviderError, Warn
+from hardwon._base.errors import ProviderError, Warn
 from hardwon._base.hashes import short_hash
 from hardwon._base.text import count, one_line
 from hardwon._external.documents import LIST_FIELDS, TEXT_FIELDS
+from hardwon._external.pacing import Pacer
 from hardwon._external.publisher import Publisher
 from hardwon._external.search import sanitize_record
+from hardwon._external.writes import Change, apply_changes, text_size
 from hardwon._model.record import Origin, Record
 from hardwon._model.redact_record import redact_record
 from hardwon._plugins.handle import ProviderHandle, expect_record
 from hardwon._plugins.protocols import Committed, Listing, Writing
-from hardwon._plugins.runner import DeadlineError
 from hardwon._plugins.signal import Proposal
 from hardwon._recall.recaller import Recaller
-from hardwon._store.store import Store
 from hardwon._system.lock import Lock
 from hardwon._write.learn import Learned, learn
 from hardwon._write.writer import Writer
 
-# A listing or a write may take far longer than a recall is allowed to.
-_CALL_TIMEOUT = 120
-_FAILURES_IN_A_ROW = 3
+_SMALLER_SCOPE = "to avoid that, give each repository its own `projectId` or `collection`"
 
 # The fields that are published. A lesson's author, approver and evidence stay in git.
 _PUBLISHED = ("id", "title", "body", *TEXT_FIELDS, *LIST_FIELDS)
-
-
-class Change(NamedTuple):
-    """One write to the provider."""
-
-    action: Literal["add", "update", "remove"]
-    record: Record
 
 
 @dataclass(frozen=True)
@@ -88,15 +79,14 @@ def sync(recaller: Recaller, handle: ProviderHandle, *, apply: bool) -> Synced:
     path = store.workspace.private / f".sync-{short_hash(handle.name, 8)}.lock"
     lock = Lock(path, wait=0, busy=f"another sync to {handle.name} is running; wait for it to end")
     with lock.held() if apply else contextlib.nullcontext():
-        if not handle.call_with_min_timeout(
-            lambda provider: isinstance(provider, Writing), _CALL_TIMEOUT
-        ):
+        pacer = Pacer(handle, store.progress)
+        if not pacer.call(lambda provider: isinstance(provider, Writing)):
             raise ProviderError(f"{handle.who} cannot write; `--pull` reads from it")
-        plan = _Plan(recaller, handle, warnings.append)
+        plan = _Plan(recaller, pacer, warnings.append)
         changes, pending = plan.changes, list[Change]()
         if apply:
             plan.publisher.remember_published(plan.wanted)
-            changes, pending = _apply(store, handle, changes, warnings.append)
+            changes, pending = apply_changes(pacer, changes, plan.longest_held, warnings.append)
     unique = tuple(dict.fromkeys([*handle.notes, *warnings]))
     return Synced(handle.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
 
@@ -105,9 +95,12 @@ def pull(writer: Writer, handle: ProviderHandle, *, apply: bool) -> Learned:
     store = writer.store
     warnings: list[str] = []
     publisher = Publisher(store.workspace)
-    theirs, incomplete = _list_records(store, handle, warnings.append)
+    theirs, incomplete = _list_records(Pacer(handle, store.progress), warnings.append)
     if incomplete:
-        warnings.append(f"{handle.who} cannot list all that it holds, so some records are missing")
+        warnings.append(
+            f"{handle.who} cannot list all that it holds, so some records may be missing; "
+            f"{_SMALLER_SCOPE}"
+        )
     local_texts = {(r.title, r.body) for r in store.records() if r.origin.source != handle.name}
     proposals = []
     for found in theirs:
@@ -124,8 +117,8 @@ def pull(writer: Writer, handle: ProviderHandle, *, apply: bool) -> Learned:
 class _Plan:
     """The changes that would make the provider hold what this checkout has approved."""
 
-    def __init__(self, recaller: Recaller, handle: ProviderHandle, warn: Warn) -> None:
-        store = recaller.store
+    def __init__(self, recaller: Recaller, pacer: Pacer, warn: Warn) -> None:
+        store, handle = recaller.store, pacer.handle
         self.publisher = Publisher(store.workspace)
         self.changes: list[Change] = []
         self.unchanged = 0
@@ -136,16 +129,18 @@ class _Plan:
         self.wanted = {r.id: self._for_publishing(r, warn) for r in shared}
         local = {record.id: record for record in records}
         files: Committed = store.registry.local.instance
-        known = local.keys() | self.publisher.known_ids(files.paths)
+        published = self.publisher.known_ids(files.paths)
+        self._known = known = local.keys() | published
 
         self._ours: dict[str, list[Record]] = defaultdict(list)
         self._theirs: dict[str, Record] = {}
-        for record in _list_records(store, handle, warn, known)[0]:
-            if self.publisher.owns(record):
-                own_id = record.id if record.id in known else _without_suffix(record.id)
-                self._ours[own_id].append(record)
-            else:
-                self._theirs[record.id] = record
+        listed, incomplete = _list_records(pacer, warn)
+        self._sort_by_owner(listed)
+        if incomplete:
+            published |= {record.id for record in records if record.tier == "project"}
+            self._look_up(published, pacer, warn)
+        held = (record for copies in self._ours.values() for record in copies)
+        self.longest_held = max(map(text_size, held), default=0)
 
         # What was pulled from there and then approved is there already, until it is reworded.
         pulled = {r.id for r in records if r.origin.source == handle.name} - self._ours.keys()
@@ -167,18 +162,50 @@ class _Plan:
                 warn(f"{broken} cannot be read, so no deleted record is removed; fix it first")
             elif id not in local or not (local[id].edited and local[id].status == "approved"):
                 # An edit that awaits approval leaves the approved text published.
-                self.changes.append(Change("remove", self._ours[id][0]))
+                self._plan_removal(self._ours[id])
+
+    def _sort_by_owner(self, records: Iterable[Record]) -> None:
+        for record in records:
+            if self.publisher.owns(record):
+                own_id = record.id if record.id in self._known else _without_suffix(record.id)
+                self._ours[own_id].append(record)
+            else:
+                self._theirs[record.id] = record
+
+    def _look_up(self, ids: set[str], pacer: Pacer, warn: Warn) -> None:
+        """Ask for each record that a partial listing left out, by its id and by suffixed ids."""
+        plain = sorted(ids - self._ours.keys() - self._theirs.keys())
+        self._sort_by_owner(_load_records(pacer, plain, warn))
+        # Another clone, or this one before it had an origin, may have used another suffix.
+        seen = {r.id.removeprefix(id) for id, copies in self._ours.items() for r in copies}
+        suffixes = sorted({*self.publisher.possible_suffixes, *seen} - {""})
+        suffixed = [
+            id + suffix
+            for id in sorted(ids - self._ours.keys())
+            for suffix in (suffixes if id in self._theirs else [self.publisher.suffix])
+        ]
+        self._sort_by_owner(_load_records(pacer, suffixed, warn))
+        warn(
+            f"{pacer.handle.who} cannot list all that it holds, so this view is partial and took "
+            f"{count(len(plain) + len(suffixed), 'lookup')} by id; {_SMALLER_SCOPE}"
+        )
+
+    def _plan_removal(self, copies: Iterable[Record]) -> None:
+        self.changes += [Change("remove", each) for each in {r.id: r for r in copies}.values()]
 
     def _plan_record(self, record: Record) -> None:
-        ours, theirs = self._ours.get(record.id), self._theirs.get(record.id)
+        ours, theirs = self._ours.get(record.id, []), self._theirs.get(record.id)
+        # A record may have been published both with and without a suffix.
+        self._plan_removal(each for each in ours if each.id != ours[0].id)
+        ours = [each for each in ours if each.id == ours[0].id]
         if ours and [each.origin.revision for each in ours] != [record.origin.revision]:
             in_place = replace(record, id=ours[0].id, location=ours[0].location)
             self.changes.append(Change("update", in_place))
         elif ours or (theirs and (theirs.title, theirs.body) == (record.title, record.body)):
             self.unchanged += 1
         elif theirs:  # Saving under its id would overwrite someone else's record.
-            suffix = short_hash(self.publisher.identity, 8)
-            self.changes.append(Change("add", replace(record, id=f"{record.id}--{suffix}")))
+            suffixed = replace(record, id=record.id + self.publisher.suffix)
+            self.changes.append(Change("add", suffixed))
         else:
             self.changes.append(Change("add", record))
 
@@ -199,49 +226,25 @@ def _unreadable_file(files: Committed, records: list[Record]) -> str:
     return min(keys - {record.location for record in records}, default="")
 
 
-def _list_records(
-    store: Store, handle: ProviderHandle, warn: Warn, ids: Collection[str] = ()
-) -> tuple[list[Record], bool]:
-    """Return the provider's records, and whether its listing is partial. If so, look up `ids`."""
+def _list_records(pacer: Pacer, warn: Warn) -> tuple[list[Record], bool]:
+    """Return the provider's records, and whether its listing is partial."""
 
     def scan(provider: Any) -> tuple[list[str], bool]:
         if not isinstance(provider, Listing):
             raise ProviderError("it cannot list its records, so it cannot be synced")
         return list(provider.scan()), bool(getattr(provider, "partial", False))
 
+    keys, incomplete = pacer.call(scan)
+    return _load_records(pacer, keys, warn), incomplete
+
+
+def _load_records(pacer: Pacer, keys: list[str], warn: Warn) -> list[Record]:
     def load(key: str, provider: Listing) -> list[Record]:
-        found = provider.load(key, lambda message: warn(handle.label(message)))
+        found = provider.load(key, lambda message: warn(pacer.handle.label(message)))
         return [expect_record(each) for each in found]
 
-    keys, incomplete = handle.call_with_min_timeout(scan, _CALL_TIMEOUT)
-    keys = list(dict.fromkeys([*keys, *sorted(ids)])) if incomplete else keys
     records = []
     for done, key in enumerate(keys, 1):
-        records += handle.call_with_min_timeout(partial(load, key), _CALL_TIMEOUT)
-        store.progress("Comparing", done, len(keys))
-    return records, incomplete
-
-
-def _apply(
-    store: Store, handle: ProviderHandle, changes: list[Change], warn: Warn
-) -> tuple[list[Change], list[Change]]:
-    """Apply the changes, and return those made and the rest. One failure does not stop others."""
-
-    def write(change: Change, provider: Writing) -> None:
-        (provider.delete if change.action == "remove" else provider.save)(change.record)
-
-    made, failed, in_a_row = list[Change](), list[Change](), 0
-    for done, change in enumerate(changes, 1):
-        try:
-            handle.call_with_min_timeout(partial(write, change), _CALL_TIMEOUT)
-        except HardwonError as error:
-            warn(f"{change.record.id}: {error}")
-            failed.append(change)
-            in_a_row += 1
-            if isinstance(error, DeadlineError) or in_a_row == _FAILURES_IN_A_ROW:
-                return made, [*failed, *changes[done:]]
-        else:
-            made.append(change)
-            in_a_row = 0
-        store.progress("Publishing", done, len(changes))
-    return made, failed
+        records += pacer.call(partial(load, key))
+        pacer.progress("Comparing", done, len(keys))
+    return records

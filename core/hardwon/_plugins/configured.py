@@ -10,11 +10,24 @@ from hardwon._plugins.config import Config, ProviderEntry
 from hardwon._plugins.discovery import Plugins
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import ROLES
-from hardwon._plugins.runner import DEFAULT_TIMEOUT, Call, Runner, default_timeout
+from hardwon._plugins.runner import DEFAULT_TIMEOUT, Call, DeadlineError, Runner, default_timeout
 from hardwon._plugins.settings import entry_timeout, redact_api_keys, validate_settings
 from hardwon._system.workspace import Workspace
 
 T = TypeVar("T")
+
+
+class SlowStartError(DeadlineError):
+    """Start-up took all of a deadline or, if `spent` is given, most of it."""
+
+    def __init__(self, who: str, seconds: float, spent: float | None) -> None:
+        cause = f"was not asked, because its start-up did not end in time ({seconds:g} s)"
+        if spent is not None:
+            cause = f"could not answer in time ({seconds:g} s), because start-up took {spent:.1f} s"
+        self.args = (
+            f"{who} {cause}; start-up loads its code on this machine, "
+            "so raise memoryProviders.timeout",
+        )
 
 
 class ConfiguredProvider(ProviderHandle):
@@ -42,6 +55,7 @@ class ConfiguredProvider(ProviderHandle):
         self.closed = False
         self._plugins, self._workspace = plugins, workspace
         self._loaded: tuple[type[Any], Any] | None = None
+        self._ready_at = None if instance is None else time.monotonic()
         self._resources = ExitStack()
         self._runner = Runner(self.who)
 
@@ -61,7 +75,7 @@ class ConfiguredProvider(ProviderHandle):
             seconds = max(self.timeout or DEFAULT_TIMEOUT, at_least)
             if (left := since + seconds - time.monotonic()) <= 0:
                 self.close()
-                return call.result(seconds)
+                return self._late_result(call, since, seconds)
             call.done.wait(min(left, 0.05))
         try:
             return call.result()
@@ -78,10 +92,21 @@ class ConfiguredProvider(ProviderHandle):
         self._runner.stop()
         return closing
 
+    def _late_result(self, call: Call[T], since: float, seconds: float) -> T:
+        """Return the result if it has just come. Otherwise, raise an error that names the cause."""
+        spent = None if self._ready_at is None else self._ready_at - since
+        try:
+            return call.result(seconds)
+        except DeadlineError:
+            if spent is None or spent > seconds / 2:
+                raise SlowStartError(self.who, seconds, spent) from None
+            raise
+
     def _create(self) -> Any:
         if self.instance is None:
             provider, settings = self._load()
             self.instance = provider(self._workspace, settings)
+            self._ready_at = time.monotonic()
             if hasattr(self.instance, "close"):
                 self._resources.callback(self.instance.close)
         return self.instance

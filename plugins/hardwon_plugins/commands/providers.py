@@ -24,7 +24,7 @@ _GUIDES = {
     "local": ("local", ["Always on. It needs no package, key or network."]),
     "mem0": (
         "provider: mem0\n"
-        "      endpoint: http://127.0.0.1:8000  # leave out for hosted or embedded Mem0\n"
+        "      endpoint: http://127.0.0.1:8888  # leave out for hosted or embedded Mem0\n"
         "      apiKeyEnv: MEM0_API_KEY\n"
         "      projectId: my-project",
         [
@@ -164,7 +164,9 @@ def _sync_report(synced: "Synced") -> Report:
         items.append(Item(more_notice(len(changes) - _MAX_SHOWN)))
     hint = ""
     if synced.pending:
-        hint = f"{count(len(synced.pending), 'change')} not made. Run it again to continue."
+        hint = (
+            f"{count(len(synced.pending), 'change')} not made. See the warnings, then run it again."
+        )
     elif changes and not synced.applied:
         hint = "Nothing was sent. Run it again with --apply to make these changes."
     summary = f"{synced.provider}: {counts}, {synced.unchanged:,} unchanged."

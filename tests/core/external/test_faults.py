@@ -223,3 +223,18 @@ def test_a_plugin_left_running_cannot_crash_the_exit(shop, plugin):
     shop.spawn("trust", "--yes")
     done = shop.spawn("recall", "uploads", "--external", timeout=60)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    ("methods", "top", "slow_start"),
+    [
+        ("pass", "time.sleep(3600)", True),
+        ("def __init__(self, *a): time.sleep(3600)", "", True),
+        ("def __init__(s, *a): time.sleep(0.6)\ndef search(s, q): time.sleep(3600)", "", True),
+        ("def search(self, q): time.sleep(3600)", "", False),
+    ],
+)
+def test_a_deadline_spent_on_start_up_says_so(shop, plugin, monkeypatch, methods, top, slow_start):
+    monkeypatch.setattr("hardwon._external.extensions.DEFAULT_TIMEOUT", 0)
+    warning = only_warning(shop, plugin(methods, top), timeout=1)
+    assert ("start-up" in warning, "did not answer" in warning) == (slow_start, not slow_start)
