@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon import InputError
-from hardwon.plugin import Warn, Workspace, read_text, write_atomic
+from hardwon.plugin import Warn, Workspace, decode, read_text, write_atomic
 
 
 class PinLists:
@@ -39,7 +39,9 @@ class PinLists:
     def _lines(self, tier: str) -> list[str]:
         source = self._lists[tier]
         if not os.path.lexists(source):
-            return []
+            name = self._workspace.display(source)
+            skipped = self._workspace.read_skipped(name) if tier == "project" else None
+            return decode(skipped, name).splitlines() if skipped else []
         self._refuse_symlink(tier)
         return read_text(source, name=self._workspace.display(source)).splitlines()
 

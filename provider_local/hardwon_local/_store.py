@@ -15,6 +15,10 @@ MAX_FILE = 1024 * 1024
 
 _SUFFIXES = (".md", ".markdown")
 _NOT_RECORDS = ("MEMORY.md", "README.md")
+_MAX_DEPTH = 100
+_MAX_SHOWN_PATH = 120
+# The copies that `git mergetool` makes, such as x_BASE_123.md and x.md.LOCAL.123.md.
+_MERGE_TOOL_COPY = r"[._](?:BASE|LOCAL|REMOTE|BACKUP)[._]\d+\.\w+$"
 _PORTABLE_NAME = r"(?!(?:con|prn|aux|nul|com\d|lpt\d|memory|readme)$)[a-z0-9][a-z0-9_-]{0,99}"
 
 
@@ -44,6 +48,8 @@ class LocalProvider(PinLists):
 
     def load(self, key: str, warn: Warn) -> Iterator[Record]:
         path = self._path(key)
+        if key.endswith("/"):
+            raise InputError(self._why_not_listed(key))
         if key == PROJECT or (
             path.is_symlink() and not self._is_inside_tier(self._tier(key), path)
         ):
@@ -55,12 +61,24 @@ class LocalProvider(PinLists):
     def parse(self, key: str, data: bytes, warn: Warn) -> Iterator[Record]:
         from dataclasses import replace
 
-        from hardwon_local import _markdown
+        from hardwon_local import _merge
 
         name = key.rpartition("/")[2]
-        if _is_record(name):
-            record = _markdown.read(decode(data, key), key, name.rpartition(".")[0], warn)
+        if _is_record(name) and not re.search(_MERGE_TOOL_COPY, name):
+            if len(data) > MAX_FILE:
+                raise InputError(f"{key}: larger than the limit of 1 MB; split it")
+            record = _merge.read(decode(data, key), key, name.rpartition(".")[0], warn)
             yield replace(record, tier=self._tier(key), location=key)
+
+    def has_conflict(self, key: str) -> bool:
+        """Return whether a file holds git's conflict markers."""
+        from hardwon_local import _merge
+
+        try:
+            data = self._workspace.read_skipped(key) if not self._path(key).exists() else None
+            return bool(_merge.sides(decode(data or read_bytes(self._path(key)), key)))
+        except (InputError, OSError):
+            return False
 
     def save(self, record: Record) -> Record:
         from dataclasses import replace
@@ -84,6 +102,14 @@ class LocalProvider(PinLists):
             problem = f"{record.location}: cannot delete ({error.strerror})"
             raise StoreError(f"{problem}; check its permissions") from error
         self._update_note_list(self._path(record.location), None)
+
+    def _why_not_listed(self, key: str) -> str:
+        shown = key if len(key) <= _MAX_SHOWN_PATH else f"{key[:_MAX_SHOWN_PATH]}…"
+        try:
+            os.listdir(self._path(key))
+        except OSError as error:
+            return f"{shown}: cannot list this folder ({error.strerror}); check its permissions"
+        return f"{shown}: folders more than {_MAX_DEPTH} deep are not read; move the files up"
 
     def _key(self, path: Path) -> str:
         return _decode_name(self._workspace.display(path))
@@ -115,9 +141,22 @@ class LocalProvider(PinLists):
         if (record.type, record.tier) == ("team-note", "project"):
             # The log is a folder, in order of time: no two branches ever write to the same file.
             folder, date = folder / "team", re.sub(r"\D", "", record.created or "")[:14] + "-"
-        while os.path.lexists(path := folder / f"{date.lstrip('-')}{stem}.md"):
+        while self._is_taken(path := folder / f"{date.lstrip('-')}{stem}.md"):
             stem = mint_id(record.id, stem)
         return path
+
+    def _is_taken(self, path: Path) -> bool:
+        """Return whether a file has this name, here or on a system that ignores letter case."""
+        if os.path.lexists(path):
+            return True
+        if re.search(r"-[0-9a-f]{8}$", path.stem):  # No one types a hash, and listing is slow.
+            return False
+        with contextlib.suppress(OSError):
+            if path.name in map(str.lower, os.listdir(path.parent)):
+                return True
+        return path.is_relative_to(self._folders["project"]) and self._workspace.is_skipped(
+            self._key(path)
+        )
 
     def _tier(self, key: str) -> str:
         inside = (tier for tier, prefix in self._prefixes.items() if key.startswith(prefix))
@@ -138,8 +177,28 @@ def _is_record(name: str) -> bool:
     return name[0] != "." and name.lower().endswith(_SUFFIXES) and name not in _NOT_RECORDS
 
 
-def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError), _entries(folder) as entries:
+def _scan(folder: str, prefix: str, found: dict[str, str], depth: int = 0) -> None:
+    """Add the files at and below a folder. A folder that cannot be listed gets a key of its own."""
+    if depth > _MAX_DEPTH:
+        found[prefix] = "too deep"
+        return
+    try:
+        folders = _scan_files(folder, prefix, found)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError as error:
+        # A home that is closed to this user, as in a container, holds none of their records.
+        if os.path.lexists(folder):
+            found[prefix] = str(error.errno)
+        return
+    for name in folders:
+        _scan(os.path.join(folder, name), f"{prefix}{_decode_name(name)}/", found, depth + 1)
+
+
+def _scan_files(folder: str, prefix: str, found: dict[str, str]) -> list[str]:
+    """Add the records in one folder to `found`, and return the names of its subfolders."""
+    folders = []
+    with _entries(folder) as entries:
         for entry in entries:
             name = entry.name
             if not name.isascii():
@@ -152,7 +211,8 @@ def _scan(folder: str, prefix: str, found: dict[str, str]) -> None:
                     if entry.is_symlink():
                         found[prefix + name] = "a broken symlink"
             elif name[0] != "." and entry.is_dir(follow_symlinks=False):
-                _scan(os.path.join(folder, entry.name), f"{prefix}{name}/", found)
+                folders.append(entry.name)
+    return folders
 
 
 @contextlib.contextmanager

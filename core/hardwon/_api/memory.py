@@ -413,6 +413,15 @@ class Memory:
 
         return find_conflicts(self._recaller)
 
+    def unreadable(self) -> builtins.list[str]:
+        """Return the problem with each lesson file that is unreadable or has conflict markers."""
+        return self._store.unreadable()
+
+    def resolve_merges(self) -> builtins.list[Record]:
+        """Settle each git conflict between two copies of one lesson, keeping both trails."""
+        with self._writer.locked():
+            return [self._writer.save(each, replacing=each) for each in self._store.mergeable()]
+
     def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
         """Check whether each lesson's code has moved, changed or gone.
 

@@ -1,10 +1,22 @@
 """Matching paths and routes against a record's scope, without backtracking."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 MAX_PATTERN = 1024
 MAX_ALTERNATIVES = 256
+MAX_EXPANDED = 10_000
+
+
+def normalize_patterns(patterns: Iterable[str]) -> tuple[str, ...]:
+    """Return the stored form of a scope. Raise ValueError if it would slow every recall down."""
+    found, expanded = [], 0
+    for pattern in filter(None, map(normalize_pattern, patterns)):
+        found.append(pattern)
+        if (expanded := expanded + len(_expand_alternatives(pattern))) > MAX_EXPANDED:
+            raise ValueError(f"expands to more than {MAX_EXPANDED:,} patterns, so use wider ones")
+    return tuple(dict.fromkeys(found))
 
 
 def normalize_pattern(pattern: str) -> str:
@@ -24,9 +36,24 @@ def normalize_pattern(pattern: str) -> str:
     return pattern
 
 
-def matches(pattern: str, path: str) -> bool:
+def matches(pattern: str, path: str, *, ignore_case: bool = False) -> bool:
     """Return whether a file pattern matches `path`, which is relative to the repository root."""
+    if ignore_case or not (pattern.isascii() and path.isascii()):
+        pattern, path = (fold_path(each, ignore_case=ignore_case) for each in (pattern, path))
+    if "{" in pattern:  # Most paths lack the text around the braces, and expanding them is slow.
+        fixed = re.split(r"[{}*]", pattern)
+        if fixed[0].strip("/") not in path or fixed[-1].strip("/") not in path:
+            return False
     return any(_match(pieces, path) for pieces in _compile(pattern))
+
+
+def fold_path(path: str, *, ignore_case: bool = True) -> str:
+    """Return one spelling for a path's accents, composed or not, and for its letter case."""
+    if path.isascii():
+        return path.lower() if ignore_case else path
+    import unicodedata
+
+    return unicodedata.normalize("NFC", path.casefold() if ignore_case else path)
 
 
 def pattern_roots(pattern: str) -> set[str]:

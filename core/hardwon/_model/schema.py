@@ -18,7 +18,7 @@ from hardwon._base.errors import InputError
 from hardwon._base.text import as_text, one_line, printable, shorten, split_list
 from hardwon._base.time import parse_time
 from hardwon._base.value import replace
-from hardwon._model.matching import normalize_pattern
+from hardwon._model.matching import normalize_patterns
 from hardwon._model.record import FORMAT, NOT_STORED, Origin, Record, Review, Severity, Status, Step
 
 MAX_ITEMS = 5000
@@ -87,7 +87,7 @@ Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
 Time = Annotated[str, BeforeValidator(lambda value: parse_time(_text(value)))]
 Words = Annotated[tuple[str, ...], BeforeValidator(_comma_list)]
 Sentences = Annotated[tuple[str, ...], BeforeValidator(_unique_texts)]
-Patterns = Annotated[Words, _map_items(lambda pattern: normalize_pattern(_unquote_path(pattern)))]
+Patterns = Annotated[Words, _map_items(_unquote_path), AfterValidator(normalize_patterns)]
 
 
 class _Model(BaseModel):

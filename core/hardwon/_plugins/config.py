@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from hardwon._base.text import decode
 from hardwon._system.files import cached, file_version, read_text
 from hardwon._system.workspace import Workspace
 
@@ -60,8 +61,13 @@ def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
     if not name:
         return Config()
     path = workspace.require_inside(name)
+
+    def read() -> str:
+        skipped = None if os.path.lexists(path) else workspace.read_skipped(name)
+        return read_text(path, name=name) if skipped is None else decode(skipped, name)
+
     cache, key = workspace.cache / "config.json", f"{name}:{version}"
-    values = cached(cache, key, lambda: _validate(read_text(path, name=name), name))
+    values = cached(cache, key, lambda: _validate(read(), name))
     return _build_config(values, name, version)
 
 
@@ -75,7 +81,8 @@ def _find_file(workspace: Workspace) -> tuple[str, str]:
         try:
             return name, file_version(os.stat(os.path.join(workspace.root, name)))
         except OSError:
-            continue
+            if version := name in OWN_FILES and workspace.skipped_version(name):
+                return name, version
     return "", ""
 
 

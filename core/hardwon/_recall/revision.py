@@ -1,19 +1,22 @@
 """Reading lessons at another commit, so that a branch cannot rewrite its own warnings."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from hardwon._base.errors import HardwonError, InputError, Warn, ignore_warning
+from hardwon._base.hashes import short_hash
 from hardwon._base.text import decode
 from hardwon._model.record import Record
 from hardwon._model.results import Suppressed
 from hardwon._plugins.config import OWN_FILES, Config, parse_config
 from hardwon._plugins.handle import ProviderHandle
-from hardwon._plugins.protocols import Committed, Listing
+from hardwon._plugins.protocols import Committed
+from hardwon._store.from_git import ProviderFromGit, blob_version, warn_of_missing
 from hardwon._store.index import Index
 from hardwon._store.indexer import copy, refresh
 from hardwon._store.store import Store
-from hardwon._system.diff import read_blobs
+from hardwon._system.files import cached
+from hardwon._system.objects import blob_sizes, index_files, read_blobs, tree_files
 from hardwon._system.workspace import Workspace
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master")
@@ -24,23 +27,29 @@ class Revision:
 
     Attributes:
         unreviewed: The lessons that this branch added, changed or deleted.
+        missing: The files of `commit` that a partial clone lacks. Their lessons are left out.
         areas: The repository's areas. Those of the commit's config come first.
     """
 
     def __init__(self, store: Store, index: Index, commit: str, warn: Warn) -> None:
-        registry, config = store.registry, config_at(store.workspace, commit)
-        enabled = registry.lesson_providers()
+        registry, workspace = store.registry, store.workspace
+        config = config_at(workspace, commit)
+        enabled = {provider.name for provider in registry.lesson_providers()}
         disabled_then = {entry.name for entry in config.providers if not entry.enabled}
-        providers: list[Listing] = []
+        providers: list[ProviderHandle] = []
         self.unreviewed: list[Suppressed] = []
-        for live in registry.lesson_providers(disabled=True):
+        self.missing = [] if config.source else list(_missing_config(workspace, commit))
+        for live in store.providers(ignore_warning, disabled=True):
             # A branch cannot hide a committed store by turning its provider off.
             if isinstance(live.instance, Committed):
-                if live in enabled or live.name not in disabled_then:
-                    providers.append(view := _ProviderAtCommit(live, store.workspace, commit))
-                    self.unreviewed += view.unreviewed()
-            elif live in enabled:
+                if live.name in enabled or live.name not in disabled_then:
+                    then, changed = _at_commit(live, workspace, commit)
+                    providers.append(then)
+                    self.unreviewed += _unreviewed(then, live, changed - set(then.missing))
+                    self.missing += then.missing
+            elif live.name in enabled:
                 providers.append(live)
+        warn_of_missing(self.missing, workspace, warn)
         self.areas = {**registry.config.areas, **config.areas}
         self.index = copy(index)
         refresh(self.index, providers, warn, store.progress)
@@ -49,62 +58,68 @@ class Revision:
         self.index.db.close()
 
 
-class _ProviderAtCommit:
-    """A provider whose committed files read as they did at `commit`. Its other keys are as now."""
+def _at_commit(
+    live: ProviderHandle, workspace: Workspace, commit: str
+) -> tuple[ProviderFromGit, set[str]]:
+    """Return the provider with its committed files as at `commit`, and the keys that differ."""
+    paths, current = live.instance.paths, live.scan()
+    old = tree_files(workspace, commit, paths)
+    inside = tuple(f"{path}/" for path in paths)
+    added = {key for key in current if f"{key}/".startswith(inside)} - old.keys()
+    if added:  # A file that git ignores is this user's own, and no part of any branch.
+        added -= _listed(workspace, paths, "--others", "--ignored", "--exclude-standard")
+    # The index has the files that are as they were, so only the others are read from git.
+    same = _unedited_blobs(workspace, paths) if old else {}
+    differing = {
+        key: blob
+        for key, blob in old.items()
+        if current.get(key) != blob_version(blob) and (key not in current or same.get(key) != blob)
+    }
+    sizes = blob_sizes(workspace, differing.values(), fetch=True)
+    kept = {key: version for key, version in current.items() if key not in added}
+    blobs = {key: (blob, sizes.get(blob)) for key, blob in differing.items()}
+    return ProviderFromGit(live, workspace, kept, blobs), added | differing.keys()
 
-    def __init__(self, live: ProviderHandle, workspace: Workspace, commit: str) -> None:
-        self.name = live.name
-        self._live, source = live, live.instance
-        paths = ("--", *source.paths)
-        tree = workspace.git("ls-tree", "-r", "-z", commit, *paths).split("\0")
-        # Mode 100 is a regular file. A symlink in an old commit is not followed.
-        old_keys = {line.partition("\t")[2] for line in tree if line.startswith("100")}
-        differing = workspace.git("diff", "--name-only", "--no-renames", "-z", commit, *paths)
-        self._current = live.scan()
-        inside = tuple(f"{path}/" for path in source.paths)
-        added = {key for key in self._current if f"{key}/".startswith(inside)} - old_keys
-        # A file that git ignores is this user's own, and no part of any branch.
-        ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-        added -= set(workspace.git(*ignored, *paths).split("\0")) if added else set()
-        self._old_blobs = read_blobs(
-            workspace, commit, sorted(old_keys & set(differing.split("\0")))
-        )
-        self.changed = added | set(self._old_blobs)
 
-    def scan(self) -> Mapping[str, str]:
-        kept = {key: version for key, version in self._current.items() if key not in self.changed}
-        return kept | dict.fromkeys(self._old_blobs, "at the base")
+def _unedited_blobs(workspace: Workspace, paths: tuple[str, ...]) -> dict[str, str]:
+    """Map each file that git knows to be unedited in the working tree to its blob."""
+    edited, entries = _listed(workspace, paths, "--modified"), index_files(workspace, paths)
+    return {path: x.blob for path, x in entries.items() if x.watched and path not in edited}
 
-    def load(self, key: str, warn: Warn) -> list[Record]:
-        if key in self._old_blobs:
-            records = self._live.instance.parse(key, self._old_blobs[key], warn)
-            return self._live.stamp(records, key, warn)
-        return self._live.load(key, warn)
 
-    def unreviewed(self) -> list[Suppressed]:
-        """Return a notice for each lesson that the branch added, changed or deleted."""
-        old: dict[str, Record] = {}
-        new: dict[str, Record] = {}
-        for key in self.changed:
-            for found, keys, source in (
-                (old, self._old_blobs, self),
-                (new, self._current, self._live),
-            ):
-                with contextlib.suppress(HardwonError):
-                    if key in keys:
-                        found |= {r.id: r for r in source.load(key, ignore_warning)}
-        changes = []
-        for id in sorted(old.keys() | new.keys()):
-            if id not in old or id not in new or old[id].stored() != new[id].stored():
-                verb = "added" if id not in old else "deleted" if id not in new else "changed"
-                title = (old.get(id) or new[id]).title
-                changes.append(Suppressed(id, f'unreviewed: this branch {verb} "{title}"'))
-        return changes
+def _listed(workspace: Workspace, paths: tuple[str, ...], *options: str) -> set[str]:
+    return set(workspace.git("ls-files", "-z", *options, "--", *paths).split("\0"))
+
+
+def _unreviewed(then: ProviderHandle, now: ProviderHandle, keys: set[str]) -> list[Suppressed]:
+    """Return a notice for each lesson, under these keys, that was added, changed or deleted."""
+    old, new = _records(then, keys), _records(now, keys)
+    changes = []
+    for id in sorted(old.keys() | new.keys()):
+        if id not in old or id not in new or old[id].stored() != new[id].stored():
+            verb = "added" if id not in old else "deleted" if id not in new else "changed"
+            title = (old.get(id) or new[id]).title
+            changes.append(Suppressed(id, f'unreviewed: this branch {verb} "{title}"'))
+    return changes
+
+
+def _records(provider: ProviderHandle, keys: set[str]) -> dict[str, Record]:
+    found: dict[str, Record] = {}
+    for key in sorted(keys & provider.scan().keys()) if keys else ():
+        with contextlib.suppress(HardwonError):
+            found |= {record.id: record for record in provider.load(key, ignore_warning)}
+    return found
+
+
+def _missing_config(workspace: Workspace, commit: str) -> Iterable[str]:
+    files = tree_files(workspace, commit, OWN_FILES)
+    present = blob_sizes(workspace, files.values())
+    return (path for path, blob in files.items() if blob not in present)
 
 
 def config_at(workspace: Workspace, commit: str) -> Config:
     """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
-    for name, data in read_blobs(workspace, commit, OWN_FILES).items():
+    for name, data in read_blobs(workspace, commit, OWN_FILES, fetch=True).items():
         with contextlib.suppress(InputError):
             return parse_config(decode(data, name), name)
     return Config()
@@ -113,14 +128,29 @@ def config_at(workspace: Workspace, commit: str) -> Config:
 def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
     """Return the approved digests in these records' files on the remote's default branch."""
     workspace, providers = store.workspace, store.registry.lesson_providers()
-    asked = ("for-each-ref", "--format=%(objectname)", "--count=1")
-    heads = (workspace.git(*asked, f"refs/remotes/{b}", check=False) for b in _DEFAULT_BRANCHES)
-    head = next(filter(None, heads), "").strip() if workspace.git_dir else ""
+    head = default_branch(workspace)
     sources = {p.name: p.instance for p in providers if isinstance(p.instance, Committed)}
     owners = {r.location: sources[r.provider] for r in records if r.provider in sources}
-    digests: set[str] = set()
-    for key, data in read_blobs(workspace, head, list(owners) if head else []).items():
-        with contextlib.suppress(HardwonError):
-            parsed = owners[key].parse(key, data, ignore_warning)
-            digests |= {record.digest for record in parsed if record.status == "approved"}
-    return digests
+    if not (head and owners):
+        return set()
+    blobs = read_blobs(workspace, head, list(owners))
+
+    def parse() -> list[str]:
+        digests: list[str] = []
+        for key, data in blobs.items():
+            with contextlib.suppress(HardwonError):
+                parsed = owners[key].parse(key, data, ignore_warning)
+                digests += [record.digest for record in parsed if record.status == "approved"]
+        return digests
+
+    # Parsing a large file again would slow every recall down.
+    return set(cached(workspace.cache / "merged.json", short_hash([head, *blobs], 32), parse))
+
+
+def default_branch(workspace: Workspace) -> str:
+    """Return the commit at the tip of the remote's default branch, or "" if there is none."""
+    names = [f"refs/remotes/{branch}" for branch in _DEFAULT_BRANCHES]
+    asked = ("for-each-ref", "--format=%(refname) %(objectname)", *names)
+    listed = workspace.git(*asked, check=False).splitlines() if workspace.git_dir else []
+    tips = dict(line.split(" ") for line in listed)
+    return next((tips[name] for name in names if name in tips), "")

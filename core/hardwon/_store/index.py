@@ -184,8 +184,15 @@ class Index:
 
     def problems(self) -> list[str]:
         """Return the warnings about the indexed files. Each stays until its file is fixed."""
-        rows = self.db.execute("SELECT message FROM problems ORDER BY provider, key, rowid")
-        return [message for (message,) in rows] + list(self.meta("clashes", []))
+        return [message for *_, message in self.keyed_problems()] + list(self.meta("clashes", []))
+
+    def keyed_problems(self) -> list[tuple[str, str, str]]:
+        """Return the provider, key and text of each warning about a single file."""
+        return self.db.execute("SELECT * FROM problems ORDER BY provider, key, rowid").fetchall()
+
+    def loaded_keys(self) -> set[tuple[str, str]]:
+        """Return each `(provider, key)` that gave at least one record."""
+        return set(self.db.execute("SELECT provider, key FROM records"))
 
     def records(self, *, status: str | None = None, type: str | None = None) -> list[Record]:
         """Return the records that are not shadowed, sorted by id."""

@@ -1,35 +1,48 @@
 """A repository's records: read from all providers through the index, and written locally."""
 
+import contextlib
+import json
+import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
-from hardwon._base.errors import NotFoundError, UsageError, Warn
+from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
 from hardwon._base.value import replace
 from hardwon._model.record import LOCAL, Record
+from hardwon._plugins.handle import ProviderHandle
+from hardwon._plugins.protocols import Committed
 from hardwon._plugins.registry import Registry
 from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer, Progress
+from hardwon._system.files import retry_while_held, write_atomic
 
 T = TypeVar("T")
+
+_WIDEN = "first run `git sparse-checkout add .hardwon`"
 
 
 class Store:
     """Reads and writes records without checks. `Recaller` and `Writer` apply the rules.
 
     Attributes:
-        timeout: The seconds that one call may spend on indexing, if there is a limit.
+        timeout: The seconds that one call may spend on indexing, if there is a limit. A store
+            with a limit, such as a hook's, never lets git fetch.
     """
 
     def __init__(self, registry: Registry, progress: Progress, timeout: float | None) -> None:
         self.registry, self.progress, self.timeout = registry, progress, timeout
         self.workspace, self.warn = registry.workspace, registry.warn
+        self.workspace.may_fetch = timeout is None
+        self._checked_sharing = False
         self._indexers: dict[str, Indexer] = {}
         self._lock = threading.Lock()
 
     def indexer(self, name: str = "") -> Indexer:
         """Return the lesson indexer or, given a `name`, a separate one with its own ranking."""
+        self.workspace.require_in_place()
         if not name:
             given = [provider.name for provider in self.registry.given]
             name = f"index-{short_hash(given, 8)}" if given else "index"
@@ -44,11 +57,47 @@ class Store:
         warn = warn or self.warn
         for warning in self.registry.config.warnings:
             warn(warning)
-        providers = self.registry.lesson_providers()
+        providers = self.providers(warn)
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
             warn(problem)
         return result
+
+    def providers(self, warn: Warn, *, disabled: bool = False) -> list[ProviderHandle]:
+        """Return the providers of lessons. In a sparse checkout, they also read from git."""
+        providers = self.registry.lesson_providers(disabled=disabled)
+        return [self._with_skipped_files(provider, warn) for provider in providers]
+
+    def _with_skipped_files(self, provider: ProviderHandle, warn: Warn) -> ProviderHandle:
+        if not self.workspace.is_sparse:
+            return provider
+        from hardwon._store.from_git import with_skipped_files
+
+        return with_skipped_files(provider, self.workspace, warn)
+
+    def unreadable(self) -> list[str]:
+        """Return the problem with each file of the repository's stores that a check must fail."""
+        problems, loaded = self.read(lambda index: (index.keyed_problems(), index.loaded_keys()))
+        own = {
+            p.name for p in self.registry.lesson_providers() if isinstance(p.instance, Committed)
+        }
+        unmerged = self._unmerged(problems)
+        return [
+            message
+            for provider, key, message in problems
+            if provider in own and ((provider, key) not in loaded or key in unmerged)
+        ]
+
+    def mergeable(self) -> list[Record]:
+        """Return the records whose files hold conflict markers, but whose two sides agree."""
+        keys = list(self._unmerged(self.read(Index.keyed_problems, ignore_warning)))
+        return self.read(
+            lambda index: [*index.load(index.rows(LOCAL, keys)).values()], ignore_warning
+        )
+
+    def _unmerged(self, problems: list[tuple[str, str, str]]) -> set[str]:
+        local = self.registry.local.instance
+        return {key for name, key, _ in problems if name == LOCAL and local.has_conflict(key)}
 
     def records(self, warn: Warn | None = None) -> list[Record]:
         """Return every record of every status, sorted by id."""
@@ -67,7 +116,7 @@ class Store:
 
     def local_finder(self) -> Callable[[str], list[Record]]:
         """Return a function that finds local records by a generated id, without the index."""
-        local = self.registry.local
+        local = self._with_skipped_files(self.registry.local, self.warn)
         keys = local.scan()
 
         def find(id: str) -> list[Record]:
@@ -78,13 +127,37 @@ class Store:
 
     def put(self, record: Record, *, replacing: Record | None = None) -> Record:
         """Write a record to its tier, then delete the one that it is `replacing` if it moved."""
+        self.workspace.require_in_place()
         local = self.registry.local.instance
         old = replacing if replacing and replacing.provider == LOCAL else None
         location = old.location if old and old.tier == record.tier else ""
         saved: Record = local.save(replace(record, location=location))
+        if saved.tier == "project":
+            self._warn_unless_shareable(saved.location)
+            copy = self._approved_copy(saved)
+            # The branch that gets the record may be deleted, and this was its only other place.
+            if (old and old.tier == "private") or os.path.exists(copy):
+                write_atomic(copy, json.dumps(saved.to_json()) + "\n")
         if old and old.location != saved.location:
-            local.delete(old)
+            retry_while_held(lambda: local.delete(old))
         return replace(saved, provider=LOCAL)
+
+    def _approved_copy(self, record: Record) -> Path:
+        return self.workspace.approved_copies / f"{short_hash(record.id, 16)}.jsonl"
+
+    def _warn_unless_shareable(self, path: str) -> None:
+        """Warn, at the first write, if `git add` would not take a project record."""
+        if self._checked_sharing:
+            return
+        self._checked_sharing = True
+        if problem := self.workspace.why_ignored(path):
+            self.warn(problem)
+        elif self.workspace.is_sparse:
+            from hardwon._system.sparse import skipped_files
+
+            with contextlib.suppress(GitError):
+                if skipped_files(self.workspace, self.registry.local.instance.paths):
+                    self.warn(f"{path} is outside the sparse checkout; to commit it, {_WIDEN}")
 
     def delete(self, record: Record) -> None:
         if record.provider != LOCAL:
@@ -92,7 +165,11 @@ class Store:
                 f"{record.id} is kept in {record.location}, which hardwon only reads; "
                 f"remove it there, or run `hardwon revoke {record.id}`"
             )
-        self.registry.local.instance.delete(record)
+        if record.tier == "project" and self.workspace.is_skipped(record.location):
+            raise UsageError(f"{record.location} is outside the sparse checkout; {_WIDEN}")
+        retry_while_held(lambda: self.registry.local.instance.delete(record))
+        with contextlib.suppress(OSError):
+            self._approved_copy(record).unlink()
 
     def close(self) -> None:
         for indexer in list(self._indexers.values()):

@@ -1,17 +1,25 @@
-"""Reading changed files, changed lines and old file contents from git."""
+"""Reading changed files and changed lines from git."""
 
-import io
+import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from hardwon._base.errors import GitError
+from hardwon._system.files import MEGABYTE
+from hardwon._system.objects import blob_sizes, with_trees
+from hardwon._system.objects import read_blobs as read_blobs
 from hardwon._system.workspace import Workspace
 
 # Each file has a share, so that a lock file cannot crowd out the code beside it.
 _MAX_CODE = 60_000
 _MAX_PER_FILE = 6000
 _MAX_NEW_FILES = 50
+_MAX_COMPARED_FILES = 1000
+_MAX_COMPARED_SIZE = MEGABYTE
+_FILES_PER_CALL = 100  # Windows limits the length of a command.
+_SUBMODULE = "160000"
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 
 
@@ -32,14 +40,56 @@ def read_change(workspace: Workspace, base: str | None) -> Change:
     if start is None:
         added += _git_paths(workspace, "ls-files")
     else:
-        changed += _git_paths(workspace, *_DIFF, "--name-only", start, "--")
-        changed += _git_paths(workspace, *_DIFF, "--name-only", "--cached", start, "--")
+        blobs = changed_blobs(workspace, start)
+        changed += [name for name in blobs if not name.startswith(".hardwon/")]
+        code += _changed_code(workspace, start, {name: blobs[name] for name in changed})
         changed += [p for name in set(changed) for p in _submodule_changes(workspace, name, start)]
-        code += _changed_lines(workspace.git(*_DIFF, "--unified=0", start, "--"))
     code += [_first_lines(workspace, name) for name in added[:_MAX_NEW_FILES]]
     share = max(_MAX_CODE // max(len(code), 1), _MAX_PER_FILE // 10)
     text = "\n".join(part[: min(share, _MAX_PER_FILE)] for part in code if part)
     return Change(start, sorted({*added, *changed}), text[:_MAX_CODE])
+
+
+def changed_blobs(workspace: Workspace, start: str) -> dict[str, set[str]]:
+    """Map each tracked file that differs from `start` to its blobs there and in git's index.
+
+    No old content is read, so this works in a partial clone, and a huge file costs nothing.
+    """
+    found: dict[str, set[str]] = {}
+
+    def add(name: str, modes: list[str], blobs: list[str]) -> None:
+        files = (blob for mode, blob in zip(modes, blobs, strict=True) if mode != _SUBMODULE)
+        found.setdefault(name, set()).update(blob for blob in files if blob.strip("0"))
+
+    staged = with_trees(workspace, *_DIFF, "--cached", "--raw", "--no-abbrev", "-z", start, "--")
+    fields = staged.split("\0")
+    for details, name in zip(fields[::2], fields[1::2], strict=False):
+        add(name, details[1:].split()[:2], details.split()[2:4])
+    status = ("status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no")
+    for line in workspace.git(*status).split("\0"):
+        # The second letter compares the working tree with the index. Unmerged files are staged.
+        if line.startswith("1 ") and line[3] != ".":
+            fields = line.split(" ", 8)
+            add(fields[8], fields[4:5], fields[7:8])
+    return dict(sorted(found.items()))
+
+
+def _changed_code(workspace: Workspace, start: str, blobs: dict[str, set[str]]) -> Iterator[str]:
+    """Yield each file's changed lines. Pass over huge files, and what a partial clone lacks."""
+    names = list(blobs)[:_MAX_COMPARED_FILES]
+    sizes = blob_sizes(workspace, (blob for name in names for blob in blobs[name]))
+
+    def is_comparable(name: str) -> bool:
+        try:
+            now = os.lstat(workspace.root / name).st_size
+        except (OSError, ValueError):
+            now = 0
+        return max(now, 0, *(sizes.get(b, math.inf) for b in blobs[name])) <= _MAX_COMPARED_SIZE
+
+    names = list(filter(is_comparable, names))
+    for first in range(0, len(names), _FILES_PER_CALL):
+        some = names[first : first + _FILES_PER_CALL]
+        yield from _changed_lines(workspace.runner.lines([*_DIFF, "-U0", start, "--", *some]))
 
 
 def _git_paths(workspace: Workspace, command: str, *arguments: str) -> list[str]:
@@ -69,6 +119,7 @@ def _start_commit(workspace: Workspace, base: str | None) -> str | None:
     try:
         commit = workspace.commit(base)
     except GitError as error:
+        workspace.runner.require_usable()
         if os.path.lexists(workspace.cwd / base) or " " in base:
             remedy = "put a task before --diff, and files after --file"
         elif ".." in base:
@@ -83,14 +134,21 @@ def _start_commit(workspace: Workspace, base: str | None) -> str | None:
     )
 
 
-def _changed_lines(diff: str) -> Iterator[str]:
+def _changed_lines(diff: Iterable[bytes]) -> Iterator[str]:
     """Yield each file's added and removed lines, with the headings of the enclosing functions."""
-    for part in diff.split("\ndiff --git "):
-        header, _, hunks = part.partition("\n@@")
-        if ".hardwon/" not in header:
-            lines = f"@@{hunks[: 4 * _MAX_PER_FILE]}".split("\n")
-            kept = (line for line in lines if not line.startswith("\\"))
-            yield "\n".join(x.rpartition("@@")[2] if x[:1] == "@" else x[1:] for x in kept)
+    kept = bytearray()
+    in_hunk = False
+    for line in chain(diff, [b"diff --git "]):
+        if line.startswith(b"diff --git "):
+            if kept:
+                yield kept.decode("utf-8", "replace").rstrip("\n")
+            kept, in_hunk = bytearray(), False
+        elif len(kept) < 4 * _MAX_PER_FILE and not line.startswith(b"\\"):
+            if line.startswith(b"@@"):
+                kept += line.rpartition(b"@@")[2]
+                in_hunk = True
+            elif in_hunk:
+                kept += line[1 : 4 * _MAX_PER_FILE]
 
 
 def _first_lines(workspace: Workspace, name: str) -> str:
@@ -103,20 +161,3 @@ def _first_lines(workspace: Workspace, name: str) -> str:
     except OSError:
         return ""
     return "" if b"\0" in data else data.decode("utf-8", "replace")
-
-
-def read_blobs(workspace: Workspace, commit: str, paths: Sequence[str]) -> dict[str, bytes]:
-    """Return the content of each path at `commit`. Skip paths that were not files old."""
-    paths = [path for path in paths if "\n" not in path]
-    if not paths:
-        return {}
-    request = "".join(f"{commit}:{path}\n" for path in paths).encode("utf-8", "replace")
-    output = io.BytesIO(workspace.git_bytes("cat-file", "--batch", stdin=request, check=False))
-    blobs = {}
-    for path in paths:
-        header = output.readline().split()
-        if len(header) == 3 and header[2].isdigit():
-            content = output.read(int(header[2]) + 1)[:-1]
-            if header[1] == b"blob":
-                blobs[path] = content
-    return blobs

@@ -1,6 +1,7 @@
 """Reading files with a size limit, writing them atomically, and caching values in them."""
 
 import contextlib
+import errno
 import json
 import os
 import stat
@@ -14,6 +15,10 @@ from hardwon._base.text import decode
 from hardwon._version import __version__
 
 MEGABYTE = 1024 * 1024
+# Stands in for the user's folders if there is no home. Nothing can be read or written below it.
+NO_HOME = Path(os.path.abspath(os.devnull), "no-home")
+
+_RETRY_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 # File times advance in ticks, so two saves within one tick can have the same time.
 _MTIME_TICK = 0.016
@@ -62,14 +67,36 @@ def write_atomic(path: Path, content: str | bytes, *, durable: bool = True) -> N
                 os.fsync(file.fileno())
         with contextlib.suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(path.stat().st_mode))
-        temporary.replace(path)
+        retry_while_held(lambda: temporary.replace(path))
     except OSError as error:
         with contextlib.suppress(OSError):
             temporary.unlink()
-        raise StoreError(
-            f"{path}: cannot write ({error.strerror}); the file is unchanged. "
-            "Check the free space and the folder's permissions"
-        ) from error
+        raise write_error(path, error, "the file is unchanged") from error
+
+
+def write_error(path: Path, error: OSError, outcome: str) -> StoreError:
+    """Return the error for a failed write, with its cause and the remedy."""
+    if path.is_relative_to(NO_HOME):
+        return StoreError(f"this user has no home folder, so {outcome}; set HOME or HARDWON_HOME")
+    held = ", and that no other program has it open" if isinstance(error, PermissionError) else ""
+    return StoreError(
+        f"{path}: cannot write ({error.strerror}); {outcome}. "
+        f"Check the free space and the folder's permissions{held}"
+    )
+
+
+def retry_while_held(change: Callable[[], object]) -> None:
+    """Rename or delete a file. Windows refuses while a scanner or an editor has it open."""
+    for pause in _RETRY_PAUSES:
+        try:
+            change()
+            return
+        except (OSError, StoreError) as error:
+            cause = error if isinstance(error, OSError) else error.__cause__
+            if getattr(cause, "errno", 0) != errno.EBUSY and not isinstance(cause, PermissionError):
+                raise
+        time.sleep(pause)
+    change()
 
 
 def cached(path: Path | None, key: str, compute: Callable[[], Any]) -> Any:

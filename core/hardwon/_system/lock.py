@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon._base.errors import StoreError
+from hardwon._system.files import write_error
 
 
 class Lock:
@@ -29,10 +30,7 @@ class Lock:
             except filelock.Timeout:
                 raise StoreError(self._busy) from None
             except OSError as error:
-                raise StoreError(
-                    f"{self._path.parent}: cannot write ({error.strerror}); nothing was changed. "
-                    "Check the free space and the folder's permissions"
-                ) from error
+                raise write_error(self._path.parent, error, "nothing was changed") from error
             try:
                 yield
             finally:

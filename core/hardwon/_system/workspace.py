@@ -1,12 +1,27 @@
 """Locating the repository, git's folders and the user's folders, and running git."""
 
+from __future__ import annotations
+
+import contextlib
+import functools
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hardwon._base.errors import GitError, InputError, UsageError
+from hardwon._base.errors import GitError, InputError, StoreError, UsageError
 from hardwon._base.hashes import short_hash
+from hardwon._system.files import MEGABYTE, NO_HOME
+from hardwon._system.location import find_repository
+
+if TYPE_CHECKING:
+    from hardwon._system.git import Git
+
+_STORE = ".hardwon/memory"
+_MAX_DEPTH = 100
+_IGNORE_CASE = rb"(?im)^\s*ignorecase\s*(?:=\s*\"?(\w*)|$)"
 
 
 class Workspace:
@@ -16,6 +31,7 @@ class Workspace:
         cwd: The working directory.
         root: The top of the work tree. Outside git, the nearest folder with a `.hardwon`.
         git_dir: This worktree's git folder, or None outside git.
+        may_fetch: Whether a partial clone may fetch lessons that it lacks. Never true in a hook.
     """
 
     def __init__(self, cwd: str | os.PathLike[str] = ".") -> None:
@@ -25,11 +41,28 @@ class Workspace:
             raise UsageError(f"{cwd}: {error.strerror}; name a folder that exists") from error
         if not self.cwd.is_dir():
             raise UsageError(f"{cwd}: no such folder; name one inside the repository")
-        folders = (self.cwd, *self.cwd.parents)
-        top = next((folder for folder in folders if _git_dir(folder)), None)
-        self.git_dir = _git_dir(top) if top else None
-        marked = (f for f in folders if (f / ".hardwon").is_dir() and f / ".hardwon" != self.home)
-        self.root = top or next(marked, self.cwd)
+        found = find_repository(self.cwd)
+        self.git_dir = found.git_dir if found else None
+        self.root = found.root if found else self._marked_folder()
+        if not self.cwd.is_relative_to(self.root):  # GIT_WORK_TREE names another folder.
+            self.cwd = self.root
+        self.may_fetch = False
+        self.fetch_failed = float("-inf")
+        self._variables = found.variables if found else {}
+        self._identity = _identity(self.root)
+
+    def _marked_folder(self) -> Path:
+        stores = (folder / ".hardwon" for folder in (self.cwd, *self.cwd.parents))
+        return next((s.parent for s in stores if os.path.isdir(s) and s != self.home), self.cwd)
+
+    def require_in_place(self) -> None:
+        """Raise StoreError if the repository was moved or deleted since it was opened."""
+        git_is_gone = self.git_dir and not os.path.exists(f"{self.git_dir}/HEAD")
+        if git_is_gone or _identity(self.root) != self._identity:
+            raise StoreError(
+                f"{self.root}: the repository was moved or deleted while hardwon was running; "
+                "restart hardwon, or the agent that runs it, in the new place"
+            )
 
     @cached_property
     def home(self) -> Path:
@@ -60,6 +93,26 @@ class Workspace:
         return self.home / "repositories" / short_hash(str(self.root), 16) / ".cache"
 
     @property
+    def approved_copies(self) -> Path:
+        """The folder with a copy of each private record that was approved in this clone."""
+        return self.private / ".approved"
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether git may have left some tracked files out of the working tree."""
+        return bool(self.git_dir) and os.path.exists(f"{self.git_dir}/info/sparse-checkout")
+
+    @property
+    def ignores_case(self) -> bool:
+        """Whether git found that this file system ignores letter case."""
+        try:
+            config = (self.private.parent / "config").read_bytes() if self.git_dir else b""
+        except OSError:
+            return False
+        values = re.findall(_IGNORE_CASE, config) if b"ignorecase" in config.lower() else []
+        return bool(values) and values[-1].lower() not in (b"false", b"no", b"off", b"0")
+
+    @property
     def branch(self) -> str | None:
         """The branch that is checked out, if any."""
         try:
@@ -83,25 +136,65 @@ class Workspace:
 
     def git_bytes(self, *arguments: str, stdin: bytes = b"", check: bool = True) -> bytes:
         """Like `git`, but return bytes. Git takes no optional locks and fetches nothing."""
-        import subprocess
-
-        command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
-        quiet = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
-        env = os.environ | quiet
-        if arguments[0] == "-C":  # In a git hook these are set, and not for a submodule.
-            for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
-                env.pop(name, None)
         try:
-            done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, env=env)
-        except OSError as error:
-            problem = f"cannot run git ({error.strerror}); install it, and put it on the PATH"
-        else:
-            if done.returncode == 0:
-                return done.stdout
-            problem = f"git {arguments[0]} failed: {done.stderr.decode('utf-8', 'replace').strip()}"
-        if check:
-            raise GitError(problem)
-        return b""
+            return self.runner.run(arguments, stdin)
+        except GitError:
+            if not check:
+                return b""
+            if self.git_dir:
+                self.runner.require_usable()
+            raise
+
+    @cached_property
+    def runner(self) -> Git:
+        """The object that runs git. Most hook calls never need it."""
+        from hardwon._system.git import Git
+
+        return Git(self.root, self._variables)
+
+    def why_ignored(self, path: str) -> str:
+        """Return a warning if git ignores this file of the store, or else ""."""
+        asked = ("--no-literal-pathspecs", "check-ignore", "--verbose", "-z", "--stdin")
+        request = f"{path}\0".encode("utf-8", "replace")
+        found = self.git_bytes(*asked, stdin=request, check=False) if self.git_dir else b""
+        source, line, pattern, *_ = [*found.decode("utf-8", "replace").split("\0"), "", ""]
+        if not pattern or pattern.startswith("!"):
+            return ""
+        return (
+            f'{source}:{line}: "{pattern}" makes git ignore lessons in .hardwon/, so the team will '
+            "not get them and `git clean -x` deletes them; "
+            "add the lines `!/.hardwon/` and `!/.hardwon/**` to the end of .gitignore"
+        )
+
+    def is_skipped(self, path: str) -> bool:
+        """Return whether git tracks this file, and a sparse checkout leaves it out."""
+        return path in self._skipped_beside(path)
+
+    def skipped_version(self, path: str) -> str:
+        """Return the version of a file that `read_skipped` can provide, or else ""."""
+        blob, size = self._skipped_beside(path).get(path, ("", None))
+        return "" if size is None else blob
+
+    def read_skipped(self, path: str) -> bytes | None:
+        """Return a small file that a sparse checkout leaves out. None if git cannot provide it."""
+        blob, size = self._skipped_beside(path).get(path, ("", None))
+        if size is None or size > MEGABYTE:
+            return None
+        from hardwon._system.objects import read_objects
+
+        return read_objects(self, [blob]).get(blob)
+
+    def _skipped_beside(self, path: str) -> dict[str, tuple[str, int | None]]:
+        if not self.is_sparse:
+            return {}
+        from hardwon._system.sparse import skipped_files
+
+        try:
+            # A file beside the lessons is looked up often, and their own listing can be long.
+            in_store = path.startswith(f"{_STORE}/")
+            return skipped_files(self, [_STORE if in_store else path])
+        except GitError:
+            return {}
 
     def commit(self, revision: str) -> str:
         """Resolve a user's `revision` to a commit hash, which is safe to pass to git."""
@@ -110,6 +203,7 @@ class Workspace:
         asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         if "\0" not in revision and (found := self.git(*asked, check=False).strip()):
             return found
+        self.runner.require_usable()
         raise GitError(
             f'no revision "{revision}" in this repository; check the name, or fetch it first'
         )
@@ -122,6 +216,8 @@ class Workspace:
         found: list[str] = []
         for folder, folders, names in os.walk(self.root):
             folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+            if folder.count(os.sep) - len(self.root.parts) > _MAX_DEPTH:
+                folders.clear()
             found += [Path(folder, name).relative_to(self.root).as_posix() for name in names]
             if len(found) > 100_000:  # Outside git, the root may be a whole home folder.
                 break
@@ -157,7 +253,24 @@ class Workspace:
             near = far if from_root else near
         if not near.is_relative_to(self.root):
             near = Path(os.path.realpath(near))
-        return self.display(near) if near.is_relative_to(self.root) else None
+        if near.is_relative_to(self.root):
+            return self.display(near)
+        depth = len(self.root.parts)
+        if str(Path(*near.parts[:depth])).lower() == str(self.root).lower() and self.ignores_case:
+            return Path(*near.parts[depth:]).as_posix()
+        return None
+
+    def through_symlinks(self, paths: Iterable[str]) -> list[str]:
+        """Return the real path of each of these that a symlink leads to inside the repository."""
+        root, real_folder = f"{self.root}/", functools.cache(os.path.realpath)
+        found = []
+        for path in paths:
+            folder = os.path.dirname(whole := root + path)
+            with contextlib.suppress(OSError, ValueError):
+                if os.path.islink(whole) or real_folder(folder) != os.path.normpath(folder):
+                    real = Path(os.path.realpath(whole))
+                    found += [self.display(real)] if real.is_relative_to(self.root) else []
+        return found
 
     def locate(self, path: str, files: list[str]) -> str | None:
         """Return the one of `files` that matches a partial path or another machine's path."""
@@ -172,20 +285,21 @@ class Workspace:
         return longer[0] if len(longer) == 1 else None
 
 
-def _git_dir(folder: Path) -> Path | None:
-    marker = folder / ".git"
+def _identity(folder: Path) -> tuple[int, int] | None:
     try:
-        if marker.is_file():
-            target = os.fsdecode(marker.read_bytes()).partition("gitdir:")[2].strip()
-            marker = (folder / target).resolve()
-        return marker if (marker / "HEAD").exists() else None
+        status = os.stat(folder)
     except OSError:
         return None
+    return status.st_dev, status.st_ino
 
 
 def _user_folder(kind: str) -> Path:
-    if chosen := os.environ.get("HARDWON_HOME"):
-        return Path(chosen).expanduser().resolve()
-    import platformdirs
+    try:
+        if chosen := os.environ.get("HARDWON_HOME"):
+            return Path(chosen).expanduser().resolve()
+        import platformdirs
 
-    return Path(getattr(platformdirs, kind)("hardwon", appauthor=False))
+        folder = Path(getattr(platformdirs, kind)("hardwon", appauthor=False))
+    except (RuntimeError, KeyError):
+        return NO_HOME
+    return folder if folder.is_absolute() else NO_HOME

@@ -1,5 +1,7 @@
 """The last steps of every write: redact, fingerprint and save, under one lock."""
 
+from contextlib import AbstractContextManager
+
 from hardwon._anchors.checker import Checker
 from hardwon._base.value import replace
 from hardwon._model.record import Record
@@ -17,7 +19,12 @@ class Writer:
         self.store, self.checker = store, checker
         path = store.workspace.private / ".lock"
         busy = f"{path}: another hardwon is still writing; try again"
-        self.locked = Lock(path, wait=_LOCK_WAIT, busy=busy).held
+        self._lock = Lock(path, wait=_LOCK_WAIT, busy=busy)
+
+    def locked(self) -> AbstractContextManager[None]:
+        """Return the clone's write lock. Raise StoreError if the repository has moved."""
+        self.store.workspace.require_in_place()
+        return self._lock.held()
 
     def save(self, record: Record, *, replacing: Record | None = None) -> Record:
         """Redact a record, fingerprint its anchors, and write it in place of `replacing`."""

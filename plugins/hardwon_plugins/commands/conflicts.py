@@ -17,20 +17,37 @@ _MAX_SHOWN = 10
 
 
 @command("conflicts", examples="hardwon conflicts\nhardwon conflicts --check")
-@click.option("--check", is_flag=True, help="Exit with 1 if there are conflicts.")
-def conflicts(shell: Shell, check: bool) -> None:
+@click.option("--check", is_flag=True, help="Exit with 1 for a conflict or an unreadable record.")
+@click.option("--resolve", is_flag=True, help="Settle git conflicts where both sides agree.")
+def conflicts(shell: Shell, check: bool, resolve: bool) -> None:
     """Find lessons that repeat or contradict each other.
 
-    It looks at proposals and active lessons, and changes nothing.
+    It looks at proposals and active lessons, and changes nothing without --resolve.
     """
+    resolved = shell.memory.resolve_merges() if resolve else []
+    unreadable = shell.memory.unreadable()
     found = shell.memory.conflicts()
     records = {record.id: record for record in shell.memory.list()} if found else {}
-    data = {"conflicts": [conflict.to_json() for conflict in found]}
+    data = {
+        "conflicts": [conflict.to_json() for conflict in found],
+        "resolved": [record.id for record in resolved],
+        "unreadable": unreadable,
+    }
     summary = f"Found {count(len(found), 'conflict')}." if found else "No conflicts."
+    summary += unreadable_notice(unreadable)
     hint = "Resolve one with `hardwon reject`, `supersede` or `revoke`, and an id." if found else ""
-    shell.emit(Report("conflicts", data, summary, [_item(each, records) for each in found], hint))
-    if check and found:
+    if resolved:
+        summary = f"Merged both sides of {count(len(resolved), 'record')}. {summary}"
+        hint = f"Run `git add .hardwon`, and finish the merge. {hint}".strip()
+    items = [*map(brief, resolved), *(_item(each, records) for each in found)]
+    shell.emit(Report("conflicts", data, summary, items, hint))
+    if (check and found) or ((check or resolve) and unreadable):
         click.get_current_context().exit(1)
+
+
+def unreadable_notice(problems: list[str]) -> str:
+    """Return the sentence that a check adds to its summary for the files that it cannot read."""
+    return f" {count(len(problems), 'file')} must be fixed: see the warnings." if problems else ""
 
 
 def _item(conflict: "Conflict", records: Mapping[str, Record]) -> Item:

@@ -12,6 +12,7 @@ import hardwon
 from hardwon import HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.store_checks import check_repository
 from hardwon_plugins.hosts import checkup
 from hardwon_plugins.hosts.checkup import Finding
 
@@ -46,7 +47,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
     """Check the config, store, index and plugins. Also return the active lessons' ids."""
     cache = memory.workspace.cache
     try:
-        statuses = Counter(record.status for record in memory.list())
+        records, unreadable = memory.list(), memory.unreadable()
         start = time.perf_counter()
         searched = memory.recall("doctor").searched
         seconds = time.perf_counter() - start
@@ -55,6 +56,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
     except HardwonError as error:
         return [Finding.of(_check_name(str(error), memory), "error", str(error))], []
 
+    statuses = Counter(record.status for record in records)
     contents = f"{count(len(active), 'active lesson')}, {count(statuses['proposed'], 'proposal')}"
     usable = [each.name for each in plugins if each.state in ("built-in", "enabled")]
     ok_messages = {
@@ -63,8 +65,10 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         "index": f"{count(searched, 'record')}, searched in {seconds * 1000:.0f} ms",
         "plugins": ", ".join(usable),
     }
-    unique = dict.fromkeys(warnings)
-    found = [Finding.of(_check_name(each, memory), "warning", each) for each in unique]
+    found = [
+        Finding.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
+        for each in dict.fromkeys(warnings)
+    ]
     found += [
         Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
         for each in plugins
@@ -73,11 +77,12 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
     if not os.access(cache, os.W_OK):
         message = f"{cache} cannot be written, so every call indexes again"
         found.append(Finding("index", "warning", message, "check the folder's permissions"))
-    return [
+    findings = [
         finding
         for check, message in ok_messages.items()
         for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
-    ], active
+    ]
+    return [*findings, *check_repository(memory.workspace, records)], active
 
 
 def _check_name(problem: str, memory: Memory) -> str:

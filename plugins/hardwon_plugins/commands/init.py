@@ -31,16 +31,21 @@ _NEXT_STEPS = (
 @command("init", examples="hardwon init")
 def init(shell: Shell) -> None:
     """Create .hardwon/, and offer to learn from git's history."""
-    root = shell.memory.workspace.root
-    shell.memory.workspace.require_inside(".hardwon/memory")
+    workspace = shell.memory.workspace
+    root = workspace.root
+    workspace.require_inside(".hardwon/memory")
     # A config of ours would take the place of the one that CodeDecay users already have.
     others = (".codedecay/config.*", "codedecay.config.*", ".hardwon/config.yaml")
     has_config = any(any(root.glob(pattern)) for pattern in others)
+    has_config = has_config or workspace.is_skipped(".hardwon/config.yaml")
     created = []
     for name, content in _FILES.items():
-        if not os.path.lexists(root / name) and not (content and has_config):
+        exists = os.path.lexists(root / name) or workspace.is_skipped(name)
+        if not exists and not (content and has_config):
             write_atomic(root / name, content)
             created.append(name)
+    if problem := workspace.why_ignored(".hardwon/memory/new-lesson.md"):
+        shell.warn(problem)
     summary = f"Created .hardwon/ in {root}." if created else ".hardwon/ is set up already."
     shell.emit(Report("init", {"created": created}, f"{summary} Next:", _NEXT_STEPS))
     if created and shell.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():

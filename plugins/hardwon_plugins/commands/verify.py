@@ -8,6 +8,7 @@ import click
 from hardwon import UsageError
 from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.conflicts import unreadable_notice
 from hardwon_plugins.commands.items import brief
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _WORST_FIRST = ("gone", "changed", "moved", "fresh")
     """,
 )
 @diff_option("Only what this change made stale: since HEAD, or since the merge base with BASE.")
-@click.option("--check", is_flag=True, help="Exit 1 if any lesson's code has changed or is gone.")
+@click.option("--check", is_flag=True, help="Exit 1 if a lesson is stale or cannot be read.")
 @click.option("--update", is_flag=True, help="Follow moves; add missing fingerprints.")
 @click.option("--confirm", "ids", multiple=True, metavar="ID", help="Mark a lesson as true.")
 @click.option("--actor", metavar="NAME", help="Who confirms. Git's user by default.")
@@ -50,9 +51,11 @@ def verify(
         for verdict in ordered
         if (lines := findings(verdict))
     ]
-    data = {"records": [verdict.to_json() for verdict in verdicts]}
-    shell.emit(Report("verify", data, _summary(verdicts, diff), items, _hint(verdicts, update)))
-    if check and any(verdict.stale for verdict in verdicts):
+    unreadable = shell.memory.unreadable()
+    data = {"records": [verdict.to_json() for verdict in verdicts], "unreadable": unreadable}
+    summary = _summary(verdicts, diff) + unreadable_notice(unreadable)
+    shell.emit(Report("verify", data, summary, items, _hint(verdicts, update)))
+    if check and (unreadable or any(verdict.stale for verdict in verdicts)):
         click.get_current_context().exit(1)
 
 

@@ -8,6 +8,9 @@ from typing import Any
 
 import hardwon
 
+# Any limit also keeps git from fetching, which nothing that a hook starts may do.
+_MAX_SECONDS = 3600
+
 
 def start(root: Path) -> None:
     """Start the process. It holds none of the hook's pipes, so the host does not wait for it."""
@@ -22,7 +25,7 @@ def finish(root: str) -> None:
     """Bring the index up to date, unless another process is already doing so."""
     import filelock
 
-    with hardwon.open(root) as memory:
+    with hardwon.open(root, timeout=_MAX_SECONDS) as memory:
         lock = filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False)
         with contextlib.suppress(filelock.Timeout), lock:
             # Unlike a recall, a session turn also notes for all sessions which records changed.
