@@ -3,8 +3,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+LOWEST := $(VENV)-lowest
+LOWEST_PYTHON := $(LOWEST)/$(notdir $(BIN))/python
 
-.PHONY: demo test check bench test-hosts test-pgvector test-browser fuzz
+.PHONY: demo test check bench test-lowest test-hosts test-pgvector test-browser fuzz
 
 demo: $(VENV)/.hardwon  ## Learn, review and recall a lesson in a scratch repository
 	$(BIN)/python docs/examples/demo.py
@@ -20,6 +22,16 @@ check: $(VENV)/.dev  ## Style, types and import rules
 
 bench: $(VENV)/.hardwon  ## Every figure in docs/performance.md. REPO=path uses any git repository
 	$(BIN)/python tests/benchmarks/run.py $(if $(REPO),--repo "$(REPO)")
+
+test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of each dependency
+	$(INSTALL) uv
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(BIN)/uv pip compile --quiet --python $(LOWEST_PYTHON) --resolution lowest-direct \
+		--all-extras pyproject.toml provider_*/pyproject.toml --output-file $(LOWEST)/lowest.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST_PYTHON) --compile-bytecode \
+		--requirements $(LOWEST)/lowest.txt --group test \
+		--editable . --editable ./provider_mem0 --editable ./provider_supermemory
+	$(LOWEST_PYTHON) -m pytest
 
 test-hosts: $(VENV)/.dev  ## The real Claude Code, Codex and Gemini CLI, from npm
 	$(BIN)/python -m pytest -m slow tests/real/test_hosts.py
