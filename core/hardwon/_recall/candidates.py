@@ -16,6 +16,14 @@ Areas = Mapping[str, Sequence[str]]
 
 _GENERIC_WEIGHT = 0.4
 
+# What a near word is worth, relative to the word as it was typed.
+_SURE_TRUST = 0.8  # The correction of a long word.
+_GUESS_TRUST = 0.5  # The correction of a short word, or a longer word for one that no record has.
+_SPARE_TRUST = 0.05  # A longer word for one that some records have.
+_SURE_LENGTH = 7
+_MAX_UNKNOWN = 3  # A task with more unknown words is on another subject, not mistyped.
+_SHORT_TASK = 2  # With more keywords than this, those that some record has are taken as typed.
+
 
 class Match(NamedTuple):
     """A file or route of the change (`subject`) that falls within one item of a record's scope."""
@@ -29,18 +37,34 @@ class Term:
     """A word of the task, and the rows that contain it: anywhere, in the title, and in a path.
 
     Attributes:
+        typed: The task's own word, if this is only near it.
+        trust: 1 for the task's own word, and less for a near one.
         generic: Whether it could appear in a task about anything.
         rarity: Near 0 for a word that every record contains, and 1 for one that none does.
-        weight: Its weight in ranking: its rarity, reduced for a generic word.
+        weight: Its weight in ranking: its rarity, reduced for a generic or a near word.
     """
 
-    def __init__(self, word: str, index: Index, size: int) -> None:
+    def __init__(
+        self, word: str, index: Index, size: int, typed: str = "", trust: float = 1
+    ) -> None:
         self._index = index
+        self.typed = typed
+        self.trust = trust
         self.word = word
         self.rows = index.rows_containing(word)
         self.generic = is_generic(word)
         self.rarity = rarity(len(self.rows), size)
-        self.weight = self.rarity * (_GENERIC_WEIGHT if self.generic else 1)
+        self.weight = trust * self.rarity * (_GENERIC_WEIGHT if self.generic else 1)
+
+    @property
+    def guessed(self) -> bool:
+        """Whether this is a near word that may well not be what the task means."""
+        return self.trust < _SURE_TRUST
+
+    @property
+    def spare(self) -> bool:
+        """Whether this is a near word for one that has exact matches too."""
+        return self.trust <= _SPARE_TRUST
 
     @cached_property
     def in_title(self) -> set[int]:
@@ -84,12 +108,17 @@ def find_candidates(
     *,
     also: Iterable[tuple[Match, list[int]]] = (),
     shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
+    near: bool = False,
+    thorough: bool = False,
 ) -> Search:
     """Return every record that matches the query, including those that the gate will withhold.
 
     `also` adds scope matches that the caller found. `shortlist` picks which text matches to keep.
+    `near` looks for words near those that no record has. `thorough` also corrects short words,
+    and looks for longer forms of the words that some record has.
     """
     task_terms = list(_task_terms(index, query.task))
+    task_terms = _with_near_words(index, task_terms, thorough=thorough) if near else task_terms
     by_text = set[int]().union(*(term.rows for term in task_terms))
     scoped = [*_scope_matches(index, query, areas), *also]
     named = list(_changed_symbols(index, query.code))
@@ -123,6 +152,33 @@ def _task_terms(index: Index, task: str) -> Iterator[Term]:
         if identity not in seen:
             seen.add(identity)
             yield term
+
+
+def _with_near_words(index: Index, task_terms: list[Term], *, thorough: bool) -> list[Term]:
+    """Return the terms, and those that they may misspell or abbreviate."""
+    keywords = [term for term in task_terms if not term.generic]
+    unknown = [term for term in keywords if not term.rows]
+    wanted = keywords if thorough and len(keywords) <= _SHORT_TASK else unknown
+    if not wanted or len(unknown) > _MAX_UNKNOWN:
+        return task_terms
+    from hardwon._recall.near_words import can_be_near, correction, expansions
+
+    found = list(task_terms)
+    for term in (term for term in wanted if can_be_near(term.word)):
+        words = dict.fromkeys(
+            expansions(index, term.word), _SPARE_TRUST if term.rows else _GUESS_TRUST
+        )
+        sure = len(term.word) >= _SURE_LENGTH
+        if not term.rows and (sure or thorough) and (corrected := correction(index, term.word)):
+            words[corrected] = _GUESS_TRUST
+            if sure:
+                words = {corrected: _SURE_TRUST}
+                found.remove(term)
+        for word, trust in words.items():
+            near = Term(word, index, index.size, term.word, trust)
+            if not any(near.rows == other.rows and word[:4] == other.word[:4] for other in found):
+                found.append(near)
+    return found
 
 
 def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]:

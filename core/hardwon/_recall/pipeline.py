@@ -57,7 +57,15 @@ class Ranking:
 
         also = [(match, rows) for match, rows in extra_matches if match.subject in query.files]
         shortlist = might_fit if strict else shortlist
-        search = find_candidates(index, query, self._areas, also=also, shortlist=shortlist)
+        search = find_candidates(
+            index,
+            query,
+            self._areas,
+            also=also,
+            shortlist=shortlist,
+            near=True,
+            thorough=not strict,
+        )
         self._found = search.candidates
 
         cards = index.load(c.entry.row for c in self._found if c.entry.type == "failure")

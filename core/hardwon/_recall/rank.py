@@ -63,11 +63,14 @@ def rank(
         return search.candidates
     scores = score_candidates(index, query, search, favoured or {}, weights)
 
-    def sort_key(candidate: Candidate) -> tuple[int, float, float, int, str]:
+    def sort_key(candidate: Candidate) -> tuple[int, bool, float, float, int, str]:
         entry = candidate.entry
         precedence = _precedence(candidate, query) if candidate.matches else _NO_PRECEDENCE
         severity = severity_rank(entry.severity) or 1.5  # Unset ranks between low and medium.
-        return precedence, -scores[entry.row], -severity, entry.breadth, entry.id
+        spare = not (candidate.matches or candidate.symbols) and all(
+            t.spare for t in candidate.terms
+        )
+        return precedence, spare, -scores[entry.row], -severity, entry.breadth, entry.id
 
     return _demote_duplicates(index, query, sorted(search.candidates, key=sort_key))
 

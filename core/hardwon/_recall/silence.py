@@ -72,8 +72,12 @@ class RelevanceThreshold:
     """
 
     def __init__(self, terms: list[Term], size: int) -> None:
-        keywords = [term for term in terms if not term.generic]
-        self.weights = {term: _MIN_WEIGHT + (1 - _MIN_WEIGHT) * term.rarity for term in keywords}
+        self.weights = {
+            term: term.trust * (_MIN_WEIGHT + (1 - _MIN_WEIGHT) * term.rarity)
+            for term in terms
+            if not term.generic
+        }
+        keywords = [term for term in self.weights if not term.guessed]
         self.common = {term for term in keywords if len(keywords) > 1 and is_common(term.word)}
         scale = math.log(max(size, 1))
         # A word that a large store has never seen is a sign of another subject.
@@ -88,7 +92,9 @@ class RelevanceThreshold:
     def fit(self, candidate: Candidate) -> float:
         """Return the summed weight of the prompt's keywords that the candidate contains."""
         keywords = [term for term in candidate.terms if not term.generic]
-        if len(keywords) == 1 and keywords[0] in self.common:
+        # A guessed word adds to a fit, but is no reason to speak by itself.
+        certain = [term for term in keywords if not term.guessed]
+        if not certain or (len(certain) == 1 and certain[0] in self.common):
             return 0
         row, fit = candidate.entry.row, 0.0
         in_body = _BODY_WEIGHT / (1 + candidate.entry.length / _LONG_BODY)

@@ -71,12 +71,12 @@ def is_generic(word: str) -> bool:
     """Return whether a word, in any regular form, could appear in a prompt about anything."""
     if word in STOP or (word.isascii() and (len(word) < 2 or (word.isdigit() and len(word) < 3))):
         return True
-    return not _GENERIC.isdisjoint(_stems(word))
+    return not _GENERIC.isdisjoint(base_forms(word))
 
 
 def is_common(word: str) -> bool:
     """Return whether a word, in any regular form, appears in most software projects."""
-    return not _COMMON.isdisjoint(_stems(word))
+    return not _COMMON.isdisjoint(base_forms(word))
 
 
 def is_household_name(parts: list[str]) -> bool:
@@ -85,7 +85,7 @@ def is_household_name(parts: list[str]) -> bool:
     return builtin_error or "".join(parts) in _PRODUCT_NAMES
 
 
-def _stems(word: str) -> set[str]:
+def base_forms(word: str) -> set[str]:
     """Return the word's possible stems, with each regular ending removed."""
     stems = {word.removesuffix(ending) for ending in _ENDINGS}
     if word.endswith(("ing", "ed")):

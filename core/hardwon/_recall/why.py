@@ -37,7 +37,10 @@ def reasons(record: Record, found: Candidate, query: Query) -> Iterator[str]:
         yield "the change touches " + ", ".join(found.symbols[:_MAX_SHOWN])
     if found.terms:
         strongest = sorted(found.terms, key=lambda term: -term.weight)[:8]
-        yield "text matches " + ", ".join(term.word for term in found.terms if term in strongest)
+        shown = (term for term in found.terms if term in strongest)
+        yield "text matches " + ", ".join(
+            f"{term.word} (near {term.typed})" if term.typed else term.word for term in shown
+        )
     if query.tags:
         yield "tagged " + ", ".join(query.tags)
     if record.review and any(step.action == "approve" for step in record.review.trail):

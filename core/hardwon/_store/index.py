@@ -249,6 +249,16 @@ class Index:
         wanted = f'{{{columns}}}: "{term}"' if columns else f'"{term}"'
         return list(json.loads(self.db.execute(query, (wanted,)).fetchone()[0]))
 
+    def stems(self, start: str) -> dict[str, int]:
+        """Return each indexed stem that begins with `start`, and how many rows contain it."""
+        query = f"SELECT term, doc FROM {self._vocabulary('row')} WHERE term BETWEEN ? AND ?"
+        return dict(self.db.execute(query, (start, start + "\U0010ffff")))
+
+    def rows_with_stem(self, stem: str, limit: int) -> list[int]:
+        """Return the first rows that contain a stem, as `stems` gives it."""
+        query = f"SELECT DISTINCT doc FROM {self._vocabulary('instance')} WHERE term = ? LIMIT ?"
+        return [row for (row,) in self.db.execute(query, (stem, limit))]
+
     def bm25(self, terms: Sequence[str], rows: Sequence[int] | None = None) -> dict[int, float]:
         """Return the BM25 score of each row that contains any term, optionally among `rows`."""
         query = "SELECT rowid, -bm25(text, 2, 1, 1) FROM text WHERE text MATCH ?"
@@ -270,6 +280,14 @@ class Index:
         """Like `facet_rows`, but return one `(key, value, entry)` for each row."""
         filed = self.facet_rows(kind, keys)
         return [(key, value, each) for key, value, rows in filed for each in self.entries(rows)]
+
+    def _vocabulary(self, kind: str) -> str:
+        """Return the name of a view of the full-text index's words. It takes no room on disk."""
+        table = f"temp.vocabulary_{kind}"
+        self.db.execute(
+            f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5vocab(main, text, {kind})"
+        )
+        return table
 
     def _sorted_records(self, where: str, *values: object) -> list[Record]:
         records = (record for _, record in self._select(where, *values))

@@ -1,0 +1,64 @@
+"""Abbreviations and misspellings find the words that they stand for."""
+
+import pytest
+
+LESSONS = {
+    "auth": "Authentication tokens expire hourly.",
+    "kube": "Kubernetes restarts unhealthy pods.",
+    "retry": "Payout retries need an idempotency key.",
+    "category": "Every category has a slug.",
+}
+
+
+@pytest.fixture(autouse=True)
+def lessons(memory):
+    for text in LESSONS.values():
+        memory.remember(text, files="elsewhere/*")
+
+
+def titles(memory, task):
+    return [hit.record.title.rstrip(".") + "." for hit in memory.recall(task).hits]
+
+
+@pytest.mark.parametrize(
+    ("typed", "lesson", "word"),
+    [
+        ("auth", "auth", "authentication"),
+        ("kube", "kube", "kubernetes"),
+        ("kuberentes", "kube", "kubernetes"),
+        ("ukbernetes", "kube", "kubernetes"),
+        ("kubernnetes", "kube", "kubernetes"),
+        ("authenticaton", "auth", "authentication"),
+        ("authentcation", "auth", "authentication"),
+        ("idampotency", "retry", "idempotency"),
+    ],
+)
+def test_a_near_word_finds_the_lesson_and_the_reason_names_both_words(memory, typed, lesson, word):
+    assert titles(memory, typed) == [LESSONS[lesson]]
+    assert f"text matches {word} (near {typed})" in memory.recall(typed).hits[0].why
+
+
+def test_an_exact_match_in_a_body_comes_before_a_near_one_in_a_title(memory):
+    memory.remember("Proxies strip headers.\n\nThat includes the auth header, among many others.")
+    assert titles(memory, "auth") == ["Proxies strip headers.", LESSONS["auth"]]
+
+
+def test_an_exact_word_outweighs_a_corrected_one(memory):
+    assert titles(memory, "kuberentes slug") == [LESSONS["category"], LESSONS["kube"]]
+
+
+def test_a_word_that_a_lesson_has_is_not_corrected(memory):
+    memory.remember("Brokens are a brand.")
+    memory.remember("Brokers are slow.")
+    assert titles(memory, "brokers") == ["Brokers are slow."]
+
+
+@pytest.mark.parametrize("task", ["pots", "kxbxrnetes", "au", "日本語", "ñandú"])
+def test_a_short_or_distant_word_finds_nothing(memory, task):
+    assert titles(memory, task) == []
+
+
+def test_a_session_speaks_for_a_long_misspelling_but_not_for_a_guess_alone(memory):
+    assert "Kubernetes" in memory.session().tail("why does kuberentes do that?")
+    assert memory.session().tail("my cat") == ""
+    assert memory.session().tail("tokes") == ""
