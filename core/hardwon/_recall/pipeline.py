@@ -57,6 +57,7 @@ class Ranking:
 
         also = [(match, rows) for match, rows in extra_matches if match.subject in query.files]
         shortlist = might_fit if strict else shortlist
+        thorough = not (strict or query.files)  # Files say more than a doubtful near word does.
         search = find_candidates(
             index,
             query,
@@ -64,7 +65,7 @@ class Ranking:
             also=also,
             shortlist=shortlist,
             near=True,
-            thorough=not strict,
+            thorough=thorough,
         )
         self._found = search.candidates
 

@@ -164,6 +164,8 @@ def _text_scores(index: Index, query: Query, search: Search, weights: Weights) -
     bm25 = index.bm25([term.word for term in search.terms if term.rows], list(coverage))
     # Where even the best match contains only common words, the files should decide.
     trust = min(0.3 + coverage[best] / rarity(1, index.size) ** 2, 1) if query.files else 1
+    # So should they where it contains only near words.
+    trust *= max(term.trust for term in by_row[best].terms) if query.files else 1
     per_word = trust * weights.coverage / coverage[best]
     per_bm25 = trust * weights.bm25 / max(bm25.values())
     per_bonus = trust / sum(term.weight for term in by_row[best].terms)

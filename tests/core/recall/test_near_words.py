@@ -62,3 +62,10 @@ def test_a_session_speaks_for_a_long_misspelling_but_not_for_a_guess_alone(memor
     assert "Kubernetes" in memory.session().tail("why does kuberentes do that?")
     assert memory.session().tail("my cat") == ""
     assert memory.session().tail("tokes") == ""
+
+
+def test_a_lesson_about_the_file_comes_before_a_guessed_word(memory):
+    memory.remember("Amounts are whole cents.", files="src/pay.py")
+    first, second = memory.recall("kube", files=["src/pay.py"]).hits
+    assert "cents" in first.record.title
+    assert "Kubernetes" in second.record.title
