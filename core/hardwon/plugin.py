@@ -10,6 +10,7 @@ if TYPE_CHECKING:
         count,
         decode,
         detect_encoding,
+        escape_ci_commands,
         escape_tags,
         one_line,
         printable,
@@ -49,8 +50,8 @@ else:
         __name__,
         {
             "_base.errors": "Warn",
-            "_base.text": "count decode detect_encoding escape_tags one_line printable shorten "
-            "split_list",
+            "_base.text": "count decode detect_encoding escape_ci_commands escape_tags one_line "
+            "printable shorten split_list",
             "_base.time": "parse_time",
             "_model.areas": "AREAS areas_in areas_of",
             "_model.lifecycle": "advance",
@@ -101,6 +102,7 @@ __all__ = [
     "count",
     "decode",
     "detect_encoding",
+    "escape_ci_commands",
     "escape_tags",
     "file_version",
     "hookimpl",

@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon import InputError, Record
 from hardwon.plugin import Warn, one_line, parse_record, split_front_matter
+from hardwon_local._review_traces import stray_review_line
 
 _CONFLICT = r"(?m)^<{7}(?: |$)"
 # Any other key is the user's own, but a mistake in one of these changes what is recalled.
@@ -24,6 +25,7 @@ def read(text: str, name: str, stem: str, warn: Warn) -> Record:
     """Parse a record from a file's text. Its id is the file's `stem` unless the text has one."""
     _refuse_conflict(text, name)
     fields, body = split_front_matter(text, name)
+    below = body
     heading, _, rest = body.strip().partition("\n")
     has_title = any(key.lower() == "title" and fields[key] for key in fields)
     if heading.startswith("# ") and not has_title:
@@ -31,6 +33,12 @@ def read(text: str, name: str, stem: str, warn: Warn) -> Record:
     if body.strip():
         fields["body"] = body
     record = parse_record(fields, name, warn, text=text)
+    if line := stray_review_line(record, text, below):
+        raise InputError(
+            f"{name}:{line}: this line belongs to a review that cannot be read, so the record is "
+            "withheld; start the file with ---, and put the line under `review:` in the front "
+            "matter, or in a code block if it is only text"
+        )
     for mistake in _key_warnings(record):
         warn(f"{name}: {mistake}")
     return record if record.id else replace(record, id=one_line(stem))
@@ -65,10 +73,17 @@ def write(record: Record, stem: str) -> str:
     fields = record.stored()
     if record.id == stem:
         del fields["id"]
-    # A body that quotes conflict markers would read as a conflict, so it goes in a quoted field.
-    body = "" if re.search(_CONFLICT, record.body) else fields.pop("body", "")
-    front = yaml.dump(fields, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=2**30)
-    return f"---\n{front}---\n{body}\n" if body else f"---\n{front}---\n"
+
+    def front_matter(values: dict[str, Any]) -> str:
+        front = yaml.dump(values, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+        return f"---\n{front}---\n"
+
+    body = f"{record.body}\n" if record.body else ""
+    text = front_matter({key: value for key, value in fields.items() if key != "body"}) + body
+    # A body that quotes conflict markers or a review would read as damage, so it goes in a field.
+    if re.search(_CONFLICT, body) or stray_review_line(record, text, body):
+        return front_matter(fields)
+    return text
 
 
 def _key_warnings(record: Record) -> Iterator[str]:

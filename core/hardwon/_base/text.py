@@ -106,6 +106,15 @@ def escape_tags(text: str, *, keep_markup: bool = False) -> str:
     return re.sub(f"[{_ANGLE_BRACKETS}]([^{_ANGLE_BRACKETS}]*)", escape, text)
 
 
+def escape_ci_commands(text: str) -> str:
+    """Put a backslash into what a CI runner would obey, such as `::error::` or `##[error]`."""
+    if "##" in text:  # Runners look for this form anywhere in a line.
+        text = re.sub(r"(?i)(##(?:vso|teamcity)?)\[", r"\1\\[", text)
+    if "::" in text:
+        text = re.sub(r"(?m)^([^\S\n]*+)(?=::[^\n]*::)", r"\1\\", text)
+    return text
+
+
 def _visible_start(text: str) -> str:
     """Return the first characters as plain lower case, without blanks, joiners and accents."""
     if not text.isascii():

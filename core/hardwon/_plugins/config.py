@@ -43,6 +43,7 @@ class Config(NamedTuple):
     timeout: float | None = None
     failures: Mapping[str, Any] = MappingProxyType({})
     warnings: Sequence[str] = ()
+    redact: Sequence[str] = ()
 
     def entry(self, name: str) -> ProviderEntry | None:
         return next((entry for entry in self.providers if entry.name == name), None)
@@ -66,7 +67,7 @@ def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
         skipped = None if os.path.lexists(path) else workspace.read_skipped(name)
         return read_text(path, name=name) if skipped is None else decode(skipped, name)
 
-    cache, key = workspace.cache / "config.json", f"{name}:{version}"
+    cache, key = workspace.cache / "config.json", f"{name}:{version}:{Config._fields}"
     values = cached(cache, key, lambda: _validate(read(), name))
     return _build_config(values, name, version)
 

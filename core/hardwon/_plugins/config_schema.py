@@ -4,11 +4,20 @@ import difflib
 from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from hardwon._base.errors import InputError, UsageError
 from hardwon._base.time import after
-from hardwon._model.schema import Lower, Patterns, Words, describe
+from hardwon._model.redact_config import check_patterns
+from hardwon._model.schema import Lower, Patterns, Sentences, Words, describe
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL, TRIGGER_SPELLINGS, normalize_key
 from hardwon._system.yaml import load_yaml
 
@@ -91,6 +100,9 @@ class ConfigModel(_Section):
     areas: dict[Annotated[str, Lower], Patterns] = Field({}, description="Area to file patterns.")
     memory_providers: ProvidersModel = Field(ProvidersModel(), alias="memoryProviders")
     failures: FailuresModel = FailuresModel()
+    redact: Annotated[Sentences, AfterValidator(check_patterns)] = Field(
+        (), description="Regular expressions for secrets of your own shapes."
+    )
 
 
 def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]:
@@ -111,6 +123,7 @@ def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]
         "areas": model.areas,
         "providers": [(e.provider, e.enabled, e.model_extra or {}) for e in entries],
         "timeout": model.memory_providers.timeout,
+        "redact": model.redact,
         "failures": model.failures.model_dump(),
         "warnings": [f"{name}: {problem}" for problem in _unknown_keys(model)],
     }

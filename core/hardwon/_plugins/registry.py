@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
 from hardwon._model.record import LOCAL
+from hardwon._model.redact_config import use_patterns
 from hardwon._plugins.config import Config, ProviderEntry, load_config
 from hardwon._plugins.discovery import Plugins, import_object
 from hardwon._plugins.handle import ProviderHandle
@@ -46,10 +47,16 @@ class Registry:
     @property
     def config(self) -> Config:
         """The settings as they are on disk now."""
-        self._config = load_config(self.workspace, self._config)
-        return self._config
+        return self.apply_config()
+
+    def apply_config(self) -> Config:
+        """Return the current settings, and make redaction on this thread use their patterns."""
+        self._config = config = load_config(self.workspace, self._config)
+        use_patterns(config.source, config.redact)
+        return config
 
     def close(self) -> None:
+        use_patterns("", ())
         self.close_configured()
         with self._lock:
             built_in, self._built_in = self._built_in, {}

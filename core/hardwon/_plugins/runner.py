@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable
+from contextvars import copy_context
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError
@@ -63,7 +65,8 @@ class Runner:
         threading.Thread(target=self._work, name=f"hardwon: {who}", daemon=True).start()
 
     def submit(self, function: Callable[[], T]) -> Call[T]:
-        self._calls.put(call := Call(self._who, function))
+        # The context holds the patterns that redaction uses.
+        self._calls.put(call := Call(self._who, partial(copy_context().run, function)))
         return call
 
     def stop(self) -> None:

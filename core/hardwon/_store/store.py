@@ -46,6 +46,8 @@ class Store:
         if not name:
             given = [provider.name for provider in self.registry.given]
             name = f"index-{short_hash(given, 8)}" if given else "index"
+        if patterns := self.registry.config.redact:  # An index holds text as it was redacted.
+            name = f"{name}-{short_hash(list(patterns), 8)}"
         with self._lock:
             if name not in self._indexers:
                 cache = self.workspace.cache

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, one_line, printable, shorten
+from hardwon.plugin import Report, escape_ci_commands, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
 name = "markdown"
@@ -13,13 +13,17 @@ name = "markdown"
 MARKER = "<!-- hardwon-report -->"
 
 _MAX_BODY = 1500
-_AS_CODE = r"(`[^`\n]{1,200}`|(?<![\w@])@[\w/-]+|\b(?:https?://|www\.)[^\s`]+)"
+# A code span, a mention or an address, and a link of any scheme, wherever in a word they start.
+_AS_CODE = (
+    r"(?i)(`[^`\n]{1,200}`|(?:[a-z0-9][\w.+-]{0,63}+)?@[\w/@.+-]{0,200}[\w/-]"
+    r"|(?:[a-z]{0,20}+://|www\.)[^\s`]*+)"
+)
 _SPECIAL = r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[=-](?=[=-]*\s*$)"
 
 
 def render(result: Recall | Report) -> str:
     blocks = _recall(result) if isinstance(result, Recall) else _report(result)
-    return "\n\n".join([MARKER, *filter(None, blocks)]) + "\n"
+    return escape_ci_commands("\n\n".join([MARKER, *filter(None, blocks)]) + "\n")
 
 
 def escape(line: str) -> str:

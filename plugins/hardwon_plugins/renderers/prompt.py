@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, escape_tags
+from hardwon.plugin import Report, escape_ci_commands, escape_tags
 from hardwon_plugins.renderers import wording
 
 name = "prompt"
@@ -24,7 +24,7 @@ def render(result: Recall | Report) -> str:
     lines += [f"Not counted: {each.id}: {each.reason}" for each in recall.suppressed]
     if recall.omitted:
         lines.append(f"({wording.left_out(recall)})")
-    inside = escape_tags("\n".join(lines))
+    inside = escape_ci_commands(escape_tags("\n".join(lines)))
     return f"{_OPENING}\n{inside}\n{_CLOSING}\n"
 
 

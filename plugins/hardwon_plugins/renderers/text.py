@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, one_line, printable, shorten
+from hardwon.plugin import Report, escape_ci_commands, one_line, printable, shorten
 from hardwon_plugins.renderers import wording
 
 name = "text"
@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 def render(result: Recall | Report) -> str:
     rows = (f"{x.lead}{x.text}  {x.note}".rstrip() for x in lines(result))
-    return "".join(f"{row}\n" for row in rows)
+    return escape_ci_commands("".join(f"{row}\n" for row in rows))
 
 
 def render_terminal(result: Recall | Report) -> str:
@@ -40,7 +40,7 @@ def render_terminal(result: Recall | Report) -> str:
             row.rstrip()
             lead = " " * len(line.lead) if number else line.lead
             console.print(Text.assemble((lead, "dim"), row), soft_wrap=True)
-    return console.end_capture()
+    return escape_ci_commands(console.end_capture())
 
 
 def lines(result: Recall | Report) -> Iterator[Line]:

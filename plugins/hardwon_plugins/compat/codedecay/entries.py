@@ -65,7 +65,8 @@ class Entry:
 
     def clean(self, text: str) -> str:
         """Return the text with secrets redacted and terminal colour codes removed."""
-        text, kinds = redact(printable(text.replace("\r\n", "\n").replace("\r", "\n")))
+        text = printable(text.replace("\r\n", "\n").replace("\r", "\n"))
+        text, kinds = redact(text, whole_queries=True)
         self.reading.redacted.update(kinds)
         return text.strip()
 

@@ -134,7 +134,7 @@ class RepoView:
 
     def sanitize(self, text: str) -> str:
         """Remove escape codes, secrets and machine paths. Call this before shortening text."""
-        text, kinds = redact(printable(text))
+        text, kinds = redact(printable(text), whole_queries=True)
         for kind in sorted(set(kinds) - self._redacted):
             self._signal.warn(f"{self._signal.name}: redacted {kind}")
         self._redacted.update(kinds)
