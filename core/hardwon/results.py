@@ -13,6 +13,7 @@ from hardwon._sessions.pin_watch import PinChange, Watcher
 from hardwon._sessions.pins import Pins
 from hardwon._sessions.session import Session, Source
 from hardwon._upkeep.conflicts import Conflict
+from hardwon._upkeep.instructions import DeadReference, InstructionCheck
 from hardwon._upkeep.verify import Verdict
 from hardwon._write.learn import Learned
 
@@ -20,8 +21,10 @@ __all__ = [
     "Change",
     "Check",
     "Conflict",
+    "DeadReference",
     "Extensions",
     "Finding",
+    "InstructionCheck",
     "Learned",
     "Notes",
     "Pin",

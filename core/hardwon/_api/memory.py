@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from hardwon._sessions.pins import Pins
     from hardwon._sessions.session import Session
     from hardwon._upkeep.conflicts import Conflict
+    from hardwon._upkeep.instructions import InstructionCheck
     from hardwon._upkeep.verify import Verdict
     from hardwon._write.intake import Input
     from hardwon._write.learn import Learned
@@ -431,6 +432,12 @@ class Memory:
 
         return verify(self._recaller, self._writer, diff=diff, update=update)
 
+    def verify_instructions(self) -> InstructionCheck:
+        """Find the paths, make targets and scripts in rule files that once existed and are gone."""
+        from hardwon._upkeep.instructions import verify_instructions
+
+        return verify_instructions(self._registry)
+
     def confirm(self, id: str, *, actor: str | None = None, reason: str = "") -> Record:
         """Record that a lesson is still true of its changed code."""
         from hardwon._upkeep.verify import confirm
@@ -460,6 +467,7 @@ class Memory:
             budget: The maximum size in bytes of the prefix, and of each tail.
             instructions: Whether the prefix holds instruction files such as AGENTS.md.
             loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
+                With `@` before it, a pattern stands for what those files import.
         """
         from hardwon._sessions.session import Session
 

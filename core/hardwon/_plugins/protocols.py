@@ -111,6 +111,17 @@ class InstructionSource(Protocol):
 
 
 @runtime_checkable
+class RuleSource(Protocol):
+    """The built-in provider of rule files, for `verify`."""
+
+    def dead_references(self, warn: Warn) -> Mapping[str, Sequence[Any]]:
+        """Return each rule file, with a DeadReference for everything it names that has gone."""
+
+    def check_sources(self, records: Sequence[Record]) -> Mapping[str, Any]:
+        """Return a Finding on its source passage for each lesson from a rule file, by id."""
+
+
+@runtime_checkable
 class PinSource(Protocol):
     """A provider of pinned files. The core decides which of them may be read."""
 

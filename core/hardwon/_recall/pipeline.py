@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from hardwon._base.value import replace
+from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Suppressed
 from hardwon._recall.candidates import Areas, Candidate, Match, Term, find_candidates
 from hardwon._recall.gate import SHADOWED, Gate
@@ -29,6 +30,7 @@ class Ranking:
         strict: Keep only what fits well enough to be sent unasked.
         choose: Given the task's words and the ranked candidates, returns those to keep, in order.
         skip: Ids to leave out.
+        omit: Tells which sections of rule files to leave out, together with their copies.
 
     Attributes:
         ranked: The candidates that passed, best first.
@@ -49,6 +51,7 @@ class Ranking:
         strict: bool = False,
         choose: Chooser | None = None,
         skip: Collection[str] = (),
+        omit: Callable[[Record], bool] | None = None,
     ) -> None:
         self._index, self._gate = index, gate or Gate(index)
         self._areas, self.renamed = areas or {}, renamed or {}
@@ -72,17 +75,33 @@ class Ranking:
         cards = index.load(c.entry.row for c in self._found if c.entry.type == "failure")
         self._notes = self._gate.apply_failure_rules(cards.values())
         passing = [candidate for candidate in self._found if not self._why_not(candidate)]
+        rules = index.rule_sections() if passing else set()
         if strict:
+            # A rule for certain files is sent unasked only with one of those files.
+            passing = [
+                c for c in passing if c.matches or not (c.entry.breadth and c.entry.row in rules)
+            ]
             passing = clearly_fitting(search.terms, passing, index.size)
 
         ranked = rank(index, query, search._replace(candidates=passing), favoured)
-        ranked = choose(search.terms, ranked) if choose else ranked
-        self.ranked = [candidate for candidate in ranked if candidate.entry.id not in skip]
+        lessons = [candidate for candidate in ranked if candidate.entry.row not in rules]
+        self._sections: dict[int, Record] = {}
+        chosen = choose(search.terms, lessons) if choose else lessons
+        if len(lessons) < len(ranked):
+            from hardwon._recall.rule_sections import RuleSections
+
+            sections = RuleSections(index, ranked, rules, omit)
+            self._sections = sections.records
+            chosen = (
+                chosen + sections.worth_sending(search.terms) if strict else sections.with_lessons()
+            )
+        self.ranked = [candidate for candidate in chosen if candidate.entry.id not in skip]
         self.total = len(self.ranked) + (0 if strict else search.left_out)
 
     def hit(self, candidate: Candidate) -> Hit:
         """Load a candidate's record, and give the reasons why it is shown."""
-        (record,) = self._index.load([candidate.entry.row]).values()
+        row = candidate.entry.row
+        record = self._sections.get(row) or self._index.load([row])[row]
         files = sorted({match.subject for match in candidate.matches if match.kind != "route"})
         why = list(reasons(record, candidate, self._query))
         why += [f"{old} is now {self.renamed[old]}" for old in files if old in self.renamed]
@@ -101,9 +120,10 @@ class Ranking:
         matching = {candidate.entry.id for candidate in found}
         yield from (Suppressed(r.id, r.status) for r in inactive if r.id in matching)
 
-        stopped = set(self._found) - set(self.ranked)
+        stopped, rules = set(self._found) - set(self.ranked), self._index.rule_sections()
         for candidate in sorted(stopped, key=lambda each: (each.entry.id, each.entry.row)):
-            if (reason := self._why_not(candidate) or "too weak a match") != SHADOWED:
+            other = "a copy, or unreviewed" if candidate.entry.row in rules else "too weak a match"
+            if (reason := self._why_not(candidate) or other) != SHADOWED:
                 yield Suppressed(candidate.entry.id, reason)
 
         ids = {hit.record.id for hit in shown}

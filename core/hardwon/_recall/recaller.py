@@ -1,12 +1,12 @@
 """Recalling the repository's own lessons, as they are now or as they were at a commit."""
 
 import contextlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from hardwon._anchors.checker import Checker
 from hardwon._base.errors import Warn
 from hardwon._base.value import replace
-from hardwon._model.record import Record
+from hardwon._model.record import RULE_FILES, Record
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._recall.candidates import Areas
 from hardwon._recall.gate import EDITED, Gate
@@ -36,7 +36,9 @@ class Recaller:
             from hardwon._recall.revision import Revision
 
             with contextlib.closing(Revision(self.store, index, at, warn)) as then:
-                result = self.recall_in(then.index, query, warn, areas=then.areas, explain=explain)
+                result = self.recall_in(
+                    then.index, query, warn, areas=then.areas, explain=explain, omit=then.is_changed
+                )
             return replace(result, suppressed=(*then.unreviewed, *result.suppressed))
 
         return self.store.read(answer, warn)
@@ -52,6 +54,7 @@ class Recaller:
         strict: bool = False,
         choose: Chooser | None = None,
         skip: Collection[str] = (),
+        omit: Callable[[Record], bool] | None = None,
     ) -> Recall:
         """Recall from an index that is already current. `Ranking` describes the options."""
         ranking = Ranking(
@@ -64,6 +67,7 @@ class Recaller:
             strict=strict,
             choose=choose,
             skip=skip,
+            omit=omit,
         )
         hits = self._hits_with_freshness(ranking, query.limit)
         return Recall(
@@ -107,7 +111,8 @@ class Recaller:
             if len(kept) == limit:
                 break
             hit = ranking.hit(candidate)
-            hit = replace(hit, freshness=self.checker.freshness(hit.record))
+            if hit.record.provider != RULE_FILES:
+                hit = replace(hit, freshness=self.checker.freshness(hit.record))
             # The change that removes a lesson's code is the one that most needs to hear of it.
             touched = any(match.kind != "area" for match in candidate.matches)
             (kept if hit.freshness != "gone" or touched else demoted).append(hit)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable
+from functools import cached_property
 
 from hardwon._base.errors import HardwonError, InputError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
@@ -51,8 +52,19 @@ class Revision:
                 providers.append(live)
         warn_of_missing(self.missing, workspace, warn)
         self.areas = {**registry.config.areas, **config.areas}
+        self._workspace, self._commit = store.workspace, commit
         self.index = copy(index)
         refresh(self.index, providers, warn, store.progress)
+
+    def is_changed(self, section: Record) -> bool:
+        """Return whether the branch changed a section's rule file, which is then unreviewed."""
+        return bool(self._changed & {section.location, section.origin.extra.get("imported_by")})
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        git = self._workspace.git
+        tracked = git("diff", "--name-only", "--no-renames", "-z", self._commit, "--")
+        return set((tracked + git("ls-files", "-z", "--others", "--exclude-standard")).split("\0"))
 
     def close(self) -> None:
         self.index.db.close()

@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from hardwon._base.errors import UsageError
@@ -96,17 +96,26 @@ class Session:
         return [Source(*each) for each in self._get_prefix().sources]
 
     def tail(
-        self, prompt: str = "", *, files: PathLike | Iterable[PathLike] = (), error: str = ""
+        self,
+        prompt: str = "",
+        *,
+        files: PathLike | Iterable[PathLike] = (),
+        error: str = "",
+        read: bool = False,
     ) -> str:
         """Return the context that has not been sent yet, or the empty string.
 
         That is whatever changed during the session, the older lessons that clearly fit the
         `prompt` or the `files`, and the failure cards that match `error`, a command's output.
+        With `read`, the host has just read the `files`, and so loaded their rules among `loaded`.
+        Those are not sent later either, whatever `loaded` is then.
         """
         named = [files] if isinstance(files, str | os.PathLike) else filter(None, files)
         paths = dict.fromkeys(filter(None, map(self._store.workspace.relative, named)))
         query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
         began, documents, self.sent = time.time(), self._documents(), ()
+
+        opened: set[str] = set()
 
         def select(index: Index) -> tuple[SessionState, Recall, Restraint]:
             state, gate = self._update_state(index, documents, began)
@@ -115,8 +124,17 @@ class Session:
                 from hardwon._sessions.error_matching import matching_cards
 
                 cards = self._hits(matching_cards(index, error), gate, state)
-            restraint = Restraint(index, state, lambda r: self._is_loaded(r, state.documents))
-            relevant = self._relevant(index, query, state, restraint)
+
+            def is_loaded(record: Record) -> bool:
+                if record.origin.source in state.opened:
+                    return True
+                loaded = self._is_loaded(record, state.documents)
+                if loaded and read and record.origin.source:
+                    opened.add(record.origin.source)
+                return loaded
+
+            restraint = Restraint(index, state, is_loaded)
+            relevant = self._relevant(index, query, state, restraint, is_loaded)
             queued = (index.get(id) for id in state.pending[:MAX_QUEUED])
             new_hits = self._hits([r for r in queued if r and not state.is_listed(r)], gate, state)
             hits: dict[str, Hit] = {}
@@ -127,6 +145,8 @@ class Session:
 
         try:
             state, found, restraint = self._store.read(select)
+            if opened:
+                self._ledger.transaction(self.id, lambda entries: _add_opened(entries, opened))
             changed = documents.changed_since(state.documents)
             new_task = restraint.task != state.task
             if not (found.hits or changed or state.pending or state.withdrawn or new_task):
@@ -196,6 +216,8 @@ class Session:
         """Return whether the record comes from a file that the model has already."""
         source = anchor_path((record.origin.source or "").partition("#")[0])
         paths = [source] if record.provider == LOCAL else [source, record.location]
+        if importer := record.origin.extra.get("imported_by"):
+            paths.append(f"@{importer}")
         return f"{INSTRUCTIONS}:{source}" in keys or any(map(self._host_loads, paths))
 
     def _hits(self, records: list[Record], gate: Gate, state: SessionState) -> list[Hit]:
@@ -209,7 +231,12 @@ class Session:
         ]
 
     def _relevant(
-        self, index: Index, query: Query, state: SessionState, restraint: Restraint
+        self,
+        index: Index,
+        query: Query,
+        state: SessionState,
+        restraint: Restraint,
+        is_loaded: Callable[[Record], bool],
     ) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
@@ -217,9 +244,15 @@ class Session:
         while True:
             asked = replace(query, limit=limit)
             found = self._recaller.recall_in(
-                index, asked, store.warn, strict=True, choose=restraint.choose, skip=state.sent
+                index,
+                asked,
+                store.warn,
+                strict=True,
+                choose=restraint.choose,
+                skip=state.sent,
+                omit=is_loaded,
             )
-            hits = [hit for hit in found.hits if not self._is_loaded(hit.record, state.documents)]
+            hits = [hit for hit in found.hits if not is_loaded(hit.record)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
                 omitted = found.omitted + len(hits[MAX_RELEVANT:]) + restraint.held_back
                 return Recall(hits=tuple(hits[:MAX_RELEVANT]), omitted=omitted)
@@ -317,3 +350,8 @@ class Session:
 
     def _host_loads(self, path: str) -> bool:
         return bool(path) and any(matches(pattern, path.lstrip("/")) for pattern in self._loaded)
+
+
+def _add_opened(entries: SessionEntries, files: set[str]) -> None:
+    if told := entries.get("told"):
+        entries.put(told=told | {"opened": sorted({*told.get("opened", ()), *files})})

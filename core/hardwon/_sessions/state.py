@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable
 from typing import Any
 
-from hardwon._model.record import Record
+from hardwon._model.record import RULE_FILES, Record
 from hardwon._recall.gate import Gate
 from hardwon._sessions.ledger import SessionEntries
 from hardwon._store.index import Index
@@ -26,6 +26,7 @@ class SessionState:
         withdrawn: Why each delivered record no longer applies, until the model is notified.
         documents: The version of each instruction file and pin, by its key.
         wide: The lessons that used up the budget for wide scopes, and whether each is severe.
+        opened: The files of rules that the host loaded when it read a file in their scope.
         task: The ids of the lessons that fit the prompts. The prompts themselves are never kept.
     """
 
@@ -38,6 +39,7 @@ class SessionState:
         self.withdrawn: dict[str, str] = stored.get("withdrawn", {})
         self.documents: dict[str, str] = stored.get("documents", {})
         self.wide: dict[str, bool] = stored.get("wide", {})
+        self.opened: list[str] = stored.get("opened", [])
         self.task: list[str] = stored.get("task", [])
 
     def copy(self, **changes: Any) -> "SessionState":
@@ -89,5 +91,7 @@ class SessionState:
 
 def content_checksum(record: Record) -> int:
     """Return a checksum of the fields that a model reads. A review step does not change it."""
+    if record.provider == RULE_FILES:
+        return 0  # Its id changes with its text, and it may have been sent in part.
     text = [record.title, record.body, record.severity, record.checks, record.command]
     return zlib.crc32(json.dumps(text).encode())

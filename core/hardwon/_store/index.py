@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from hardwon._base.text import printable
 from hardwon._base.time import seconds
 from hardwon._model.matching import anchor_path, pattern_roots
-from hardwon._model.record import LOCAL, TIERS, Record
+from hardwon._model.record import LOCAL, RULE_FILES, TIERS, Record
 from hardwon._store.words import proximity_keys, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
@@ -195,9 +195,14 @@ class Index:
         return set(self.db.execute("SELECT provider, key FROM records"))
 
     def records(self, *, status: str | None = None, type: str | None = None) -> list[Record]:
-        """Return the records that are not shadowed, sorted by id."""
+        """Return the records that are not shadowed, sorted by id, without rule files' sections."""
         where = "WHERE NOT shadowed AND status = coalesce(?, status) AND type = coalesce(?, type)"
-        return self._sorted_records(where, status, type)
+        return self._sorted_records(f"{where} AND provider != ?", status, type, RULE_FILES)
+
+    def rule_sections(self) -> set[int]:
+        """Return the rows that are sections of rule files."""
+        query = "SELECT row FROM records WHERE provider = ?"
+        return {row for (row,) in self.db.execute(query, (RULE_FILES,))}
 
     def inactive(self) -> list[Record]:
         """Return the records that are not approved, sorted by id."""
@@ -219,7 +224,8 @@ class Index:
         """Map each approved record's id to its checksum and creation time."""
         found = self.db.execute(
             "SELECT id, CAST(record AS BLOB), created FROM records JOIN packed USING (row)"
-            " WHERE status = 'approved' AND NOT shadowed"
+            " WHERE status = 'approved' AND NOT shadowed AND provider != ?",
+            (RULE_FILES,),
         )
         return {id: (zlib.crc32(packed), created) for id, packed, created in found}
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
 from hardwon._base.value import replace
-from hardwon._model.record import LOCAL, Record
+from hardwon._model.record import LOCAL, RULE_FILES, Record
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._plugins.registry import Registry
@@ -130,6 +130,7 @@ class Store:
     def put(self, record: Record, *, replacing: Record | None = None) -> Record:
         """Write a record to its tier, then delete the one that it is `replacing` if it moved."""
         self.workspace.require_in_place()
+        _refuse_rule_section(replacing or record)
         local = self.registry.local.instance
         old = replacing if replacing and replacing.provider == LOCAL else None
         location = old.location if old and old.tier == record.tier else ""
@@ -162,6 +163,7 @@ class Store:
                     self.warn(f"{path} is outside the sparse checkout; to commit it, {_WIDEN}")
 
     def delete(self, record: Record) -> None:
+        _refuse_rule_section(record)
         if record.provider != LOCAL:
             raise UsageError(
                 f"{record.id} is kept in {record.location}, which hardwon only reads; "
@@ -176,3 +178,8 @@ class Store:
     def close(self) -> None:
         for indexer in list(self._indexers.values()):
             indexer.close()
+
+
+def _refuse_rule_section(record: Record) -> None:
+    if record.provider == RULE_FILES:
+        raise UsageError(f"{record.id} is a section of {record.location}; edit that file instead")

@@ -13,6 +13,7 @@ from hardwon._model.results import Freshness
 from hardwon._recall.gate import EDITED
 from hardwon._recall.recaller import Recaller
 from hardwon._store.index import Index
+from hardwon._upkeep.instructions import check_sources
 from hardwon._write.writer import Writer
 
 
@@ -25,12 +26,14 @@ class Verdict:
         anchors: A finding for each of its anchors.
         scopes: A finding for each of its file patterns.
         updated: The moves that an update followed, as pairs of old and new place.
+        source: A finding for the passage of a rule file that it was learned from, if it was.
     """
 
     record: Record
     anchors: tuple[Finding, ...] = ()
     scopes: tuple[Finding, ...] = ()
     updated: tuple[tuple[str, str], ...] = ()
+    source: Finding | None = None
 
     @property
     def id(self) -> str:
@@ -38,12 +41,20 @@ class Verdict:
 
     @property
     def freshness(self) -> Freshness:
+        """Return the state of its code or, if that is not stale, of its source passage."""
+        if self.source and self.source_stale and not self.stale:
+            return self.source.freshness
         return overall_freshness(self.anchors, self.scopes)
 
     @property
     def stale(self) -> bool:
         """Return whether the code has changed or is gone, so that a person should look."""
-        return self.freshness in STALE
+        return overall_freshness(self.anchors, self.scopes) in STALE
+
+    @property
+    def source_stale(self) -> bool:
+        """Return whether the passage that it was learned from has changed or is gone."""
+        return self.source is not None and self.source.freshness in STALE
 
     def to_json(self) -> dict[str, Any]:
         def as_json(key: str, finding: Finding) -> dict[str, Any]:
@@ -55,6 +66,7 @@ class Verdict:
             "freshness": self.freshness,
             "anchors": [as_json("anchor", finding) for finding in self.anchors],
             "scopes": [as_json("pattern", finding) for finding in self.scopes],
+            "source": self.source and as_json("path", self.source),
             "updated": [{"from": old, "to": new} for old, new in self.updated],
         }
 
@@ -73,7 +85,24 @@ def verify(
             saved = _check_records(writer, [verdict.record for verdict in done.values()])
             rechecked = {v.id: _limit_to_places(v, done[v.id]) for v in saved}
             verdicts = [rechecked.get(verdict.id, verdict) for verdict in verdicts]
-    return verdicts
+    return _with_sources(writer, records, verdicts, diff)
+
+
+def _with_sources(
+    writer: Writer, records: list[Record], verdicts: list[Verdict], diff: bool | str
+) -> list[Verdict]:
+    """Add each lesson's source passage. With `diff`, only those that it may have made stale."""
+    workspace, sources = writer.store.workspace, check_sources(writer.store.registry, records)
+    if diff and sources:
+        base = workspace.commit(diff if isinstance(diff, str) else "HEAD")
+        listed = ("diff", "--name-only", "--no-renames", "-z", "--merge-base", base, "--")
+        changed = workspace.git(*listed).split("\0")
+        sources = {
+            id: f for id, f in sources.items() if f.place in changed and f.freshness in STALE
+        }
+        others = sources.keys() - {verdict.id for verdict in verdicts}
+        verdicts = [*verdicts, *(Verdict(record) for record in records if record.id in others)]
+    return [replace(verdict, source=sources.get(verdict.id)) for verdict in verdicts]
 
 
 def _records_to_verify(recaller: Recaller, index: Index) -> tuple[list[Record], set[str]]:
@@ -160,7 +189,8 @@ def confirm(writer: Writer, id: str, actor: str | None, reason: str) -> Record:
         if old.status != "approved":
             raise LifecycleError(f"cannot confirm {old.id}, which is {old.status}")
         (verdict,) = _check_records(writer, [old])
-        if not (verdict.anchors or verdict.scopes or (old.review and old.review.due)):
+        source = check_sources(writer.store.registry, [old]).get(old.id)
+        if not (verdict.anchors or verdict.scopes or source or (old.review and old.review.due)):
             raise LifecycleError(
                 f"{old.id} is tied to no code here, so there is nothing to confirm"
             )
@@ -176,7 +206,7 @@ def confirm(writer: Writer, id: str, actor: str | None, reason: str) -> Record:
                 )
             except InputError as error:
                 raise LifecycleError(f"cannot confirm {old.id}: {error}") from error
-        findings = (*verdict.anchors, *verdict.scopes)
+        findings = (*verdict.anchors, *verdict.scopes, *filter(None, [source]))
         evidence = [f"{f.place}: {f.freshness}" for f in findings if f.freshness != "fresh"]
         actor = actor or writer.store.workspace.user
         new = _with_step(new, old, "confirm", actor, reason, evidence)

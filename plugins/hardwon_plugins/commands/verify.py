@@ -10,6 +10,7 @@ from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.conflicts import unreadable_notice
 from hardwon_plugins.commands.items import brief
+from hardwon_plugins.commands.verify_instructions import with_rule_files
 
 if TYPE_CHECKING:
     from hardwon.results import Verdict
@@ -21,21 +22,29 @@ _WORST_FIRST = ("gone", "changed", "moved", "fresh")
     "verify",
     examples="""
     hardwon verify --check --diff origin/main
+    hardwon verify --instructions --check
     hardwon verify --update
     hardwon verify --confirm webhooks-arrive --reason "Only the logging changed."
     """,
 )
 @diff_option("Only what this change made stale: since HEAD, or since the merge base with BASE.")
 @click.option("--check", is_flag=True, help="Exit 1 if a lesson is stale or cannot be read.")
+@click.option("--instructions", is_flag=True, help="Also check what rule files name.")
 @click.option("--update", is_flag=True, help="Follow moves; add missing fingerprints.")
 @click.option("--confirm", "ids", multiple=True, metavar="ID", help="Mark a lesson as true.")
 @click.option("--actor", metavar="NAME", help="Who confirms. Git's user by default.")
 @click.option("--reason", default="", help="Why it is still true.")
 def verify(
-    shell: Shell, diff: bool | str, check: bool, update: bool, ids: tuple[str, ...], **details: Any
+    shell: Shell,
+    diff: bool | str,
+    check: bool,
+    update: bool,
+    instructions: bool,
+    ids: tuple[str, ...],
+    **details: Any,
 ) -> None:
     """Find lessons whose code has moved, changed or gone."""
-    if ids and (diff or check or update):
+    if ids and (diff or check or update or instructions):
         raise UsageError(
             "--confirm takes no other action; run --diff, --check or --update after it"
         )
@@ -54,15 +63,21 @@ def verify(
     unreadable = shell.memory.unreadable()
     data = {"records": [verdict.to_json() for verdict in verdicts], "unreadable": unreadable}
     summary = _summary(verdicts, diff) + unreadable_notice(unreadable)
-    shell.emit(Report("verify", data, summary, items, _hint(verdicts, update)))
-    if check and (unreadable or any(verdict.stale for verdict in verdicts)):
+    report = Report("verify", data, summary, items, _hint(verdicts, update))
+    failed = bool(unreadable) or any(verdict.stale for verdict in verdicts)
+    if instructions:
+        checked = shell.memory.verify_instructions()
+        report = with_rule_files(report, checked)
+        failed |= bool(checked.findings) or any(verdict.source_stale for verdict in verdicts)
+    shell.emit(report)
+    if check and failed:
         click.get_current_context().exit(1)
 
 
 def findings(verdict: "Verdict") -> list[str]:
     """Return a line for each anchor or pattern that needs attention, with its diff."""
     lines = [f"updated: {old} is now {new}" for old, new in verdict.updated]
-    for each in dict.fromkeys([*verdict.anchors, *verdict.scopes]):
+    for each in dict.fromkeys([*verdict.anchors, *verdict.scopes, *filter(None, [verdict.source])]):
         if each.freshness != "fresh" or each.now or each.note:
             place = f"{each.place} is now {each.now}" if each.now else each.place
             lines.append(f"{each.freshness + ':':8} {place}" + (each.note and f" ({each.note})"))
@@ -79,7 +94,9 @@ def _confirm(shell: Shell, ids: tuple[str, ...], actor: str | None, reason: str)
 
 
 def _summary(verdicts: list["Verdict"], diff: bool | str) -> str:
-    linked = Counter[str](each.freshness for each in verdicts if each.anchors or each.scopes)
+    linked = Counter[str](
+        each.freshness for each in verdicts if each.anchors or each.scopes or each.source
+    )
     if not linked:
         return "This change makes no lesson stale." if diff else "No active lesson is tied to code."
     states = ", ".join(f"{linked[state]:,} {state}" for state in _WORST_FIRST if state in linked)

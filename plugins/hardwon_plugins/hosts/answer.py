@@ -6,7 +6,7 @@ from hardwon import Memory
 from hardwon.plugin import Workspace
 from hardwon_plugins.hosts import WHEN_TO_RECORD
 from hardwon_plugins.hosts.events import Event
-from hardwon_plugins.hosts.loaded import loaded_by
+from hardwon_plugins.hosts.loaded import READING_TOOLS, loaded_by
 from hardwon_plugins.hosts.log import Call, Log
 
 # For the opening text and for the lessons of one event. Hosts truncate at 10,000 bytes.
@@ -20,7 +20,7 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         f"{host}/{event.session}" if event.session else None,
         budget=_BUDGET_BYTES,
         instructions=False,
-        loaded=loaded_by(host, workspace),
+        loaded=loaded_by(host, workspace, event.tool),
     )
     call = Call(event.name, host, event.session)
     opening = Log(workspace.cache).opening(host, event.session) if event.session else ""
@@ -43,7 +43,8 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         sent += session.sent
     if not (opening_due and event.start):
         files = [path for file in event.files if (path := _worktree_path(workspace, file))]
-        parts.append(session.tail(event.prompt, files=files, error=event.error))
+        read = event.tool in READING_TOOLS
+        parts.append(session.tail(event.prompt, files=files, error=event.error, read=read))
         sent += session.sent
     text = "\n\n".join(filter(None, (part.strip() for part in parts)))
     return text, call._replace(

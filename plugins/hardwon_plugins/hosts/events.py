@@ -39,6 +39,7 @@ class Event(NamedTuple):
         prompt: What the user asked.
         files: Absolute paths that were read, edited or named.
         error: The output of a command that failed.
+        tool: The tool that has just run.
     """
 
     name: str
@@ -48,6 +49,7 @@ class Event(NamedTuple):
     prompt: str = ""
     files: tuple[str, ...] = ()
     error: str = ""
+    tool: str = ""
 
 
 def read_event(host: str, payload: dict[str, Any], cwd: str) -> Event | None:
@@ -63,7 +65,7 @@ def read_event(host: str, payload: dict[str, Any], cwd: str) -> Event | None:
         prompt = _head_and_tail(_user_prompt(_string(payload, "prompt")))
         return event._replace(prompt=prompt, files=in_prompt(prompt, event.cwd))
     if name in _AFTER_TOOL:
-        event = _after_tool(host, payload, event)
+        event = _after_tool(host, payload, event._replace(tool=_string(payload, "tool_name")))
         # In Codex, `cwd` is that of the one command.
         event = event._replace(cwd=_string(payload, "workspace_cwd") or event.cwd)
         return event if event.files or event.error else None

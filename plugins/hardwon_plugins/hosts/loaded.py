@@ -12,31 +12,47 @@ from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
 
+READING_TOOLS = ("Read", "read_file")
+
+_EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit")  # Claude Code reads a file before it edits.
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MAX_IMPORT_DEPTH = 4
 
 
-def loaded_by(host: str, workspace: Workspace) -> list[str]:
-    """Return patterns for the files that `host` loads in the working directory."""
+def loaded_by(host: str, workspace: Workspace, tool: str = "") -> list[str]:
+    """Return patterns for the files that `host` loads in the working directory.
+
+    A deeper file, or a rule with `paths`, loads only when the host reads a file in its scope.
+    So those do not count after any other `tool`, such as a shell.
+    """
+    reads = not tool or tool in (*READING_TOOLS, *_EDITING_TOOLS)
     above = [workspace.cwd, *workspace.cwd.parents]
     inside = above[: above.index(workspace.root) + 1] if workspace.root in above else []
     if host == "codex":  # One file a folder, no deeper than where it works, and no imports.
         found = (_existing([folder], ("AGENTS.override.md", "AGENTS.md"))[:1] for folder in inside)
         return _patterns(workspace, (file for files in found for file in files))
     if host == "gemini":
-        names, others = _gemini_names(workspace), []
+        names, others = _gemini_names(workspace), list[str]()
         files = _existing(inside, names)
     else:
         home = claude_home()
         names = ["CLAUDE.md", "CLAUDE.local.md"]
         own_notes = moved_claude_facts() or home / "projects"
-        others = ["**/.claude/rules/*", f"{own_notes.as_posix()}/"]
+        others = [f"{own_notes.as_posix()}/"]
         files = [file for file in _existing(above, _CLAUDE_FILES) if file.parent != home]
         if not files:
             names, files = [*names, "AGENTS.md"], _existing(inside, ["AGENTS.md"])
-    # These two load a deeper file once they read something beside it.
-    anywhere = [f"**/{name}" for name in names]
+        names.append(".claude/rules/*")
+        files += [] if reads else _unconditional_rules(workspace, inside)
+    anywhere = [f"{imports}**/{name}" for name in names for imports in ("", "@")] if reads else []
     return [*anywhere, *others, *_patterns(workspace, _with_imports(workspace, files))]
+
+
+def _unconditional_rules(workspace: Workspace, folders: list[Path]) -> list[Path]:
+    """Return the files in `.claude/rules` that have no `paths`, and so load at the start."""
+    files = (file for folder in folders for file in folder.glob(".claude/rules/**/*.md"))
+    scoped = r"\s*---\s*\n(?:(?!---).*\n)*?paths\s*:"
+    return [file for file in files if not re.match(scoped, _read_or_empty(workspace, file))]
 
 
 def _existing(folders: Iterable[Path], names: Iterable[str]) -> list[Path]:

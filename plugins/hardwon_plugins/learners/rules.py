@@ -1,28 +1,27 @@
 """Learn from rule files for coding agents: one lesson per rule, with the file's own scope."""
 
 import re
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
 
-from hardwon import Record
-from hardwon.plugin import Proposal, Signal, areas_in, matches, one_line, split_list
+from hardwon import InputError, Origin, Record
+from hardwon.plugin import Proposal, Signal, areas_in, matches, one_line
 from hardwon_plugins.learners.documents import outline
 from hardwon_plugins.learners.documents.outline import Document
 from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
 from hardwon_plugins.learners.documents.rule_splitter import Rule, split_rules
 from hardwon_plugins.learners.documents.scope import MAX_NAMED, as_pattern, files_in
+from hardwon_plugins.sources.rule_files.imports import read_with_imports
+from hardwon_plugins.sources.rule_files.names import governed_folder, is_left_out
+from hardwon_plugins.sources.rule_files.scope import scope_of
 
 MAX_RULES = 500
 
-_GLOB_KEYS = ("globs", "paths", "applyto")
 _FILE_NAME = re.compile(
     r"(?i)(?:^|[/.])(?:(?:agents?|claude|gemini)(?:\.local|\.override)?\.md"
     r"|copilot.instructions\.md|(?:cursor|windsurf|cline)rules)$|\.mdc$|\.instructions\.md$"
     r"|(?:^|/)\.(?:claude|cursor|windsurf)/rules/"
-)
-# A rule file applies to the folder that contains it, or that contains its tool's dot-folder.
-_FOLDER = re.compile(
-    r"(?i)(.*?)(?:^|/)(?:\.(?:claude|cursor|windsurf|github|gemini|codex)/.+|\.\w+rules"
-    r"|(?:agents?|claude|gemini)(?:\.local|\.override)?\.md)"
 )
 _FOR_AGENTS = re.compile(
     r"(?i)\b(?:agents|claude|gemini)\.md\b"
@@ -56,7 +55,10 @@ class RulesLearner:
         document = outline.read_start(signal)
         if document.front.keys() & {"globs", "applyto", "alwaysapply"}:
             return 0.9
-        if _FILE_NAME.search(signal.name.removesuffix(".txt")):
+        inside = signal.path.is_relative_to(signal.workspace.root)
+        if _FILE_NAME.search(
+            (signal.name if inside else signal.path.as_posix()).removesuffix(".txt")
+        ):
             return 0.85
         if outline.is_readme_like(signal) or not document.blocks:
             return 0
@@ -78,51 +80,40 @@ class RulesLearner:
         return 0.2 if mostly_rules else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
+        if is_left_out(signal.name):
+            signal.warn(
+                f"{signal.name}: left out, since skills, samples and templates are not rules"
+            )
+            return []
         document = outline.read(signal)
-        scope = _scope(document, signal.name.removesuffix(".txt"))
-        found = list(islice(split_rules(document), MAX_RULES + 1))
+        scope = scope_of(document.front, signal.name.removesuffix(".txt"))
+        documents = chain([(signal, document)], _imports(signal))
+        rules = ((source, rule) for source, each in documents for rule in split_rules(each))
+        found = list(islice(rules, MAX_RULES + 1))
         if len(found) > MAX_RULES:
             signal.warn(f"{signal.name}: read only the first {MAX_RULES} rules; split the file")
         if not found:
             signal.warn(f"{signal.name}: no rule found; none of its text says what to do or avoid")
-        return [_proposal(rule, scope, signal) for rule in found[:MAX_RULES]]
+        return [_proposal(rule, scope, source, signal) for source, rule in found[:MAX_RULES]]
 
 
-def _scope(document: Document, path: str) -> tuple[str, ...]:
-    """Return the patterns that the whole file applies to. None at all means everywhere."""
-    match = _FOLDER.fullmatch(path)
-    folder = f"{match[1]}/" if match and match[1] else ""
-    globs: list[str] = []
-    if str(document.front.get("alwaysapply")).lower() != "true":
-        for value in map(document.front.get, _GLOB_KEYS):
-            items = value if isinstance(value, list) else [value]
-            globs += [glob for item in items if isinstance(item, str) for glob in split_list(item)]
-    patterns = [_pattern(glob, folder) for glob in globs if glob not in ("*", "**", "**/*")]
-    if all(pattern.startswith("!") for pattern in patterns) and (folder or patterns):
-        patterns.insert(0, folder or "*")
-    return tuple(patterns)
+def _imports(signal: Signal) -> Iterator[tuple[Signal, Document]]:
+    """Yield each file that a rule file imports. One from elsewhere stays within its own folder."""
+    if "@" not in signal.text:
+        return
+    root = signal.workspace.root
+    if not signal.path.is_relative_to(root):
+        root = Path(governed_folder(signal.path.as_posix()) or signal.path.parent)
+    path = signal.path.relative_to(root).as_posix()
+    try:
+        for file in read_with_imports(root, path, signal.warn)[1:]:
+            source = Signal(root / file.path, signal.workspace, signal.warn)
+            yield source, outline.read(source)
+    except InputError as error:
+        signal.warn(f"{signal.name}: its imports are not followed: {error}")
 
 
-def _pattern(glob: str, folder: str) -> str:
-    """Convert another tool's glob, relative to `folder`, to a record's pattern."""
-    if glob.startswith("!"):
-        return "!" + _pattern(glob.lstrip("!"), folder)
-    glob = re.sub(r"\{([^{},]*)\}", r"\1", glob.replace("\\", "/"))
-    # A record's pattern has no `?` or `[ab]`. A whole name in brackets is a route, as in `[id]/`.
-    glob = re.sub(r"\?|\[(?:[!^][^\]/]+|(?:\w-\w)+)\]", "*", glob)
-    glob = re.sub(r"(?<=[^/\[])\[(\w+)\]|\[(\w+)\](?=\w)", _alternatives, glob)
-    if "/" not in glob:
-        return glob if "*" in glob and not folder else f"{folder}**/{glob}"
-    glob = glob.removeprefix("./").lstrip("/")
-    return as_pattern(glob if glob.startswith(folder) else folder + glob)
-
-
-def _alternatives(match: re.Match[str]) -> str:
-    letters = match[1] or match[2]
-    return "{" + ",".join(letters) + "}" if letters[1:] else letters
-
-
-def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal) -> Proposal:
+def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal, rule_file: Signal) -> Proposal:
     files, areas = scope, []
     if not scope and not rule.commands:
         files = _files_named(rule, signal)
@@ -140,9 +131,14 @@ def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal) -> Proposal:
         areas=tuple(areas),
         command=rule.commands[0] if len(rule.commands) == 1 else None,
         confidence=0.7 if is_mandatory(rule.text) else 0.6,
+        origin=Origin() if signal is rule_file else _imported(signal, rule_file),
     )
     why = f"The team already tells its agents this, in {signal.name}"
     return Proposal(record, why, key=f"rule {sorted(scope)} {one_line(rule.text).lower()}")
+
+
+def _imported(source: Signal, rule_file: Signal) -> Origin:
+    return Origin(source=source.name, extra={"imported_by": rule_file.name})
 
 
 def _files_named(rule: Rule, signal: Signal) -> tuple[str, ...]:

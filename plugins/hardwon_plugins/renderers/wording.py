@@ -15,6 +15,8 @@ def labels(record: Record) -> list[str]:
     """Return the record's type, and a label for each property that is not the default."""
     if record.tier == "history":
         return [record.type, "unreviewed history"]
+    if record.provider == "rule-files":
+        return [f"from rule file {record.location}"]
     possible = (
         record.type,
         record.severity,
@@ -79,7 +81,9 @@ def nothing_found(recall: Recall) -> str:
 def found(recall: Recall) -> str:
     """Return the number of hits in words, such as `2 lessons and 1 commit`."""
     commits = sum(hit.record.tier == "history" for hit in recall.hits)
-    numbers = {"lesson": len(recall.hits) - commits, "commit": commits}
+    rules = sum(hit.record.provider == "rule-files" for hit in recall.hits)
+    lessons = len(recall.hits) - commits - rules
+    numbers = {"lesson": lessons, "rule file section": rules, "commit": commits}
     return " and ".join(count(number, noun) for noun, number in numbers.items() if number)
 
 

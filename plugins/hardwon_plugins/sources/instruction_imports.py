@@ -51,7 +51,7 @@ class InstructionReader:
         text = read_text(path, name=name)
         self._chars += len(text)
         self._seen.add(file_id)
-        clean, imports = _parse(text)
+        clean, imports = parse_imports(text)
         if _IMPORT.search(clean, MAX_PARSED):
             self._warn_limited(
                 f"{name}: no import past {MAX_PARSED:,} characters is followed; split it"
@@ -140,7 +140,7 @@ def _file_id(path: Path) -> FileId | None:
 
 
 @lru_cache(maxsize=256)  # A session reads the files on every turn, and they seldom change.
-def _parse(text: str) -> tuple[str, dict[int, list[tuple[int, int]]]]:
+def parse_imports(text: str) -> tuple[str, dict[int, list[tuple[int, int]]]]:
     """Return the redacted text, and the start and end of each import, by line number."""
     text = redact(text, addresses=False)[0]
     imports: dict[int, list[tuple[int, int]]] = {}

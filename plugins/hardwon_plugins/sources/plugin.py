@@ -6,6 +6,7 @@ from hardwon_plugins.compat.reasonix.provider import ClaudeFactsProvider, Reason
 from hardwon_plugins.compat.teaagent.provider import TeaAgentProvider
 from hardwon_plugins.sources.history import HistoryProvider
 from hardwon_plugins.sources.instructions import InstructionsProvider
+from hardwon_plugins.sources.rule_files import RuleFilesProvider
 
 
 @hookimpl
@@ -17,5 +18,6 @@ def hardwon_providers() -> list[type]:
         ReasonixProvider,
         ClaudeFactsProvider,
         InstructionsProvider,
+        RuleFilesProvider,
         HistoryProvider,
     ]

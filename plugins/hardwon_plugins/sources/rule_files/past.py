@@ -1,0 +1,119 @@
+"""What the repository holds now, and what git says that it once held."""
+
+import os
+import posixpath
+from collections import Counter, defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+from hardwon.plugin import Workspace
+
+UNCOMMITTED = ""
+# Only the main line counts: a file that lived and died on a branch was never the project's.
+MAIN_LINE = ("log", "--first-parent", "-m", "--no-show-signature", "--no-renames")
+
+_MAX_MOVES = 20
+
+
+class Removal(NamedTuple):
+    """The commit that took something away, and its name now, if it has one."""
+
+    commit: str
+    now: str | None = None
+
+
+class Past:
+    """Answers whether a path exists, or once did. Paths are from the root, with no final slash.
+
+    Attributes:
+        files: The files that exist, including those outside a sparse checkout.
+        removed: Each file and folder that is gone, with the commit that last removed it.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.has_commits = bool(self.git("rev-parse", "--verify", "--quiet", "HEAD"))
+        deleted = set(self.git("ls-files", "-z", "--deleted").split("\0"))
+        self.files = set(workspace.files()) - deleted
+        self._present = {each for file in self.files for each in with_folders(file)}
+        self.removed = self._read_removals() if self.has_commits else {}
+        self._renames: dict[str, dict[str, str]] = {}
+
+    def git(self, *arguments: str) -> str:
+        return self.workspace.git(*arguments, check=False) if self.workspace.git_dir else ""
+
+    def exists(self, path: str) -> bool:
+        """Return whether a path exists. A folder that holds only ignored files does not count."""
+        return path in self._present or os.path.isfile(self.workspace.root / path)
+
+    def is_ignored(self, path: str) -> bool:
+        """Return whether git ignores a path, as it does one that is generated or kept locally."""
+        asked = ("--no-literal-pathspecs", "check-ignore", "--no-index", "--")
+        return bool(self.git(*asked, f"./{path}", f"./{path}/"))
+
+    def ending_with(self, path: str) -> tuple[list[str], list[str]]:
+        """Return the present paths, and the removed ones, whose last parts are `path`."""
+        named = self._by_name.get(posixpath.basename(path), [])
+        found = [each for each in named if f"/{each}".endswith(f"/{path}")]
+        return [p for p in found if p in self._present], [p for p in found if p in self.removed]
+
+    def text_before(self, commit: str, path: str) -> str:
+        """Return a file's text just before a commit, or "" if it was not there."""
+        return self.git("cat-file", "blob", f"{commit + '^' if commit else 'HEAD'}:{path}")
+
+    def trace(self, path: str) -> Removal:
+        """Return how a removed path went, following it through any number of moves."""
+        now: str | None = path
+        for _ in range(_MAX_MOVES):
+            if now is None or now not in self.removed:
+                break
+            now = self._moved_to(now)
+        return Removal(self.removed[path], now if now in self._present else None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in sorted([*self._present, *self.removed]):
+            found[posixpath.basename(path)].append(path)
+        return found
+
+    def _read_removals(self) -> dict[str, str]:
+        options = ("--diff-filter=D", "--name-only", "-z")
+        pending = self.git("diff", "--no-renames", *options, "HEAD", "--")
+        # The format marks each commit with a slash, with which no path starts.
+        log = self.git(*MAIN_LINE, *options, "--format=/%H", "HEAD", "--")
+        removed: dict[str, str] = {}
+        commit = UNCOMMITTED
+        for field in f"{pending}\0{log}".split("\0"):
+            if (field := field.strip("\n")).startswith("/"):
+                commit = field[1:]
+            elif field:
+                for path in set(with_folders(field)) - self._present:
+                    removed.setdefault(path, commit)
+        return removed
+
+    def _moved_to(self, path: str) -> str | None:
+        """Return where the commit that removed a file put it or, for a folder, most of it."""
+        renames = self._renames_in(self.removed[path])
+        if path in renames:
+            return renames[path] or None
+        inside = {k[len(path) :]: new for k, new in renames.items() if k.startswith(f"{path}/")}
+        votes = Counter(new[: -len(rest)] for rest, new in inside.items() if new.endswith(rest))
+        return next((folder for folder, n in votes.most_common(1) if 2 * n >= len(inside)), None)
+
+    def _renames_in(self, commit: str) -> dict[str, str]:
+        """Map each file that a commit removed to its new name, or to "" if it was deleted."""
+        if commit not in self._renames:
+            span = (f"{commit}^", commit) if commit else ("HEAD",)
+            options = ("--name-status", "-z", "--find-renames", "-l5000", "--diff-filter=RD")
+            fields = iter(self.git("diff", *options, *span, "--").split("\0")[:-1])
+            self._renames[commit] = {
+                next(fields): next(fields) if status[0] == "R" else "" for status in fields
+            }
+        return self._renames[commit]
+
+
+def with_folders(path: str) -> list[str]:
+    """Return a path and each folder above it, nearest first."""
+    parts = path.split("/")
+    return ["/".join(parts[:length]) for length in range(len(parts), 0, -1)]
