@@ -15,7 +15,16 @@ sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 
 # These take their lessons from ../shared or from a git repository. The others bring their own.
 ON_A_CORPUS = ("accuracy", "speed", "scale")
-TOPICS = (*ON_A_CORPUS, "hook", "instructions", "freshness", "conflicts", "ci_log", "redaction")
+TOPICS = (
+    *ON_A_CORPUS,
+    "hook",
+    "instructions",
+    "freshness",
+    "conflicts",
+    "ci_log",
+    "redaction",
+    "oversized",
+)
 ON_REQUEST = ("deadline", "fitting")  # They need the development environment.
 
 

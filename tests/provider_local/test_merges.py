@@ -86,8 +86,10 @@ def test_the_copies_of_a_merge_tool_are_not_lessons(repo, memory, name):
 @pytest.mark.parametrize("name", ["Pay.md", "PAY.MD"])
 def test_an_import_takes_no_name_that_differs_only_in_case(repo, memory, name):
     repo.write(f".hardwon/memory/{name}", "By hand.")
-    repo.run("import", "-", "--apply", stdin='{"id": "pay", "body": "Imported."}')
+    for _ in range(2):
+        repo.run("import", "-", "--apply", stdin='{"id": "pay", "body": "Imported."}')
     records = memory.list()
+    assert len(records) == 2
     assert {record.body for record in records} == {"By hand.", "Imported."}
     assert (len({record.location.lower() for record in records}), repo.warnings) == (2, [])
 

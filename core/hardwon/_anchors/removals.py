@@ -1,6 +1,7 @@
 """The files that git reports as renamed or deleted, whether committed or not."""
 
 import os
+import re
 from collections import ChainMap
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -11,8 +12,10 @@ Git = Callable[..., str]
 
 MAX_COMMITS = 1000
 _MAX_UNTRACKED = 500
-_LOG = ("log", "--format=", "--reverse", "--no-show-signature")
-_DIFF_OPTIONS = ("--raw", "--no-abbrev", "-z", "--find-renames", "-l1000", "--diff-filter=RD")
+_MAX_COMPARED_SIZE = 8 * 1024 * 1024
+_MAX_EXCLUDED = 100
+_LOG = ("log", "--format=commit %H", "--no-show-signature")
+_DIFF_OPTIONS = ("--raw", "--no-abbrev", "-z", "-l1000", "--diff-filter=RD")
 
 
 class Removals(NamedTuple):
@@ -73,19 +76,19 @@ def read_committed(git: Git, known: RemovalLog) -> RemovalLog:
         return known
     if not head:
         return RemovalLog()
-    log = (*_LOG, f"-{MAX_COMMITS}", *_DIFF_OPTIONS)
+    log = (*_LOG, "--reverse", f"-{MAX_COMMITS}")
     if known.head and git("merge-base", known.head, head).strip() == known.head:
-        newer = _parse(git(*log, f"{known.head}..{head}", "--"))[0]
+        newer = _find_removals(git, *log, f"{known.head}..{head}")[0]
         return RemovalLog(head, known.partial, known.committed.followed_by(newer))
     partial = git("rev-parse", "--is-shallow-repository").strip() == "true"
     partial = partial or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
     partial = partial or bool(git("rev-list", "-1", f"--skip={MAX_COMMITS}", head, "--"))
-    return RemovalLog(head, partial, _parse(git(*log, head, "--"))[0])
+    return RemovalLog(head, partial, _find_removals(git, *log, head)[0])
 
 
 def read_pending(git: Git, head: str, readable: Callable[[str], bool]) -> Removals:
     """Return the uncommitted removals. A file moved without git is recognised by its hash."""
-    removals, deleted = _parse(git("diff", *_DIFF_OPTIONS, head, "--") if head else "")
+    removals, deleted = _find_removals(git, "diff", head) if head else _parse("")
     if deleted:
         names = git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
         kinds = {path.rpartition(".")[2] for path in deleted}
@@ -99,6 +102,31 @@ def read_pending(git: Git, head: str, readable: Callable[[str], bool]) -> Remova
             if len(same) == 1:
                 removals.renames[old] = same[0]
     return removals
+
+
+def _find_removals(git: Git, *command: str) -> tuple[Removals, dict[str, str]]:
+    """Run `git log` or `git diff`, and return what `_parse` does.
+
+    To follow a file that was also edited, git holds both versions in memory. So a first run finds
+    the exact renames, and a second compares the deleted files that are not huge.
+    """
+    raw = git(*command, *_DIFF_OPTIONS, "--find-renames=100%", "--")
+    exact, deleted = _parse(raw)
+    if not deleted:
+        return exact, deleted
+    sizes = git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(deleted.values()))
+    measured = zip(deleted, sizes.splitlines(), strict=False)
+    huge = [path for path, size in measured if size.isdigit() and int(size) > _MAX_COMPARED_SIZE]
+    excluded = [f":(exclude,literal){path}" for path in huge[:_MAX_EXCLUDED]]
+    if commits := re.findall(r"(?:^|\0)\n?commit ([0-9a-f]{40,64})(?=\0)", raw):
+        command = (*_LOG, "--no-walk=unsorted", "--stdin")
+    options = (*_DIFF_OPTIONS, "--find-renames", "--", *excluded)
+    raw = git("--no-literal-pathspecs", *command, *options, stdin="\n".join(commits))
+    if not raw:  # Only huge files were removed, or a partial clone lacks the old contents.
+        return exact, deleted
+    similar, others = _parse(raw)
+    passed_over = Removals({}, "".join(f"{path}\0" for path in huge))
+    return similar.followed_by(passed_over), others | {path: deleted[path] for path in huge}
 
 
 def _parse(raw: str) -> tuple[Removals, dict[str, str]]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from hardwon._base.errors import UsageError
 from hardwon._history.search import Commits, rank_commits
+from hardwon._model.matching import fold_path
 from hardwon._model.record import Record
 from hardwon._model.results import Query
 from hardwon._recall.terms import terms
@@ -122,7 +123,7 @@ def _replay_commit(past: Index, commit: Record, task: str, cited: list[Record]) 
     ranks = {hit.entry.id: rank for rank, hit in enumerate(hits, 1)}
     cited = sorted(cited, key=lambda each: ranks.get(each.id, HITS + 1))
 
-    sharing = {row for _, _, rows in past.facet_rows("file", files) for row in rows}
+    sharing = {row for _, _, rows in past.facet_rows("file", map(fold_path, files)) for row in rows}
     scores = past.bm25(terms(task))
     by_path = includes_cited(past.entries(heapq.nlargest(HITS, sharing)))
     by_bm25 = includes_cited(

@@ -19,6 +19,7 @@ class Query(Value, kw_only=True):
         code: The changed lines and the symbols around them, when there is a diff.
         base: The commit that the diff starts from.
         limit: The maximum number of hits, or None for no limit.
+        ignore_case: Whether paths that differ only in letter case name the same file.
     """
 
     task: str = ""
@@ -28,6 +29,7 @@ class Query(Value, kw_only=True):
     code: str = ""
     base: str | None = None
     limit: int | None = 5
+    ignore_case: bool = False
 
 
 class Hit(Value):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon._model.matching import ancestors, matches, route_matches
+from hardwon._model.matching import ancestors, anchor_path, fold_path, matches, route_matches
 from hardwon._model.results import Query
 from hardwon._recall.terms import symbols, terms
 from hardwon._recall.vocabulary import is_generic
@@ -192,29 +192,32 @@ def _changed_symbols(index: Index, code: str) -> Iterator[tuple[str, list[int]]]
 def _scope_matches(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
     """Yield each scope match with its rows, without the records that exclude the file."""
     excepted: dict[str, set[int]] = defaultdict(set)
-    for match, rows in _pattern_matches(index, "except", query.files):
+    for match, rows in _pattern_matches(index, "except", query):
         excepted[match.subject].update(rows)
     for match, rows in _inclusions(index, query, areas):
         outside = excepted.get(match.subject)
         yield match, [row for row in rows if row not in outside] if outside else rows
 
 
-def _pattern_matches(
-    index: Index, kind: str, files: Sequence[str]
-) -> Iterator[tuple[Match, list[int]]]:
+def _pattern_matches(index: Index, kind: str, query: Query) -> Iterator[tuple[Match, list[int]]]:
     below: dict[str, list[str]] = defaultdict(list)
-    for path in files:
-        for folder in ancestors(path):
+    for path in query.files:
+        for folder in ancestors(fold_path(path)):
             below[folder].append(path)
-    for root, pattern, rows in index.facet_rows(kind, below):
-        covered = (path for path in below[root] if matches(pattern, path))
-        yield from ((Match(kind, path, pattern), rows) for path in covered)
+    for root, scope, rows in index.facet_rows(kind, below):
+        covers = _is_anchored_in if kind == "anchor" else matches
+        covered = (p for p in below[root] if covers(scope, p, ignore_case=query.ignore_case))
+        yield from ((Match(kind, path, scope), rows) for path in covered)
+
+
+def _is_anchored_in(anchor: str, path: str, *, ignore_case: bool) -> bool:
+    ours, theirs = (fold_path(p, ignore_case=ignore_case) for p in (anchor_path(anchor), path))
+    return ours == theirs
 
 
 def _inclusions(index: Index, query: Query, areas: Areas) -> Iterator[tuple[Match, list[int]]]:
-    yield from _pattern_matches(index, "file", query.files)
-    for path, anchor, rows in index.facet_rows("anchor", query.files):
-        yield Match("anchor", path, anchor), rows
+    yield from _pattern_matches(index, "file", query)
+    yield from _pattern_matches(index, "anchor", query)
     # Finding a path's area compiles many patterns, so it waits until a record has an area.
     if by_area := index.facet_rows("area", [""]) if query.files else ():
         from hardwon._model.areas import areas_of

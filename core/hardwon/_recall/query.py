@@ -16,6 +16,7 @@ def with_change(
     paths = []
     for file in filter(None, files):
         if (inside := workspace.relative(file)) and os.path.isdir(workspace.root / inside):
+            inside = next(iter(workspace.through_symlinks([inside])), inside)
             below = "" if inside == "." else f"{inside}/"
             held = [f for f in workspace.files() if f.startswith(below)]
             paths += [inside, *(held or filter(None, [below]))]  # A submodule lists none.
@@ -30,3 +31,11 @@ def with_change(
         paths += change.files
         query = replace(query, code=change.code, base=change.start)
     return replace(query, files=tuple(dict.fromkeys(paths)))
+
+
+def with_other_spellings(query: Query, workspace: Workspace) -> Query:
+    """Add the real paths of files behind symlinks, and say whether letter case counts here."""
+    if not query.files:
+        return query
+    files = dict.fromkeys([*query.files, *workspace.through_symlinks(query.files)])
+    return replace(query, files=tuple(files), ignore_case=workspace.ignores_case)

@@ -11,6 +11,7 @@ from hardwon._model.results import Hit, Query, Recall
 from hardwon._recall.candidates import Areas
 from hardwon._recall.gate import EDITED, Gate
 from hardwon._recall.pipeline import Chooser, Ranking
+from hardwon._recall.query import with_other_spellings
 from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
 from hardwon._store.store import Store
@@ -57,6 +58,7 @@ class Recaller:
         omit: Callable[[Record], bool] | None = None,
     ) -> Recall:
         """Recall from an index that is already current. `Ranking` describes the options."""
+        query = with_other_spellings(query, self.store.workspace)
         ranking = Ranking(
             index,
             query,

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, Self
 
 from hardwon._base.text import printable
 from hardwon._base.time import seconds
-from hardwon._model.matching import anchor_path, pattern_roots
+from hardwon._model.matching import anchor_path, fold_path, pattern_roots
+from hardwon._model.parse import mint_id
 from hardwon._model.record import LOCAL, RULE_FILES, TIERS, Record
 from hardwon._store.words import proximity_keys, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 1
+LAYOUT = 2
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -151,6 +152,8 @@ class Index:
         for _, group in itertools.groupby(same_id, key=lambda pair: pair[1].id.lower()):
             (_, first), *others = group
             for row, other in others:
+                if other.id != first.id and any(map(_is_stored_apart, (first, other))):
+                    continue
                 if _precedence(other) == _precedence(first) or other.id != first.id:
                     clashes.append(
                         f'{other.location}: its id "{other.id}" clashes with that of '
@@ -309,6 +312,11 @@ def _precedence(record: Record) -> tuple[bool, int, str]:
     return record.provider != LOCAL, tier, record.provider
 
 
+def _is_stored_apart(record: Record) -> bool:
+    """Return whether hardwon gave the record a file name that no other id's file can clash with."""
+    return record.location.endswith(f"/{mint_id(record.id, record.id)}.md")
+
+
 def _included(record: Record) -> list[str]:
     """Return the record's file patterns, except the negated ones."""
     return [pattern for pattern in record.files if not pattern.startswith("!")]
@@ -326,8 +334,8 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     """Yield each `(kind, key, value)` of a record. Lookups find the key, then check the value."""
     for pattern in record.files:
         kind, glob = ("except", pattern[1:]) if pattern.startswith("!") else ("file", pattern)
-        yield from ((kind, root, glob) for root in pattern_roots(glob))
-    yield from (("anchor", anchor_path(anchor), anchor) for anchor in record.anchors)
+        yield from ((kind, fold_path(root), glob) for root in pattern_roots(glob))
+    yield from (("anchor", fold_path(anchor_path(each)), each) for each in record.anchors)
     paths = [*(f for f in _included(record) if "*" not in f), *map(anchor_path, record.anchors)]
     yield from {("near", near, "") for path in paths for near in proximity_keys(path)}
     yield from (("area", "", area) for area in record.areas)

@@ -74,3 +74,19 @@ def test_a_huge_file_in_the_diff_is_matched_by_name_and_never_read(repo, memory,
         tracemalloc.stop()
     assert sorted(found) == ["generated", "symbol"]
     assert peak < size / 2
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_renames_beside_a_huge_one_are_still_followed(repo, memory, committed):
+    code = "".join(f"def step{number}(): return {number}\n" for number in range(20))
+    repo.lesson("retry", "Retry once.", files=["src/pay.py"])
+    repo.write("src/pay.py", code)
+    repo.write("bundle.1.js", b"old()\n" * 1_500_000)
+    repo.commit()
+    repo.git("rm", "--quiet", "src/pay.py", "bundle.1.js")
+    repo.write("src/payout.py", code + "done = True\n")
+    repo.write("bundle.2.js", b"old()\n" * 1_500_001)
+    repo.git("add", "--all")
+    if committed:
+        repo.commit()
+    assert ids(memory.recall(files="src/payout.py")) == ["retry"]
