@@ -9,8 +9,21 @@ UNITS = [
     *("eyJaaaaaaa.", "password", "password=", 'password="', "password: a.", "token = a_", "--a"),
     *("Bearer ", "cookie: a=", "mysql ", "login ", "SG.", "sk-", "<token>", "1meyJ", "a@a."),
     "-----BEGIN PRIVATE" + " KEY-----\n",
+    *(
+        "\x1b[0m",
+        "\x1b[",
+        "\x1b]",
+        "\x9d",
+        "\x1b ",
+        "[1;",
+        "a\u200d",
+        "\\x1b[",
+        "token=a1b2c3d4\u200b ",
+    ),
+    *("password_", "PasswordA", "password: |\n ", "keys: [", "keys:\n- a\n", "://a:b/", "/a?b=c&"),
+    *("a:b", "a:@tcp", "sqlcmd ", "auth=(", "<a.token ", "kind: Secret\n", "Ab1_", "a=", "key_"),
 ]
-HINTS = " :// ? @ password bearer cookie </ mysql -u private key"
+HINTS = " :// ? @ password bearer cookie </ mysql -u private key @tcp value ''' auth"
 
 
 def seconds(call, *arguments):
@@ -24,7 +37,7 @@ def seconds(call, *arguments):
 
 def main():
     def growth(unit):
-        small, large = (unit * (size // len(unit)) + HINTS for size in (20_000, 200_000))
+        small, large = (unit * (size // len(unit)) + HINTS for size in (10_000, 100_000))
         return seconds(redact, large) / seconds(redact, small)
 
     worst, unit = max((growth(unit), unit) for unit in UNITS)

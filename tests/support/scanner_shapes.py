@@ -19,6 +19,21 @@ _ALPHABETS = {
     "w": string.ascii_letters + string.digits + "_-",
 }
 
+GITLEAKS = [
+    *("A3-<u6>-<u11>-<u5>-<u5>-<u5>", "ops_eyJ<b250>", "p8e-<l32>", "pat<a14>.<h64>", "LTAI<l20>"),
+    *("AKCp<a69>", "cmVmd<a59>", "ABSK<b120>", "abc8Q~<w34>", "4b1d<a38>", "CLOJARS_<l60>"),
+    *("v1.0-<h24>-<h146>", "dnkey-<l26>-<l52>", "duffel_test_<w43>", "dt0c01.<l24>.<l64>"),
+    *("EZAK<a54>", "<d15>|<w30>", "EAAM<a120>", "FLWSECK_TEST-<h32>-X", "fo1_<w43>", "fm2_<b120>"),
+    *("fio-u-<w64>", "glffct-<w20>", "glft-<w20>", "glsoat-<w20>", "eyJrIjoi<a80>", "ico-<a32>"),
+    *("pat.<w22>.<a24>.<a20>", "HRKU-AA<w58>", "api_org_<s34>", "s-s4t2ud-<h64>", "ZXlK<a90>"),
+    *("<a6>_<a29>_mmk", "NRII-<l32>", "API-<u26>", "sha256~<w43>", "pscale_oauth_<w40>"),
+    *("pnu_<a36>", "rdme_<l70>", "tk-us-<w48>", "xkeysib-<h64>-<a16>", "sm_pat_<a16>", "SK<h32>"),
+    *("shippo_live_<h40>", "sgp_<h40>", "EAAA<w60>", "sk_prod_<a24>", "tfp_<l59>", "AQVN<w36>"),
+    *("ALGOLIA_API_KEY=<l32>", 'asanaClientSecret: "<l32>"', "datadog_access_token = <l40>"),
+    *("curl --user='bob':'<a12>' localhost", "curl -H 'Authorization: Api-Token <a20>' localhost"),
+    '<add key="ClearTextPassword" value="<a14>" />',
+    "kind: Secret\nmetadata:\n  name: shop\ndata:\n  first: <b16>\n  second: <b24>\n",
+]
 DETECT_SECRETS = [
     *("AKC<a70>", "AP6<a24>", "A3TX<u16>", "AKIA<u16>", 'aws_pw = "<b40>"', "AccountKey=<b86>=="),
     *("https://bob:<a12>@example.com", 'cloudant_pw = "<h64>"', "cl_apikey: <s24>"),

@@ -20,7 +20,7 @@ _LEGACY_ENCODINGS = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932",
 ESCAPES = (
     r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]"
     r"|(?:\x1b[]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90\x98\x9c-\x9f\n]*+(?:[\x07\x9c]|\x1b\\)"
-    r"|\x1b(?:[ -/]++[0-~]|[78=>cDEM])"
+    r"|\x1b(?:[#%()*+][0-~]|[78=>cDEM])"
 )
 # Control, invisible and bidirectional characters.
 HIDDEN = (

@@ -11,7 +11,7 @@ import click
 
 from hardwon._api import memory
 from hardwon._base.errors import HardwonError, UsageError
-from hardwon._base.text import printable
+from hardwon._base.text import escape_ci_commands, printable
 from hardwon._base.value import replace
 from hardwon._cli.arguments import sort_arguments
 from hardwon._cli.progress import Progress
@@ -58,13 +58,14 @@ class Shell:
 
 
 def print_warning(warning: str) -> None:
-    line = printable(warning).replace("\n", " ")  # It may quote stored text.
+    line = escape_ci_commands(printable(warning)).replace("\n", " ")  # It may quote stored text.
     click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
 
 
 def exit_with(context: click.Context, error: Exception) -> NoReturn:
     """Print an error as one line, and exit with 1, or with 2 for wrong usage."""
-    click.echo(f"{click.style('error:', 'red')} {printable(str(error))}", err=True)
+    message = escape_ci_commands(printable(str(error)))
+    click.echo(f"{click.style('error:', 'red')} {message}", err=True)
     context.exit(2 if isinstance(error, UsageError) else 1)
 
 

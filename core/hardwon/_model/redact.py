@@ -19,6 +19,7 @@ _SPELLED_OUT = (
     r"|(?i:\\{1,2}(?:u200[b-f]|u2060|ufeff|u00ad|xad)|&(?:shy|zwn?j|#820[345]|#x200[bcd]);)"
 )
 _ACCENTS = r"[\u0300-\u036f]"
+_UNSEEN = f"{ESCAPES}|{_SPELLED_OUT}|{HIDDEN}|{JOINERS}|{_ACCENTS}"
 # Other forms of plain characters. Each stands for exactly one, so that positions are kept.
 _PLAIN_FORMS = {
     **{ord(char) + 0xFEE0: char for char in map(chr, range(33, 127)) if char not in "!(),:;?"},
@@ -29,17 +30,22 @@ _PLAIN_FORMS = {
 
 
 class _View:
-    """A text without what a reader does not see, which knows where each character came from."""
+    """A text without what a reader does not see, which knows where each character came from.
 
-    def __init__(self, source: str, *, visible_only: bool) -> None:
+    With `joined`, what is unseen is dropped. Without, it is blanked, so it separates words.
+    """
+
+    def __init__(self, source: str, *, joined: bool) -> None:
         self.source = self.text = source
         self._starts, self._dropped = [0], [0]
-        if not visible_only or (source.isascii() and not re.search(r"[^ -~\n\t]|[\[\\&]", source)):
-            return
-        unseen = f"{ESCAPES}|{_SPELLED_OUT}|{HIDDEN}|{JOINERS}|{_ACCENTS}"
-        self.text = re.sub(unseen, self._drop, source)
+        if re.search(r"[^ -~\n\t]|\[[\d;:?]*+[A-Za-z]|\\[uUx]|&#?\w++;", source):
+            self.text = re.sub(_UNSEEN, self._drop if joined else _blank, source)
         if not self.text.isascii():
             self.text = self.text.translate(_PLAIN_FORMS)
+
+    @property
+    def hides_something(self) -> bool:
+        return len(self.text) < len(self.source)
 
     def _drop(self, match: re.Match[str]) -> str:
         self._starts.append(match.start() - self._dropped[-1])
@@ -60,6 +66,13 @@ class _View:
         return "".join(parts) + self.source[done:]
 
 
+def _blank(unseen: re.Match[str]) -> str:
+    """Return blanks of the same length. A terminal's link or title is kept, on its own line."""
+    if re.match(r"\x1b[]PX^_]|[\x90\x98\x9d-\x9f]", unseen[0]):
+        return re.sub(rf"\x1b.|{HIDDEN}", lambda control: "\n" * len(control[0]), unseen[0])
+    return " " * len(unseen[0])
+
+
 def redact(
     text: str, *, addresses: bool = True, whole_queries: bool = False
 ) -> tuple[str, list[str]]:
@@ -71,15 +84,15 @@ def redact(
     With `whole_queries`, harmless-looking parameters go too: those in a log are somebody's data.
     """
     kinds: dict[str, None] = {}
-    for visible_only in (True, False):
-        view = _View(text, visible_only=visible_only)
+    for joined in (True, False):
+        view = _View(text, joined=joined)
         for find in _finders(view.text.lower(), addresses, whole_queries):
             if spans := list(find(view.text)):
                 kinds |= {kind: None for _, _, kind in spans}
-                view = _View(view.without(spans), visible_only=visible_only)
+                view = _View(view.without(spans), joined=joined)
         text = view.source
         # What is unseen may itself hold a secret, as a terminal's link does, or mark its edge.
-        if view.text == text:
+        if not view.hides_something:
             break
     return text, list(kinds)
 

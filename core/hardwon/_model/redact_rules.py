@@ -147,7 +147,7 @@ RULES = (
     # A YAML block: the lines that are indented as far as its first.
     Rule(
         _PASSWORD,
-        _NAME_HINTS,
+        (" |", " >"),
         rf"{_NAMED}[\"']?: {{1,8}}[|>][+\d-]{{0,2}}(?: {{1,8}}#[^\n]{{0,200}}+| {{0,8}})\n{{1,4}}"
         r"(?P<indent>[ \t]{1,80}+)(?P<secret>[^\n]++(?:\n++(?P=indent)[^\n]++)*+)",
         values.is_named_secret,

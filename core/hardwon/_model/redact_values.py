@@ -5,10 +5,11 @@ import re
 REDACTED = "[REDACTED]"
 
 NAME = (
+    r"(?=[acdeklmpst])(?:"  # Ruling out the other first letters at once makes the search faster.
     r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|(?:db|key|store)pass|contrase[nñ]a|secret"
     r"|token|credential|(?<=_)auth|sonar\.login"
     r"|(?:api|access|priv|private|secret|account|signing|encryption|master"
-    r"|license|auth|client|service|db)[_ -]?key"
+    r"|license|auth|client|service|db)[_ -]?key)"
 )
 # What may follow such a name: a plural, a number, or more words, as in `DB_PASSWORD_STAGING`.
 SUFFIX = (

@@ -33,6 +33,7 @@ class Notes:
         now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         origin = {"creator": author or store.workspace.user}
         values = {"type": TEAM_NOTE, "body": _require_text(text), "created": now, "origin": origin}
+        store.registry.apply_config()
         try:
             note = redact_record(values, "team note", store.warn, strict=True)
         except InputError as error:
@@ -62,6 +63,7 @@ class Notes:
         store = self._store
         if scope not in ("user", "project", "local"):
             raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
+        store.registry.apply_config()
         clean, kinds = redact(text, addresses=False)
         line = _require_text(one_line(printable(one_line(clean))).removeprefix("- "))
         if kinds:

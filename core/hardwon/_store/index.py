@@ -161,9 +161,22 @@ class Index:
                     )
                 else:
                     self.db.execute("UPDATE records SET shadowed = 1 WHERE row = ?", (row,))
+        self._shadow_by_unreadable_files()
         self.set_meta("clashes", clashes)
         self.set_meta("conditional", [row for (row,) in self.db.execute(_CONDITIONAL)])
         self.update_totals()
+
+    def _shadow_by_unreadable_files(self) -> None:
+        """Hide another tool's record while the local copy, which may revoke it, is unreadable."""
+        unreadable = self.db.execute(
+            "SELECT DISTINCT key FROM problems WHERE provider = ? AND NOT EXISTS"
+            " (SELECT 1 FROM records WHERE (provider, key) = (problems.provider, problems.key))",
+            (LOCAL,),
+        ).fetchall()
+        self.db.executemany(
+            "UPDATE records SET shadowed = 1 WHERE id = ? COLLATE NOCASE AND provider != ?",
+            [(key.rpartition("/")[2].removesuffix(".md"), LOCAL) for (key,) in unreadable],
+        )
 
     def update_totals(self) -> None:
         """Update `size` and `newest`. After adding only new ids, nothing more is needed."""

@@ -43,6 +43,7 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
         "trust_class": AGENT_WRITTEN if by == "agent" else None,
         "branch": values["origin"].get("branch") or workspace.branch,
     }
+    store.registry.apply_config()
     try:
         record = redact_record(values | {"created": now()}, "remember", store.warn, strict=True)
     except InputError as error:
@@ -170,7 +171,7 @@ def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
         new = redact_record({**old.stored(), **changes}, old.id, writer.store.warn, strict=True)
         tier = old.tier if old.tier in TIERS else "private"
         review = (
-            append_step(old.review, "edit", writer.store.workspace.user) if old.review else None
+            append_step(new.review, "edit", writer.store.workspace.user) if new.review else None
         )
         return writer.save(replace(new, review=review, tier=tier), replacing=old)
 

@@ -29,6 +29,7 @@ class Writer:
     def save(self, record: Record, *, replacing: Record | None = None) -> Record:
         """Redact a record, fingerprint its anchors, and write it in place of `replacing`."""
         warn = self.store.warn
+        self.store.registry.apply_config()
         clean = redact_record(record.stored(), record.location or record.id, warn)
         if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.plugin import redact
+from support.scanner_shapes import DETECT_SECRETS, GITLEAKS, samples
 from support.secret_shapes import SECRETS
 
 ORDINARY = [
@@ -49,6 +50,19 @@ ORDINARY = [
     "CACHE_KEY=3f786850e387550fdab836ed7e6dc881de23001b",
     "cmake -DDISABLE_BEARER_AUTH=ON",
     "--private-key=/etc/ssl/server.pem",
+    "PASSWORD_MIN_LENGTH=12 and MAX_TOKENS=4096",
+    "DB_PASSWORD_FILE=secrets.txt TOKEN_URL=https://example.com/token",
+    "password_reset: broken",
+    "secrets: [db_password, api_key]",
+    'password = "<your password>" or "{{ vault_password }}" or "[hidden]"',
+    "http://localhost:4873/@scope/package and https://example.com:8443/users/@me",
+    "Set-Cookie: theme=dark; Domain=example.com; SameSite=Strict",
+    "backup@daily.timer starts getty@tty1.service",
+    "a@b.transpose, q@k.mT and x@w.to(device)",
+    "GET /api/users?include=all&page=2&sort=-created_at&max_tokens=100",
+    "integrity: sha512-Qm9yZGVyQ29sbGllR29lc1RvVGhlUGFyazEyMzQ1Njc4OTBhYmNkZWY=",
+    "test_ParseHTTP2SettingsFrameWithUnknownIdentifier",
+    "print('\\x1b[31m') in red, می\u200cخواهم and 👩\u200d💻",
 ]
 
 
@@ -65,6 +79,79 @@ def test_a_secret_is_removed_and_its_kind_is_named(text, secret):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_hashes_and_ordinary_code_are_left_alone(text):
     assert redact(text) == (text, [])
+
+
+# These are too like ordinary words, paths and code to be removed.
+NOT_CAUGHT = {
+    "AP6<a24>",
+    "https://api.softlayer.com/soap/v3/<l64>",
+    'database_pass = "<s11>"',
+    'std::string secret("<s11>");',
+    '"<s11>" != my_password',
+    'private_key "<s11>";',
+}
+
+
+def test_the_shapes_that_secret_scanners_know_are_removed():
+    found = samples([*GITLEAKS, *DETECT_SECRETS])
+    assert {shape for shape, text, secret in found if secret in redact(text)[0]} == NOT_CAUGHT
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        *("DB_PASSWORD_STAGING={}", "SECRET_KEY_OLD={}", "API_KEYS={}", "API_KEYS=first,{}"),
+        *("dbPasswordProd = '{}'", "db.password.replica={}", "secret_key_old: {}"),
+        *('API_KEYS = ["k7f2x9q1", "{}"]', "api_keys:\n  - k7f2x9q1\n  - {}"),
+        *("Cookie: theme=dark; session={}", 'Cookie: a="b"; sid={}', "curl -b 'sid={}' localhost"),
+        *("postgres://app:ab/{}@db/shop", "amqp://app:a@b/{}@mq", "mysql://app:12/{}@db"),
+        *("app:{}@tcp(db)/shop", "app:a/{}@unix(/run/db)", "jdbc:oracle:thin:app/{}@db"),
+        *("<db.password>{}</db.password>", '<x:Password a="b"><![CDATA[{}]]></x:Password>'),
+        *("password: |\n  first\n  {}\nuser: app", "- secret: >-\n    {}", 'password = """{}"""'),
+        *('password = "[{}"', '"password": "{{x!{}"', "password: '({}'", 'pwd = "a\\"{}"'),
+        *("sqlcmd -S db -U sa -P {}", 'bcp t in f -P"{}"', "keytool -list -storepass {}"),
+        *('auth=("bob", "{}")', "HTTPBasicAuth(user, '{}')", "mvn -Dsonar.login={} verify"),
+        *("password\xa0=\xa0“{}”", "ＰＡＳＳＷＯＲＤ＝{}"),
+    ],
+)
+def test_a_plainly_named_secret_is_removed(frame):
+    clean, kinds = redact(frame.format("swordfish"))
+    assert "swordfish" not in clean
+    assert kinds
+    assert redact(clean) == (clean, [])
+
+
+def test_only_the_secret_parameters_of_a_query_go_unless_it_is_from_a_log():
+    text = "GET /users?include=all&sig=abc&email=a%40b.co&page=2 failed"
+    kept = "GET /users?include=all&sig=[REDACTED]&email=[REDACTED]&page=2 failed"
+    assert redact(text)[0] == kept
+    assert redact(text, whole_queries=True)[0] == "GET /users?[REDACTED] failed"
+
+
+@pytest.mark.parametrize(
+    "unseen",
+    [
+        *("\x1b[31m", "\x1b[38;5;1m\x1b[K", "\x1b(B\x1b[m", "\x9b0m", "\x1b]8;;http://a\x1b\\"),
+        *("\\x1b[0m", "\\033[1;31m", "\\u001b[0m", "\\e[0m", "^[[0m", "#x1B[0m", "[0;32m"),
+        *("\u200b", "\u200c", "\u200d", "\xad", "\u2060", "\ufe0f", "\u034f", "\0", "\\u200b"),
+    ],
+    ids=ascii,
+)
+def test_nothing_unseen_in_a_name_or_a_value_hides_a_secret(unseen):
+    token = SECRETS[0][0]
+    for text, expected in [
+        (token, "[REDACTED]"),
+        ('"password": "sesame"', '"password": "[REDACTED]"'),
+    ]:
+        for cut in range(len(text) + 1):
+            clean, _ = redact(f"See {text[:cut]}{unseen}{text[cut:]} here")
+            assert clean.replace(unseen, "") == f"See {expected} here"
+            assert redact(clean)[0] == clean
+
+
+def test_a_secret_in_the_target_of_a_terminal_link_is_removed():
+    token, secret = SECRETS[0]
+    assert secret not in redact(f"\x1b]8;;https://example.com/{token}\x07log\x1b]8;;\x07")[0]
 
 
 @given(st.lists(st.sampled_from([*ORDINARY, *(text for text, _ in SECRETS)]), max_size=5))
@@ -105,7 +192,7 @@ def test_a_key_that_names_a_secret_is_redacted_among_unknown_fields(repo):
     assert repo.json("list")["records"][0]["password"] == "[REDACTED]"
 
 
-def test_under_one_percent_of_real_lessons_are_altered(shared):
+def test_no_real_lesson_is_altered(shared):
     lessons = json.loads(gzip.decompress((shared / "recall/curl.json.gz").read_bytes()))["lessons"]
     altered = [x for x in lessons if redact(x["title"])[1] or redact(x["body"])[1]]
-    assert len(altered) < len(lessons) / 100
+    assert altered == []
