@@ -5,6 +5,7 @@ from hardwon._api.tools import Tool, ToolResult, Tools
 from hardwon._external.extensions import Extensions, PluginState, ProviderState
 from hardwon._external.sync import Synced
 from hardwon._external.writes import Change
+from hardwon._history.indexer import Coverage
 from hardwon._history.replay import Question, Replay
 from hardwon._model.results import Check, Suppressed
 from hardwon._sessions.notes import Notes
@@ -21,6 +22,7 @@ __all__ = [
     "Change",
     "Check",
     "Conflict",
+    "Coverage",
     "DeadReference",
     "Extensions",
     "Finding",

@@ -60,7 +60,7 @@ def check_provider(provider: Any, *, settle: Callable[[], object] = lambda: None
     """
     _require(isinstance(getattr(provider, "name", None), str), "a provider has a name")
     _require(provider.name == provider.name.lower() != "", "its name is in lower case")
-    protocols = (Listing, Searching, InstructionSource, PinSource, FailureRuleSource)
+    protocols = (Listing, Searching, History, InstructionSource, PinSource, FailureRuleSource)
     _require(isinstance(provider, protocols), "a provider lists or searches, or is another source")
     with _forbid_stdout():
         if isinstance(provider, Writing):
@@ -149,11 +149,18 @@ def _check_proposals(proposals: list[Proposal], method: str) -> None:
 
 
 def _check_history(provider: History) -> None:
-    *newer, oldest = keys = list(provider.scan())
-    since = set(provider.since(oldest)) & set(keys)
-    _require(since == set(newer), "scan() is newest first, and since() returns the later commits")
-    _require(all(key in keys for _, key in provider.blame(oldest)), "blame() returns known keys")
-    commits = [record for key in reversed(keys) for record in provider.load(key, ignore_warning)]
+    tip, _cut = provider.tip()
+    *newer, oldest = keys = list(provider.log(tip))
+    ordered = set(provider.log(tip, oldest)) == set(newer)
+    _require(ordered, "log() is newest first, and with `without` returns the later commits")
+    commits, patches = zip(*provider.read(keys[::-1], 0), strict=True)
+    _require(len(commits) == len(keys), "read() returns one commit for each key")
+    _require(all(isinstance(each, bytes | None) for each in patches), "a patch is bytes or None")
+    _check_records(commits)
+    paths = [path.lstrip("/") for commit in commits for path in commit.files]
+    known = {*provider.touching(keys, paths), *provider.own()} <= set(keys)
+    _require(known, "touching() and own() return known keys")
+    _require(isinstance(provider.pending(tip, paths), bytes), "pending() returns bytes")
     for commit, _subject, cited in provider.citations(commits):
         earlier = commits[: commits.index(commit)]
         _require(all(each in earlier for each in cited), "a commit cites only earlier commits")

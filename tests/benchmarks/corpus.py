@@ -56,8 +56,9 @@ def from_history(repo):
     try:
         workspace = Workspace(repo)
         history = HistoryProvider(workspace)
-        keys = list(history.scan())[: LESSONS + LATER]
-        commits = [record for key in keys for record in history.load(key, print)][::-1]
+        tip, _ = history.tip()
+        keys = history.log(tip)[: LESSONS + LATER] if tip else []
+        commits = [record for record, _ in history.read(keys, None)][::-1]
     except HardwonError as error:
         sys.exit(f"{error}. Name a git repository with --repo")
     if not commits:

@@ -25,7 +25,9 @@ TOPICS = (
     "redaction",
     "oversized",
 )
-ON_REQUEST = ("deadline", "fitting")  # They need the development environment.
+# These need the development environment, or the clone of a long history.
+ON_A_CLONE = ("fitting", "history_fitting", "history_recall", "history_undone")
+ON_REQUEST = ("deadline", "history_scale", *ON_A_CLONE)
 
 
 def main() -> None:
@@ -59,7 +61,7 @@ def run(topic, repos):
     print(f"\n== {topic}", flush=True)
     start = time.monotonic()
     try:
-        importlib.import_module(topic).main(*[repos] * (topic in (*ON_A_CORPUS, "fitting")))
+        importlib.import_module(topic).main(*[repos] * (topic in (*ON_A_CORPUS, *ON_A_CLONE)))
     except Exception:
         traceback.print_exc()
         return False

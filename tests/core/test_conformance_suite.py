@@ -37,7 +37,7 @@ PROTOCOLS = (Listing, History, InstructionSource, PinSource, FailureRuleSource)
 IMPLEMENTS = {
     "local": {Listing, PinSource},
     "teaagent": {Listing, PinSource, FailureRuleSource},
-    "history": {Listing, History},
+    "history": {History},
     "instructions": {InstructionSource},
 }
 
@@ -213,9 +213,10 @@ def test_a_flawed_provider_is_told_its_broken_promise(flaw, promise):
 @pytest.mark.parametrize(
     ("flaw", "promise"),
     [
-        ({"scan": lambda self: dict(reversed(HistoryProvider.scan(self).items()))}, "newest first"),
-        ({"since": lambda self, base: []}, "the later commits"),
-        ({"blame": lambda self, base: [("src/pay.py", base[:12])]}, "known keys"),
+        ({"log": lambda self, *tips: HistoryProvider.log(self, *tips)[::-1]}, "newest first"),
+        ({"log": lambda self, tip, *_: HistoryProvider.log(self, tip)}, "the later commits"),
+        ({"touching": lambda self, keys, paths: [keys[0][:12]]}, "known keys"),
+        ({"read": lambda self, keys, _: HistoryProvider.read(self, keys[:1], 0)}, "for each key"),
         ({"citations": lambda self, commits: [(commits[0], "", commits[1:])]}, "only earlier"),
         ({"lessons": lambda self, commits: commits}, "returns Proposals"),
         ({"lessons": lambda self, commits: [Proposal(Record())]}, "records are valid"),

@@ -25,6 +25,7 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from hardwon._api.tools import Tools
     from hardwon._external.extensions import Extensions
+    from hardwon._history.indexer import Coverage
     from hardwon._history.replay import Replay
     from hardwon._model.report import Report
     from hardwon._sessions.ledger import Ledger
@@ -164,7 +165,7 @@ class Memory:
             format: The format in which the budget is measured.
             explain: Say in `suppressed` why other matching records are not hits.
             external: Also ask the enabled, trusted external providers.
-            history: Fill any slots left under `limit` with commits from git's history.
+            history: Add commits from git's history, behind the lessons that clearly fit.
         """
         from hardwon._recall.query import with_change
 
@@ -444,11 +445,23 @@ class Memory:
 
         return confirm(self._writer, id, actor, reason)
 
-    def replay(self, *, limit: int | None = None) -> Replay:
-        """Measure what recall would have found on this repository's own history."""
+    def replay(self, *, limit: int | None = None, diff: bool = False) -> Replay:
+        """Measure what recall would have found on this repository's own history.
+
+        With `diff`, recall is also given each commit's diff as the pending change.
+        """
         from hardwon._history.replay import replay
 
-        return replay(self._store, limit=limit)
+        return replay(self._store, limit=limit, diff=diff)
+
+    def index_history(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
+        """Index every commit, and return how much of the history the index then holds.
+
+        If another process is indexing, wait for it or, without `wait`, return None at once.
+        """
+        from hardwon._history.indexer import CommitIndexer
+
+        return CommitIndexer(self._store).finish(rebuild=rebuild, wait=wait)
 
     # Agents
 

@@ -43,6 +43,9 @@ class RecallArguments(Arguments):
     routes: _Strings = Field([], description="URL paths that you will touch, such as /users/{id}.")
     limit: int = Field(5, ge=1, le=50, description="The most lessons to return.")
     external: bool = Field(False, description="Also ask external providers that the user trusts.")
+    history: bool = Field(False, description="Add related commits, which nobody has reviewed.")
+    diff: bool = Field(False, description="Also search by the uncommitted change.")
+    base: str = Field("", max_length=200, description="Search by all changes since this branch.")
 
 
 class ShowArguments(Arguments):

@@ -92,7 +92,9 @@ class Tools:
             return ToolResult(printable(str(error)))
 
     def _recall(self, given: models.RecallArguments) -> ToolResult:
-        recall = self._memory.recall(**given.model_dump(), budget=_RECALL_BUDGET)
+        options = given.model_dump(exclude={"base"})
+        options["diff"] = given.base or given.diff
+        recall = self._memory.recall(**options, budget=_RECALL_BUDGET)
         data = models.Recalled(
             hits=[_to_found(hit) for hit in recall.hits],
             external=[_to_found(hit) for hit in recall.external],

@@ -1,26 +1,30 @@
 """Measuring recall on a repository's own history.
 
 Where a commit cites an earlier one, its author has said which piece of the past mattered. Each
-such commit becomes a question, put to an index that holds only the commits before it.
+such commit becomes a question, put to the commits before it.
 """
 
-import contextlib
 import heapq
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import UsageError
-from hardwon._history.search import Commits, rank_commits
-from hardwon._model.matching import fold_path
+from hardwon._history.evidence import Evidence
+from hardwon._history.index import CommitIndex, Past, paths_of
+from hardwon._history.indexer import CommitIndexer
+from hardwon._history.patch import FilePatch, parse_patch
+from hardwon._history.rank import rank
 from hardwon._model.record import Record
 from hardwon._model.results import Query
 from hardwon._recall.terms import terms
-from hardwon._store.index import Entry, Index
 from hardwon._store.store import Store
 
 HITS = 5
 MIN_QUESTIONS = 10
+
+_BATCH = 50
 
 
 class Question(NamedTuple):
@@ -55,10 +59,12 @@ class Replay:
     Attributes:
         commits: How many commits the history has.
         questions: The citing commits that were replayed, the oldest first.
+        diff: Whether recall was also given each commit's diff.
     """
 
     commits: int
     questions: tuple[Question, ...]
+    diff: bool = False
 
     @property
     def enough(self) -> bool:
@@ -84,49 +90,88 @@ class Replay:
         return {
             "commits": self.commits,
             "citations": len(self.questions),
+            "diff": self.diff,
             "enough": self.enough,
             "rates": self.rates,
             "questions": [each.to_json() for each in self.questions],
         }
 
 
-def replay(store: Store, *, limit: int | None = None) -> Replay:
-    """Replay the newest `limit` citing commits, or all of them."""
+class Asked(NamedTuple):
+    """A citing commit as a query, with the commits before it and the `cited` ones by row."""
+
+    commit: Record
+    query: Query
+    patch: list[FilePatch]
+    past: Past
+    cited: dict[int, Record]
+
+
+def replay(store: Store, *, limit: int | None = None, diff: bool = False) -> Replay:
+    """Replay the newest `limit` citing commits, or all of them. With `diff`, use their diffs."""
     if limit is not None and limit < 1:
         raise UsageError("a replay needs a limit of at least 1")
-    history = Commits(store)
-    commits = history.all()
-    citing = history.ask(lambda provider: provider.citations(commits))[-(limit or 0) :]
-    citations = {commit.id: (task, cited) for commit, task, cited in citing}
-    questions = []
-    past = Index.in_memory()
-    with contextlib.closing(past.db):
-        past.db.execute("BEGIN")
-        for done, commit in enumerate(commits if citations else (), 1):
-            if commit.id in citations:
-                past.update_totals()
-                questions.append(_replay_commit(past, commit, *citations[commit.id]))
-            past.add(commit, commit.id, searchable=True)
-            store.progress("Replaying", done, len(commits))
-    return Replay(len(commits), tuple(questions))
+    indexer = CommitIndexer(store)
+
+    def run(index: CommitIndex) -> Replay:
+        coverage = indexer.coverage(index)
+        if diff and (gaps := coverage.gaps()):
+            store.warn(gaps)
+        asked = questions_of(indexer, index, limit=limit, diff=diff)
+        return Replay(coverage.commits, tuple(map(answer, asked)), diff)
+
+    return indexer.read(run, store.warn, seconds=math.inf)
 
 
-def _replay_commit(past: Index, commit: Record, task: str, cited: list[Record]) -> Question:
-    def includes_cited(entries: Iterable[Entry]) -> bool:
-        return any(entry.id == each.id for entry in entries for each in cited)
+def questions_of(
+    indexer: CommitIndexer,
+    index: CommitIndex,
+    *,
+    limit: int | None,
+    diff: bool,
+    reverts: bool = True,
+) -> Iterator[Asked]:
+    """Yield the newest `limit` citing commits as questions, oldest first."""
+    commits = index.records()
+    rows = {commit.id: row for row, commit in commits.items()}
+    citing = indexer.ask(lambda history: history.citations(list(commits.values())))
+    citing = [each for each in citing if reverts or each[0].type != "revert"][-(limit or 0) :]
+    for start in range(0, len(citing), _BATCH):
+        batch = citing[start : start + _BATCH]
+        keys = [commit.location for commit, _, _ in batch] if diff else []
+        patches = {commit.id: patch for commit, patch in indexer.load(keys, 3)}
+        for done, (commit, task, cited) in enumerate(batch, start + 1):
+            files = paths_of(commit)
+            # Also search under a renamed file's old name, which earlier commits use.
+            renames = commit.extra.get("renames", {})
+            files += [renames[path] for path in files if path in renames]
+            yield Asked(
+                commit,
+                Query(task=task, files=tuple(dict.fromkeys(files))),
+                list(parse_patch(patches.get(commit.id) or b"")),
+                Past(index, before=rows[commit.id]),
+                {rows[each.id]: each for each in cited},
+            )
+            indexer.progress("Replaying", done, len(citing))
 
-    files = [pattern.lstrip("/") for pattern in commit.files]
-    # Also search under a renamed file's old name, which earlier commits use.
-    renames = commit.extra.get("renames", {})
-    files += [renames[path] for path in files if path in renames]
-    hits = rank_commits(past, Query(task=task, files=tuple(dict.fromkeys(files)))).ranked[:HITS]
-    ranks = {hit.entry.id: rank for rank, hit in enumerate(hits, 1)}
-    cited = sorted(cited, key=lambda each: ranks.get(each.id, HITS + 1))
 
-    sharing = {row for _, _, rows in past.facet_rows("file", map(fold_path, files)) for row in rows}
-    scores = past.bm25(terms(task))
-    by_path = includes_cited(past.entries(heapq.nlargest(HITS, sharing)))
-    by_bm25 = includes_cited(
-        past.entries(heapq.nlargest(HITS, scores, key=lambda r: (scores[r], r)))
+def answer(asked: Asked) -> Question:
+    """Put a question to recall, and to the two baselines."""
+
+    def includes_cited(rows: Iterable[int]) -> bool:
+        return not asked.cited.keys().isdisjoint(rows)
+
+    past, query = asked.past, asked.query
+    evidence = Evidence(past, query, asked.patch)
+    hits, _ = rank(past, evidence, HITS, diff=bool(asked.patch))
+    ranks = {row: place for place, row in enumerate(hits, 1)}
+    cited = sorted(asked.cited, key=lambda row: ranks.get(row, HITS + 1))
+    sharing = {row for path in query.files for row in evidence.touched.get(path, ())}
+    return Question(
+        commit=asked.commit,
+        task=query.task,
+        cited=tuple(asked.cited[row] for row in cited),
+        rank=ranks.get(cited[0]),
+        by_path=includes_cited(heapq.nlargest(HITS, sharing)),
+        by_bm25=includes_cited(past.best_by_bm25(terms(query.task), HITS)),
     )
-    return Question(commit, task, tuple(cited), ranks.get(cited[0].id), by_path, by_bm25)

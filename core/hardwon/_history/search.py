@@ -1,110 +1,129 @@
-"""Searching commits, in an index of their own, to fill the slots that lessons leave free."""
+"""Searching commits, and putting them in one list with the lessons."""
 
-from collections.abc import Callable, Collection, Iterable
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
 
-from hardwon._base.errors import HardwonError, ProviderError, Warn
+from hardwon._base.errors import HardwonError, Warn
 from hardwon._base.value import replace
+from hardwon._history.evidence import Evidence
+from hardwon._history.index import CommitIndex, Past
+from hardwon._history.indexer import CommitIndexer
+from hardwon._history.merge import merge_hits
+from hardwon._history.patch import parse_patch
+from hardwon._history.rank import rank
 from hardwon._model.record import Record, Review
-from hardwon._model.renames import former_names
 from hardwon._model.results import Hit, Query, Recall
-from hardwon._plugins.protocols import History
-from hardwon._plugins.runner import call_safely
 from hardwon._plugins.signal import Proposal
-from hardwon._recall.candidates import Match
-from hardwon._recall.pipeline import Ranking
-from hardwon._recall.rank import shortlist_for
-from hardwon._store.index import Index
+from hardwon._recall.vocabulary import is_generic
 from hardwon._store.store import Store
 
-T = TypeVar("T")
-
 UNREVIEWED = "unreviewed history"
-_FAVOURED = {"revert": 0.8, "fix": 0.4}
-_CALL_TIMEOUT = 120
+
+_MAX_SHOWN = 3
+_MAX_WORDS_SHOWN = 8
+_RECENT = 5000  # The commits to learn from while the index is incomplete.
+_WELL_FITTING_LINES = 0.3
+_WELL_FITTING_WORDS = 0.6
+_LINE_REASONS = {
+    "removed_last": "it last changed the lines that this change touches",
+    "restored_last": "it removed lines that this change brings back",
+    "context_last": "it last changed the lines beside this change",
+    "function": "it changed the same function",
+}
 
 
 class Commits:
-    """Reads commits from the History provider. A third party's replaces the built-in one."""
+    """The repository's commits, for recall and for learning."""
 
     def __init__(self, store: Store) -> None:
-        if not (providers := store.registry.with_role(History, disabled=True)):
-            raise ProviderError("the history provider is missing; install hardwon again")
-        self._store, self._provider = store, providers[-1]
-
-    def ask(self, question: Callable[[History], Iterable[T]]) -> list[T]:
-        """Return what `question(provider)` yields."""
-        return self._provider.call_with_min_timeout(lambda p: list(question(p)), _CALL_TIMEOUT)
+        self._store, self._indexer = store, CommitIndexer(store)
+        self.ask = self._indexer.ask
 
     def add_hits(self, result: Recall, query: Query, warn: Warn) -> Recall:
-        """Add commits to a result, in the places that its limit leaves free."""
-        free = None if query.limit is None else query.limit - len(result.hits)
-        if free == 0:
+        """Add commits to a result, in free places and ahead of lessons that match only broadly."""
+        if query.tags or query.limit == 0:
             return result
-        name, base = self._provider.name, query.base
         # A commit is left out if a hit was learned from it, or if it is part of the change.
         regressions = (hit.record for hit in result.hits if hit.record.type == "regression")
         known = [record.origin.revision or "" for record in regressions]
 
-        def search(index: Index) -> tuple[list[Hit], int]:
-            blamed = self.ask(lambda history: history.blame(base) if base else ())
-            own = self.ask(lambda history: history.since(base) if base else ())
-            lines = [(Match("blame", path, key), index.rows(name, [key])) for path, key in blamed]
-            skip = {entry.id for entry in index.entries(index.rows(name, [*known, *own]))}
-            ranking = rank_commits(index, query, lines, skip)
-            return [_as_history(hit, ranking) for hit in ranking.hits(free)], ranking.total
+        def search(index: CommitIndex) -> tuple[list[tuple[Hit, bool]], int]:
+            if gaps := self._indexer.coverage(index).gaps(patches=bool(query.base)):
+                warn(gaps)
+            base, tip = query.base, index.meta("tip")[0]
+            own = self.ask(lambda h: h.log(tip, base)) if base and base != tip else []
+            past = Past(index, without=index.rows([*known, *own]).values())
+            pending = self.ask(lambda h: [h.pending(base, query.files)]) if base else []
+            patch = list(parse_patch(b"".join(pending)))
+            evidence = Evidence(past, query, patch)
+            rows, total = rank(past, evidence, query.limit, diff=bool(patch))
+            records = index.records(rows)
+            hits = [_to_hit(records[row], row, evidence) for row in rows]
+            fits = [_fits_well(*each, evidence) for each in zip(hits, rows, strict=True)]
+            return list(zip(hits, fits, strict=True)), total
 
         try:
-            hits, total = self._read(search, warn)
+            commits, total = self._indexer.read(search, warn, paths=query.files)
         except HardwonError as error:
             warn(str(error))
             return result
-        omitted = result.omitted + total - len(hits)
-        return replace(result, hits=(*result.hits, *hits), omitted=omitted)
+        hits = merge_hits(result.hits, commits, query)
+        omitted = result.omitted + len(result.hits) + total - len(hits)
+        return replace(result, hits=tuple(hits), omitted=omitted)
 
     def all(self) -> list[Record]:
-        """Return every commit, each after its parents."""
-        by_key = {record.location: record for record in self._read(Index.records, self._store.warn)}
-        return [by_key[key] for key in reversed(list(self._provider.scan())) if key in by_key]
+        """Return every commit, each after its parents. Until all are indexed, return the newest."""
+
+        def read(index: CommitIndex) -> list[Record]:
+            if not index.unread(1):
+                return list(index.records().values())
+            keys = index.newest(_RECENT + 1)
+            commits = [commit for commit, _ in self._indexer.load(keys[:_RECENT], None)]
+            if len(keys) > _RECENT:
+                self._store.warn(
+                    f"only the newest {_RECENT:,} commits were read, back to "
+                    f"{(commits[-1].created or '')[:10]}; run `hardwon index --history` to read all"
+                )
+            return commits[::-1]
+
+        return self._indexer.read(read, self._store.warn, seconds=0.3)
 
     def proposals(self) -> list[Proposal]:
         """Return the lessons that can be learned from the commits."""
         commits = self.all()
         return self.ask(lambda history: history.lessons(commits))
 
-    def _read(self, use: Callable[[Index], T], warn: Warn) -> T:
-        provider, indexer = self._provider, self._store.indexer("history")
-        call_safely(provider.who, provider.scan)  # This raises, where the indexer would only warn.
-        problems, result = indexer.read([provider], warn, lambda i: (i.problems(), use(i)))
-        if problems:
-            warn(f"{len(problems):,} of the commits could not be read: {problems[0]}")
-        if not indexer.current:
-            warn("only the newest commits are indexed so far; the next call reads on")
-        return result
+
+def unreviewed(commit: Record, why: Sequence[str], files: Sequence[str]) -> Hit:
+    """Return a commit as a hit, marked so that it cannot pass for a reviewed lesson."""
+    record = replace(commit, review=Review(status="proposed"), tier="history")
+    return Hit(record, (UNREVIEWED, *why), files=tuple(files))
 
 
-def rank_commits(
-    index: Index,
-    query: Query,
-    blamed: Iterable[tuple[Match, list[int]]] = (),
-    skip: Collection[str] = (),
-) -> Ranking:
-    """Rank the commits that match a query, under any name that its files have had."""
-    renamed = former_names(
-        query.files, lambda names: ((old, new) for new, old, _ in index.facet_rows("rename", names))
-    )
-    return Ranking(
-        index,
-        query,
-        renamed=renamed,
-        extra_matches=blamed,
-        favoured=_FAVOURED,
-        shortlist=shortlist_for(query),
-        skip=skip,
-    )
+def _to_hit(commit: Record, row: int, evidence: Evidence) -> Hit:
+    paths = sorted(path for path, rows in evidence.touched.items() if row in rows)
+    files = sorted({evidence.renamed.get(path, path) for path in paths})
+    return unreviewed(commit, list(_reasons(row, paths, evidence)), files)
 
 
-def _as_history(hit: Hit, ranking: Ranking) -> Hit:
-    files = tuple(sorted({ranking.renamed.get(path, path) for path in hit.files}))
-    record = replace(hit.record, review=Review(status="proposed"), tier="history")
-    return replace(hit, record=record, why=(UNREVIEWED, *hit.why), files=files)
+def _reasons(row: int, paths: list[str], evidence: Evidence) -> Iterator[str]:
+    yield from [why for name, why in _LINE_REASONS.items() if evidence.value(name, row)][:1]
+    yield from (f"it is about file {path}" for path in paths[:_MAX_SHOWN])
+    if len(paths) > _MAX_SHOWN:
+        yield f"and {len(paths) - _MAX_SHOWN} more matches by scope"
+    if names := [name for name, rows in evidence.named.items() if row in rows]:
+        yield "the change touches " + ", ".join(names[:_MAX_SHOWN])
+    if said := [word for word, rows in evidence.said.items() if row in rows]:
+        yield "text matches " + ", ".join(said[:_MAX_WORDS_SHOWN])
+    if not (paths or names or said):
+        yield "it changed similar code"
+    yield from (f"{old} is now {evidence.renamed[old]}" for old in paths if old in evidence.renamed)
+
+
+def _fits_well(hit: Hit, row: int, evidence: Evidence) -> bool:
+    """Return whether a commit wrote the changed lines, fits the task, or fixed the very file."""
+    lines = max(evidence.value(f"{kind}_last", row) for kind in ("removed", "restored", "context"))
+    said = [row in evidence.said.get(word, ()) for word in evidence.words if not is_generic(word)]
+    on_subject = sum(said) >= _WELL_FITTING_WORDS * len(said) > 0
+    # If the task has keywords, sharing a file is not enough.
+    fixed_file = hit.files and hit.record.type != "commit" and (any(said) or not said)
+    return lines >= _WELL_FITTING_LINES or on_subject or bool(fixed_file)

@@ -79,18 +79,38 @@ class Committed(Listing, Protocol):
 
 
 @runtime_checkable
-class History(Listing, Protocol):
-    """A provider of commits, for `recall --history`, `learn --git` and `replay`.
+class History(MemoryProvider, Protocol):
+    """A provider of commits, for `recall --history`, `check`, `learn --git` and `replay`.
 
-    `scan` lists the newest first. A commit's type is `fix`, `revert` or `commit`, and its
-    `extra["renames"]` maps the new name of each renamed file to the old one.
+    A commit's type is `fix`, `revert` or `commit`, and its `extra["renames"]` maps the new name of
+    each renamed file to the old one. A patch is in git's format, without `a/` and `b/`.
     """
 
-    def since(self, base: str) -> Iterable[str]:
-        """Return the keys of the commits that came after `base`."""
+    def tip(self) -> tuple[str, str]:
+        """Return the newest commit's key, and any text that says where the history is cut off.
 
-    def blame(self, base: str) -> Iterable[tuple[str, str]]:
-        """Return the path and key of each commit that last wrote lines now changed from `base`."""
+        Either may be empty. The index is rebuilt when the second changes.
+        """
+
+    def log(self, tip: str, without: str = "", limit: int | None = None) -> Iterable[str]:
+        """Return the keys of `tip` and its ancestors, newest first, but not those of `without`."""
+
+    def read(
+        self, keys: Sequence[str], context: int | None
+    ) -> Iterable[tuple[Record, bytes | None]]:
+        """Return each commit, and its patch with `context` lines or None if that is missing.
+
+        If `context` is None, no patch is wanted.
+        """
+
+    def touching(self, keys: Sequence[str], paths: Sequence[str]) -> Iterable[str]:
+        """Return the commits among `keys` that changed one of `paths`, to be indexed first."""
+
+    def own(self) -> Iterable[str]:
+        """Return the keys of the current branch's commits that are not merged yet."""
+
+    def pending(self, base: str, paths: Sequence[str]) -> bytes:
+        """Return the patch from `base` to the working tree's `paths`, with three context lines."""
 
     def citations(self, commits: Sequence[Record]) -> Iterable[tuple[Record, str, list[Record]]]:
         """Return each commit that cites others, its subject without the citation, and those."""

@@ -28,6 +28,7 @@ _SECTIONS = {
     "Set-up": {
         "init": "init",
         "setup": "setup",
+        "index": "index",
         "doctor": "doctor",
         **dict.fromkeys(("plugins", "trust", "sync"), "providers"),
     },

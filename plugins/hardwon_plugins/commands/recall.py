@@ -29,7 +29,7 @@ from hardwon.cli import Shell, command, diff_option
 @click.option("--budget", type=click.IntRange(1), metavar="BYTES", help="Maximum output size.")
 @click.option("--explain", is_flag=True, help="Say why other matching records are not shown.")
 @click.option("--external", is_flag=True, help="Also ask the trusted external providers.")
-@click.option("--history", is_flag=True, help="Add related commits if few lessons match.")
+@click.option("--history", is_flag=True, help="Add related commits from git's history.")
 def recall(
     shell: Shell, words: tuple[str, ...], limit: int, everything: bool, **options: Any
 ) -> None:

@@ -15,7 +15,7 @@ _FOUND_SHOWN = 3
 _MISSED_SHOWN = 2
 
 
-@command("replay", examples="hardwon replay\nhardwon replay --all --format json")
+@command("replay", examples="hardwon replay\nhardwon replay --diff --all --format json")
 @click.option(
     "--limit",
     type=click.IntRange(1),
@@ -24,13 +24,14 @@ _MISSED_SHOWN = 2
     help="Maximum citations (500).",
 )
 @click.option("--all", "everything", is_flag=True, help="Replay every citation.")
-def replay(shell: Shell, limit: int, everything: bool) -> None:
+@click.option("--diff", is_flag=True, help="Also give recall each commit's diff.")
+def replay(shell: Shell, limit: int, everything: bool, diff: bool) -> None:
     """Measure recall on this repository's own history.
 
     For each commit that cites an earlier one, by hash or by the #1234 of a squash merge: given its
     subject and files, and only the commits before it, is the cited one among five hits?
     """
-    result = shell.memory.replay(limit=None if everything else limit)
+    result = shell.memory.replay(limit=None if everything else limit, diff=diff)
     asked = f"{len(result.questions):,} of {count(result.commits, 'commit')}"
     if result.enough:
         summary = f"Replayed {asked}: those that cite an earlier one."

@@ -9,10 +9,13 @@ from support.setups import configure, install_plugin
 
 PINS = "def pins(self, warn): return [('terms.md', self.root / 'my-pins')]"
 HISTORY = """\
-def scan(self): return {"r7": ""}
-def load(self, key, warn): return [Record(id=key, type="fix", title="Fix the upload race")]
-def since(self, base): return []
-def blame(self, base): return []
+def tip(self): return "r7", ""
+def log(self, tip, without="", limit=None): return ["r7"]
+def read(self, keys, context):
+    return [(Record(id=key, type="fix", title="Fix the upload race"), b"") for key in keys]
+def touching(self, keys, paths): return []
+def own(self): return []
+def pending(self, base, paths): return b""
 def citations(self, commits): return []
 def lessons(self, commits): return [Proposal(Record(body=c.title)) for c in commits]
 """

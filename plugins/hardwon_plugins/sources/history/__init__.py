@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hardwon import GitError, Record
-from hardwon.plugin import Warn, Workspace
+from hardwon.plugin import Workspace
 
 if TYPE_CHECKING:
     from hardwon.plugin import Proposal
@@ -30,19 +30,28 @@ class HistoryProvider:
             raise GitError(f"{self._workspace.root} is not in a git repository, so has no history")
         return GitLog(self._workspace)
 
-    def scan(self) -> dict[str, str]:
-        return self._log.versions()
+    def tip(self) -> tuple[str, str]:
+        head, boundary = self._log.tip()
+        return head, " ".join(boundary)
 
-    def load(self, key: str, warn: Warn) -> list[Record]:
+    def log(self, tip: str, without: str = "", limit: int | None = None) -> list[str]:
+        return self._log.hashes(tip, without, limit)
+
+    def read(self, keys: Sequence[str], context: int | None) -> list[tuple[Record, bytes | None]]:
         from hardwon_plugins.sources.history.messages import to_record
 
-        return [to_record(self._log.commit(key))]
+        commits = self._log.commits(keys)
+        patches = {} if context is None else self._log.patches(commits, context)
+        return [(to_record(commit), patches.get(commit.hash)) for commit in commits]
 
-    def since(self, base: str) -> list[str]:
-        return self._log.since(base)
+    def touching(self, keys: Sequence[str], paths: Sequence[str]) -> list[str]:
+        return self._log.touching(keys, paths)
 
-    def blame(self, base: str) -> Iterator[tuple[str, str]]:
-        return self._log.blame(base)
+    def own(self) -> list[str]:
+        return self._log.own()
+
+    def pending(self, base: str, paths: Sequence[str]) -> bytes:
+        return self._log.pending(base, paths)
 
     def citations(self, commits: Sequence[Record]) -> Iterator[tuple[Record, str, list[Record]]]:
         from hardwon_plugins.sources.history.messages import find_citations

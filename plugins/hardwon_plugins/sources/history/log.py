@@ -1,134 +1,149 @@
 """Read commits with git's plumbing commands, whose output no user setting can change."""
 
 import contextlib
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from hardwon import GitError, StoreError
-from hardwon.plugin import Workspace, write_atomic
+from hardwon import GitError
+from hardwon.plugin import Workspace
 
-MAX_COMMITS = 100_000
+MAX_COMMITS = 250_000
+MAX_FILES = 100  # A commit that touches more says nothing about any one file.
 
-_SHALLOW = "shallow"
-_FIRST_BATCH = 4
-_MAX_BATCH = 2048
-_MAX_BLAMED_FILES = 20
-_MAX_BLAMED_HUNKS = 200
-_MAX_BLAMED_COMMITS = 3
-_FORMAT = "--format=%H%x00%ct%x00%B"
-_DIFF_TREE = ("diff-tree", "--stdin", "--always", "-z", "-r", "--root", "--name-status", _FORMAT)
-_REV_LIST = ("rev-list", "--stdin", "--no-walk", "--no-commit-header", f"{_FORMAT}%x00")
+_MAX_PATHS = 200
+_UNKNOWN = "unknown"  # Stands for the blobs of a commit whose trees are missing.
+_TRUNKS = ("main", "master", "trunk", "develop")
+_FORMAT = "--format=%H%x00%P%x00%ct%x00%B"
+_DIFF_TREE = ("diff-tree", "--stdin", "--always", "-r", "--root")
+_REV_LIST = ("rev-list", "--stdin", "--no-walk=unsorted")
+_RENAMES = ("-M", f"-l{MAX_FILES}")
+_PATCH = ("--patch", "--no-prefix", *_RENAMES)
+_SETTINGS = (
+    "core.bigFileThreshold=1m",  # A larger file counts as binary.
+    "core.packedGitWindowSize=8m",  # These three bound git's memory.
+    "core.packedGitLimit=48m",
+    "core.deltaBaseCacheLimit=48m",
+    "protocol.allow=never",  # Older versions of git ignore GIT_NO_LAZY_FETCH.
+)
 
 
 class Commit(NamedTuple):
     hash: str
+    parents: list[str]
     time: int
     message: str
     files: list[str]
     renames: dict[str, str]  # From the new path to the old one.
+    blobs: set[str]
 
 
 class GitLog:
-    """Lists, reads and blames the commits reachable from HEAD."""
+    """Lists and reads commits. It never fetches what a partial clone lacks."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._state = ""
-        self._hashes: list[str] = []
-        self._versions: dict[str, str] = {}
-        self._prefetched: dict[str, Commit] = {}
-        self._batch, self._next = _FIRST_BATCH, 0
+        self._boundary: list[str] | None = None
 
-    def versions(self) -> dict[str, str]:
-        """Return each hash, newest first, with a version that marks a shallow clone's boundary."""
+    def tip(self) -> tuple[str, list[str]]:
+        """Return HEAD's hash, and the oldest commits of a shallow clone."""
         arguments = ("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD")
         found = self._workspace.git(*arguments, check=False).splitlines()
+        self._boundary = []
         if len(found) != 2:
             self._workspace.git("rev-parse", "--git-dir")  # Raises if git itself fails.
-            return {}  # There is no commit yet.
-        boundary: list[str] = []
+            return "", []  # There is no commit yet.
         with contextlib.suppress(OSError):
-            boundary = (self._workspace.root / found[0]).read_text("ascii", "replace").split()
-        if (state := " ".join([found[1], *boundary])) != self._state:
-            self._hashes = self._list_hashes(found[1], state)
-            self._versions = dict.fromkeys(self._hashes, "")
-            self._versions |= {each: _SHALLOW for each in boundary if each in self._versions}
-            self._state, self._prefetched = state, {}
-        return self._versions
+            self._boundary = (self._workspace.root / found[0]).read_text("ascii", "replace").split()
+        return found[1], self._boundary
 
-    def _list_hashes(self, head: str, state: str) -> list[str]:
-        """Return the commits' hashes. Listing them is slow, so they are cached until HEAD moves."""
-        path = self._workspace.cache / "commits.txt"
-        with contextlib.suppress(OSError, ValueError):
-            first, *hashes, last = path.read_text("ascii").split("\n")
-            if first == last == state and all(map(str.isalnum, hashes)):
-                return hashes
-        order = ("--no-merges", "--date-order", f"--max-count={MAX_COMMITS}")
-        hashes = self._workspace.git("rev-list", *order, head, "--").split()
-        with contextlib.suppress(StoreError):
-            write_atomic(path, "\n".join([state, *hashes, state]), durable=False)
-        return hashes
+    def hashes(self, tip: str, without: str, limit: int | None) -> list[str]:
+        # To sort commits strictly, git walks the whole history before it prints any.
+        order = [f"--max-count={limit}"] if limit else ["--date-order", f"-{MAX_COMMITS}"]
+        revisions = [tip, f"^{without}"] if without else [tip]
+        return self._workspace.git("rev-list", "--no-merges", *order, *revisions, "--").split()
 
-    def commit(self, hash: str) -> Commit:
-        """Return one commit. While commits are requested in order, prefetch growing batches."""
-        if hash not in self._prefetched:
-            in_order = self._hashes[self._next : self._next + 1] == [hash]
-            self._batch = min(self._batch * 4, _MAX_BATCH) if in_order else _FIRST_BATCH
-            start = self._next if in_order else self._hashes.index(hash)
-            self._next = start + self._batch
-            self._prefetched = {c.hash: c for c in self._read(self._hashes[start : self._next])}
-        commit = self._prefetched.pop(hash)
+    def own(self) -> list[str]:
+        """Return the commits of the current branch that no main branch has yet."""
+        if (branch := self._workspace.branch) is None or branch in _TRUNKS:
+            return []
+        names = [f"refs/{kind}/{name}" for kind in ("heads", "remotes/*") for name in _TRUNKS]
+        listing = ("for-each-ref", "--format=^%(objectname)", "refs/remotes/*/HEAD", *names)
+        trunks = self._workspace.git(*listing, check=False).split()
+        return self._workspace.git("rev-list", "HEAD", *trunks, "--").split() if trunks else []
+
+    def touching(self, hashes: Sequence[str], paths: Sequence[str]) -> list[str]:
+        command = ("diff-tree", "--stdin", "-r", "--root", "-s", "--format=%H", "--")
+        with contextlib.suppress(GitError):
+            return self._git(*command, *paths[:_MAX_PATHS], stdin=hashes).decode().split()
+        return []
+
+    def pending(self, base: str, paths: Sequence[str]) -> bytes:
+        only = paths if len(paths) <= _MAX_PATHS else ()
+        with contextlib.suppress(GitError):
+            return self._git("diff-index", *_PATCH, "--unified=3", base, "--", *only)
+        return b""
+
+    def commits(self, hashes: Sequence[str]) -> list[Commit]:
+        boundary = self.tip()[1] if self._boundary is None else self._boundary
         # At the boundary of a shallow clone, a commit seems to have added every file.
-        return commit._replace(files=[]) if self._versions[hash] == _SHALLOW else commit
+        return [c._replace(files=[]) if c.hash in boundary else c for c in self._read(hashes)]
 
-    def _read(self, hashes: Sequence[str]) -> Iterator[Commit]:
-        stdin = "".join(f"{each}\n" for each in hashes).encode()
-        git = partial(self._workspace.git_bytes, stdin=stdin)
+    def patches(self, commits: Sequence[Commit], context: int) -> dict[str, bytes | None]:
+        """Return each patch, by hash. It is None if the clone lacks a file that it needs."""
+        wanted = [commit for commit in commits if 0 < len(commit.files) <= MAX_FILES]
+        patches: dict[str, bytes | None] = {
+            c.hash: None if _UNKNOWN in c.blobs else b"" for c in commits
+        }
+        try:
+            return patches | self._patches(wanted, context)
+        except GitError:
+            patches |= dict.fromkeys(commit.hash for commit in wanted)
+        with contextlib.suppress(GitError):
+            revisions = [each for commit in wanted for each in (commit.hash, *commit.parents)]
+            listed = self._git(*_REV_LIST, "--objects", "--missing=print", stdin=revisions).decode(
+                "utf-8", "replace"
+            )
+            missing = {line[1:] for line in listed.split("\n") if line.startswith("?")}
+            patches |= self._patches([c for c in wanted if not c.blobs & missing], context)
+        return patches
+
+    def _patches(self, commits: Sequence[Commit], context: int) -> dict[str, bytes]:
+        if not commits:
+            return {}
+        options = (*_PATCH, f"--unified={context}", "--format=%x00%H", "--encoding=UTF-8")
+        output = self._git(*_DIFF_TREE, *options, stdin=(commit.hash for commit in commits))
+        parts = (part.partition(b"\n") for part in (b"\n" + output).split(b"\n\0")[1:])
+        return {hash.decode(): patch for hash, _, patch in parts}
+
+    def _read(self, hashes: Sequence[str]) -> Iterable[Commit]:
         # A partial clone may lack the contents needed to detect renames, or even the file names.
-        for renames in ("-M", "-M100%"):
+        for renames in (_RENAMES, ["-M100%"]):
             with contextlib.suppress(GitError):
-                return _parse_commits(git(*_DIFF_TREE, "--encoding=UTF-8", renames))
-        return _parse_commits(git(*_REV_LIST, "--encoding=UTF-8"))
+                options = ("-z", "--raw", "--no-abbrev", _FORMAT, "--encoding=UTF-8", *renames)
+                return _parse_commits(self._git(*_DIFF_TREE, *options, stdin=hashes))
+        options = ("--no-commit-header", f"{_FORMAT}%x00", "--encoding=UTF-8")
+        commits = _parse_commits(self._git(*_REV_LIST, *options, stdin=hashes))
+        return (commit._replace(blobs={_UNKNOWN}) for commit in commits)
 
-    def since(self, base: str) -> list[str]:
-        return self._workspace.git("rev-list", f"{base}..HEAD", "--").split()
-
-    def blame(self, base: str) -> Iterator[tuple[str, str]]:
-        for path, ranges in list(self._changed_ranges(base).items())[:_MAX_BLAMED_FILES]:
-            options = ("--incremental", "-w", "--no-textconv", *ranges[:_MAX_BLAMED_HUNKS])
-            found = self._workspace.git("blame", *options, base, "--", path, check=False)
-            lines = Counter[str]()
-            for hash, number in re.findall(r"(?m)^([0-9a-f]{40,64}) \d+ \d+ (\d+)$", found):
-                if self._versions.get(hash) != _SHALLOW:
-                    lines[hash] += int(number)
-            yield from ((path, hash) for hash, _ in lines.most_common(_MAX_BLAMED_COMMITS))
-
-    def _changed_ranges(self, base: str) -> dict[str, list[str]]:
-        """Return, for each changed file of `base`, blame's `-L` options for its changed lines."""
-        diff = ("diff-index", "--patch", "--unified=0", "-M", "--no-prefix", base, "--")
-        changed: dict[str, list[str]] = {}
-        for part in self._workspace.git(*diff, check=False).split("\ndiff --git "):
-            old = re.search(r"(?m)^--- (.*)$", part)
-            if old and old[1] != "/dev/null" and not old[1].startswith(".hardwon/"):
-                hunks = re.findall(r"(?m)^@@ -(\d+)(?:,(\d+))? ", part)
-                ranges = [f"-L{int(start) or 1},+{int(size or 1) or 1}" for start, size in hunks]
-                changed[old[1].removesuffix("\t")] = ranges
-        return changed
+    def _git(self, *arguments: str, stdin: Iterable[str] = ()) -> bytes:
+        settings = (part for setting in _SETTINGS for part in ("-c", setting))
+        lines = "".join(f"{line}\n" for line in stdin).encode()
+        return self._workspace.git_bytes(*settings, *arguments, stdin=lines)
 
 
 def _parse_commits(output: bytes) -> Iterator[Commit]:
-    """Parse NUL-separated fields: a hash, a time and a message, then each status and path."""
+    """Parse NUL-separated fields: a hash, parents, a time and a message, then each changed file."""
     fields = iter(output.decode("utf-8", "replace").split("\0"))
     field = next(fields, "").strip()
     while field:
-        time = next(fields)
-        commit = Commit(field, int(time) if time.isdigit() else 0, next(fields), [], {})
-        while (field := next(fields, "").strip()).isupper() and len(field) <= 4:
+        parents, time = next(fields).split(), next(fields)
+        seconds = int(time) if time.isdigit() else 0
+        commit = Commit(field, parents, seconds, next(fields), [], {}, set())
+        while (field := next(fields, "").strip()).startswith(":"):
+            _, _, old_blob, new_blob, status = field.split()
+            commit.blobs.update((old_blob, new_blob))
             commit.files.append(next(fields))
-            if field[0] == "R":
+            if status[0] == "R":
                 old, new = commit.files.pop(), next(fields)
                 commit.files.append(new)
                 commit.renames[new] = old

@@ -6,13 +6,12 @@ from datetime import UTC, datetime
 
 from hardwon import Origin, Record
 from hardwon.plugin import one_line, redact, shorten
-from hardwon_plugins.sources.history.log import Commit
+from hardwon_plugins.sources.history.log import MAX_FILES, Commit
 
 _TRUST_CLASS = "history-unreviewed"
 _MAX_MESSAGE = 20_000
 _MAX_BODY = 4000
 _MAX_TITLE = 200
-_MAX_FILES = 100  # A commit that touches more says nothing about any one file.
 _MAX_CITED = 3  # A message that cites more is a list of changes, not a cause.
 _MAX_TIMESTAMP = 2**32
 _MIN_HASH_LENGTH = 7
@@ -21,9 +20,12 @@ _CREDIT_LINE = re.compile(
     r"(?im)^(?:(?:[a-z-]{1,30}-by|cc|change-id|git-svn-id):|\(cherry picked from commit ).*\n?"
 )
 _REVERT = re.compile(r"(?i)(?:[\w./()-]{1,40}: )?(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
-_FIX = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|bug|regression|crash|leak|cve-\d+)\b|修复")
+_FIX = re.compile(
+    r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:es)?|(?:mem)?leak(?:s|ing)?"
+    r"|cve-\d+|prevent|avoid|overflow|deadlock|segfault|panic|race|use.after.free|double.free)\b|修复"
+)
 _COSMETIC = re.compile(r"(?i)\b(?:typos?|spelling|grammar|whitespace|indent\w*|lint\w*|style)\b")
-_FIXES_LINE = re.compile(r"(?im)^(?:fixes|bug|regression)\b")
+_FIXES_LINE = re.compile(r"(?im)^(?:fix(?:e[sd])?|bug|regression|reported-by)\b|\bfixes:? #\d")
 _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}\b")
 # Two references are not citations: the parent named in the revert of a merge, and `owner/repo#1`
 # for another repository. GitHub's own "Reverts owner/repo#1" does refer to this repository.
@@ -41,10 +43,10 @@ def to_record(commit: Commit) -> Record:
     id = commit.hash[:12]
     return Record(
         id=id,
-        type=_commit_type(subject, body),
+        type=_commit_type(subject, commit.message[:_MAX_MESSAGE].strip().partition("\n")[2]),
         title=shorten(one_line(subject), _MAX_TITLE) or "(no message)",
         body=shorten(body.strip(), _MAX_BODY),
-        files=exact_patterns(files) if len(files) <= _MAX_FILES else (),
+        files=exact_patterns(files) if len(files) <= MAX_FILES else (),
         created=time.strftime("%Y-%m-%dT%H:%M:%SZ"),
         origin=Origin(source=f"commit {id}", trust_class=_TRUST_CLASS, revision=commit.hash),
         extra={"renames": commit.renames} if commit.renames else {},
