@@ -14,8 +14,8 @@ from hardwon_local import _markdown
 # The side that the lines after each marker belong to. The merge base follows `|`.
 _AFTER_MARKER = {"<": "ours", "|": "base", "=": "theirs", ">": "both"}
 _MAY_FOLLOW = {"both": "<", "ours": "|=", "base": "=", "theirs": ">"}
-# The fields that say who wrote a record, when, and against which code. All others must agree.
-_MAY_DIFFER = ("created", "confidence", "fingerprints", "origin", "review")
+# The fields that depend on who wrote a record, when, and at which commit. All others must agree.
+_MAY_DIFFER = ("created", "expires", "confidence", "fingerprints", "origin", "review")
 
 
 def read(text: str, name: str, stem: str, warn: Warn) -> Record:
@@ -60,19 +60,25 @@ def _merge(ours: Record, theirs: Record) -> Record | None:
     review = first.review
     if review and second.review:
         steps = [*review.trail, *(s for s in second.review.trail if s not in review.trail)]
-        review = replace(review, trail=tuple(sorted(steps, key=lambda step: step.time)))
+        trail = tuple(sorted(steps, key=lambda step: step.time))
+        review = replace(review, trail=trail, due=_earlier(review.due, second.review.due))
     evidence = tuple(dict.fromkeys([*first.origin.evidence, *second.origin.evidence]))
     return replace(
         first,
         review=review,
+        expires=_earlier(first.expires, second.expires),
         origin=replace(first.origin, evidence=evidence),
         fingerprints={**first.fingerprints, **second.fingerprints},
         confidence=max(first.confidence, second.confidence, key=lambda value: value or 0),
     )
 
 
+def _earlier(*times: str | None) -> str | None:
+    return min(filter(None, times), default=None)
+
+
 def _agreement(record: Record) -> list[object]:
     """Return all that decides what a record says, and whether it is recalled."""
     fields = {key: value for key, value in record.stored().items() if key not in _MAY_DIFFER}
-    review = record.review and replace(record.review, trail=())
-    return [fields, review, record.origin.trust_class]
+    review = record.review and replace(record.review, trail=(), due=None)
+    return [fields, review, bool(record.expires), record.origin.trust_class]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from support import ids
+from support import Repo, ids
 
 NAME = ".hardwon/memory/twice.md"
 
@@ -44,6 +44,23 @@ def test_one_command_settles_two_approvals_and_keeps_both_trails(repo, memory, s
     record = memory.get("twice")
     assert {step.actor for step in record.review.trail} == {"first", "second"}
     assert (record.status, record.withheld) == ("approved", None)
+
+
+def test_two_clones_that_learn_and_approve_one_lesson_can_be_merged(repo):
+    repo.write("AGENTS.md", "# Rules\n\n- Never log card numbers in the payment code.\n")
+    repo.commit()
+    other = Repo(repo.root.with_name("other"))
+    repo.git("clone", "--quiet", repo.root, other.root)
+    other.git("switch", "--quiet", "--create", "topic")
+    for actor, clone in {"first": repo, "second": other}.items():
+        clone.run("learn", "AGENTS.md", "--apply", "--approve", "--actor", actor)
+        clone.commit()
+    pull = ["git", "pull", "--no-rebase", other.root, "topic"]
+    assert subprocess.run(pull, cwd=repo.root, capture_output=True).returncode == 1
+    (id,) = repo.json("conflicts", "--resolve")["resolved"]
+    with repo.open() as memory:
+        approvals = [step for step in memory.get(id).review.trail if step.action == "approve"]
+    assert ({step.actor for step in approvals}, repo.warnings) == ({"first", "second"}, [])
 
 
 @pytest.mark.parametrize("theirs", [(APPROVED[0], "reject"), ("They arrive once.", "approve")])

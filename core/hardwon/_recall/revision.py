@@ -38,7 +38,7 @@ class Revision:
         enabled = {provider.name for provider in registry.lesson_providers()}
         disabled_then = {entry.name for entry in config.providers if not entry.enabled}
         providers: list[ProviderHandle] = []
-        self.unreviewed: list[Suppressed] = []
+        changes = []
         self.missing = [] if config.source else list(_missing_config(workspace, commit))
         for live in store.providers(ignore_warning, disabled=True):
             # A branch cannot hide a committed store by turning its provider off.
@@ -46,7 +46,7 @@ class Revision:
                 if live.name in enabled or live.name not in disabled_then:
                     then, changed = _at_commit(live, workspace, commit)
                     providers.append(then)
-                    self.unreviewed += _unreviewed(then, live, changed - set(then.missing))
+                    changes.append((then, live, changed - set(then.missing)))
                     self.missing += then.missing
             elif live.name in enabled:
                 providers.append(live)
@@ -55,6 +55,10 @@ class Revision:
         self._workspace, self._commit = store.workspace, commit
         self.index = copy(index)
         refresh(self.index, providers, warn, store.progress)
+        self.unreviewed: list[Suppressed] = []
+        for then, live, keys in changes:
+            old, new = _records(self.index, then, keys), _records(index, live, keys)
+            self.unreviewed += _unreviewed(old, new)
 
     def is_changed(self, section: Record) -> bool:
         """Return whether the branch changed a section's rule file, which is then unreviewed."""
@@ -103,9 +107,8 @@ def _listed(workspace: Workspace, paths: tuple[str, ...], *options: str) -> set[
     return set(workspace.git("ls-files", "-z", *options, "--", *paths).split("\0"))
 
 
-def _unreviewed(then: ProviderHandle, now: ProviderHandle, keys: set[str]) -> list[Suppressed]:
-    """Return a notice for each lesson, under these keys, that was added, changed or deleted."""
-    old, new = _records(then, keys), _records(now, keys)
+def _unreviewed(old: dict[str, Record], new: dict[str, Record]) -> list[Suppressed]:
+    """Return a notice for each lesson that was added, changed or deleted."""
     changes = []
     for id in sorted(old.keys() | new.keys()):
         if id not in old or id not in new or old[id].stored() != new[id].stored():
@@ -115,12 +118,17 @@ def _unreviewed(then: ProviderHandle, now: ProviderHandle, keys: set[str]) -> li
     return changes
 
 
-def _records(provider: ProviderHandle, keys: set[str]) -> dict[str, Record]:
-    found: dict[str, Record] = {}
-    for key in sorted(keys & provider.scan().keys()) if keys else ():
+def _records(index: Index, provider: ProviderHandle, keys: set[str]) -> dict[str, Record]:
+    """Return the records under these keys by id. Parse only the files that the index lacks."""
+    if not keys:
+        return {}
+    versions, indexed = provider.scan(), index.versions()
+    known = [key for key in keys if indexed.get((provider.name, key)) == versions.get(key)]
+    records = list(index.load(index.rows(provider.name, known)).values())
+    for key in sorted(keys.difference(known) & versions.keys()):
         with contextlib.suppress(HardwonError):
-            found |= {record.id: record for record in provider.load(key, ignore_warning)}
-    return found
+            records += provider.load(key, ignore_warning)
+    return {record.id: record for record in records}
 
 
 def _missing_config(workspace: Workspace, commit: str) -> Iterable[str]:
