@@ -301,10 +301,12 @@ class Memory:
         approve: bool = False,
         tier: str = "private",
         actor: str | None = None,
+        kind: str | None = None,
     ) -> Learned:
         """Find lessons in files, folders and binary streams and, with `git`, in the history.
 
         Nothing is written without `apply`. Proposals then wait in `tier`, unless you `approve`.
+        `kind` names the learner, such as "postmortem", for inputs whose kind is in doubt.
         """
         from hardwon._write.learn import learn
         from hardwon._write.operations import check_tier
@@ -314,7 +316,9 @@ class Memory:
 
             inputs = (*inputs, *Commits(self._store).proposals())
         tier = check_tier(tier)
-        return learn(self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor)
+        return learn(
+            self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor, kind=kind
+        )
 
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from hardwon._base.errors import HardwonError, InputError, Warn
+from hardwon._base.errors import HardwonError, InputError, UsageError, Warn
 from hardwon._base.text import count
 from hardwon._base.value import replace
 from hardwon._model.record import Record
@@ -22,6 +22,7 @@ from hardwon._system.files import MEGABYTE
 Input = str | os.PathLike[str] | IO[bytes] | Proposal
 
 MAX_INPUT = 2048 * MEGABYTE
+_DOCUMENT_SUFFIXES = {"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rst", ".adoc", ".txt"}
 _SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
 
 
@@ -36,6 +37,11 @@ class Extracted(NamedTuple):
     occurrence: str
     document: bool = False
 
+    @property
+    def evidence(self) -> str:
+        """The line of evidence that names this exact input."""
+        return f"{self.source} (sha256 {self.occurrence})"
+
 
 class _UnknownInput(InputError):
     """No learner recognizes the input. Inside a folder, such a file is only skipped."""
@@ -44,12 +50,16 @@ class _UnknownInput(InputError):
 class InputReader:
     """Reads inputs, and passes each to the learner that is most confident about it.
 
+    With `kind`, the name of a learner, every input goes to that learner.
+
     Attributes:
         failed: The inputs that could not be read. Each also got a warning.
         pins: The paths that another tool pins, each with the input that names it.
     """
 
-    def __init__(self, store: Store, warn: Warn, *, verbatim: bool) -> None:
+    def __init__(
+        self, store: Store, warn: Warn, *, verbatim: bool, kind: str | None = None
+    ) -> None:
         self.verbatim = verbatim
         self.failed: list[str] = []
         self._store, self._warn = store, warn
@@ -60,6 +70,11 @@ class InputReader:
         self._learners: list[tuple[SignalLearner, float | None]] = [
             pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
         ]
+        names = [learner.name for learner, _ in self._learners]
+        if kind is not None and kind.lower() not in map(str.lower, names):
+            raise UsageError(f'"{kind}" is not a kind of input; use one of: {", ".join(names)}')
+        named = (pair for pair in self._learners if kind and pair[0].name.lower() == kind.lower())
+        self._chosen = next(named, None)
 
     def read(self, inputs: Iterable[Input]) -> Iterator[Extracted]:
         for given in inputs:
@@ -80,7 +95,8 @@ class InputReader:
 
     def _fail(self, name: str, error: HardwonError, *, unrecognized: bool) -> None:
         formats = "; ".join(learner.description for learner, _ in self._learners)
-        listing = unrecognized and not self._listed_formats
+        formats += "" if self.verbatim else ". If it is one of these, say which with --as KIND"
+        listing = unrecognized and not (self._listed_formats or self._chosen)
         self._listed_formats |= listing
         self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
         self.failed.append(name)
@@ -117,11 +133,15 @@ class InputReader:
             folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
             paths += [Path(parent, each) for each in names]
         paths = sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
+        only_documents = self._chosen and getattr(self._chosen[0], "documents", False)
         skipped = []
         for done, path in enumerate(paths, 1):
             signal = Signal(path, self._store.workspace, self._warn)
             try:
-                yield from self._read_file(signal)
+                if only_documents and path.suffix.lower() not in _DOCUMENT_SUFFIXES:
+                    skipped.append(signal.name)
+                else:
+                    yield from self._read_file(signal)
             except _UnknownInput:
                 skipped.append(signal.name)
             except HardwonError as error:
@@ -151,6 +171,8 @@ class InputReader:
             self._fail(
                 signal.name, named, unrecognized=isinstance(error, InputError) and not proposals
             )
+        if self._chosen and not proposals and not self._confidence(learner, timeout, signal):
+            self._warn(f"{signal.name}: does not look like {learner.description}; check --as")
         document = getattr(learner, "documents", False) and signal.name != "stdin"
         content = hashlib.sha256()
         for line in signal.lines():
@@ -165,6 +187,8 @@ class InputReader:
             raise _UnknownInput(str(error)) from None
         if not start:
             raise _UnknownInput(f"{signal.name}: the file is empty")
+        if self._chosen:
+            return self._chosen
         scores = [(self._confidence(*pair, signal), pair) for pair in list(self._learners)]
         confidence, chosen = max(scores, key=lambda each: each[0], default=(0, None))
         if chosen and confidence > 0:

@@ -17,6 +17,7 @@ from hardwon._model.redact_record import redact_record
 from hardwon._plugins.signal import Proposal
 from hardwon._store.store import Store
 from hardwon._write.intake import Extracted, Input, InputReader
+from hardwon._write.relearn import earlier_ids
 from hardwon._write.writer import Writer
 
 MAX_EVIDENCE = 50
@@ -59,6 +60,7 @@ def learn(
     approve: bool,
     tier: str,
     actor: str | None,
+    kind: str | None = None,
 ) -> Learned:
     """Propose the lessons in the inputs. A new occurrence strengthens a pending proposal."""
     if approve and not apply:
@@ -88,7 +90,7 @@ def learn(
             record = advance(record, "approve", actor, "Approved as it was learned")
         return None if record == old else record
 
-    reader = InputReader(store, warnings.append, verbatim=False)
+    reader = InputReader(store, warnings.append, verbatim=False, kind=kind)
     return _merge_and_save(writer, reader, inputs, decide, warnings, apply=apply)
 
 
@@ -131,15 +133,9 @@ def _merge_and_save(
     lessons = list(_validated(reader.read(inputs), reader.failed, warnings.append))
     with writer.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
-        # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
-        by_hash = {id.rpartition("-")[2]: id for id in stored}
-        by_text = {_text_key(record): id for id, record in stored.items() if record.review}
         planned: dict[str, Proposal] = {}
         seen = set()
-        for found, new in lessons:
-            if not found.proposal.record.id:
-                same = by_text.get(_text_key(new), new.id)
-                new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
+        for found, new in _with_stored_ids(lessons, stored):
             seen.add(new.id)
             old = planned[new.id].record if new.id in planned else stored.get(new.id)
             if record := decide(found, new, old):
@@ -156,6 +152,24 @@ def _merge_and_save(
     )
     failed, unique = tuple(dict.fromkeys(reader.failed)), tuple(dict.fromkeys(warnings))
     return Learned(tuple(planned.values()), apply, len(seen) - len(planned), failed, unique)
+
+
+def _with_stored_ids(
+    lessons: list[tuple[Extracted, Record]], stored: dict[str, Record]
+) -> list[tuple[Extracted, Record]]:
+    """Return the lessons, each with the id of the stored record that it repeats, if any."""
+    # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
+    by_hash = {id.rpartition("-")[2]: id for id in stored}
+    by_text = {_text_key(record): id for id, record in stored.items() if record.review}
+    named = []
+    for found, new in lessons:
+        if not found.proposal.record.id:
+            same = by_text.get(_text_key(new), new.id)
+            new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
+        named.append((found, new))
+    minted = [(found.evidence, new) for found, new in named if not found.proposal.record.id]
+    earlier = earlier_ids(minted, stored.values())
+    return [(found, replace(new, id=earlier.get(new.id, new.id))) for found, new in named]
 
 
 def _validated(
@@ -207,7 +221,7 @@ def _new_proposal(found: Extracted, record: Record, store: Store, actor: str) ->
 
 
 def _evidence(found: Extracted, record: Record) -> tuple[str, ...]:
-    own = [f"{found.source} (sha256 {found.occurrence})"] if found.occurrence else []
+    own = [found.evidence] if found.occurrence else []
     return (*own, *record.origin.evidence)
 
 

@@ -65,6 +65,7 @@ def _item(proposal: Proposal) -> Item:
     """,
 )
 @_inputs
+@click.option("--as", "kind", metavar="KIND", help="Read as postmortem, adr, rules, ci-log, ...")
 @click.option("--git", is_flag=True, help="Also learn from reverts and fixes in the history.")
 @click.option("--apply", is_flag=True, help="Store the proposals. Without it, only a preview.")
 @click.option("--approve", is_flag=True, help="With --apply: approve them as well.")

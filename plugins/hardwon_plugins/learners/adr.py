@@ -6,31 +6,41 @@ from itertools import takewhile
 
 from hardwon import Record, Review
 from hardwon.plugin import Proposal, Signal, shorten
-from hardwon_plugins.learners.documents import outline, sections
+from hardwon_plugins.learners.documents import assembly, outline, sections
+from hardwon_plugins.learners.documents.assembly import Paragraph
 from hardwon_plugins.learners.documents.dates import date_of
 from hardwon_plugins.learners.documents.outline import Document
 from hardwon_plugins.learners.documents.prose import as_title, excerpt, is_unfilled
 from hardwon_plugins.learners.documents.scope import add_scope
-from hardwon_plugins.learners.documents.sections import ASIDE, LEAD, OTHER, Parts, Vocabulary
+from hardwon_plugins.learners.documents.sections import ASIDE, LEAD, OTHER, Parts
 
-_MAX_EXCERPT = 320
-
-_PARTS = Vocabulary(
-    {
-        "aside": r"(?:\w+ ){0,2}(?:options|alternatives?)|pros and cons|references|links|notes$"
-        "|more information|non-goals|open questions|reviews?$|备选方案|検討した",
-        "status": "status$|状态|ステータス|estado$|statut$|статус",
-        "context": "context|background|problem|motivation|(?:decision )?drivers|issue$|背景|上下文"
-        "|コンテキスト|kontext|contexto|contexte|контекст",
-        "reason": "(?:decision )?rationale|why|reason(?:s|ing)?$|justification|理由|begründung",
-        "decision": r"decisions$|(?:\w+ )?decision(?: outcome| made| taken| and \w+)?$"
-        "|outcome$|chosen (?:solution|approach)|decision statement"
-        "|决策|决定|決定|entscheidung|decisión|décision|decisão|решение",
-        "proposal": r"what$|proposal|(?:proposed )?(?:solution|design)$|summary|abstract",
-        "consequence": r"(?:\w+ )?consequences?|implications|trade-?offs|后果|影响|結果|影響"
-        "|konsequenzen|consecuencias|conséquences|consequências|последствия",
-        "check": "confirmation|compliance|validation$|verification$|enforcement",
-    }
+_PARTS = {
+    "aside": r"(?:\w+ ){0,2}(?:options|alternatives?)|pros and cons|references|links|notes$"
+    r"|more information|non-goals|open questions|reviews?$|备选方案|検討した",
+    "status": r"status$|状态|ステータス|estado$|statut$|статус",
+    "context": r"context|background|problem|motivation|(?:decision )?drivers|issue$|背景|上下文"
+    r"|コンテキスト|kontext|contexto|contexte|контекст",
+    "reason": r"(?:decision )?rationale|why|reason(?:s|ing)?$|justification|理由|begründung",
+    "decision": r"decisions$|(?:\w+ )?decision(?: outcome| made| taken| and \w+)?$|outcome$"
+    r"|chosen (?:solution|approach)|decision statement|决策|决定|決定|entscheidung|decisión"
+    r"|décision|decisão|решение",
+    "proposal": r"what$|proposal|(?:proposed )?(?:solution|design)$|summary|abstract",
+    "drawback": r"negative(?: consequences)?$|(?:drawback|downside)s?$",
+    "consequence": r"(?:\w+ )?consequences?|implications|trade-?offs|后果|影响|結果|影響"
+    r"|konsequenzen|consecuencias|conséquences|consequências|последствия",
+    "check": r"confirmation|compliance|validation$|verification$|enforcement",
+}
+_CUES = {
+    "drawback": r"^\W*(?:bad|negative|cons?|risks?)\b",
+    "choice": r"\b(?:chosen|chose|decided|selected|we will)\b",
+    "problem": r"\b(?:problem|however|lacks?|cannot|difficult|we need|no way)\b",
+}
+_LAYOUT = (
+    Paragraph("", 700, ["decision", "proposal", LEAD, OTHER], prefer=["choice"]),
+    Paragraph("Why", 360, ["reason"]),
+    Paragraph("Context", 400, ["context"], prefer=["problem"], unless=["Why"]),
+    Paragraph("Consequences", 360, ["consequence"], prefer=["drawback"]),
+    Paragraph("Drawbacks", 280, ["drawback"]),
 )
 _NAME = re.compile(r"(?i)(?<![a-z])adrs?(?![a-z])|decision[ _-](?:record|log)|\bdecisions(?:/|\.)")
 _NUMBER = re.compile(
@@ -69,7 +79,7 @@ class AdrLearner:
             return 0
         if "decision" in found and (signs >= 2 or "context" in found):
             return 0.8 if stated or named else 0.7
-        if stated and (named or _NUMBER.match(parts.title) or found >= {"context", "proposal"}):
+        if stated and (named or _NUMBER.match(parts.title) or "context" in found):
             return 0.65
         brief = "decision" in found and signs and len(document.headings) < 6
         return 0.4 if brief or re.match(r"ADR[ #-]{0,2}\d", parts.title) else 0
@@ -77,10 +87,7 @@ class AdrLearner:
     def learn(self, signal: Signal) -> list[Proposal]:
         document = outline.read(signal)
         found = sections.split_entries(document, _PARTS, lambda parts: "decision" in parts.present)
-        proposals = [proposal for each in found if (proposal := _lesson(each, signal))]
-        if not proposals:
-            signal.warn(f"{signal.name}: no decision found; it looks like an unfilled template")
-        return proposals
+        return [proposal for each in found if (proposal := _lesson(each, signal))]
 
 
 def _lesson(document: Document, signal: Signal) -> Proposal | None:
@@ -88,15 +95,18 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     choices = ("decision",) if "decision" in parts.present else ("proposal", LEAD, OTHER)
     decision = excerpt(next(filter(None, map(parts.sentences, choices)), []), 700)
     if parts.is_template or not decision:
+        blank = parts.is_template or parts.unfilled
+        problem = "it looks like an unfilled template" if blank else "no text says what was decided"
+        signal.warn(f"{signal.name}: no decision found; {problem}")
         return None
+    sure = bool(parts.sentences("decision", "proposal"))
+    body = assembly.assemble(assembly.label_sentences(parts, _CUES), *_LAYOUT)
     status, stated = _status(document, parts)
     heading = _NUMBER.sub("", parts.title[:300])
     untitled = is_unfilled(heading.rstrip("?")) or heading.lower() in ("adr", "decision")
     title = as_title(decision if untitled else heading.replace(". ", ", "))
     lines = [f"Status: {shorten(stated, 160)}"] if status not in ("", "accepted") else []
-    lines.append(decision)
-    for label, sentences in (_reason(parts), ("Consequences", parts.sentences("consequence"))):
-        lines += [f"{label}: {excerpt(sentences, _MAX_EXCERPT)}"] if sentences else []
+    lines += assembly.render(body, "" if sure else signal.name)
     when = document.field("(?:decision )?date|decided(?: on)?|created|日期|日付|datum|fecha")
     record = Record(
         type="decision",
@@ -105,12 +115,14 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         tags=("adr", status) if status else ("adr",),
         checks=tuple(shorten(check, 240) for check in parts.sentences("check")[:3]),
         created=date_of(signal, when, stated, signal.name),
-        confidence={"accepted": 0.8, "proposed": 0.4}.get(status, 0.6),
+        confidence={"accepted": 0.8, "proposed": 0.4}.get(status, 0.6) if sure else assembly.UNSURE,
     )
     if status in ("rejected", "superseded"):
         review = Review(status="rejected" if status == "rejected" else "superseded")
         record = replace(record, review=review)
-    scope_blocks = parts.of("decision", "proposal", "check", "consequence", "context", LEAD)
+    scope_blocks = parts.of(
+        "decision", "proposal", "check", "consequence", "drawback", "context", LEAD
+    )
     why = {
         "accepted": "The team accepted this decision",
         "proposed": "This decision is not accepted yet",
@@ -118,17 +130,6 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     }.get(status, f"This decision was {status}, so it is kept out of recall")
     key = f"adr {parts.title.lower()} {decision}"  # The same after a change of status.
     return Proposal(add_scope(record, scope_blocks, document, signal), why, key=key)
-
-
-def _reason(parts: Parts) -> tuple[str, list[str]]:
-    """Return a label and the reasons, or else the context (only its end, if it is long)."""
-    if sentences := parts.sentences("reason"):
-        return "Why", sentences
-    sentences, last = parts.sentences("context"), parts.of("context")[-1:]
-    is_long = sum(map(len, sentences)) > _MAX_EXCERPT
-    if is_long and last[0].kind == "text" and len(last[0].text) > 100:
-        sentences = [sentence for sentence in sentences if sentence in last[0].text] or sentences
-    return "Context", sentences
 
 
 def _status(document: Document, parts: Parts) -> tuple[str, str]:

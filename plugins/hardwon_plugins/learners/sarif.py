@@ -31,7 +31,7 @@ class SarifLearner:
         return 0.9 if versioned or has_tool or "sarif" in text_at(log, "$schema") else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        if not isinstance(signal.json.get("runs"), list):
+        if not isinstance(at(signal.json, "runs"), list):
             raise InputError(f'{signal.name}: the SARIF has no "runs"; generate it again')
         repo = RepoView(signal)
         by_rule = defaultdict(list)

@@ -65,3 +65,71 @@ def test_a_bare_exit_code_is_explained_from_the_suites_output(learn):
     (record,) = learn(21)
     assert record.title == "test_total failed: assert 0 == 5"
     assert record.files == ("shop/cart_test.py",)
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "text"),
+    [
+        (1, "Cause", "The resize worker kept every source image in memory and was killed."),
+        (1, "Lesson", "Workers must stream images from disk."),
+        (4, "Fix", "We rebuilt the relay from its image."),
+        (5, "Went wrong", "The rollout began just before everyone went home."),
+        (6, "Lesson", "The staging index needs to be built from the same mapping as production."),
+        (8, "Cause", "The root cause was a full disk on the only tile host."),
+        (9, "Lesson", "We also learnt that we need a staging proxy with the production rules."),
+        (11, "Cause", "This is because two teams gave their routes the same name."),
+        (12, "Drawbacks", "Every import must convert its amounts."),
+        (22, "Cause", "An index was dropped by mistake."),
+        (23, "Context", "An older note tells the story of the LEGACY_MODE flag in full."),
+        (23, "Consequences", "Simplifies LegacyRouter."),
+    ],
+)
+def test_a_paragraph_quotes_exactly_the_right_sentence(learn, number, name, text):
+    (record,) = learn(number)
+    assert f"{name}: {text}" in record.body.split("\n\n")
+
+
+@pytest.mark.parametrize(
+    ("number", "kept", "dropped"),
+    [
+        (3, "two processes may write back different values", "Lesson"),
+        (4, "half an hour.\n\nCause: The clean-up script had been switched off", "Key events"),
+        (5, "No report was sent overnight.", "Lesson"),
+        (6, "On 3 February the new catalogue format went live", "fully recovered"),
+        (7, "copy the rows first. A hung export", "Went wrong"),
+        (12, "cents. Exchange rates are not amounts", "!!!"),
+        (13, "It confuses new staff.", "https://"),
+    ],
+)
+def test_a_body_keeps_the_point_and_drops_the_rest(learn, number, kept, dropped):
+    (record,) = learn(number)
+    assert kept in record.body
+    assert dropped not in record.body
+
+
+@pytest.mark.parametrize(
+    ("number", "openings"),
+    [
+        (2, ["Take a lock", "Put a unique"]),
+        (4, ["Make the clean-up", "Tag every host"]),
+        (8, ["Add a second", "Move old tiles"]),
+    ],
+)
+def test_the_checks_are_the_action_items_alone(learn, number, openings):
+    assert [" ".join(check.split()[:3]) for check in learn(number)[0].checks] == openings
+
+
+@pytest.mark.parametrize(
+    ("number", "title"),
+    [
+        (4, "Mail relay removed"),
+        (9, "Harbour Spring Release Incident"),
+        (13, "Drop the legacy flag"),
+    ],
+)
+def test_a_title_loses_only_its_date_number_and_kind(learn, number, title):
+    assert learn(number)[0].title == title
+
+
+def test_an_incident_is_dated_by_its_first_failure(learn):
+    assert learn(10)[0].created == "2026-02-03"

@@ -37,6 +37,8 @@ For an hour, `POST /api/refunds/42/retry` paid customers twice. See ![a graph](g
 | 3 | Publish this postmortem | payments |
 """
 
+LINK = "\n\nSee note.md for the full account."
+
 TEMPLATES = {
     "gaps": "# Postmortem: {{ name }}\n## Summary\n{{ summary }}\n## Root cause\nTBD\n",
     "advice": "# Postmortem\n## Summary\nProvide a brief account.\n## Root cause\n"
@@ -202,7 +204,7 @@ def test_a_slow_response_is_not_given_as_the_cause(learn):
         "# Postmortem: Hubs down\n## Summary\nHubs were down.\n## What didn't go well\n"
         "One engineer was on call.\n## Timeline\nDescription: an alert fires with a long text.\n"
     )
-    assert record.body == "Hubs were down.\n\nWent wrong: One engineer was on call."
+    assert record.body == "Hubs were down.\n\nWent wrong: One engineer was on call." + LINK
 
 
 def test_five_whys_give_their_answers_and_not_their_questions(learn):
@@ -250,7 +252,7 @@ def test_long_metadata_is_not_the_summary(learn):
         "# Postmortem: Late mail\nDuration: from 09:10 to 09:50 UTC (40 minutes)\n"
         "Incident commander: whoever was on call that week\n## Impact\nMail failed.\n"
     )
-    assert record.body == "Mail failed."
+    assert record.body == "Mail failed." + LINK
 
 
 @pytest.mark.parametrize(
@@ -271,7 +273,7 @@ def test_an_account_of_a_problem_and_its_solution_is_an_incident(learn):
         "# Double mail\n## Problem identified\nMail was sent twice.\n"
         "## Solution implemented\nA row lock.\n"
     )
-    assert record.body == "Mail was sent twice.\n\nFix: A row lock."
+    assert record.body == "Mail was sent twice.\n\nFix: A row lock." + LINK
 
 
 def test_text_pasted_from_a_browser_reads_like_typed_text(learn):
@@ -296,6 +298,46 @@ def test_severity_is_read_on_any_common_scale(learn, stated, severity):
     assert learn(POSTMORTEM.replace("SEV-2", stated))[0].severity == severity
 
 
+@pytest.mark.parametrize(
+    ("stated", "severity"),
+    [
+        ("non-critical", None),
+        ("Noncritical", None),
+        ("not critical", None),
+        ("Not a P0", None),
+        ("不严重", None),
+        ("Low (not considered critical)", "low"),
+        ("SEV-3, non-critical", "medium"),
+        ("Downgraded from critical to minor", "low"),
+        ("Critical, no workaround", "critical"),
+    ],
+)
+def test_a_severity_that_is_denied_is_not_learned(learn, stated, severity):
+    text = POSTMORTEM.replace("SEV-2", stated).replace("For an hour", "In an outage")
+    assert learn(text)[0].severity == severity
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [
+        "We noticed because a customer wrote in.",
+        "We first thought that this was caused by the network.",
+        "The root cause is still unknown.",
+        "The root cause was identified at noon.",
+    ],
+)
+def test_without_a_stated_cause_the_summary_is_quoted_and_linked(learn, aside):
+    (record,) = learn(f"# Postmortem: Late mail\n## Summary\nMail failed. {aside}\n")
+    assert record.body == f"Mail failed. {aside}" + LINK
+    assert record.confidence < 0.5
+
+
+def test_a_long_cause_keeps_the_sentence_that_states_it(learn):
+    history = " ".join(f"In year {n} the team added one more queue." for n in range(40))
+    (record,) = learn(f"# Postmortem: Late\n## Cause\n{history} The problem was a lock.\n")
+    assert record.body.endswith("The problem was a lock." + LINK)
+
+
 def test_a_date_that_is_ambiguous_is_reported_and_not_guessed(repo, memory):
     text = "# Postmortem: Late mail\nDate: 03/04/2020\n## Root cause\nThe queue was full.\n"
     learned = memory.learn(repo.write("pm.md", text))
@@ -313,7 +355,7 @@ def test_front_matter_declares_scope_and_labels(learn):
 def test_a_blank_template_gives_no_lesson_and_says_so(repo, memory, name):
     learned = memory.learn(repo.write("pm.md", TEMPLATES[name]))
     assert (learned.proposals, learned.failed) == ((), ())
-    assert "unfilled template" in learned.warnings[0]
+    assert ("a guide" if name in ("guide", "index") else "unfilled template") in learned.warnings[0]
 
 
 def test_a_half_filled_template_keeps_what_was_written(learn):

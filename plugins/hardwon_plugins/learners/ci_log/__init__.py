@@ -7,7 +7,7 @@ from itertools import islice
 from hardwon.plugin import Proposal, Signal
 from hardwon_plugins.learners.ci_log import jobs, lines, step_lessons
 from hardwon_plugins.learners.ci_log.patterns import SERVICE, TESTS, TOOLS, Service, Test, Tool
-from hardwon_plugins.learners.documents.prose import outside_fences
+from hardwon_plugins.learners.fences import outside_fences
 from hardwon_plugins.learners.tool_output import failed_tests, lessons
 from hardwon_plugins.learners.tool_output.errors import SOURCE_SUFFIX
 from hardwon_plugins.learners.tool_output.failed_tests import MAX_TESTS, FailedTest

@@ -33,6 +33,5 @@ def date_of(signal: Signal, stated: str, *texts: str) -> str | None:
 
 
 def _iso(match: re.Match[str]) -> str:
-    if match["year"]:
-        return parse_time(f"{match['year']}-{match['month']:0>2}-{match['day']:0>2}")
-    return parse_time(match[0].replace(". ", " "))
+    numeric = match["year"] and f"{match['year']}-{match['month']:0>2}-{match['day']:0>2}"
+    return parse_time(numeric or match[0].replace(". ", " "))

@@ -25,11 +25,11 @@ def plain(tokens: Sequence[Token]) -> str:
     return text.replace("\0", "").strip()
 
 
-def is_bold(tokens: Sequence[Token]) -> bool:
-    """Return whether the whole text is bold, like a heading."""
+def is_enclosed(tokens: Sequence[Token], style: str) -> bool:
+    """Return whether the whole text is in one style: "strong" (bold) or "em" (italic)."""
     kinds = [t.type for t in tokens if t.type != "text" or t.content.strip(" :：")]
-    enclosed = kinds[:1] + kinds[-1:] == ["strong_open", "strong_close"]
-    return enclosed and kinds.count("strong_open") == 1
+    enclosed = kinds[:1] + kinds[-1:] == [f"{style}_open", f"{style}_close"]
+    return enclosed and kinds.count(f"{style}_open") == 1
 
 
 def _pieces(tokens: Sequence[Token]) -> Iterator[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import re
+import textwrap
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -30,8 +31,29 @@ _README_NAME = re.compile(
     r"(?i)(?:readme|change(?:s|.?log)|history|news|release.?notes|releases|licen[cs]e|copying"
     r"|contributing|code.of.conduct|security|faq|troubleshooting)(?:[._-]\w{2,3})*$"
 )
+# The block that hardwon maintains, whose lessons must not be learned again.
+_OWN_BLOCK = re.compile(r"(?ms)^<!-- hardwon[^\n>]{0,200}-->.*?^<!-- hardwon[^\n>]{0,200}-->")
+_LOOK_ALIKES = str.maketrans("\u2010\u2011\xa0\u202f", "--  ")
 _LABEL = re.compile(r"([^\n:：`]{1,48})(?::(?:\s+|$)|：\s*)")
-_CHECKBOX = re.compile(r"\[[ xX]?\]\s+")
+_CHECKBOX = re.compile(r"^\[[ xX]?\]\s+")
+# What to remove, or to convert from another markup, before the text is read as Markdown.
+_MARKUP: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
+    (r"(?s)^ {0,3}<!--.*?(?:(-->)|\Z)", lambda comment: "" if comment[1] else comment[0]),
+    (r"^</?[\w-]{1,40}>[ \t]*$|^:{3,}.*|^\.\. _.*|(?<=^> )\[![A-Za-z]+\]", ""),
+    (r"^<h([1-6])\b[^<>\n]*>", lambda tag: "#" * int(tag[1]) + " "),
+    (r"^(={1,5}) (?=\w)", lambda marks: "#" * len(marks[1]) + " "),  # AsciiDoc
+    (r"^(\d+\. .{1,120})\n={4,}$", r"# \1"),  # reStructuredText headings, which Markdown misreads
+    (r"^(\w.{3,80})\n([~^]{4,})$", lambda m: f"### {m[1]}" if len(m[2]) >= len(m[1]) else m[0]),
+    (r"(?<![\w`])`(?=\w)([^`<]{1,200}?)\s*(?:<[^`<>]+>)?`__?(?!\w)", r"\1"),  # Its references
+    (r"(?<!\w):(?:ref|doc|term):`([^`<]{1,200}?)\s*(?:<[^`<>]+>)?`", r"\1"),
+    (  # An admonition, whose indented text is prose and not code
+        r"^(?:(?:!!!|\?\?\?\+?) \w.*|\.\. (?:note|warning|important|tip)::(.*))((?:\n+ {3}.*)*)",
+        lambda note: (note[1] or "").strip() + textwrap.dedent(note[2]),
+    ),
+    (r"^(#{1,6}) ?(?::[a-z_]{1,40}: ?)+", r"\1 "),  # Emoji, written as `:fire:`
+    (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
+    (r"^( {0,8})[•●▪] ?", r"\1- "),
+)
 
 
 class Heading(NamedTuple):
@@ -57,6 +79,7 @@ class Block:
     cells: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     language: str = ""
+    italic: bool = False
 
     @property
     def text(self) -> str:
@@ -129,7 +152,7 @@ def is_readme_like(signal: Signal) -> bool:
 
 def read_start(signal: Signal) -> Document:
     """Parse the start of an input, to detect its kind. Data and code give an empty document."""
-    start = _normalize(signal.head[:_PREVIEW_LENGTH])
+    start = printable(signal.head[:_PREVIEW_LENGTH]).translate(_LOOK_ALIKES)
     if _CODE_FILE.search(signal.name) or re.match(r'\s*(?:\{\s*"|\[\s*[{"]|<\?xml|#!)', start):
         return Document()
     return _parse_start(start)
@@ -147,18 +170,13 @@ def read(signal: Signal) -> Document:
     """Parse the whole input. Secrets are redacted first, so that no excerpt cuts one in half."""
     if signal.path.stat().st_size > MAX_DOCUMENT:
         raise InputError(f"{signal.name}: larger than the limit of 1 MB for a document; split it")
-    front, body = _front_and_body(_normalize(signal.text), signal.name)
-    body, kinds = redact(_without_own_block(body))
+    front, body = _front_and_body(printable(signal.text).translate(_LOOK_ALIKES), signal.name)
+    body, kinds = redact(_OWN_BLOCK.sub("", body))
     if kinds:
         signal.warn(f"{signal.name}: redacted {', '.join(sorted(set(kinds)))}")
     if isinstance(title := front.get("title"), str):
         front["title"] = redact(title)[0]
     return _parse(front, body)
-
-
-def _normalize(text: str) -> str:
-    """Remove control characters, and replace look-alike spaces and hyphens with ASCII ones."""
-    return re.sub("[\u2010\u2011]", "-", re.sub("[\xa0\u202f]", " ", printable(text)))
 
 
 def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
@@ -169,20 +187,15 @@ def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
     return split_front_matter(text, name)
 
 
-def _without_own_block(text: str) -> str:
-    """Remove the block that hardwon maintains, so that its lessons are not learned again."""
-    pieces = re.split(r"(?m)^<!-- hardwon[^\n>]{0,200}-->", text)
-    unclosed = pieces[-1:] if len(pieces) % 2 == 0 else []
-    return "".join([*pieces[::2], *unclosed])
-
-
 def _parse(front: dict[str, Any], body: str) -> Document:
     from markdown_it import MarkdownIt
     from markdown_it.tree import SyntaxTreeNode
 
     # Without HTML blocks, the Markdown inside <details> or <rules> is still read.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
-    tokens = parser.parse(_as_markdown(body))
+    for pattern, replacement in _MARKUP:
+        body = re.sub(pattern, replacement, body, flags=re.MULTILINE)
+    tokens = parser.parse(body)
     for token in tokens:  # Hide inline tokens from the tree, since emphasis can nest very deeply.
         token.meta, token.children = {"inline": token.children or []}, None
     headings: list[Heading] = []
@@ -197,29 +210,6 @@ def _parse(front: dict[str, Any], body: str) -> Document:
     return Document({k.lower(): v for k, v in front.items()}, tuple(headings), tuple(blocks))
 
 
-def _as_markdown(text: str) -> str:
-    """Remove comments and tag-only lines, and convert other markups' headings and bullets."""
-    pieces, position = [], 0
-    for opening in re.finditer(r"^ {0,3}<!--", text, re.MULTILINE):
-        if opening.start() >= position:
-            if (end := text.find("-->", opening.end())) < 0:
-                break
-            pieces.append(text[position : opening.start()])
-            position = end + len("-->")
-    text = "".join(pieces) + text[position:]
-    text = re.sub(r"(?m)^</?[\w-]{1,40}>[ \t]*$", "", text)
-    text = re.sub(r"(?m)^<h([1-6])\b[^<>\n]*>", lambda tag: "#" * int(tag[1]) + " ", text)
-    text = re.sub(r"(?m)^(={1,5}) (?=\w)", lambda marks: "#" * len(marks[1]) + " ", text)
-    text = re.sub(r"(?m)^(\w[^\n]{3,80})\n([~^]{4,})$", _rst_heading, text)
-    text = re.sub(r"(?m)^(#{2,6})(?=[^\W\d])", r"\1 ", text)
-    return re.sub(r"(?m)^( {0,8})[•●▪] ?", r"\1- ", text)
-
-
-def _rst_heading(match: re.Match[str]) -> str:
-    """Convert a reStructuredText `~~~~` heading, which Markdown would read as a code fence."""
-    return f"### {match[1]}" if len(match[2]) >= len(match[1]) else match[0]
-
-
 def _inline_tokens(node: SyntaxTreeNode) -> Sequence[Any]:
     return list(node.children[0].meta["inline"]) if node.children else []
 
@@ -231,7 +221,7 @@ def _one_line_text(node: SyntaxTreeNode) -> str:
 def _heading_level(node: SyntaxTreeNode) -> int:
     if node.type == "heading":
         return int(node.tag[1])
-    if node.type == "paragraph" and inline.is_bold(tokens := _inline_tokens(node)):
+    if node.type == "paragraph" and inline.is_enclosed(tokens := _inline_tokens(node), "strong"):
         text = inline.plain(tokens)
         statement = text.endswith((".", "!", "。")) or (is_directive(text) and word_count(text) > 2)
         if word_count(text) <= 5 and not statement:
@@ -241,9 +231,9 @@ def _heading_level(node: SyntaxTreeNode) -> int:
 
 def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
     if node.type in ("paragraph", "heading"):
-        if text := inline.plain(_inline_tokens(node)):
-            links = (str(t.attrs["href"]) for t in _inline_tokens(node) if t.type == "link_open")
-            yield Block("text", text, links=tuple(links))
+        if text := inline.plain(tokens := _inline_tokens(node)):
+            links = tuple(str(t.attrs["href"]) for t in tokens if t.type == "link_open")
+            yield Block("text", text, links=links, italic=inline.is_enclosed(tokens, "em"))
     elif node.type in ("fence", "code_block"):
         yield Block("code", node.content.strip("\n"), language=node.info.strip().lower())
     elif node.type == "list_item":
@@ -255,16 +245,13 @@ def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
             columns = () if cells is table[0] else tuple(name[:60] for name in table[0])
             yield Block("row", " | ".join(filter(None, cells)), cells=cells, columns=columns)
     else:
-        for child in node.children:
-            yield from _blocks(child)
+        yield from (block for child in node.children for block in _blocks(child))
 
 
-def _list_item(node: SyntaxTreeNode) -> Iterator[Block]:
+def _list_item(node: SyntaxTreeNode) -> list[Block]:
     inside = [block for child in node.children for block in _blocks(child)]
     if not inside or inside[0].kind != "text":
-        yield from inside
-        return
-    children = tuple(inside[1:])
-    box = _CHECKBOX.match(inside[0].lines)
-    lines = inside[0].lines[box.end() :] if box else inside[0].lines
-    yield replace(inside[0], kind="step" if node.info else "item", lines=lines, children=children)
+        return inside
+    kind: Literal["step", "item"] = "step" if node.info else "item"
+    lines = _CHECKBOX.sub("", inside[0].lines)
+    return [replace(inside[0], kind=kind, lines=lines, children=tuple(inside[1:]))]

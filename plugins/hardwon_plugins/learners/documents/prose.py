@@ -1,17 +1,21 @@
 """Split text into sentences, and classify them as instructions or template placeholders."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from hardwon.plugin import one_line, shorten
 
 MAX_TITLE = 120
 COLONS = (":", "：")
 
-_SENTENCE_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
-_FIRST_WORD = re.compile(
-    r"(?:I|We|The|This|That|It|They|An?|Do|Don't|Never|Always|Use|Run|If|When) "
+PAST = re.compile(r"\b(?:\w\w+[^e\W]ed|was|were|had|did|went|took|got|ran|came|broke)\b")
+
+# A quoted log line, a bare link or a single word.
+NOISE = re.compile(
+    r'(?i)\W{0,3}(?:\{"|\[?\d{4}-\d\d-\d\dT|https?://|link to |see \S+$)|\S+$(?<=[ -~])'
 )
+_SENTENCE_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
+_FIRST_WORD = re.compile(r"(?:I|We|They?|This|That|It|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$", re.I)
 
 _REQUIREMENT = re.compile(
@@ -112,24 +116,10 @@ def as_title(text: str) -> str:
     if len(title) > MAX_TITLE:
         breaks = re.finditer(r"[;；]| [—–-] | \(|,? (?:because|so|which) ", title[:MAX_TITLE])
         heads = [title[: each.start()] for each in breaks if each.start() > 20]
-        directive = is_directive(title)
-        heads = [head for head in heads if _is_balanced(head) and is_directive(head) == directive]
+        heads = [x for x in heads if x.count("`") % 2 == 0 and x.count("(") == x.count(")")]
+        heads = [head for head in heads if is_directive(head) == is_directive(title)]
         title = heads[-1] if heads else shorten(title, MAX_TITLE)
     return title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
-
-
-def _is_balanced(text: str) -> bool:
-    return text.count("`") % 2 == 0 and text.count("(") == text.count(")")
-
-
-def outside_fences(lines: Iterable[str], marks: tuple[str, ...]) -> Iterator[str]:
-    """Yield the lines outside the code blocks that are fenced with one of the `marks`."""
-    fenced = False
-    for line in lines:
-        if line.lstrip().startswith(marks):
-            fenced = not fenced
-        elif not fenced:
-            yield line
 
 
 def word_count(text: str) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count, groupby
+from itertools import count, groupby, pairwise
 
 from hardwon.plugin import shorten
 from hardwon_plugins.learners.documents import outline, prose
@@ -32,7 +32,7 @@ _FORBIDS = re.compile(
     r"|not (?:to|allowed)|must not|mistakes|ask (?:first|before)|off[ -]limits)\b|禁止|不要|严禁"
 )
 _RULE_TEXT = re.compile(
-    r"(?i)\b(?:must|never|always|do not|don['’]t) \w|^(?:use|keep|prefer|avoid|no) "
+    r"(?i)\b(?:must|never|always|do(?: no|n['’])t) \w|^(?:use|keep|prefer|avoid|no) "
 )
 _DOS_AND_DONTS = re.compile(r"(?i)\bdo['’]?s? ?(?:and|&|/) ?don")
 _INTRODUCES_RULES = re.compile(
@@ -46,7 +46,7 @@ _PREAMBLE = re.compile(
     r"|you are (?:an?|the) |(?:see|refer to|for more)\b(?!.*\. )|@\S+$|本文件"
 )
 _OVERVIEW = re.compile(
-    r"(?i)examples?:|this (?:repo|repository|project) (?:contains|provides|is an?) "
+    r"(?i)examples?:|this (?:repo(?:sitory)?|project) (?:contains|provides|is an?) "
 )
 _PRONOUN = re.compile(r"(?i)\b(?:it|them|this|that|there|exception|otherwise|instead|use for)\b")
 _CONTINUATION = re.compile(
@@ -54,7 +54,7 @@ _CONTINUATION = re.compile(
     r"|(?:examples?|fix|solution|workaround|cause|why|reason): "
 )
 _SAMPLE_OUTPUT = re.compile(r"(?i)(?:sample|example|expected) output:")
-_COMMENT = re.compile(r"(?m)^(?:#|//|--) (.+)\n(?![#/-])(.+)")
+_COMMENT = re.compile(r"(?m)^(?:#|//|--) (.+)\n(?![#/-])(.*[^\\\n])$")  # And the line below it.
 _PATH_ENTRY = re.compile(r"`?[\w.@*{}\[\]-]*[/.][\w./@*{}\[\]-]*`?(?: ?[:：]| [—–-]{1,2} | ?→)")
 
 
@@ -66,8 +66,7 @@ class Rule:
     text: str
     topic: str
     links: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    """Set only if the text is a list of commands."""
+    commands: tuple[str, ...] = ()  # Set only if the text is a list of commands.
 
 
 def split_rules(document: Document) -> Iterator[Rule]:
@@ -155,11 +154,12 @@ class _Section:
 
     def _is_procedure(self, items: list[Block]) -> bool:
         """Return whether numbered items are steps of a procedure, not separate rules."""
-        if len(items) < 2 or not self.topic or any(item.kind != "step" for item in items):
-            return False
+        numbered = len(items) > 1 and self.topic and all(item.kind == "step" for item in items)
         instructions = sum(is_directive(item.text) for item in items)
         requirements = sum(is_mandatory(item.text) for item in items)
-        return not self.has_rules and instructions >= len(items) / 2 > requirements
+        return (
+            bool(numbered) and not self.has_rules and instructions >= len(items) / 2 > requirements
+        )
 
     def _read_block(self, block: Block) -> Iterator[Rule]:
         if _PREAMBLE.match(block.text) and not is_mandatory(block.text):
@@ -168,9 +168,7 @@ class _Section:
         if not block.children and prose.has_placeholder(block.text) and prose.is_unfilled(value):
             return
         text = _render(block)
-        comment = (
-            _COMMENT.match(block.text) if block.kind == "code" and not commands_in(block) else None
-        )
+        comment = block.kind == "code" and not commands_in(block) and _COMMENT.match(block.text)
         if comment and is_mandatory(comment[1]) and _is_whole_rule(comment[1]):
             yield self._make_rule(f"{comment[1]}\n{text}" if _is_snippet(block) else comment[1], ())
         elif len(text) > _MAX_RULE_LENGTH / 2 and word_count(block.text) <= 4 and block.children:
@@ -212,9 +210,7 @@ class _Section:
         lines: list[Block] = []
         for block in self.leftovers:
             if block.kind == "code" and _is_command(block):
-                commands = commands_in(
-                    replace(block, lines=_COMMENT.sub(_comment_after, block.text))
-                )
+                commands = commands_in(replace(block, lines=_COMMENT.sub(r"\2 # \1", block.text)))
                 lines += [Block("item", _format_command(command)) for command in commands]
             elif _is_command(block) or self._is_note(block):
                 lines.append(replace(block, kind="row" if block.cells else "item"))
@@ -251,9 +247,7 @@ class _Section:
 def _main_sentence(text: str) -> str:
     """Return the first sentence or, if that is only background, an instruction that follows it."""
     first, *others = prose.sentences(text[:1000]) or [text]
-    if not is_directive(first):
-        return next(filter(_is_whole_rule, others[:2]), first)
-    return first
+    return first if is_directive(first) else next(filter(_is_whole_rule, others[:2]), first)
 
 
 def _is_whole_rule(sentence: str) -> bool:
@@ -266,9 +260,8 @@ def _summary(lines: list[str]) -> str:
     """Summarise a list in one line, using only the items' labels if they all have one."""
     items = [re.sub(r"^ *(?:-|\d+\.) ", "", x) for x in lines[:12] if x.strip(" `")]
     labels = [split_label(item)[0] for item in items]
-    if len(labels) > 1 and all(labels):
-        return ", ".join(labels)
-    return "; ".join(prose.sentences(item)[0].rstrip(".") for item in items if item.strip())
+    openings = (prose.sentences(item)[0].rstrip(".") for item in items if item.strip())
+    return ", ".join(labels) if len(labels) > 1 and all(labels) else "; ".join(openings)
 
 
 def _is_caption(block: Block) -> bool:
@@ -281,23 +274,15 @@ def _qualifies_list(sentence: str) -> bool:
     """Return whether the list after this sentence would change its meaning without it."""
     if _INTRODUCES_RULES.search(sentence) and not _FORBIDS.search(sentence):
         return False
-    if not (sentence.endswith(COLONS) or _REFERS_TO_LIST.search(sentence)):
-        return False
-    return bool(is_directive(sentence) or _CONDITION.match(sentence) or _FORBIDS.search(sentence))
+    qualifies = is_directive(sentence) or _CONDITION.match(sentence) or _FORBIDS.search(sentence)
+    return bool(qualifies and (sentence.endswith(COLONS) or _REFERS_TO_LIST.search(sentence)))
 
 
 def _groups(blocks: list[Block]) -> Iterator[tuple[Block | None, list[Block]]]:
     """Yield each paragraph with the lists, tables and code that follow it."""
-    lead: Block | None = None
-    below: list[Block] = []
-    for block in blocks:
-        if block.kind != "text":
-            below.append(block)
-            continue
-        if lead or below:
-            yield lead, below
-        lead, below = block, []
-    yield lead, below
+    starts = sorted({0, *(n for n, block in enumerate(blocks) if block.kind == "text")})
+    for group in (blocks[start:end] for start, end in pairwise([*starts, len(blocks)])):
+        yield (group[0], group[1:]) if group and group[0].kind == "text" else (None, group)
 
 
 def _is_snippet(block: Block) -> bool:
@@ -313,11 +298,6 @@ def _is_command(block: Block) -> bool:
     before, code, after = [*block.text.split("`", 2), "", ""][:3]
     labelled = not before or before.rstrip().endswith((":", "：", "|", "-", "—"))
     return is_command(code) and labelled and word_count(before + after) <= 12
-
-
-def _comment_after(match: re.Match[str]) -> str:
-    """Move a comment from above a command to its end, unless the command goes on."""
-    return match[0] if match[2].endswith("\\") else f"{match[2]} # {match[1]}"
 
 
 def _format_command(command: str) -> str:

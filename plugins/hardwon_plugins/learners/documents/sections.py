@@ -10,12 +10,14 @@ from hardwon_plugins.learners.documents.dates import DATE
 from hardwon_plugins.learners.documents.outline import Block, Document, Heading, split_label
 from hardwon_plugins.learners.documents.prose import COLONS, is_unfilled, word_count
 
-LEAD = "lead"
-"""The part for the text before the first section."""
+LEAD = "lead"  # The part for the text before the first section.
 OTHER = "other"
-ASIDE = "aside"
-"""The part for text to ignore, such as rejected options. It includes all its subsections."""
+ASIDE = "aside"  # The part for text to ignore, such as rejected options, with its subsections.
 
+# For each part of one kind of document, a regular expression for the start of its heading.
+Vocabulary = Mapping[str, str]
+
+_LONG_LIST = 500
 _TEMPLATE = re.compile(
     r"(?i)^[\W\d]*(?:template(?:\W*$| for| adr)|title\b)|模板$"
     r"|(?:mortem|incident|report|review|record|adr|decision|rca)\W+(?:template|title)\b"
@@ -29,19 +31,11 @@ _METADATA = re.compile(
 _NUMBERING = re.compile(r"^[\W_]*(?:(?:\d+(?:\.\d+)*|[ivx]+|[一二三四五六七八九十])[.)、]?\W+)?")
 
 
-class Vocabulary:
-    """Maps headings and labels to the parts of one kind of document. The first match wins.
-
-    A name is a regular expression for the start of a heading or label, in lower case.
-    """
-
-    def __init__(self, names: Mapping[str, str]) -> None:
-        self._names = {part: re.compile(rf"(?:{name})(?![a-z])") for part, name in names.items()}
-
-    def part(self, heading: str) -> str | None:
-        name = _NUMBERING.sub("", heading[:120].lower().replace("’", "'")).removeprefix("the ")
-        name = re.sub(r"[\W_]+$", "", name)
-        return next((part for part, names in self._names.items() if names.match(name)), None)
+def part_of(heading: str, vocabulary: Vocabulary) -> str | None:
+    """Return the first part of the vocabulary that a heading or label names."""
+    name = _NUMBERING.sub("", heading[:120].lower().replace("’", "'")).removeprefix("the ")
+    name = re.sub(r"[\W_]+$", "", name)
+    return next((p for p, cue in vocabulary.items() if re.match(f"(?:{cue})(?![a-z])", name)), None)
 
 
 @dataclass(frozen=True)
@@ -60,17 +54,22 @@ class Parts:
         """Return the paragraphs and list items of the parts, without code, tables or fields."""
         return [block.lines for block in outline.flatten(self.of(*parts)) if _is_prose(block)]
 
-    def sentences(self, *parts: str) -> list[str]:
-        """Return the sentences of the prose, except those that introduce code or a table."""
+    def sentences(self, *parts: str, brief: bool = False) -> list[str]:
+        """Return the sentences of the prose, except those that introduce code or a table.
+
+        With `brief`, each item of a long list gives only its first sentence.
+        """
         blocks = outline.flatten(self.of(*parts))
+        points = [len(block.text) for block in blocks if block.listed]
+        brief = brief and len(points) > 1 and sum(points) > _LONG_LIST
         found: list[str] = []
         for block, following in zip_longest(blocks, blocks[1:]):
-            if _is_prose(block):
-                texts = [_TIME_PREFIX.sub("", text) for text in prose.sentences(block.lines)]
-                heads_list = following and following.listed and (block.children or not block.listed)
-                dangling = block.text.endswith(COLONS) and not heads_list
-                found += texts[:-1] if dangling else texts
-        return [sentence for sentence in found if not is_unfilled(sentence)]
+            texts = prose.sentences(block.lines) if _is_prose(block) else []
+            heads_list = following and following.listed and (block.children or not block.listed)
+            texts = texts[:-1] if block.text.endswith(COLONS) and not heads_list else texts
+            texts = [x for x in (_TIME_PREFIX.sub("", x) for x in texts) if not is_unfilled(x)]
+            found += texts[:1] if brief and block.listed else texts
+        return found
 
     @property
     def is_template(self) -> bool:
@@ -89,12 +88,11 @@ def split_parts(document: Document, vocabulary: Vocabulary) -> Parts:
     """Assign each block to the part named by its label, or else by the nearest heading."""
     document = _with_title(document, vocabulary)
     title = _title(document, vocabulary)
-    named = {h: vocabulary.part(h.text) for h in document.headings if h != title}
+    named = {h: part_of(h.text, vocabulary) for h in document.headings if h != title}
     present = set(filter(None, named.values()))
     blocks: dict[str, list[Block]] = {}
-    unfilled = 0
     section: tuple[Heading, ...] | None = None
-    current, in_aside = LEAD, False
+    current, in_aside, unfilled = LEAD, False, 0
     seen: set[str | None] = set()
     finished: set[str | None] = set()
     for original in document.blocks:
@@ -105,6 +103,9 @@ def split_parts(document: Document, vocabulary: Vocabulary) -> Parts:
             in_aside = ASIDE in parts
             finished = seen - set(parts)
             seen.update(parts)
+            if original.italic and not prose.PAST.search(original.text):
+                unfilled += 1  # A template's prompt, left under its heading.
+                continue
         pieces = _split_at_labels(original, vocabulary, current, finished)
         for part, block in [(ASIDE, original)] if in_aside else pieces:
             present.add(part)
@@ -125,10 +126,10 @@ def split_entries(
     document: Document, vocabulary: Vocabulary, is_entry: Callable[[Parts], bool]
 ) -> list[Document]:
     """Split a log of incidents or decisions into its entries. Keep other documents whole."""
-    unnamed = [heading for heading in document.headings if not vocabulary.part(heading.text)]
+    unnamed = [heading for heading in document.headings if not part_of(heading.text, vocabulary)]
     for level in sorted({heading.level for heading in unnamed})[:2]:
         sections = document.sections(level)
-        titled = [each for each in sections if not vocabulary.part(each.headings[0].text)]
+        titled = [each for each in sections if not part_of(each.headings[0].text, vocabulary)]
         found = [each for each in titled if is_entry(split_parts(each, vocabulary))]
         above = sum(heading.level < level for heading in document.headings)
         if len(found) > 1 and len(found) >= len(sections) / 2 and above < 3:
@@ -144,19 +145,19 @@ def _with_title(document: Document, vocabulary: Vocabulary) -> Document:
     labelled = split_label(first.text)[0] and not _DOC_TYPE_LABEL.match(first.text)
     if len(first.text) > 100 or first.text.endswith(tuple(".:!。：")) or labelled:
         return document
-    if any(each.level == 1 for each in document.headings) or vocabulary.part(first.text):
+    if any(each.level == 1 for each in document.headings) or part_of(first.text, vocabulary):
         return document
     return Document(document.front, (Heading(first.text, 0, -1), *document.headings), (*others,))
 
 
 def _title(document: Document, vocabulary: Vocabulary) -> Heading | None:
     """Return the first heading, unless it is an ordinary section heading."""
-    if not document.headings:
+    if not document.headings or ("title" in document.front and document.headings[0].level > 1):
         return None
     first, *others = document.headings
     alone = all(each.level > first.level for each in others)
     short = len(first.text.split()) <= 2 or first.level > 1
-    return None if vocabulary.part(first.text) and short and not alone else first
+    return None if part_of(first.text, vocabulary) and short and not alone else first
 
 
 def _split_at_labels(
@@ -164,7 +165,7 @@ def _split_at_labels(
 ) -> Iterator[tuple[str, Block]]:
     """Split the block at labels such as `Root cause:`, except those of `finished` parts."""
     pair = len(block.cells) == 2 and block.columns and part in (LEAD, "summary")
-    if pair and (label_part := vocabulary.part(block.cells[0])):
+    if pair and (label_part := part_of(block.cells[0], vocabulary)):
         part, block = label_part, Block("text", block.cells[1], block.headings)
     if block.kind in ("row", "code"):
         yield part, block
@@ -172,10 +173,13 @@ def _split_at_labels(
     pieces: list[tuple[str, list[str]]] = []
     for line in block.lines.split("\n"):
         label, rest = split_label(line)
-        if not label and not pieces and not block.listed and _could_be_heading(line):
+        could_be_heading = word_count(line) <= 3 and re.fullmatch(r"[^.!,。，`]{1,39}", line)
+        if could_be_heading and not (label or pieces) and (block.children or not block.listed):
             label, rest = line, ""
-        label_part = vocabulary.part(label) if word_count(label) <= 5 else None
-        if label_part and label_part not in finished:
+        is_wrapped = pieces and not rest and line[:1].islower()  # The end of a sentence.
+        label_part = None if is_wrapped or word_count(label) > 5 else part_of(label, vocabulary)
+        is_event = block.listed and part == "timeline" and label_part != "cause"
+        if label_part and label_part not in finished and not is_event:
             pieces.append((label_part, [rest]))
         elif pieces and (pieces[-1][1][-1].endswith(COLONS) or not _is_field(line)):
             pieces[-1][1].append(line)
@@ -184,10 +188,6 @@ def _split_at_labels(
     for number, (label_part, lines) in enumerate(pieces, 1):
         children = block.children if number == len(pieces) else ()
         yield label_part, replace(block, lines="\n".join(lines).strip(), children=children)
-
-
-def _could_be_heading(line: str) -> bool:
-    return len(line) < 40 and word_count(line) <= 3 and not re.search(r"[.!,。，`]", line)
 
 
 def _is_prose(block: Block) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from hardwon.plugin import one_line, shorten
-from hardwon_plugins.learners.documents.prose import outside_fences
+from hardwon_plugins.learners.fences import outside_fences
 from hardwon_plugins.learners.tool_output.repo_view import RepoView
 from hardwon_plugins.renderers.markdown import MARKER
 from hardwon_plugins.renderers.wording import UNTRUSTED
