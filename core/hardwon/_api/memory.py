@@ -8,13 +8,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hardwon._anchors.checker import Checker
-from hardwon._base.errors import UsageError, ignore_warning
+from hardwon._api.arguments import LIST_ARGUMENTS, as_list, split_values, warn_if_unknown
+from hardwon._base.errors import HardwonError, UsageError, ignore_warning
+from hardwon._base.text import split_list
 from hardwon._base.time import after
 from hardwon._base.value import replace
-from hardwon._model.record import Record
+from hardwon._model.record import TIERS, Record, Status
 from hardwon._model.results import Query, Recall
 from hardwon._plugins.protocols import History, MemoryProvider
 from hardwon._plugins.registry import Registry
@@ -79,8 +81,11 @@ def _log(warning: str) -> None:
 
 
 def _strings(values: Strings | PathLike | Iterable[PathLike]) -> list[str]:
-    many = [values] if isinstance(values, str | os.PathLike) else values or ()
-    return [os.fspath(value) for value in many]
+    return [os.fspath(value) for value in as_list(values)]
+
+
+def _tags_of(record: Record) -> set[str]:
+    return {part.lower() for tag in record.tags for part in (tag, *split_list(tag))}
 
 
 class Memory:
@@ -134,6 +139,9 @@ class Memory:
         """Return False if the `timeout` cut the last call's indexing short."""
         return self._store.indexer().current
 
+    def _split(self, name: str, values: PathLike | Iterable[PathLike]) -> builtins.list[str]:
+        return split_values(name, values, self.workspace)
+
     # Reading
 
     def recall(
@@ -172,10 +180,10 @@ class Memory:
         if (limit is not None and limit < 0) or (budget is not None and budget < 1):
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
         warnings: list[str] = []
-        query = Query(
-            task=task or "", routes=(*_strings(routes),), tags=(*_strings(tags),), limit=limit
-        )
-        query = with_change(query, self.workspace, _strings(files), diff, warnings.append)
+        routes, tags = self._split("routes", routes), dict.fromkeys(self._split("tags", tags))
+        query = Query(task=task or "", routes=(*routes,), tags=(*tags,), limit=limit)
+        files = self._split("files", files)
+        query = with_change(query, self.workspace, files, diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
         result = self._recaller.recall(query, warnings.append, at=at, explain=explain)
         if history or self._history_is_configured():
@@ -217,15 +225,23 @@ class Memory:
         """Return the records that match every filter, by id. `active` keeps what recall shows."""
         store, gate = self._store, self._recaller.gate
         records = store.read(lambda i: gate(i, store.warn).mark_withheld(i.records(type=type)))
-        wanted = {tag.lower() for tag in _strings(tags)}
-        return [
+        wanted = {tag.lower() for tag in self._split("tags", tags)}
+        found = [
             record
             for record in records
             if status in (None, record.status)
             and (not active or (record.status == "approved" and not record.withheld))
             and tier in (None, record.tier)
-            and wanted <= {tag.lower() for tag in record.tags}
+            and (not wanted or wanted <= _tags_of(record))
         ]
+        if not found and (status or tier or type or wanted):
+            every = store.read(lambda index: index.records(), ignore_warning) if type else records
+            warn_if_unknown("status", status, get_args(Status), store.warn)
+            warn_if_unknown("tier", tier, {*TIERS, *(r.tier or "" for r in every)}, store.warn)
+            warn_if_unknown("type", type, {record.type for record in every}, store.warn)
+            for tag in sorted(wanted):
+                warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), store.warn)
+        return found
 
     def render(
         self, result: Recall | Report, format: str = "text", *, terminal: bool = False
@@ -268,12 +284,12 @@ class Memory:
         """
         from hardwon._write.operations import remember
 
-        replaced = [self.get(id).id for id in _strings(supersedes)]
+        replaced = [self.get(id).id for id in self._split("supersedes", supersedes)]
         if replaced and by == "agent" and tier != "project":
             raise UsageError('an agent can only propose to supersede a record; use tier="project"')
-        lists = {"files": files, "areas": areas, "routes": routes, "tags": tags}
-        values: dict[str, Any] = {name: _strings(given) for name, given in lists.items()}
-        values |= {"checks": _strings(checks), "anchors": _strings(anchors), "command": command}
+        lists = {"files": files, "areas": areas, "routes": routes, "tags": tags, "anchors": anchors}
+        values: dict[str, Any] = {name: self._split(name, given) for name, given in lists.items()}
+        values |= {"checks": _strings(checks), "command": command}
         values |= {"body": text, "title": title, "type": type, "severity": severity}
         values |= {"supersedes": replaced, "confidence": confidence}
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
@@ -281,8 +297,13 @@ class Memory:
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
+        from hardwon._write.edits import field_name
         from hardwon._write.operations import edit
 
+        fields = {field_name(key): value for key, value in fields.items()}
+        for name in fields.keys() & LIST_ARGUMENTS:
+            if isinstance(fields[name], str | builtins.list | tuple):
+                fields[name] = self._split(name, fields[name])
         return edit(self._writer, id, fields)
 
     def forget(
@@ -311,14 +332,21 @@ class Memory:
         from hardwon._write.learn import learn
         from hardwon._write.operations import check_tier
 
+        skipped: tuple[str, ...] = ()
         if git:
             from hardwon._history.search import Commits
 
-            inputs = (*inputs, *Commits(self._store).proposals())
+            try:
+                inputs = (*inputs, *Commits(self._store).proposals())
+            except HardwonError as error:
+                if not inputs:
+                    raise
+                skipped = (f"nothing was learned from git's history: {error}",)
         tier = check_tier(tier)
-        return learn(
+        learned = learn(
             self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor, kind=kind
         )
+        return replace(learned, warnings=(*skipped, *learned.warnings))
 
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None

@@ -1,10 +1,11 @@
 """Writes that need no review: team notes, and lines appended to instruction files."""
 
 import builtins
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hardwon._base.errors import InputError, UsageError
+from hardwon._base.errors import InputError, UsageError, ignore_warning
 from hardwon._base.text import one_line, printable
 from hardwon._base.time import seconds
 from hardwon._base.value import replace
@@ -15,6 +16,7 @@ from hardwon._model.redact_record import redact_record
 from hardwon._plugins.protocols import InstructionSource
 from hardwon._recall.recaller import Recaller
 from hardwon._store.index import Index
+from hardwon._system.files import read_text
 from hardwon._write.writer import Writer
 
 TEAM_NOTE = "team-note"
@@ -59,7 +61,10 @@ class Notes:
         return log if limit is None else log[max(len(log) - limit, 0) :]
 
     def instruct(self, text: str, scope: str = "project") -> Path:
-        """Append a line to the user, project or local instruction file, and return its path."""
+        """Append a line to the user, project or local instruction file, and return its path.
+
+        A line that a file of that scope already has is not added again.
+        """
         store = self._store
         if scope not in ("user", "project", "local"):
             raise UsageError(f'no scope is named "{scope}"; choose user, project or local')
@@ -71,8 +76,22 @@ class Notes:
         # Include disabled providers: hosts still read a file that sessions leave out.
         provider = store.registry.with_role(InstructionSource, disabled=True)[0]
         with self._writer.locked():
+            if holder := provider.call(lambda source: _file_with_line(source, line, scope)):
+                store.warn(f"{store.workspace.display(holder)} already has this line")
+                return holder
             path: Path = provider.call(lambda source: source.instruct(line, scope))
             return path
+
+
+def _file_with_line(source: InstructionSource, line: str, scope: str) -> Path | None:
+    """Return an instruction file of this scope that has the line, as a list item or alone."""
+    for path, its_scope, text in source.instructions(ignore_warning):
+        if its_scope == scope:
+            # The source's text is redacted, and may be cut short.
+            lines = (read_text(path) if path.is_file() else text).split("\n")
+            if any(line == re.sub(r"^([-*+]|\d+[.)]) ", "", one_line(each)) for each in lines):
+                return path
+    return None
 
 
 def _require_text(text: str) -> str:

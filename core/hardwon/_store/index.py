@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from hardwon._base.text import printable
+from hardwon._base.text import printable, split_list
 from hardwon._base.time import seconds
 from hardwon._model.matching import anchor_path, fold_path, pattern_roots
 from hardwon._model.parse import mint_id
@@ -15,7 +15,7 @@ from hardwon._model.record import LOCAL, RULE_FILES, TIERS, Record
 from hardwon._store.words import proximity_keys, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 2
+LAYOUT = 3
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -352,7 +352,9 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     paths = [*(f for f in _included(record) if "*" not in f), *map(anchor_path, record.anchors)]
     yield from {("near", near, "") for path in paths for near in proximity_keys(path)}
     yield from (("area", "", area) for area in record.areas)
-    yield from (("tag", tag.lower(), tag) for tag in record.tags)
+    # A stored tag `a,b` counts as both, since a query's `a,b` is split.
+    tags = dict.fromkeys(part for tag in record.tags for part in (tag, *split_list(tag)))
+    yield from (("tag", tag.lower(), tag) for tag in tags)
     yield from (("route", "", route) for route in record.routes)
     yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
     if isinstance(renames := record.extra.get("renames"), dict):  # See the History protocol.

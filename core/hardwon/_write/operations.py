@@ -17,6 +17,7 @@ from hardwon._model.redact_record import redact_record
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
+from hardwon._write.edits import checked_changes
 from hardwon._write.writer import Writer
 
 
@@ -168,7 +169,10 @@ def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
         raise UsageError(f"{fixed[0]} cannot be edited; use the review steps")
     with writer.locked():
         old = writer.store.find(id)
-        new = redact_record({**old.stored(), **changes}, old.id, writer.store.warn, strict=True)
+        kept = checked_changes(old, changes, writer.store.warn)
+        if changes and not kept:
+            return old
+        new = redact_record({**old.stored(), **kept}, old.id, writer.store.warn, strict=True)
         tier = old.tier if old.tier in TIERS else "private"
         review = (
             append_step(new.review, "edit", writer.store.workspace.user) if new.review else None

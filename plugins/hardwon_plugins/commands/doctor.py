@@ -12,6 +12,7 @@ import hardwon
 from hardwon import HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.nested_stores import check_nested_stores
 from hardwon_plugins.commands.store_checks import check_repository
 from hardwon_plugins.hosts import checkup
 from hardwon_plugins.hosts.checkup import Finding
@@ -30,6 +31,7 @@ def doctor(shell: Shell) -> None:
     warnings: list[str] = []
     with hardwon.open(workspace.cwd, on_warning=warnings.append) as memory:
         findings, active = _check_memory(memory, warnings)
+    findings += check_nested_stores(workspace)
     findings += checkup.check_hosts(workspace, calls)
     findings += [checkup.time_hook(workspace), *checkup.check_log(calls, warnings)]
     usage = checkup.usage(calls, active)

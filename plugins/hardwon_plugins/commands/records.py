@@ -55,7 +55,7 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
     text = text_argument(words)
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
-        shell.emit(Report("remember", {"record": None, "path": path}, f"Appended to {path}"))
+        shell.emit(Report("remember", {"record": None, "path": path}, f"Remembered in {path}"))
         return
     record = shell.memory.remember(text, **fields)
     summary = f"Remembered as {record.id}, in {record.location}"
