@@ -21,7 +21,18 @@ UNITS = [
         "token=a1b2c3d4\u200b ",
     ),
     *("password_", "PasswordA", "password: |\n ", "keys: [", "keys:\n- a\n", "://a:b/", "/a?b=c&"),
-    *("a:b", "a:@tcp", "sqlcmd ", "auth=(", "<a.token ", "kind: Secret\n", "Ab1_", "a=", "key_"),
+    *(
+        "a:b",
+        "a:@tcp",
+        "sqlcmd ",
+        "auth=(",
+        "<a.token ",
+        "kind: Secret\n",
+        "Ab1_",
+        "a=",
+        "key_",
+        "token_id=,",
+    ),
 ]
 HINTS = " :// ? @ password bearer cookie </ mysql -u private key @tcp value ''' auth"
 

@@ -13,8 +13,20 @@ from hardwon._model.redact_values import NAME, REDACTED, SUFFIX
 
 ADDRESS_KINDS = ("e-mail address", "query string")
 
+_MAX_RESCAN = 4096
 _PASSWORD = "password or key"
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth", "sonar.", "contrase")
+_NAME_HINTS = (
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "credential",
+    "key",
+    "_auth",
+    "_pw",
+    "sonar.",
+    "contrase",
+)
 _NAMED = rf"(?P<name>(?i:{NAME})){SUFFIX}"
 _QUOTED = r""""(?:\\"(?=[^\s,:}\]])|[^"\n]){1,4096}+"|'[^'\n]{1,4096}+'"""
 _VALUE = rf"""(?P<secret>{_QUOTED}|[^\s"'`]{{1,4096}}+)"""
@@ -50,11 +62,15 @@ class Rule(NamedTuple):
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, the end and the kind of each secret, without its quotes."""
-        for match in re.finditer(self.pattern, text):
+        pattern, position = re.compile(self.pattern), 0
+        while match := pattern.search(text, position):
             value, (start, end) = match["secret"], match.span("secret")
+            position = match.end()
             if value.strip("\"'") != REDACTED and (not self.applies or self.applies(match)):
                 quoted = len(value) > 2 and value[0] == value[-1] and value[0] in "\"'"
                 yield start + quoted, end - quoted, self.kind
+            elif len(value) < _MAX_RESCAN and (separator := re.search("[,;&]", value)):
+                position = start + separator.end()  # As in `token_type=bearer&token=...`.
 
 
 class _QueryRule(Rule):
@@ -99,7 +115,8 @@ RULES = (
     Rule(
         "password in a URL",
         ("://",),
-        r"://[^\s/:\[]{0,256}+:(?P<secret>[^\s/@]{0,256}+(?:@[^\s/@.:]{0,64}+)?/[^\s@\"'`]{0,256}+)"
+        r"://[^\s/:\[]{0,256}+:(?P<secret>[^\s/@]{0,256}+(?:@[^\s/@.:]{0,64}+)?/[^\s@\"'`]{0,256}+"
+        r"(?:@[^\s@/.:]{1,64}+(?=@))?)"
         r"@(?=[\w\[])",
         values.is_url_password,
     ),
@@ -115,6 +132,12 @@ RULES = (
         "password in a URL",
         ("@tcp", "@unix(", "@("),
         r"(?<![\w.-])[\w.-]{1,64}+:(?!//)(?P<secret>[^\s\"'`]{1,256})@(?:tcp[46]?|unix)?\(",
+        values.is_literal,
+    ),
+    Rule(
+        "password in a URL",
+        ("@",),
+        r"(?<![^\s\"'=(])[\w.-]{1,64}+:(?!//)(?P<secret>[^\s\"'`@/]{1,256}+)@[\w.-]{1,99}+:\d{2,5}\b",
         values.is_literal,
     ),
     Rule(
@@ -148,7 +171,8 @@ RULES = (
     Rule(
         _PASSWORD,
         (" |", " >"),
-        rf"{_NAMED}[\"']?: {{1,8}}[|>][+\d-]{{0,2}}(?: {{1,8}}#[^\n]{{0,200}}+| {{0,8}})\n{{1,4}}"
+        rf"{_NAMED}[\"']?: {{1,8}}(?:[!&]\S{{1,40}}+ )?[|>][+\d-]{{0,2}}"
+        rf"(?: {{1,8}}#[^\n]{{0,200}}+| {{0,8}})\n{{1,4}}"
         r"(?P<indent>[ \t]{1,80}+)(?P<secret>[^\n]++(?:\n++(?P=indent)[^\n]++)*+)",
         values.is_named_secret,
     ),
@@ -170,7 +194,7 @@ RULES = (
     Rule(
         _PASSWORD,
         _NAME_HINTS,
-        rf"{_NAMED}{_SIGN}(?:\\|[@bru](?=[\"']))?{_VALUE}",
+        rf"{_NAMED}{_SIGN}(?:\\|[@bru](?=[\"'])|(?<=: )(?:!!|&)\w{{1,40}}+ )?{_VALUE}",
         values.is_assigned_secret,
     ),
     Rule(
@@ -191,7 +215,7 @@ RULES = (
         Rule(
             _PASSWORD,
             tuple(programs.split("|")),
-            rf"\b(?i:{programs})(?:\.exe)? (?:[^\n|;&]|(?<=\\)\n){{0,200}}?(?<= ){option}{_VALUE}",
+            rf"\b(?i:{programs})(?i:\.exe)? (?:[^\n|;&]|(?<=\\)\n){{0,200}}?(?<= ){option}{_VALUE}",
             values.is_literal,
         )
         for programs, option in _PASSWORD_OPTIONS.items()
@@ -214,7 +238,7 @@ RULES = (
         _PASSWORD,
         ("auth", "credential", "login"),
         r"(?i:auth|credentials?|login)[\"']?(?: ?[:=] ?)?[(\[]\s{0,40}+"
-        rf"(?:{_QUOTED}|[\w.]{{1,64}}+),\s{{0,40}}+(?=[\"']){_VALUE}(?=,?\s{{0,40}}+[)\]])",
+        rf"(?:b?(?:{_QUOTED})|[\w.]{{1,64}}+),\s{{0,40}}+b?(?=[\"']){_VALUE}(?=,?\s{{0,40}}+[)\]])",
         values.is_literal,
     ),
     # A name and its value as two fields, as in Kubernetes, ECS and XML settings.
@@ -230,6 +254,13 @@ RULES = (
         ("</",),
         rf"<[\w.:-]{{0,60}}?{_NAMED}(?: [^<>\n]{{0,200}}+)?>\s{{0,80}}+(?:<!\[CDATA\[)?"
         r"(?P<secret>(?:(?!\]\]>)[^<\n]){1,4096}+)(?:\]\]>)?\s{0,80}+</",
+        values.is_named_secret,
+    ),
+    Rule(
+        _PASSWORD,
+        ("</",),
+        rf"(?i:name|key)(?:=[\"']|>)[\w.-]{{0,60}}?{_NAMED}"
+        r"(?:[\"']>|</\w{3,6}>\s{0,80}+<(?:value|string)>)(?P<secret>[^<\n]{1,4096}+)</",
         values.is_named_secret,
     ),
     # Weaker evidence: ambiguous names, and names with no assignment before their value.

@@ -7,7 +7,7 @@ REDACTED = "[REDACTED]"
 NAME = (
     r"(?=[acdeklmpst])(?:"  # Ruling out the other first letters at once makes the search faster.
     r"pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|(?:db|key|store)pass|contrase[nñ]a|secret"
-    r"|token|credential|(?<=_)auth|sonar\.login"
+    r"|token|credential|(?<=_)(?:auth|pw)|sonar\.login"
     r"|(?:api|access|priv|private|secret|account|signing|encryption|master"
     r"|license|auth|client|service|db)[_ -]?key)"
 )
@@ -68,6 +68,10 @@ def _unquoted(match: re.Match[str]) -> str:
 def is_literal(match: re.Match[str]) -> bool:
     """Return whether the match is an actual value, rather than a placeholder."""
     value, whole = _unquoted(match), match["secret"]
+    if re.fullmatch(r"[$<{\[(](?=.*\d)(?=.*[a-z].*[A-Z])[A-Za-z0-9]{8,}[>\]]?", value):
+        return _is_gibberish(
+            value[1:].rstrip(">]")
+        )  # It only starts as a variable or a blank does.
     if not value or re.match(_PLACEHOLDER, value):
         return False
     if value[0] not in "<{[(":
@@ -135,6 +139,8 @@ def _suffix_words(match: re.Match[str]) -> list[str]:
 
 def _is_about_a_secret(match: re.Match[str]) -> bool:
     words = [word for word in _suffix_words(match) if not re.fullmatch(_WHICH_SECRET, word)]
+    if words == ["id"] and match.string[match.start() : match.start() + 6].lower() == "secret":
+        return not _is_gibberish(match["secret"])  # Vault calls a credential a secret id.
     return bool(words and re.fullmatch(_ABOUT_A_SECRET, words[-1]))
 
 
@@ -205,7 +211,9 @@ def is_email_address(match: re.Match[str]) -> bool:
     if user.lower() == "git" or re.match(r"\dx\.", host):
         return False
     before = match.string[max(match.start() - 12, 0) : match.start()]
-    if re.search(r"(?i)(?:<|mail(?:to)?\W{1,4}|\b(?:from|to|cc|author|by): )$", before):
+    if re.search(
+        r"(?i)(?:<|mail(?:to)?\W{1,4}|\b(?:from|to|cc|author|by): |\b(?:ask|contact) )$", before
+    ):
         return True
     ending = host.rpartition(".")[2]
     is_domain = re.fullmatch(f"(?!{_FILE_SUFFIXES})[a-z]{{2}}|{_GENERIC_DOMAINS}", ending.lower())

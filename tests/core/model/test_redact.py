@@ -111,6 +111,10 @@ def test_the_shapes_that_secret_scanners_know_are_removed():
         *('password = "[{}"', '"password": "{{x!{}"', "password: '({}'", 'pwd = "a\\"{}"'),
         *("sqlcmd -S db -U sa -P {}", 'bcp t in f -P"{}"', "keytool -list -storepass {}"),
         *('auth=("bob", "{}")', "HTTPBasicAuth(user, '{}')", "mvn -Dsonar.login={} verify"),
+        *("PASSWORD_FILE=x;PASSWORD={}", "token_type=bearer&client_secret={}", "SMTP_PW={}"),
+        *("app:{}@db:5432/shop", "https://app:a/b@{}@example.com/x", 'auth=(b"bob", b"{}")'),
+        *('<entry key="password">{}</entry>', "<name>db.password</name><value>{}</value>"),
+        *("password: !!binary |\n  {}", "password: &shared {}", "SQLCMD.EXE -P {}"),
         *("password\xa0=\xa0“{}”", "ＰＡＳＳＷＯＲＤ＝{}"),
     ],
 )
