@@ -22,7 +22,8 @@ _FILES = {
 }
 _NEXT_STEPS = (
     Item("hardwon learn --git", "propose lessons from reverts and fixes"),
-    Item("hardwon learn docs/ AGENTS.md", "and from postmortems, decisions and rule files"),
+    Item("hardwon learn docs/", "and from postmortems and decisions"),
+    Item("hardwon verify --instructions", "find dead paths in your agents' rule files"),
     Item('hardwon remember "..." --file PATH', "write one yourself"),
     Item("hardwon setup claude", "connect an agent; or codex, gemini, cursor"),
 )

@@ -13,6 +13,7 @@ from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
 from hardwon_plugins.learners.documents.rule_splitter import Rule, split_rules
 from hardwon_plugins.learners.documents.scope import MAX_NAMED, as_pattern, files_in
 from hardwon_plugins.sources.rule_files.imports import read_with_imports
+from hardwon_plugins.sources.rule_files.listing import RuleListing
 from hardwon_plugins.sources.rule_files.names import governed_folder, is_left_out
 from hardwon_plugins.sources.rule_files.scope import scope_of
 
@@ -86,15 +87,29 @@ class RulesLearner:
             )
             return []
         document = outline.read(signal)
-        scope = scope_of(document.front, signal.name.removesuffix(".txt"))
-        documents = chain([(signal, document)], _imports(signal))
-        rules = ((source, rule) for source, each in documents for rule in split_rules(each))
+        scope = _scope(signal, document)
+        # A rule file that is imported into an unscoped one keeps its own scope.
+        rules = (
+            (rule, scope or _scope(source, each), source)
+            for source, each in chain([(signal, document)], _imports(signal))
+            for rule in split_rules(each)
+        )
         found = list(islice(rules, MAX_RULES + 1))
         if len(found) > MAX_RULES:
             signal.warn(f"{signal.name}: read only the first {MAX_RULES} rules; split the file")
         if not found:
             signal.warn(f"{signal.name}: no rule found; none of its text says what to do or avoid")
-        return [_proposal(rule, scope, source, signal) for source, rule in found[:MAX_RULES]]
+        return [_proposal(*each, signal) for each in found[:MAX_RULES]]
+
+
+def _scope(signal: Signal, document: Document) -> tuple[str, ...]:
+    """Return a file's own scope or, for an ordinary document, that of its importer."""
+    name = signal.name.removesuffix(".txt")
+    if not _FILE_NAME.search(name) and signal.path.is_relative_to(signal.workspace.root):
+        for importer in RuleListing(signal.workspace).importers(signal.name)[:1]:
+            rule_file = Signal(signal.workspace.root / importer, signal.workspace, signal.warn)
+            document, name = outline.read_start(rule_file), importer
+    return scope_of(document.front, name)
 
 
 def _imports(signal: Signal) -> Iterator[tuple[Signal, Document]]:

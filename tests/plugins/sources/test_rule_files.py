@@ -140,6 +140,12 @@ def test_learn_follows_imports_and_keeps_their_scope(repo, memory, shared, insid
     assert any("docs/b.md" in warning for warning in learned.warnings)
 
 
+def test_learning_a_folder_gives_an_imported_rule_once_in_its_scope(repo, memory):
+    repo.write(".claude/rules/web.md", CLAUDE_RULE.replace(f"- {RULE}", "@../../docs/web.md"))
+    repo.write("docs/web.md", f"- {RULE}\n")
+    assert [each.record.files for each in memory.learn(".").proposals] == [("web/**",)]
+
+
 def test_a_passage_that_became_a_lesson_is_shown_once(repo, memory):
     repo.write("web/AGENTS.md", f"# Rules\n\n- {RULE}\n")
     memory.learn("web/AGENTS.md", apply=True, approve=True)

@@ -43,6 +43,11 @@ class RuleListing:
                 write_atomic(self._path, json.dumps(cache), durable=False)
         return {path: version for path, (version, _) in files.items() if version[0] != "-"}
 
+    def importers(self, path: str) -> list[str]:
+        """Return the scoped rule files that import a file, at any depth."""
+        self.versions()
+        return [file for file, (_, imports) in self._cache["files"].items() if path in imports]
+
     def _read_cache(self) -> dict[str, Any]:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             cache: dict[str, Any] = json.loads(self._path.read_bytes())
