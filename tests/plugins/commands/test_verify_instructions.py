@@ -89,6 +89,28 @@ def test_nested_files_imports_folders_and_uncommitted_changes_are_covered(repo):
     assert dead(repo) == [("lib/", "web/core"), ("old.js", None), ("lib/a.js", "web/core/a.js")]
 
 
+def test_a_long_partial_path_counts_even_if_it_was_copied_in_after_it_went(repo):
+    repo.write("cmd/shop/cli/commands/pay.go", "pay")
+    repo.commit()
+    repo.git("mv", "cmd/shop/cli/commands/pay.go", "cmd/shop/cli")
+    repo.commit()
+    repo.write("GEMINI.md", "See `shop/cli/commands` and `commands/pay.go`.")
+    assert dead(repo) == [("shop/cli/commands", "cmd/shop/cli")]
+
+
+def test_a_path_that_lived_only_on_a_merged_branch_is_found_with_its_own_commit(repo):
+    repo.commit()
+    repo.git("switch", "--create", "work")
+    repo.write("src/draft.py", "draft")
+    repo.write("AGENTS.md", "See `src/draft.py`.")
+    repo.commit()
+    repo.git("mv", "src/draft.py", "src/final.py")
+    repo.commit("Name it properly")
+    repo.git("switch", "main")
+    repo.git("merge", "--no-ff", "--no-edit", "work")
+    assert "Name it properly" in repo.run(*CHECK, code=1).stdout
+
+
 def test_make_targets_and_package_scripts_are_followed(repo):
     def write(lint, extra):
         repo.write("Makefile", f"{lint}:\n\truff\ntest-%:\n\tpytest\n{extra}:\n\t{extra}\n")

@@ -15,6 +15,7 @@ from hardwon_plugins.sources.rule_files.sections import visible_text
 from hardwon_plugins.sources.rule_files.tasks import Tasks
 
 _CONTEXT_LINES = 8  # How far above a command its folder may be named.
+_LONG_NAME = 2  # A partial path with this many slashes does not match by chance.
 
 
 def find_dead_references(workspace: Workspace, warn: Warn) -> dict[str, list[DeadReference]]:
@@ -67,8 +68,8 @@ def _path_removal(past: Past, name: str, file: str, folder: str) -> Removal | No
     if present and not (exact and "/" in relative):
         return None
     for path in exact or removed:
-        # A bare or partial name can match by chance, unless the rule had it while it existed.
-        certain = exact and "/" in name and not present
+        # A bare or short name can match by chance, unless the rule had it while it existed.
+        certain = not present and ("/" in name if exact else relative.count("/") >= _LONG_NAME)
         if certain or relative in past.text_before(past.removed[path], file):
             return None if past.is_ignored(path) else past.trace(path)
     return None

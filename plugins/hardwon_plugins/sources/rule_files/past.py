@@ -9,7 +9,6 @@ from typing import NamedTuple
 from hardwon.plugin import Workspace
 
 UNCOMMITTED = ""
-# Only the main line counts: a file that lived and died on a branch was never the project's.
 MAIN_LINE = ("log", "--first-parent", "-m", "--no-show-signature", "--no-renames")
 
 _MAX_MOVES = 20
@@ -81,7 +80,9 @@ class Past:
         options = ("--diff-filter=D", "--name-only", "-z")
         pending = self.git("diff", "--no-renames", *options, "HEAD", "--")
         # The format marks each commit with a slash, with which no path starts.
-        log = self.git(*MAIN_LINE, *options, "--format=/%H", "HEAD", "--")
+        # Ordinary commits say best what happened. The main line adds what only a merge removed.
+        commands = (("log", "--no-merges", "--no-show-signature", "--no-renames"), MAIN_LINE)
+        log = "\0".join(self.git(*c, *options, "--format=/%H", "HEAD", "--") for c in commands)
         removed: dict[str, str] = {}
         commit = UNCOMMITTED
         for field in f"{pending}\0{log}".split("\0"):
