@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from hardwon._base.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from hardwon._api.guard_session import Edit, GuardSession, Ruling
     from hardwon._api.memory import Memory, open
     from hardwon._base.errors import (
         GitError,
@@ -31,11 +32,14 @@ else:
             "_model.results": "Hit Recall",
             "_plugins.hookspecs": "hookimpl",
             "_version": "__version__",
+            "_api.guard_session": "Edit GuardSession Ruling",
         },
     )
 
 __all__ = [
+    "Edit",
     "GitError",
+    "GuardSession",
     "HardwonError",
     "Hit",
     "InputError",
@@ -47,6 +51,7 @@ __all__ = [
     "Recall",
     "Record",
     "Review",
+    "Ruling",
     "Step",
     "StoreError",
     "UsageError",

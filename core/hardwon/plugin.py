@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from hardwon._base.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from hardwon._anchors.spans import SourceLines
     from hardwon._base.errors import Warn
     from hardwon._base.text import (
         count,
@@ -19,17 +20,21 @@ if TYPE_CHECKING:
     )
     from hardwon._base.time import parse_time
     from hardwon._model.areas import AREAS, areas_in, areas_of
+    from hardwon._model.change import Change, FileChange
+    from hardwon._model.guards import Breach, Command, Guard, Violation, compile_pattern
     from hardwon._model.lifecycle import advance
-    from hardwon._model.matching import anchor_path, matches
+    from hardwon._model.matching import anchor_path, matches, pattern_roots
     from hardwon._model.parse import mint_id, parse_record
     from hardwon._model.record import SEVERITIES, Severity, severity_rank
     from hardwon._model.redact import redact
     from hardwon._model.report import Item, Report
     from hardwon._model.results import Query
+    from hardwon._plugins.guard_kinds import file_patterns
     from hardwon._plugins.hookspecs import hookimpl
     from hardwon._plugins.protocols import (
         Committed,
         FailureRuleSource,
+        GuardKind,
         History,
         InstructionSource,
         Listing,
@@ -55,14 +60,15 @@ else:
             "_base.time": "parse_time",
             "_model.areas": "AREAS areas_in areas_of",
             "_model.lifecycle": "advance",
-            "_model.matching": "anchor_path matches",
+            "_model.matching": "pattern_roots anchor_path matches",
             "_model.parse": "mint_id parse_record",
             "_model.record": "SEVERITIES Severity severity_rank",
             "_model.redact": "redact",
             "_model.report": "Item Report",
             "_model.results": "Query",
             "_plugins.hookspecs": "hookimpl",
-            "_plugins.protocols": "Committed FailureRuleSource History InstructionSource Listing "
+            "_plugins.protocols": "GuardKind "
+            "Committed FailureRuleSource History InstructionSource Listing "
             "MemoryProvider PinSource Renderer Searching SignalLearner "
             "Writing",
             "_plugins.signal": "Proposal Signal",
@@ -70,14 +76,24 @@ else:
             "_system.secret_files": "is_secret_file",
             "_system.workspace": "Workspace",
             "_system.yaml": "load_yaml split_front_matter",
+            "_model.guards": "Breach Command Guard Violation compile_pattern",
+            "_model.change": "Change FileChange",
+            "_anchors.spans": "SourceLines",
+            "_plugins.guard_kinds": "file_patterns",
         },
     )
 
 __all__ = [
     "AREAS",
     "SEVERITIES",
+    "Breach",
+    "Change",
+    "Command",
     "Committed",
     "FailureRuleSource",
+    "FileChange",
+    "Guard",
+    "GuardKind",
     "History",
     "InstructionSource",
     "Item",
@@ -92,6 +108,8 @@ __all__ = [
     "Severity",
     "Signal",
     "SignalLearner",
+    "SourceLines",
+    "Violation",
     "Warn",
     "Workspace",
     "Writing",
@@ -99,11 +117,13 @@ __all__ = [
     "anchor_path",
     "areas_in",
     "areas_of",
+    "compile_pattern",
     "count",
     "decode",
     "detect_encoding",
     "escape_ci_commands",
     "escape_tags",
+    "file_patterns",
     "file_version",
     "hookimpl",
     "is_secret_file",
@@ -113,6 +133,7 @@ __all__ = [
     "one_line",
     "parse_record",
     "parse_time",
+    "pattern_roots",
     "printable",
     "read_bytes",
     "read_text",

@@ -5,8 +5,11 @@ from hardwon._api.tools import Tool, ToolResult, Tools
 from hardwon._external.extensions import Extensions, PluginState, ProviderState
 from hardwon._external.sync import Synced
 from hardwon._external.writes import Change
+from hardwon._guards.prove import FlaggedCommit, Proof
+from hardwon._guards.tally import GuardCount
 from hardwon._history.indexer import Coverage
 from hardwon._history.replay import Question, Replay
+from hardwon._model.guards import Checked, Violation
 from hardwon._model.results import Check, Suppressed
 from hardwon._sessions.notes import Notes
 from hardwon._sessions.pin_list import Pin
@@ -21,11 +24,14 @@ from hardwon._write.learn import Learned
 __all__ = [
     "Change",
     "Check",
+    "Checked",
     "Conflict",
     "Coverage",
     "DeadReference",
     "Extensions",
     "Finding",
+    "FlaggedCommit",
+    "GuardCount",
     "InstructionCheck",
     "Learned",
     "Notes",
@@ -33,6 +39,7 @@ __all__ = [
     "PinChange",
     "Pins",
     "PluginState",
+    "Proof",
     "ProviderState",
     "Question",
     "Replay",
@@ -44,5 +51,6 @@ __all__ = [
     "ToolResult",
     "Tools",
     "Verdict",
+    "Violation",
     "Watcher",
 ]

@@ -17,7 +17,7 @@ QUOTED = DOUBLE_QUOTED + r"|'(?:[^'\\\n]|\\.)*+'?"
 _BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 
 # For each file type: a pattern for text that cannot start a comment, and one for comments.
-_COMMENTS = {
+COMMENT_PATTERNS = {
     "py pyi pyw rb rake gemspec gemfile rakefile": (QUOTED, "#.*"),
     "js jsx mjs cjs ts tsx mts cts php dart groovy gradle scss less proto jsonc json5": (
         QUOTED + r"|`(?:[^`\\\n]|\\.)*+`|://",
@@ -58,7 +58,7 @@ class Content:
     """
 
     def __init__(self, text: str, kind: str) -> None:
-        for kinds, (skipped, comment) in _COMMENTS.items():
+        for kinds, (skipped, comment) in COMMENT_PATTERNS.items():
             if kind in kinds.split():
                 text = re.sub(f"({skipped})|{comment}", _blank_comment, text)
         self.code = text.split("\n")

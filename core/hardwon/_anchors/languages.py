@@ -1,6 +1,6 @@
 """The node types of each tree-sitter grammar. Stored fingerprints depend on these tables."""
 
-from dataclasses import dataclass, replace
+from hardwon._base.value import Value, replace
 
 Kinds = frozenset[str]
 
@@ -9,8 +9,7 @@ def _kinds(words: str) -> Kinds:
     return frozenset(words.split())
 
 
-@dataclass(frozen=True, kw_only=True)
-class Language:
+class Language(Value, kw_only=True):
     """A tree-sitter grammar, and the node types that need special handling.
 
     Attributes:

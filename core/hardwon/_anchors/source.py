@@ -59,7 +59,7 @@ class Source:
     @cached_property
     def reader(self) -> Reader:
         """Return the tree-sitter reader if the file can be parsed, or else the plain-text one."""
-        if self.language and not self._why_unparsable:
+        if self.language and not self.why_unparsable:
             with contextlib.suppress(ImportError):  # tree-sitter itself may be missing.
                 from hardwon._anchors.syntax import SyntaxReader, load_grammar
 
@@ -76,11 +76,11 @@ class Source:
             return f"{self.path}:{line} does not parse (a syntax error, or a macro)"
         if self.language is None or self.reader is not self.text_reader:
             return ""
-        cause = self._why_unparsable or f"the grammar {self.language.package} is missing"
+        cause = self.why_unparsable or f"the grammar {self.language.package} is missing"
         return f"{cause}, so it is compared as plain text"
 
     @cached_property
-    def _why_unparsable(self) -> str:
+    def why_unparsable(self) -> str:
         """Explain why the text is unsafe to give to the parser, or return "" if it is safe."""
         if len(self.text) > MAX_PARSED:
             return f"{self.path} is too large to parse (over {MAX_PARSED // MEGABYTE} MB)"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
@@ -27,8 +27,12 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from hardwon._api.tools import Tools
     from hardwon._external.extensions import Extensions
+    from hardwon._guards.engine import Detector
+    from hardwon._guards.prove import Proof
+    from hardwon._guards.tally import GuardCount
     from hardwon._history.indexer import Coverage
     from hardwon._history.replay import Replay
+    from hardwon._model.guards import Checked
     from hardwon._model.report import Report
     from hardwon._sessions.ledger import Ledger
     from hardwon._sessions.notes import Notes
@@ -103,7 +107,13 @@ class Memory:
     def _writer(self) -> Writer:
         from hardwon._write.writer import Writer
 
-        return Writer(self._store, self._checker)
+        return Writer(self._store, self._checker, self._validate_guards)
+
+    def _validate_guards(self, record: Record) -> None:
+        if record.guards:
+            from hardwon._guards.prove import validate_guards
+
+            validate_guards(self._store, record)
 
     @cached_property
     def _ledger(self) -> Ledger:
@@ -275,12 +285,14 @@ class Memory:
         run: str | None = None,
         tier: str | None = None,
         by: Literal["person", "agent"] = "person",
+        guards: Mapping[str, Any] | Iterable[Mapping[str, Any]] = (),
     ) -> Record:
         """Store a lesson, with secrets redacted, and return its record.
 
         A person's lesson is active at once, in the project tier unless `tier` says otherwise.
         An agent's is private to this user; with `tier="project"` it becomes a proposal.
         `ttl`, such as `7d`, makes it expire. `branch` is the current one by default.
+        A guard is a mapping as in the file, such as `{"protect": True, "action": "block"}`.
         """
         from hardwon._write.operations import remember
 
@@ -292,6 +304,7 @@ class Memory:
         values |= {"checks": _strings(checks), "command": command}
         values |= {"body": text, "title": title, "type": type, "severity": severity}
         values |= {"supersedes": replaced, "confidence": confidence}
+        values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
         return remember(self._writer, values, tier, by)
 
@@ -376,9 +389,14 @@ class Memory:
         reason: str = "",
         evidence: Strings = (),
         digest: str | None = None,
+        guards_digest: str | None = None,
     ) -> Record:
-        """Approve a record and share it. With `digest`, only if its text is unchanged."""
-        return self._step("approve", id, actor, reason, evidence, digest)
+        """Approve a record and share it.
+
+        With `digest`, only if its text is unchanged. With `guards_digest`, only if its guards are
+        too; the empty string stands for no guards.
+        """
+        return self._step("approve", id, actor, reason, evidence, digest, guards_digest)
 
     def reject(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
@@ -418,10 +436,13 @@ class Memory:
         reason: str,
         evidence: Strings,
         digest: str | None = None,
+        guards_digest: str | None = None,
     ) -> Record:
         from hardwon._write.operations import step
 
-        return step(self._writer, action, id, actor, reason, _strings(evidence), digest)
+        return step(
+            self._writer, action, id, actor, reason, _strings(evidence), digest, guards_digest
+        )
 
     def quarantine(
         self,
@@ -494,6 +515,42 @@ class Memory:
         from hardwon._history.indexer import CommitIndexer
 
         return CommitIndexer(self._store).finish(rebuild=rebuild, wait=wait)
+
+    # Guards
+
+    def check(
+        self, *, diff: bool | str = False, staged: bool = False, command: str | None = None
+    ) -> Checked:
+        """Run the guards on the uncommitted change, and look for fixes that it undoes.
+
+        Args:
+            diff: A revision checks everything since the merge base with it, by its guards.
+            staged: Check only what is staged.
+            command: Check this shell line instead. It is not run.
+        """
+        from hardwon._guards.check import check
+
+        base = diff if isinstance(diff, str) else None
+        return check(self._recaller, self._detectors(), base=base, staged=staged, command=command)
+
+    def _detectors(self) -> builtins.list[Detector]:
+        """Return what `check` and the end of an agent's turn look for, besides the guards."""
+        return []
+
+    def prove(self, id: str, *, fix: str | None = None, commits: int = 300) -> Proof:
+        """Try a lesson's guards on their examples, the last `commits` commits and today's code.
+
+        `fix` is the commit that fixed the bug. By default it is the one the lesson came from.
+        """
+        from hardwon._guards.prove import prove
+
+        return prove(self._store, self.get(id), fix=fix, commits=commits)
+
+    def guard_counts(self) -> builtins.list[GuardCount]:
+        """Return how often each guard fired and was waived in this worktree, the noisiest first."""
+        from hardwon._guards.tally import read_counts
+
+        return read_counts(self.workspace.cache)
 
     # Agents
 

@@ -46,11 +46,15 @@ class Value:
         return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
 
     def __hash__(self) -> int:
-        return hash(tuple(part for part in vars(self).values() if not isinstance(part, Mapping)))
+        return hash(tuple(filter(_is_hashable, vars(self).values())))
 
     def __repr__(self) -> str:
         parts = ", ".join(f"{name}={part!r}" for name, part in vars(self).items())
         return f"{type(self).__name__}({parts})"
+
+
+def _is_hashable(part: object) -> bool:
+    return not isinstance(part[0] if isinstance(part, tuple) and part else part, Mapping)
 
 
 class _FromDataclass:

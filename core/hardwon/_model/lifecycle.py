@@ -25,7 +25,7 @@ STEPS: dict[str, tuple[tuple[str, ...], Status | None]] = {
 def allowed(record: Record) -> list[str]:
     """Return the review actions that are allowed for the record."""
     state: str = record.status
-    if state == "approved" and record.edited:
+    if state == "approved" and (record.edited or not record.guards_approved):
         state = "edited"
     elif state == "approved" and (record.agent_written or record.tier == "private"):
         state = "note"
@@ -48,7 +48,7 @@ def advance(
         step = replace(step, extra={"from": record.status})
     review = replace(review, status=status, trail=(*review.trail, step))
     if action == "approve":
-        review = replace(review, digest=record.digest)
+        review = replace(review, digest=record.digest, guards_digest=record.guards_digest)
         record = replace(record, origin=replace(record.origin, trust_class=HUMAN_APPROVED))
     return replace(record, review=review, tier=_tier_after(record, action, status))
 

@@ -61,6 +61,7 @@ class Review(Value, kw_only=True):
 
     status: Status
     digest: str | None = None
+    guards_digest: str | None = None
     due: str | None = None
     trail: tuple[Step, ...] = ()
     extra: Mapping[str, Any] = {}
@@ -91,6 +92,7 @@ class Record(Value, kw_only=True):
     created: str | None = None
     expires: str | None = None
     supersedes: tuple[str, ...] = ()
+    guards: tuple[Mapping[str, Any], ...] = ()
     origin: Origin = Origin()
     review: Review | None = None
     extra: Mapping[str, Any] = {}
@@ -127,6 +129,19 @@ class Record(Value, kw_only=True):
         """Whether the text or scope differs from what was approved."""
         approved = self.review.digest if self.review else None
         return approved is not None and approved != self.digest
+
+    @property
+    def guards_digest(self) -> str | None:
+        """A hash of the guards, which `digest` does not cover. None if there are none."""
+        guards = [sorted(guard.items()) for guard in self.guards]
+        return "sha256:" + short_hash(guards, 32) if guards else None
+
+    @property
+    def guards_approved(self) -> bool:
+        """False if the record was approved in review, but not with the guards that it has now."""
+        if not (self.guards and self.review and self.review.digest):
+            return True
+        return self.review.guards_digest == self.guards_digest
 
     def stored(self) -> dict[str, Any]:
         """Return what a provider should store: the fields that are set, and any unknown keys."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon._base.errors import Warn, ignore_warning
+from hardwon._base.errors import InputError, Warn, ignore_warning
 from hardwon._base.value import replace
 from hardwon._model.parse import mint_id, parse_record
 from hardwon._model.record import Record
@@ -15,7 +15,9 @@ _PATH_KEYS = ("files", "anchors")
 _OWN_KEYS = ("type", "severity", "status", "action", "from", "trust_class")
 _TIME_KEYS = ("created", "expires", "due", "time")
 
-_HASH_KEYS = ("fingerprints", "digest")
+
+_HASH_KEYS = ("fingerprints", "digest", "guards_digest")
+_CHARACTER_CLASS = re.compile(r"\[[^\]\n]{1,80}\]")
 
 
 def redact_record(
@@ -27,7 +29,12 @@ def redact_record(
     An approval of the text as it was given also covers the redacted text.
     """
     kinds: set[str] = set()
-    clean = _redact(values, kinds)
+    # A guard is never rewritten, since it would then match something else. A secret refuses it.
+    guards = values.get("guards")
+    if holds_secret(guards):
+        raise InputError(f"{name}: a guard holds a secret; match its shape, not its value")
+    clean = _redact({**values, "guards": None}, kinds)
+    clean["guards"] = guards
     if clean.get("id") != values.get("id"):
         clean["id"] = mint_id("", values["id"])
     record = parse_record(clean, name, None if strict else warn)
@@ -58,3 +65,19 @@ def _is_own_value(key: str, value: str) -> bool:
     if key in _TIME_KEYS:
         return bool(re.fullmatch(r"[\d:.TZ+-]+", value))
     return key in _OWN_KEYS and bool(re.fullmatch("[a-z-]+", value))
+
+
+def holds_secret(value: object) -> bool:
+    """Return whether any text in a guard holds a real secret, rather than a pattern for one."""
+    if isinstance(value, Mapping | list | tuple):
+        return any(map(holds_secret, value.values() if isinstance(value, Mapping) else value))
+    if not isinstance(value, str):
+        return False
+    text = re.sub(r"\\(?=[-.+/_=])", "", value)  # A secret may have been escaped, to be matched.
+    text = _CHARACTER_CLASS.sub(" ", text)  # A class, such as [a-z0-9], matches a secret's shape.
+    clean = redact(text, addresses=False)[0]
+    return any(_looks_random(w) for w in re.findall(r"[\w+/-]{8,}", text) if w not in clean)
+
+
+def _looks_random(word: str) -> bool:
+    return len(word) >= 20 or bool(re.search(r"\d", word) and re.search("[A-Za-z]", word))

@@ -1,5 +1,6 @@
 """The pydantic models that validate values from files, flags and plugins into a Record."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -11,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -22,12 +24,14 @@ from hardwon._model.matching import normalize_patterns
 from hardwon._model.record import FORMAT, NOT_STORED, Origin, Record, Review, Severity, Status, Step
 
 MAX_ITEMS = 5000
+MAX_GUARDS = 200
 MAX_ID = 200
 MAX_TEXT = 500_000
 
 # Other spellings of a key, after case and punctuation are folded.
 _SPELLINGS = {
-    **{one: one + "s" for one in ("tag", "file", "area", "route", "check", "anchor")},
+    **{one: one + "s" for one in ("tag", "file", "area", "route", "check", "anchor", "guard")},
+    "guardsdigest": "guards_digest",
     "trustclass": "trust_class",
     "audit": "trail",
     "audittrail": "trail",
@@ -81,6 +85,38 @@ def _confidence(value: object) -> object:
     return number
 
 
+def _guards(value: object) -> list[dict[str, object]]:
+    """Accept one guard or a list. What a guard's keys mean is for its kind to validate."""
+    items: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
+    if len(items) > MAX_GUARDS or not all(isinstance(item, Mapping) for item in items):
+        raise ValueError(f"is not a list of up to {MAX_GUARDS} guards, such as `- protect: true`")
+    plain = json.loads(json.dumps([dict(item) for item in items], default=str))
+    guards = ({k.strip().lower(): v for k, v in item.items() if v is not None} for item in plain)
+    return list({json.dumps(guard, sort_keys=True): guard for guard in guards}.values())
+
+
+def _property(kind: str, description: str) -> dict[str, object]:
+    return {"type": ["string", "array"] if kind == "list" else kind, "description": description}
+
+
+_GUARD_KEYS = {
+    "forbid": _property("string", "A regular expression that added code must not match."),
+    "strings": _property("boolean", "For forbid: comments and strings count too."),
+    "together": _property("list", "Files, one of which must change too."),
+    "when": _property("string", "For together: only if a changed line matches this."),
+    "protect": _property("boolean", "Existing files are not edited, renamed or deleted."),
+    "command": _property("string", "A shell command that is not to be run."),
+    "before": _property("string", "A shell command that wants `run` first."),
+    "run": _property("string", "For before: the command that must come first."),
+    "instead": _property("string", "What to use or run instead."),
+    "action": {"enum": ["warn", "block"], "default": "warn"},
+    "exclude": _property("list", "Files to leave out."),
+    "unless": _property("string", "A regular expression that excuses a match."),
+    "waivable": _property("boolean", "False forbids waivers."),
+    "bad": _property("list", "Examples that must be flagged."),
+    "good": _property("list", "Examples that must pass."),
+}
+Guard = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "properties": _GUARD_KEYS})]
 Text = Annotated[str, BeforeValidator(lambda value: _text(value).strip())]
 Line = Annotated[str, BeforeValidator(lambda value: one_line(_text(value)))]
 Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
@@ -142,6 +178,7 @@ class ReviewModel(_Model):
 
     status: Annotated[Status, Lower]
     digest: Line | None = None
+    guards_digest: Line | None = None
     due: Time | None = None
     trail: tuple[StepModel, ...] = ()
 
@@ -170,6 +207,9 @@ class RecordModel(_Model):
     created: Time | None = None
     expires: Time | None = None
     supersedes: Words = Field((), description="Ids of the records that this one replaces.")
+    guards: Annotated[tuple[Guard, ...], BeforeValidator(_guards)] = Field(
+        (), description="Checks that hold this lesson. Each has one key that names its kind."
+    )
     origin: OriginModel | None = None
     review: ReviewModel | None = None
     format: int = Field(FORMAT, ge=1, description="The version of this format.")

@@ -30,6 +30,7 @@ class ProviderHandle:
         self.settings: Mapping[str, Any] = {}
         self.notes: Sequence[str] = ()
         self.timeout: float | None = None
+        self.check_guards: Callable[[Record, Warn], object] = lambda _record, _warn: None
 
     def call(self, use: Callable[[Any], T]) -> T:
         """Return `use(provider)`."""
@@ -63,7 +64,10 @@ class ProviderHandle:
     def stamp(self, records: Iterable[Record], key: str, warn: Warn) -> list[Record]:
         """Set `provider` and `location` on the records that were loaded from one key."""
         if self.built_in:
-            return [replace(r, provider=self.name, location=r.location or key) for r in records]
+            own = [replace(r, provider=self.name, location=r.location or key) for r in records]
+            for record in (record for record in own if record.guards):
+                self.check_guards(record, warn)
+            return own
         return [as_external(record, self.name, key, warn) for record in records]
 
 
@@ -71,7 +75,9 @@ def as_external(record: Record, provider: str, location: str, warn: Warn) -> Rec
     """Validate and redact a third party's record, so that it cannot pass for a reviewed one."""
     from hardwon._model.redact_record import redact_record
 
-    checked = redact_record(expect_record(record).stored(), f'provider "{provider}"', warn)
+    checked = redact_record(
+        replace(expect_record(record), guards=()).stored(), f'provider "{provider}"', warn
+    )
     return replace(
         checked,
         id=checked.id or mint_id(checked.title, checked.digest),

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from hardwon._plugins.protocols import Renderer, SignalLearner
+from hardwon._plugins.protocols import GuardKind, Renderer, SignalLearner
 
 if TYPE_CHECKING:
     import click
@@ -26,6 +26,7 @@ REQUIRED_ATTRIBUTES = {
     "providers": ("name", "__call__"),
     "learners": ("name", "description", "understands", "learn"),
     "renderers": ("name", "render"),
+    "guards": ("name", "keys", "validate", "try_example"),
     "commands": ("name", "make_context", "invoke"),
 }
 
@@ -57,3 +58,9 @@ def hardwon_commands() -> Iterable[click.Command]:
     `hardwon.cli.command` makes one with the shared options. A command runs on the main thread,
     with no deadline. It cannot take the name of a built-in one.
     """
+
+
+@hookspec
+def hardwon_guards() -> Iterable[GuardKind]:
+    """Return kinds of guard. Each one's name becomes a key that a lesson's guards may use."""
+    raise NotImplementedError

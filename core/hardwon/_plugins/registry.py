@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
-from hardwon._model.record import LOCAL
+from hardwon._model.record import LOCAL, Record
 from hardwon._model.redact_config import use_patterns
 from hardwon._plugins.config import Config, ProviderEntry, load_config
 from hardwon._plugins.discovery import Plugins, import_object
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hardwon._model.report import Report
     from hardwon._model.results import Recall
     from hardwon._plugins.configured import ConfiguredProvider
+    from hardwon._plugins.guard_kinds import GuardKinds
 
 T = TypeVar("T")
 
@@ -87,6 +88,16 @@ class Registry:
         known = ", ".join([*paths, *(renderer.name for renderer, _ in found)])
         raise UsageError(f'no format is named "{format}"; choose one of {known}')
 
+    def guard_kinds(self, *, built_in_only: bool = False) -> GuardKinds:
+        from hardwon._plugins.guard_kinds import GuardKinds
+
+        configured = () if built_in_only else self.config.plugins
+        return GuardKinds(self.plugins, configured, self.warn, self.config.timeout)
+
+    def _check_guards(self, record: Record, warn: Warn) -> None:
+        if record.status in ("approved", "proposed"):
+            self.guard_kinds(built_in_only=True).parse_all(record, warn)
+
     # Providers
 
     @property
@@ -97,6 +108,7 @@ class Registry:
                 for cls in map(import_object, self.plugins.built_in_paths("providers").values()):
                     instance = cls(self.workspace, None)
                     self._built_in[cls.name] = ProviderHandle(cls.name, instance, built_in=True)
+                    self._built_in[cls.name].check_guards = self._check_guards
             if LOCAL not in self._built_in:
                 raise ProviderError("hardwon's own plugins are missing; install hardwon again")
             return self._built_in

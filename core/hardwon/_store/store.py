@@ -62,7 +62,9 @@ class Store:
         providers = self.providers(warn)
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
-            warn(problem)
+            # The index knows only the built-in kinds of guard. `check` reports the rest.
+            if not (self.registry.config.plugins and _is_unknown_kind(problem)):
+                warn(problem)
         return result
 
     def providers(self, warn: Warn, *, disabled: bool = False) -> list[ProviderHandle]:
@@ -183,3 +185,9 @@ class Store:
 def _refuse_rule_section(record: Record) -> None:
     if record.provider == RULE_FILES:
         raise UsageError(f"{record.id} is a section of {record.location}; edit that file instead")
+
+
+def _is_unknown_kind(problem: str) -> bool:
+    from hardwon._model.guards import UNKNOWN_GUARD_KIND
+
+    return UNKNOWN_GUARD_KIND in problem

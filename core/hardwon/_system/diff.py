@@ -33,7 +33,7 @@ class Change(NamedTuple):
 
 def read_change(workspace: Workspace, base: str | None) -> Change:
     """Return staged, unstaged and untracked changes since HEAD or the merge base with `base`."""
-    start = _start_commit(workspace, base)
+    start = start_commit(workspace, base)
     added = _git_paths(workspace, "ls-files", "--others", "--exclude-standard")
     changed: list[str] = []
     code: list[str] = []
@@ -110,7 +110,7 @@ def _submodule_changes(workspace: Workspace, name: str, start: str) -> list[str]
     return [f"{name}/{path}" for path in names.rstrip("\0").split("\0")]
 
 
-def _start_commit(workspace: Workspace, base: str | None) -> str | None:
+def start_commit(workspace: Workspace, base: str | None) -> str | None:
     if workspace.git_dir is None:
         raise GitError(f"{workspace.root} is not in a git repository; name the files with --file")
     if base is None:

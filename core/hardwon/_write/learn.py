@@ -130,7 +130,7 @@ def _merge_and_save(
     apply: bool,
 ) -> Learned:
     store = writer.store
-    lessons = list(_validated(reader.read(inputs), reader.failed, warnings.append))
+    lessons = list(_validated(writer, reader.read(inputs), reader.failed, warnings.append))
     with writer.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(store.records(warnings.append))}
         planned: dict[str, Proposal] = {}
@@ -173,13 +173,14 @@ def _with_stored_ids(
 
 
 def _validated(
-    lessons: Iterable[Extracted], failed: list[str], warn: Warn
+    writer: Writer, lessons: Iterable[Extracted], failed: list[str], warn: Warn
 ) -> Iterable[tuple[Extracted, Record]]:
     for found in lessons:
         try:
             record = redact_record(found.proposal.record.stored(), found.source, warn)
+            writer.validate_guards(record)
         except InputError as error:
-            warn(str(error))
+            warn(str(error) if found.source in str(error) else f"{found.source}: {error}")
             failed.append(found.source)
             continue
         identity = found.proposal.key or _text_key(record)

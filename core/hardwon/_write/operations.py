@@ -47,6 +47,7 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
     store.registry.apply_config()
     try:
         record = redact_record(values | {"created": now()}, "remember", store.warn, strict=True)
+        writer.validate_guards(record)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
     for area in sorted(set(record.areas) - {*AREAS, *store.registry.config.areas}):
@@ -62,13 +63,17 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
 def _save_once(writer: Writer, record: Record, by: str) -> Record:
     with writer.locked():
         find = writer.store.local_finder()
-        if by == "agent" and (shared := _find_shared_copy(find, record)):
+        if by == "agent" and (shared := _find_shared_copy(find, record)) and not record.guards:
             writer.store.warn(f"this is already remembered as {shared.id}, for the whole team")
             return shared
-        while (old := next(iter(find(record.id)), None)) and old.digest != record.digest:
+        while (old := next(iter(find(record.id)), None)) and _is_another_lesson(old, record, by):
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
             return writer.save(record)
+        if any(guard not in old.guards for guard in record.guards) and old.status == record.status:
+            # A person adds guards. An agent corrects those of its own note or proposal.
+            kept = [] if by == "agent" else [g for g in old.guards if g not in record.guards]
+            return writer.save(replace(old, guards=(*kept, *record.guards)), replacing=old)
         if old.type == "failure" and old.review is None:  # It failed again, on today's code.
             return writer.save(record, replacing=old)
         if old.status == "approved" and (old.expires or record.expires) and old.review is None:
@@ -77,6 +82,14 @@ def _save_once(writer: Writer, record: Record, by: str) -> Record:
             return writer.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
     writer.store.warn(f"this is already remembered as {old.id}, which is {old.status}")
     return old
+
+
+def _is_another_lesson(old: Record, record: Record, by: str) -> bool:
+    """Return whether a stored record with this id was edited, or is no longer the agent's own."""
+    shared = by == "agent" and not (old.agent_written and old.tier == "private")
+    return old.digest != record.digest or (
+        shared and bool(record.guards) and old.guards != record.guards
+    )
 
 
 def _failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
@@ -143,11 +156,13 @@ def step(
     reason: str,
     evidence: Sequence[str] = (),
     digest: str | None = None,
+    guards_digest: str | None = None,
 ) -> Record:
     """Take one review step, unless the record's text is no longer the `digest` that was read."""
     with writer.locked():
         record = writer.store.find(id)
-        if digest and digest != record.digest:
+        guards_differ = guards_digest is not None and guards_digest != (record.guards_digest or "")
+        if (digest and digest != record.digest) or guards_differ:
             raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
         moved = advance(record, action, actor or writer.store.workspace.user, reason, evidence)
         return writer.save(moved, replacing=record)
@@ -173,6 +188,8 @@ def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
         if changes and not kept:
             return old
         new = redact_record({**old.stored(), **kept}, old.id, writer.store.warn, strict=True)
+        if new.guards != old.guards:
+            writer.validate_guards(new)
         tier = old.tier if old.tier in TIERS else "private"
         review = (
             append_step(new.review, "edit", writer.store.workspace.user) if new.review else None

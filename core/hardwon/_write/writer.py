@@ -1,5 +1,6 @@
 """The last steps of every write: redact, fingerprint and save, under one lock."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from hardwon._anchors.checker import Checker
@@ -15,7 +16,10 @@ _LOCK_WAIT = 60
 class Writer:
     """The only way that a record reaches the store. Hold `locked()` from reading to saving."""
 
-    def __init__(self, store: Store, checker: Checker) -> None:
+    def __init__(
+        self, store: Store, checker: Checker, validate_guards: Callable[[Record], None]
+    ) -> None:
+        self.validate_guards = validate_guards
         self.store, self.checker = store, checker
         path = store.workspace.private / ".lock"
         busy = f"{path}: another hardwon is still writing; try again"

@@ -2,7 +2,7 @@
 
 from hardwon import Record
 from hardwon.plugin import Item
-from hardwon_plugins.renderers.wording import detail, labels, provenance
+from hardwon_plugins.renderers.wording import describe_guard, detail, labels, provenance
 
 
 def more_notice(hidden: int) -> str:
@@ -22,6 +22,8 @@ def full(record: Record, *, trail: bool = False) -> Item:
         ("run", record.command),
         *((name, ", ".join(getattr(record, name))) for name in ("files", "areas", "routes")),
         *((name, ", ".join(getattr(record, name))) for name in ("anchors", "tags", "supersedes")),
+        *(("guard", describe_guard(guard)) for guard in record.guards),
+        ("guards", "" if record.guards_approved else "off until the record is approved again"),
         ("expires", record.expires),
         ("withheld", record.withheld),
         ("from", provenance(record)),

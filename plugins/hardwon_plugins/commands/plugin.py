@@ -6,6 +6,7 @@ from hardwon.plugin import hookimpl
 _SECTIONS = {
     "Every day": {
         "recall": "recall",
+        "check": "guards",
         "remember": "records",
         "learn": "learning",
         "review": "review",
@@ -17,6 +18,7 @@ _SECTIONS = {
     "Review and upkeep": {
         **dict.fromkeys(("approve", "reject", "supersede", "expire", "revoke"), "steps"),
         **dict.fromkeys(("promote", "quarantine"), "steps"),
+        **dict.fromkeys(("guard", "prove"), "guards"),
         "conflicts": "conflicts",
         "verify": "verify",
         "replay": "replay",

@@ -5,9 +5,10 @@ from typing import Any, get_args, get_type_hints
 
 import click
 
-from hardwon import Review
+from hardwon import Review, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import SEVERITIES, Report, count, decode
+from hardwon_plugins.commands.guard_options import guard_options, pop_guards, with_keys
 from hardwon_plugins.commands.items import brief, full
 
 TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
@@ -47,17 +48,21 @@ def text_argument(words: tuple[str, ...]) -> str:
 @click.option("--branch", metavar="NAME", help="Its branch. The current one by default.")
 @click.option("--run", metavar="ID", help="The run or experiment that it came from.")
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
+@guard_options
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
     """Save a lesson. It is active at once.
 
     With - as the TEXT, the text is read from stdin.
     """
     text = text_argument(words)
+    guards = with_keys(*pop_guards(fields))
+    if doc and guards:
+        raise UsageError("a line in an instruction file cannot have a guard; leave out --doc")
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Remembered in {path}"))
         return
-    record = shell.memory.remember(text, **fields)
+    record = shell.memory.remember(text, guards=guards, **fields)
     summary = f"Remembered as {record.id}, in {record.location}"
     shell.emit(Report("remember", {"record": record.to_json()}, summary))
 

@@ -1,5 +1,8 @@
 """Wording that the output formats share."""
 
+import json
+from collections.abc import Mapping
+
 from hardwon import Hit, Recall, Record, UsageError
 from hardwon.plugin import Report, count
 
@@ -95,3 +98,14 @@ def only_recall(result: Recall | Report, format: str) -> Recall:
     if not isinstance(result, Recall):
         raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
     return result
+
+
+def describe_guard(guard: Mapping[str, object]) -> str:
+    """Return every key of a guard on one line. Line breaks and hidden characters are escaped."""
+
+    def text(value: object) -> str:
+        if isinstance(value, list):
+            return ", ".join(map(text, value))
+        return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
+
+    return "; ".join(f"{key}: {text(value)}" for key, value in guard.items())

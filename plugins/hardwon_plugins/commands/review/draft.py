@@ -10,7 +10,7 @@ from hardwon.plugin import decode, parse_record, split_front_matter
 
 _LABEL = "your edit"  # Stands for the file name in error messages.
 _BASIC = ("type", "title", "severity", "files", "areas", "checks")  # Shown even when empty.
-_EDITABLE = (*_BASIC, "routes", "anchors", "tags", "command", "expires", "supersedes")
+_EDITABLE = (*_BASIC, "routes", "anchors", "tags", "command", "expires", "supersedes", "guards")
 
 
 def to_draft(record: Record) -> str:

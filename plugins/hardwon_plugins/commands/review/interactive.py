@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from hardwon import InputError, LifecycleError, NotFoundError, Record, UsageError
+from hardwon import HardwonError, InputError, LifecycleError, NotFoundError, Record, UsageError
 from hardwon.cli import Shell
 from hardwon.plugin import Item, Report, printable, shorten
+from hardwon_plugins.commands.guards import proof_items
 from hardwon_plugins.commands.items import full
 from hardwon_plugins.commands.review.draft import changed_fields, run_editor, to_draft
 from hardwon_plugins.commands.review.queue import REASON_TEXT, QueueItem, stale_verdicts
@@ -98,15 +99,22 @@ class InteractiveReview:
         elif item.reason in _ACTIVE_REASONS:
             record = self._confirm(item)
         else:
-            record = memory.approve(record.id, actor=self._actor, digest=record.digest)
+            record = self._approve(record)
         self.decided.append(record)
         self._print(f"{record.status.capitalize()}.")
+
+    def _approve(self, record: Record) -> Record:
+        """Approve a record, unless its text or its guards changed after they were shown."""
+        guards = record.guards_digest or ""
+        return self._memory.approve(
+            record.id, actor=self._actor, digest=record.digest, guards_digest=guards
+        )
 
     def _confirm(self, item: QueueItem) -> Record:
         """Confirm that an active lesson is still true, unless it changed after it was shown."""
         memory, record = self._memory, item.record
         if record.edited:
-            record = memory.approve(record.id, actor=self._actor, digest=record.digest)
+            record = self._approve(record)
         elif memory.get(record.id).digest != record.digest:
             raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
         if item.verdict or item.reason == "due":
@@ -120,6 +128,8 @@ class InteractiveReview:
         lines = [*whole.lines, *(f"why:     {reason}" for reason in why)]
         lines += [f"seen in: {each}" for each in record.origin.evidence[:_MAX_SHOWN]]
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
+        if record.guards and item.reason not in _ACTIVE_REASONS:
+            items += self._proof_of(record)
         if item.verdict:
             items.append(Item("Its code", lines=findings(item.verdict)))
         offered = [f"{n}  {path}" for n, path in enumerate(paths, 1) if path not in record.files]
@@ -130,6 +140,12 @@ class InteractiveReview:
             items.append(Item("More paths to add", lines=offered))
         click.echo()
         self._shell.emit(Report("review", {}, f"── {heading}", items))
+
+    def _proof_of(self, record: Record) -> list[Item]:
+        try:
+            return proof_items(self._memory.prove(record.id))
+        except HardwonError as error:
+            return [Item(f"Its guards could not be tried: {error}")]
 
     def _conflicts_of(self, record: Record) -> Iterator[Item]:
         gone = {record.id} | {each.id for each in self.decided if each.status != "approved"}
@@ -148,6 +164,8 @@ class InteractiveReview:
             "s": "[s]kip",
             "q": "[q]uit",
         }
+        if item.reason == "guards":
+            del choices["r"]  # The lesson itself is still approved. Its guards are removed with e.
         if active and item.verdict and item.verdict.freshness == "gone":
             del choices["a"]  # Its anchor or file pattern must be edited first.
         keys = [*choices, *map(str, range(1, paths + 1))]

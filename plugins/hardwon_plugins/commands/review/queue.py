@@ -8,11 +8,12 @@ from hardwon import Memory, Record
 from hardwon.plugin import severity_rank
 from hardwon.results import Verdict
 
-Reason = Literal["edited", "proposed", "agent-written", "due", "stale"]
+Reason = Literal["edited", "guards", "proposed", "agent-written", "due", "stale"]
 
 # In the order in which they are reviewed. An edited lesson is withheld, so it comes first.
 REASON_TEXT: dict[Reason, str] = {
     "edited": "edited after approval, and withheld until it is approved again",
+    "guards": "its guards changed after approval, and are off until it is approved again",
     "proposed": "proposed",
     "agent-written": "an agent's private note; approving shares it with the team",
     "due": "past its review date; is it still true?",
@@ -59,6 +60,8 @@ def _reason(record: Record, active: Collection[str], stale: Collection[str]) -> 
         return None
     if record.id not in active:
         return "edited" if record.edited else None
+    if not record.guards_approved:
+        return "guards"
     if record.type == "failure":  # A failure card needs no review: it retires automatically.
         return None
     if record.agent_written and record.tier == "private":

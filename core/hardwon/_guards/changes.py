@@ -1,0 +1,179 @@
+"""Reading a change from git. Whole files are compared, so no attribute can hide a line."""
+
+import io
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from hardwon._base.errors import InputError
+from hardwon._base.text import decode
+from hardwon._model.change import Change, FileChange
+from hardwon._system.files import MEGABYTE, read_bytes
+from hardwon._system.workspace import Workspace
+
+MAX_FILE = 4 * MEGABYTE
+_READ_AHEAD = 64
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff", "--find-renames", "--ignore-submodules=all")
+_TOO_LARGE = f"it is larger than {MAX_FILE // MEGABYTE} MB; add it to the guard's `exclude`"
+_ON_DISK = "on disk"
+
+
+class _Entry(NamedTuple):
+    """A changed file. A blob is a hash, `_ON_DISK`, or empty where there is no regular file."""
+
+    path: str
+    old_path: str = ""
+    old_blob: str = ""
+    new_blob: str = _ON_DISK
+    deleted: bool = False
+
+
+def pending_change(
+    workspace: Workspace, start: str | None, base: str | None = None, *, staged: bool = False
+) -> Change:
+    """Return what differs from `start`: in git's index if `staged`, or else in the working tree."""
+    tree = start or workspace.git("hash-object", "-t", "tree", "--stdin").strip()
+    raw = workspace.git("diff", *_RAW, "--no-relative", *["--cached"] * staged, tree, "--")
+    entries = list(_parse(iter(raw.split("\0")), on_disk=not staged))
+    if not staged:
+        untracked = workspace.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        entries += [_Entry(path) for path in untracked if path and not path.endswith("/")]
+    return _change(workspace, entries, start, base)
+
+
+def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -> Change:
+    """Return what a commit changed from its first parent or, with `reverse`, the opposite."""
+    options = ("-r", "--root", "--no-commit-id", "--diff-merges=first-parent", *["-R"] * reverse)
+    raw = workspace.git("diff-tree", *_RAW, *options, commit, "--")
+    return _change(workspace, list(_parse(iter(raw.split("\0")), on_disk=False)), commit)
+
+
+def planned_change(
+    workspace: Workspace,
+    edits: Iterable[tuple[str | None, str | None, Callable[[str], str] | None]],
+) -> Change:
+    """Return what a tool is about to do. Each edit is an old path, a new one, and a function."""
+
+    def read(path: str, apply: Callable[[str], str] | None) -> tuple[str, str]:
+        try:
+            before = text_on_disk(workspace, path)
+        except InputError as error:
+            change.skipped.append(f"not checked: {error}")
+            return "", ""
+        return before, apply(before).replace("\r\n", "\n") if apply else ""
+
+    def is_committed(path: str) -> bool:
+        asked = ("ls-tree", "--name-only", "HEAD", "--", path)
+        return workspace.git_dir is None or bool(workspace.git(*asked, check=False))
+
+    files = []
+    for old, new, apply in edits:
+        if old:
+            exists = os.path.lexists(workspace.root / old)
+            deleted = apply is None or new is None
+            files.append(FileChange(new or old, old * exists, partial(read, old, apply), deleted))
+    change = Change(files, is_committed=is_committed)
+    return change
+
+
+def present_code(workspace: Workspace) -> Change:
+    """Return a change that adds every file as it is today."""
+    return _change(workspace, [_Entry(path) for path in workspace.files()], None)
+
+
+def _parse(fields: Iterator[str], *, on_disk: bool) -> Iterator[_Entry]:
+    for header in filter(None, fields):
+        old_mode, new_mode, old_blob, new_blob, status = header.lstrip(":").split()
+        old_path = path = next(fields)
+        if status[0] in "RC":
+            path = next(fields)
+        yield _Entry(
+            path,
+            "" if status[0] in "AC" else old_path,
+            old_blob if old_mode.startswith("100") and status[0] != "C" else "",
+            (_ON_DISK if on_disk else new_blob) if new_mode.startswith("100") else "",
+            deleted=status == "D",
+        )
+
+
+def _change(
+    workspace: Workspace, entries: list[_Entry], start: str | None, base: str | None = None
+) -> Change:
+    blobs: dict[str, bytes | str] = {}
+
+    def text(blob: str, number: int) -> str:
+        path = entries[number].path
+        if blob == _ON_DISK:
+            return text_on_disk(workspace, path)
+        if blob and blob not in blobs:
+            ahead = entries[number : number + _READ_AHEAD]
+            blobs.clear()
+            blobs.update(
+                _read_blobs(workspace, (b for e in ahead for b in (e.old_blob, e.new_blob)))
+            )
+        if isinstance(data := blobs.get(blob, b""), str):
+            raise InputError(f"{path}: {data}")
+        return _text_or_nothing(data)
+
+    def read(number: int) -> tuple[str, str]:
+        try:
+            return text(entries[number].old_blob, number), text(entries[number].new_blob, number)
+        except InputError as error:
+            change.skipped.append(f"not checked: {error}")
+            return "", ""
+
+    files = [
+        FileChange(each.path, each.old_path, partial(read, number), each.deleted)
+        for number, each in enumerate(entries)
+    ]
+    change = Change(files, start, base)
+    return change
+
+
+def text_on_disk(workspace: Workspace, path: str) -> str:
+    """Return a file's text, or nothing for a binary file, a link or a missing one."""
+    file = workspace.root / path
+    try:
+        status = os.lstat(file)
+        if not (stat.S_ISREG(status.st_mode) and workspace.contains(file)):
+            return ""
+        if status.st_size > MAX_FILE:
+            with file.open("rb") as stream:
+                if b"\0" in stream.read(8000):
+                    return ""
+            raise InputError(f"{path}: {_TOO_LARGE}")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check its permissions") from error
+    return _text_or_nothing(read_bytes(file, name=path, limit=MAX_FILE))
+
+
+def _text_or_nothing(data: bytes) -> str:
+    try:
+        return decode(data, "")
+    except InputError:
+        return ""
+
+
+def _read_blobs(workspace: Workspace, hashes: Iterable[str]) -> dict[str, bytes | str]:
+    """Return each blob's content, or the reason why it was not read."""
+
+    def ask(option: str, wanted: Sequence[str]) -> io.BytesIO:
+        stdin = "".join(f"{each}\n" for each in wanted).encode()
+        return io.BytesIO(workspace.git_bytes("cat-file", option, stdin=stdin, check=False))
+
+    missing = "git does not have its content here; fetch it"
+    found: dict[str, bytes | str] = {h: missing for h in hashes if h and h != _ON_DISK}
+    sizes = {
+        row[0].decode(): int(row[2])
+        for row in map(bytes.split, ask("--batch-check", [*found]))
+        if row[2:]
+    }
+    found |= {blob: _TOO_LARGE for blob, size in sizes.items() if size > MAX_FILE}
+    output = ask("--batch", [blob for blob, size in sizes.items() if size <= MAX_FILE])
+    while len(header := output.readline().split()) == 3:
+        found[header[0].decode()] = output.read(int(header[2]) + 1)[:-1]
+    return found

@@ -1,0 +1,63 @@
+"""`check`: the guards in force, and the detectors, on a change or a command line."""
+
+import os
+from collections.abc import Sequence
+
+from hardwon._base.errors import UsageError
+from hardwon._base.text import shorten
+from hardwon._base.value import replace
+from hardwon._guards import tally
+from hardwon._guards.changes import pending_change
+from hardwon._guards.engine import Detector, Run, settle
+from hardwon._guards.in_force import GuardsInForce
+from hardwon._guards.waivers import Waivers
+from hardwon._model.guards import Checked, Command, Violation
+from hardwon._recall.recaller import Recaller
+from hardwon._system.diff import start_commit
+
+
+def check(
+    recaller: Recaller,
+    detectors: Sequence[Detector],
+    *,
+    base: str | None,
+    staged: bool,
+    command: str | None,
+) -> Checked:
+    if command is not None and staged:
+        raise UsageError("a command is checked alone; leave out --staged")
+    workspace, warnings = recaller.store.workspace, list[str]()
+    start = start_commit(workspace, base) if base or command is None else None
+    in_force = GuardsInForce(recaller, warnings.append, base and workspace.commit(base))
+    run = Run(in_force.guards, in_force.kinds)
+    if command is not None:
+        found = run.on_command(Command(command, workspace.display(workspace.cwd)))
+        waivers = Waivers(command=command)
+    else:
+        change = pending_change(workspace, start, base, staged=staged)
+        found = run.on_change(change)
+        found += [each for detect in detectors for each in detect(change, warnings.append)]
+        if base:
+            log = ("log", "--format=%B", "--no-show-signature", f"{start}..HEAD", "--")
+            waivers = Waivers(change, messages=workspace.git(*log))
+        else:
+            waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""))
+    checked = settle(found, waivers)
+    tally.note(workspace.cache, [*checked.findings, *checked.waived])
+    skipped = tuple(dict.fromkeys([*in_force.broken, *run.skipped]))
+    return replace(
+        checked,
+        findings=tuple(map(redacted, checked.findings)),
+        waived=tuple(map(redacted, checked.waived)),
+        skipped=skipped,
+        warnings=tuple(dict.fromkeys([*warnings, *skipped])),
+        guards=len(in_force.guards),
+    )
+
+
+def redacted(violation: Violation) -> Violation:
+    """Return a violation without the secrets in the code or the waiver that it quotes."""
+    from hardwon._model.redact import redact
+
+    code = shorten(redact(shorten(violation.code.strip(), 10_000))[0], 200)
+    return violation._replace(code=code, waiver=violation.waiver and redact(violation.waiver)[0])

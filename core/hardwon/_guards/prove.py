@@ -1,0 +1,154 @@
+"""Trying a lesson's guards on their examples, on the fix, on past commits and on today's code."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from hardwon._base.errors import GitError, HardwonError, InputError, UsageError
+from hardwon._base.text import shorten
+from hardwon._base.value import Value
+from hardwon._guards.changes import commit_change, present_code
+from hardwon._guards.check import redacted
+from hardwon._guards.engine import Run, settle
+from hardwon._guards.in_force import guards_of
+from hardwon._guards.waivers import Waivers
+from hardwon._model.change import Change
+from hardwon._model.guards import Guard, Violation
+from hardwon._model.record import Record
+from hardwon._model.redact import redact
+from hardwon._plugins.guard_kinds import GuardKinds
+from hardwon._store.store import Store
+
+
+class FlaggedCommit(NamedTuple):
+    """A past commit that the guards would have flagged, with what they find in it."""
+
+    commit: str
+    subject: str
+    findings: Sequence[Violation]
+
+
+class Proof(Value, kw_only=True):
+    """What a lesson's guards would do.
+
+    Attributes:
+        examples: How many `bad` and `good` examples were tried.
+        problems: Each example that a guard gets wrong, and each guard that cannot run.
+        judges_changes: Whether any guard judges changes. If not, nothing below was tried.
+        fix: The commit that fixed the bug, if one is known and a guard judges changes.
+        fires_on_bug: Whether taking the fix back is flagged.
+        silent_on_fix: Whether the fix itself passes.
+        commits: How many past commits were replayed.
+        flagged: Those that would have been flagged, newest first.
+        present: The lines of today's code that would be flagged if they were new.
+    """
+
+    record: Record
+    examples: int = 0
+    problems: Sequence[str] = ()
+    judges_changes: bool = False
+    fix: str | None = None
+    fires_on_bug: bool | None = None
+    silent_on_fix: bool | None = None
+    commits: int = 0
+    flagged: Sequence[FlaggedCommit] = ()
+    present: Sequence[Violation] = ()
+    warnings: Sequence[str] = ()
+
+    @property
+    def holds(self) -> bool:
+        """Whether the guards are wired rightly. This does not say that they are worth having."""
+        return not self.problems and False not in (self.fires_on_bug, self.silent_on_fix)
+
+    def to_json(self) -> dict[str, Any]:
+        def places(found: Sequence[Violation]) -> list[dict[str, Any]]:
+            return [{k: getattr(v, k) for k in ("kind", "path", "line", "code")} for v in found]
+
+        values = {key: value for key, value in vars(self).items() if key != "record"}
+        values["flagged"] = [c._asdict() | {"findings": places(c.findings)} for c in self.flagged]
+        values |= {"present": places(self.present), "problems": list(self.problems)}
+        return {"record_id": self.record.id, "holds": self.holds, **values}
+
+
+def validate_guards(store: Store, record: Record) -> None:
+    """Raise InputError if a guard cannot run, or contradicts one of its examples."""
+    kinds = store.registry.guard_kinds()
+    for number, written in enumerate(record.guards, 1):
+        try:
+            kinds.parse(written)
+        except HardwonError as error:
+            raise InputError(f"guard {number}: {error}") from None
+    if problems := example_problems(store, record):
+        raise InputError(problems[0])
+
+
+def example_problems(store: Store, record: Record) -> list[str]:
+    """Return a message for each guard that cannot run, and each example that it gets wrong."""
+    problems: list[str] = []
+    kinds = store.registry.guard_kinds()
+    for guard in guards_of(record, kinds, store.registry.config.areas, problems.append):
+        for key, expected in (("bad", True), ("good", False)):
+            for example in guard.options.get(key, ()):
+                if problem := _try_example(store, kinds, guard, example, expected):
+                    problems.append(f'the {key} example "{shorten(example, 60)}" {problem}')
+    return problems
+
+
+def _try_example(store: Store, kinds: GuardKinds, guard: Guard, example: str, fires: bool) -> str:
+    try:
+        found = kinds.call(guard.kind, lambda k: k.try_example(guard, example, store.workspace))
+    except HardwonError as error:
+        return f"cannot be tried: {error}"
+    if found == fires:
+        return ""
+    if found:
+        return f"is flagged by its `{guard.kind}` guard; narrow the guard, or add `unless`"
+    hint = getattr(kinds.get(guard.kind), "miss_hint", "")
+    return f"is not flagged by its `{guard.kind}` guard; correct one of them{hint and f'. {hint}'}"
+
+
+def prove(store: Store, record: Record, *, fix: str | None, commits: int) -> Proof:
+    if not record.guards:
+        raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
+    workspace, kinds, warnings = store.workspace, store.registry.guard_kinds(), list[str]()
+    guards = guards_of(record, kinds, store.registry.config.areas, lambda _reported_below: None)
+    examples = sum(len(guard.options.get(key, ())) for guard in guards for key in ("bad", "good"))
+    results: dict[str, Any] = {"examples": examples, "problems": example_problems(store, record)}
+    guards = [guard for guard in guards if hasattr(kinds.get(guard.kind), "check_change")]
+    if not guards:
+        return Proof(record=record, **results)
+    for guard in guards:
+        guard.seconds_left *= 10  # One allowance must last for all of the commits.
+
+    def flag(change: Change, *, whole: bool = True) -> list[Violation]:
+        run = Run(guards, kinds)
+        found = settle(run.on_change(change, whole=whole), Waivers(change)).findings
+        warnings.extend(run.skipped)
+        return [redacted(each) for each in found]
+
+    if fix := workspace.commit(fix) if fix else _fix_of(store, record):
+        results |= {"fix": fix, "silent_on_fix": not flag(commit_change(workspace, fix))}
+        results["fires_on_bug"] = bool(flag(commit_change(workspace, fix, reverse=True)))
+    past, flagged = _past_commits(store, commits), []
+    for done, (commit, subject) in enumerate(past, 1):
+        if found := flag(commit_change(workspace, commit)):
+            flagged.append(FlaggedCommit(commit, redact(subject)[0], found))
+        store.progress("Replaying", done, len(past))
+    results |= {"judges_changes": True, "commits": len(past), "flagged": flagged}
+    present = flag(present_code(workspace), whole=False)
+    return Proof(record=record, present=present, warnings=[*dict.fromkeys(warnings)], **results)
+
+
+def _fix_of(store: Store, record: Record) -> str | None:
+    """Return the commit that a lesson was learned from, if this clone has it."""
+    try:
+        from_commit = (record.origin.source or "").startswith("commit ") and record.origin.revision
+        return store.workspace.commit(from_commit) if from_commit else None
+    except GitError:
+        return None
+
+
+def _past_commits(store: Store, number: int) -> list[tuple[str, str]]:
+    """Return the newest commits and their subjects. One with no parent is no ordinary change."""
+    asked = ("log", f"-{number}", "--no-merges", "--no-show-signature", "--format=%H%x00%P%x00%s")
+    rows = (row.split("\0") for row in store.workspace.git(*asked, check=False).split("\n"))
+    return [(row[0], row[2]) for row in rows if len(row) == 3 and row[1]]

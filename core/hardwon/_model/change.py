@@ -1,0 +1,132 @@
+"""A change as guards and detectors see it: each file's whole texts, and the lines that differ."""
+
+import bisect
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+# Comparing a stretch of lines again, between the lines that were matched, is done this often.
+_MAX_PASSES = 8
+
+
+class Line(NamedTuple):
+    """A line's number, counted from 1, and its text."""
+
+    number: int
+    text: str
+
+
+class Hunk(NamedTuple):
+    """Some lines of the old text, and the lines that replaced them."""
+
+    removed: list[Line]
+    added: list[Line]
+
+
+class FileChange:
+    """One changed file. Its texts are read on first use, and are empty for a binary file.
+
+    Attributes:
+        path: The file's name, from the root. For a deleted file, the name that it had.
+        old_path: Its name before the change. Empty for a new file.
+        deleted: Whether the change deletes it.
+    """
+
+    def __init__(
+        self, path: str, old_path: str, read: Callable[[], tuple[str, str]], deleted: bool = False
+    ) -> None:
+        self.path, self.old_path, self.deleted = path, old_path, deleted
+        self._read = read
+
+    @cached_property
+    def _texts(self) -> tuple[str, str]:
+        return self._read()
+
+    @property
+    def before(self) -> str:
+        return self._texts[0]
+
+    @property
+    def after(self) -> str:
+        return self._texts[1]
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        old, new = (text.removesuffix("\n").split("\n") if text else [] for text in self._texts)
+        return [
+            Hunk([Line(n + 1, old[n]) for n in a], [Line(n + 1, new[n]) for n in b])
+            for a, b in _differences(old, new, range(len(old)), range(len(new)), _MAX_PASSES)
+        ]
+
+    @cached_property
+    def added(self) -> list[Line]:
+        return [line for hunk in self.hunks for line in hunk.added]
+
+    @cached_property
+    def removed(self) -> list[Line]:
+        return [line for hunk in self.hunks for line in hunk.removed]
+
+
+class Change:
+    """The files that differ from a commit, apart from hardwon's own.
+
+    Attributes:
+        start: The commit that the change is measured from. None before the first commit.
+        base: The revision that the user compares with, if any.
+        skipped: A message for each file that was asked for and could not be read.
+        is_committed: Says whether a path exists in `start`.
+    """
+
+    def __init__(
+        self,
+        files: Sequence[FileChange],
+        start: str | None = None,
+        base: str | None = None,
+        *,
+        is_committed: Callable[[str], bool] = lambda _path: True,
+    ) -> None:
+        self.files = [file for file in files if not _is_ours(file)]
+        self.start, self.base, self.is_committed = start, base, is_committed
+        self.skipped: list[str] = []
+
+
+def _is_ours(file: FileChange) -> bool:
+    return all(path.startswith(".hardwon/") for path in (file.path, file.old_path or file.path))
+
+
+def _differences(
+    old: list[str], new: list[str], a: range, b: range, passes: int
+) -> Iterator[tuple[range, range]]:
+    """Yield the stretches that differ, by patience diff. `difflib` can take cubic time."""
+    while a and b and old[a[0]] == new[b[0]]:
+        a, b = a[1:], b[1:]
+    while a and b and old[a[-1]] == new[b[-1]]:
+        a, b = a[:-1], b[:-1]
+    pairs = _unique_pairs(old, new, a, b) if a and b and passes else []
+    if not pairs:
+        if a or b:
+            yield a, b
+        return
+    i, j = a.start, b.start
+    for next_i, next_j in [*pairs, (a.stop, b.stop)]:
+        if (next_i, next_j) != (i, j):
+            yield from _differences(old, new, range(i, next_i), range(j, next_j), passes - 1)
+        i, j = next_i + 1, next_j + 1
+
+
+def _unique_pairs(old: list[str], new: list[str], a: range, b: range) -> list[tuple[int, int]]:
+    """Return the longest ordered run of lines that occur exactly once on each side."""
+    in_old, in_new = Counter(old[a.start : a.stop]), Counter(new[b.start : b.stop])
+    where = {old[i]: i for i in a if in_old[old[i]] == 1 == in_new[old[i]]}
+    tops: list[tuple[int, int]] = []
+    previous: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in ((where[new[j]], j) for j in b if new[j] in where):
+        pile = bisect.bisect(tops, pair)
+        previous[pair] = tops[pile - 1] if pile else None
+        tops[pile : pile + 1] = [pair]
+    run, last = [], tops[-1] if tops else None
+    while last:
+        run.append(last)
+        last = previous[last]
+    return run[::-1]

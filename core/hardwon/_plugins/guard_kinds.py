@@ -1,0 +1,118 @@
+"""Finding the kinds of guard that plugins offer, and validating a guard against its kind."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from hardwon._base.errors import HardwonError, InputError, Warn
+from hardwon._base.text import as_text, shorten, split_list
+from hardwon._model.guards import COMMON_KEYS, UNKNOWN_GUARD_KIND, Guard, compile_pattern
+from hardwon._model.matching import normalize_pattern
+from hardwon._plugins.discovery import Plugins, import_object
+from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, default_timeout
+
+if TYPE_CHECKING:
+    from hardwon._model.record import Record
+
+T = TypeVar("T")
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+class GuardKinds:
+    """The built-in kinds, and those of the plugins named. Each is imported on first use."""
+
+    def __init__(
+        self, plugins: Plugins, configured: Sequence[str], warn: Warn, timeout: float | None = None
+    ) -> None:
+        self.configured = list(configured)
+        self._plugins, self._warn, self._timeout = plugins, warn, timeout
+
+    @cached_property
+    def _built_in(self) -> dict[str, str]:
+        return self._plugins.built_in_paths("guards")
+
+    @cached_property
+    def _third_party(self) -> dict[str, Any]:
+        timeout = self._timeout or DEFAULT_TIMEOUT
+        found = self._plugins.collect("guards", self.configured, self._warn, timeout)
+        return {kind.name: kind for kind in found if kind.name not in self._built_in}
+
+    def get(self, name: str) -> Any:
+        """Return the kind with this name, or None."""
+        if name in self._built_in:
+            return import_object(self._built_in[name])
+        return self._third_party.get(name)
+
+    def call(self, name: str, use: Callable[[Any], T]) -> T:
+        """Return `use(kind)`. A third party's kind runs under a deadline."""
+        if (kind := self.get(name)) is None:
+            raise InputError(
+                f"it {UNKNOWN_GUARD_KIND}; install its plugin, and name that in the config"
+            )
+        timeout = self._timeout or default_timeout(kind) or DEFAULT_TIMEOUT
+        deadline = None if name in self._built_in else timeout
+        return call_safely(f'guard kind "{name}"', lambda: use(kind), timeout=deadline)
+
+    def parse(self, written: Mapping[str, Any]) -> Guard:
+        """Validate a guard as a record holds it. Raise InputError if it cannot run."""
+        names = [key for key in written if key not in COMMON_KEYS and self.get(key)]
+        names = [n for n in names if not any(n in self.get(o).keys for o in names if o != n)]
+        if len(names) > 1:
+            raise InputError(f"it has both `{names[0]}` and `{names[1]}`; make it two guards")
+        if not names:
+            known = ", ".join([*self._built_in, *self._third_party])
+            keys = shorten(", ".join(written), 60)
+            raise InputError(f"with the keys {keys}, it {UNKNOWN_GUARD_KIND}; use one of {known}")
+        types = {**COMMON_KEYS, **self.get(names[0]).keys}
+        if unknown := [key for key in written if key not in types]:
+            raise InputError(
+                f"`{names[0]}` takes no key `{shorten(unknown[0], 40)}`; use {', '.join(types)}"
+            )
+        options = {key: _convert(key, value, types[key]) for key, value in written.items()}
+        _validate_common_keys(options)
+        guard = Guard(names[0], options)
+        self.call(guard.kind, lambda kind: kind.validate(guard))
+        return guard
+
+    def parse_all(self, record: "Record", on_broken: Warn) -> list[Guard]:
+        """Return those of a record's guards that can run, and report the others."""
+        guards = []
+        for number, written in enumerate(record.guards, 1):
+            try:
+                guards.append(self.parse(written))
+            except HardwonError as error:
+                on_broken(f"{record.location or record.id}: guard {number} cannot run: {error}")
+        return guards
+
+
+def _convert(key: str, value: object, wanted: type) -> object:
+    if wanted is bool and (word := as_text(value).strip().lower()) in _BOOLEANS:
+        return _BOOLEANS[word]
+    items = list(value) if wanted is list and isinstance(value, list | tuple) else [value]
+    scalars = all(isinstance(item, str | int | float) and item != "" for item in items)
+    if wanted in (str, list) and scalars:
+        return [as_text(item) for item in items] if wanted is list else as_text(value)
+    if wanted in (str, list, bool) or not isinstance(value, wanted):
+        expected = {str: "text, in quotes", list: "text or a list of texts", bool: "true or false"}
+        raise InputError(f"`{key}` has a wrong value; give {expected.get(wanted, wanted.__name__)}")
+    return value
+
+
+def _validate_common_keys(options: dict[str, Any]) -> None:
+    if "action" in options:
+        options["action"] = options["action"].strip().lower()
+        if options["action"] not in ("warn", "block"):
+            raise InputError(f'its action is "{shorten(options["action"], 20)}"; use warn or block')
+    if "unless" in options:
+        compile_pattern(options["unless"])
+    if "exclude" in options:
+        options["exclude"] = file_patterns(options["exclude"])
+
+
+def file_patterns(written: Sequence[str]) -> list[str]:
+    """Return file patterns in their stored spelling. Commas separate them, outside braces."""
+    try:
+        return [normalize_pattern(each) for item in written for each in split_list(item)]
+    except ValueError as error:
+        raise InputError(f"it {error}; shorten it") from None

@@ -1,0 +1,191 @@
+"""`forbid`: a regular expression that added code must not match."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hardwon import InputError
+from hardwon.plugin import Breach, Change, FileChange, Guard, Workspace, compile_pattern, shorten
+
+if TYPE_CHECKING:
+    from hardwon.plugin import SourceLines
+
+name = "forbid"
+keys: Mapping[str, type] = {"forbid": str, "strings": bool, "instead": str}
+miss_hint = "Comments and strings count only with `strings: true`"
+
+# A pattern with one of these can match a line alone, and yet not match it among other lines.
+_DEPENDS_ON_NEIGHBOURS = ("(?!", "(?<!", r"\A", r"\Z", r"\z")
+_MAX_FINDINGS_PER_FILE = 100
+
+
+def validate(guard: Guard) -> None:
+    if compile_pattern(guard.value).search("", timeout=1):
+        raise InputError("its pattern matches an empty line, so it would match all; narrow it")
+
+
+def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
+    """Yield each added line that brings in a match, and was not moved or reformatted."""
+    files = [_File(guard, file) for file in change.files if _in_scope(guard, file)]
+    if not any(file.suspects for file in files):
+        return
+    removed = _RemovedCode(files)
+    advice = f"; use {guard.options['instead']} instead" if "instead" in guard.options else ""
+    message = f"this line matches the forbidden pattern {shorten(guard.value, 120)}{advice}"
+    for file in files:
+        for number in file.new_matches(removed)[:_MAX_FINDINGS_PER_FILE]:
+            yield Breach(message, file.change.path, number, file.new.lines[number - 1])
+
+
+def try_example(guard: Guard, example: str, workspace: Workspace) -> bool:
+    """Try the example as a new file in the language that is most common in the guard's scope."""
+    paths = [path for path in workspace.files() if guard.covers(path)] or guard.patterns
+    suffixes = Counter(path.rpartition("/")[2].rpartition(".")[2] for path in paths)
+    path = f"example.{max(suffixes, key=suffixes.__getitem__, default='')}"
+    unscoped = Guard(name, {**guard.options, "exclude": ()})
+    return any(check_change(unscoped, Change([FileChange(path, "", lambda: ("", example))])))
+
+
+def _in_scope(guard: Guard, file: FileChange) -> bool:
+    return guard.covers(file.path) or (
+        file.old_path not in ("", file.path) and guard.covers(file.old_path)
+    )
+
+
+class _File:
+    """One changed file, as one guard sees it."""
+
+    def __init__(self, guard: Guard, change: FileChange) -> None:
+        self._guard = guard
+        if change.old_path not in ("", change.path):
+            # A file that is renamed into the scope is new there. One that leaves it is gone.
+            before = change.before if guard.covers(change.old_path) else ""
+            after = change.after if guard.covers(change.path) else ""
+            change = FileChange(change.path, change.old_path, lambda: (before, after))
+        self.change = change
+
+    @cached_property
+    def new(self) -> "SourceLines":
+        return _source(self.change.path, self.change.after)
+
+    @cached_property
+    def old(self) -> "SourceLines":
+        return _source(self.change.old_path, self.change.before)
+
+    @cached_property
+    def suspects(self) -> list[int]:
+        """The added lines that match, before the file is parsed. Most files have none."""
+        guard, added = self._guard, self.change.added
+        if not added:
+            return []
+        if _spans_lines(guard):
+            text, numbers = self.change.after, {line.number for line in added}
+            found = (
+                (text.count("\n", 0, a) + 1, text.count("\n", a, b - 1))
+                for a, b in guard.find(name, text)[:1000]
+            )
+            return [first for first, more in found if numbers & {*range(first, first + more + 1)}]
+        # A trailing comment hides the end of the code from `$`, so such lines are parsed first.
+        if guard.value.endswith("$") and not guard.options.get("strings"):
+            loose = Guard(name, {name: guard.value.removesuffix("$") or "."})
+            if not guard.value.endswith(r"\$"):
+                return [line.number for line in added if loose.find(name, line.text)]
+        at_once = not any(mark in guard.value for mark in _DEPENDS_ON_NEIGHBOURS)
+        if at_once and not guard.find(name, "\n".join([line.text for line in added])):
+            return []
+        return [line.number for line in added if guard.find(name, line.text)]
+
+    def code(self, source: "SourceLines", number: int) -> str:
+        if self._guard.options.get("strings"):
+            return source.lines[number - 1]
+        return source.without_comments(number)
+
+    def new_matches(self, removed: "_RemovedCode") -> list[int]:
+        """Return the added lines whose match is new."""
+        found, suspects = [], set(self.suspects)
+        for hunk in self.change.hunks if suspects else ():
+            lines = [n for n, _ in hunk.added if n in suspects and self._breaks(self.new, n)]
+            if lines:
+                # Editing a line that already matched does not bring a match in.
+                had = sum(self._breaks(self.old, number) for number, _ in hunk.removed)
+                fresh = [n for n in lines if not removed.take(self.code(self.new, n))]
+                found += fresh[max(had - (len(lines) - len(fresh)), 0) :]
+        return found
+
+    def _breaks(self, source: "SourceLines", number: int) -> bool:
+        guard, text = self._guard, self.code(source, number)
+        if _spans_lines(guard):
+            following = range(number + 1, min(number + 20, len(source.lines)) + 1)
+            text = "\n".join([text, *(self.code(source, n) for n in following)])
+        spans = [span for span in guard.find(name, text) if span[0] <= len(text.partition("\n")[0])]
+        if spans and not guard.options.get("strings"):
+            kinds = source.kinds(number)
+            spans = [(a, b) for a, b in spans if _holds_code(kinds[a:b], text[a:b])]
+        return bool(spans) and not self._is_excused(source, number)
+
+    def _is_excused(self, source: "SourceLines", number: int) -> bool:
+        """Try `unless` on the line, and on the first line of each block that holds it."""
+        if "unless" not in self._guard.options:
+            return False
+        indent = float("inf")
+        for line in filter(str.strip, reversed(source.lines[max(number - 2000, 0) : number])):
+            if (own := len(line) - len(line.lstrip())) < indent:
+                if self._guard.excuses(line):
+                    return True
+                indent = own
+        return False
+
+
+class _RemovedCode:
+    """The code that the change removes in the scope, without its layout, to recognise a move."""
+
+    def __init__(self, files: list[_File]) -> None:
+        self._files = [file for file in files if file.change.removed]
+        self._rough = {
+            file: _tokens(*(line.text for line in file.change.removed)) for file in self._files
+        }
+        self._exact: dict[_File, str] = {}
+
+    def take(self, line: str) -> bool:
+        """Return whether the line's code was removed somewhere. Each removal counts once."""
+        wanted = _tokens(line)
+        for file in (
+            file
+            for file in self._files
+            if wanted.split()[:1] and wanted.split()[0] in self._rough[file]
+        ):
+            if file not in self._exact:
+                self._exact[file] = _tokens(
+                    *(file.code(file.old, n) for n, _ in file.change.removed)
+                )
+            if wanted in self._exact[file]:
+                self._exact[file] = self._exact[file].replace(wanted, " \0 ", 1)
+                return True
+        return False
+
+
+def _source(path: str, text: str) -> "SourceLines":
+    from hardwon.plugin import SourceLines
+
+    return SourceLines(path, text)
+
+
+def _spans_lines(guard: Guard) -> bool:
+    return "(?s" in guard.value or r"\n" in re.sub(r"\\\\|\[\^[^]]*\]", "", guard.value)
+
+
+def _holds_code(kinds: str, text: str) -> bool:
+    """Return whether a match reaches outside a string. Indentation is not code."""
+    return (
+        any(kind == "c" and not char.isspace() for kind, char in zip(kinds, text, strict=False))
+        or "s" not in kinds
+    )
+
+
+def _tokens(*lines: str) -> str:
+    """Return code as words and signs between spaces, without what a formatter would change."""
+    return " " + "".join(
+        f"{token} " for line in lines for token in re.findall(r"""\w+|[^\s,;'"\\]""", line)
+    )
