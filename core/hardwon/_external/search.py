@@ -14,6 +14,7 @@ from hardwon._base.value import replace
 from hardwon._external.documents import LIST_FIELDS
 from hardwon._model.record import Origin, Record
 from hardwon._model.redact import redact
+from hardwon._model.redact_config import index_name
 from hardwon._model.results import Hit, Query
 from hardwon._plugins.configured import ConfiguredProvider
 from hardwon._plugins.handle import ProviderHandle, as_external, expect_record
@@ -120,7 +121,7 @@ class PendingSearch:
         # The indexer stops early enough to answer from what it has, and goes on the next time.
         seconds_left = self._since + (handle.timeout or DEFAULT_TIMEOUT) - time.monotonic()
         timeout = max(seconds_left, 0.1) / 2 if isinstance(handle, ConfiguredProvider) else None
-        name = f"external-{short_hash([handle.name, handle.settings], 16)}"
+        name = index_name(f"external-{short_hash([handle.name, handle.settings], 16)}")
         indexer = Indexer(self._cache, name, lambda _label, _done, _total: None, timeout)
         listed = _SanitizedListing(provider, handle)
         with contextlib.closing(indexer):

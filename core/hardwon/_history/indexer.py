@@ -15,6 +15,7 @@ from hardwon._base.text import count
 from hardwon._base.value import replace
 from hardwon._history.index import LAYOUT, CommitIndex, prepare
 from hardwon._model.record import Record
+from hardwon._model.redact_config import index_name
 from hardwon._plugins.protocols import History
 from hardwon._plugins.runner import call_safely
 from hardwon._store.store import Store
@@ -83,7 +84,7 @@ class CommitIndexer:
             raise ProviderError("the history provider is missing; install hardwon again")
         self._store, self._provider = store, providers[-1]
         self.progress = store.progress
-        name = f"commits-{self._provider.name}-{__version__}-{LAYOUT}"
+        name = index_name(f"commits-{self._provider.name}-{__version__}-{LAYOUT}")
         self._path = store.workspace.cache / f"{name}.sqlite"
         self._heartbeat = store.workspace.cache / "commits.indexing"
 

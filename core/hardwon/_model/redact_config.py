@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 
 from hardwon._base.errors import InputError
+from hardwon._base.hashes import short_hash
 
 _KIND = "configured pattern"
 _MAX_LENGTH = 1000
@@ -71,6 +72,12 @@ def _problem(pattern: str) -> str:
 def use_patterns(source: str, patterns: Sequence[str]) -> None:
     """Make `redact` apply the patterns of the config file `source`, in the current context."""
     _in_use.set((source, patterns))
+
+
+def index_name(name: str) -> str:
+    """Return `name`, made distinct for the patterns in use: an index holds redacted text."""
+    _, patterns = _in_use.get()
+    return f"{name}-{short_hash(list(patterns), 8)}" if patterns else name
 
 
 def find_configured(text: str, marker: str) -> Iterator[tuple[int, int, str]]:

@@ -12,6 +12,7 @@ from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, igno
 from hardwon._base.hashes import short_hash
 from hardwon._base.value import replace
 from hardwon._model.record import LOCAL, RULE_FILES, Record
+from hardwon._model.redact_config import index_name
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._plugins.registry import Registry
@@ -46,8 +47,8 @@ class Store:
         if not name:
             given = [provider.name for provider in self.registry.given]
             name = f"index-{short_hash(given, 8)}" if given else "index"
-        if patterns := self.registry.config.redact:  # An index holds text as it was redacted.
-            name = f"{name}-{short_hash(list(patterns), 8)}"
+        self.registry.apply_config()
+        name = index_name(name)
         with self._lock:
             if name not in self._indexers:
                 cache = self.workspace.cache
