@@ -16,6 +16,7 @@ _MAX_AHEAD = 2  # How many sections may rank above a lesson, or be sent for thei
 _BUDGET_PER_RULE_FILE = 2_500
 _BUDGET = 5_000
 _MAX_COMPARED = 300
+_FILE_IN_HEADING = r"`([\w./-]*\w\.[a-z]{1,5})`"
 _PASSAGE_START = r"\n(?=\n|[-*+] |\d+[.)] )"
 
 
@@ -46,7 +47,8 @@ class RuleSections:
             if not (omit and any([omit(record) for _, record in group]))  # noqa: C419
         )
         self.records = dict(self._without_lessons(dict(wanted)))
-        self._sections = [c for c in sections if c.entry.row in self.records]
+        sections = [c for c in sections if c.entry.row in self.records]
+        self._sections = sorted(sections, key=lambda c: not (c.terms or self._is_about_change(c)))
 
     def with_lessons(self) -> list[Candidate]:
         """Return lessons and sections in one order. Sections cannot crowd out the lessons."""
@@ -60,10 +62,15 @@ class RuleSections:
         Sections that were sent before count too, so reading more files does not bring more.
         """
         threshold = RelevanceThreshold(terms, self._index.size)
-        fitting = (c for c in self._sections if threshold.fit(c) >= threshold.minimum > 0)
+        fitting = (
+            c
+            for c in self._sections
+            if threshold.fit(c) >= threshold.minimum > 0 or self._is_about_change(c)
+        )
         chosen = list(fitting)[:_MAX_AHEAD]
         # A section of low severity only describes the code.
         rules = [c for c in self._sections if c.matches and not c.entry.severity]
+        rules = [c for c in rules if not self._files_in_heading(c)]
         spent = Counter[str]()
         for each in sorted(rules, key=lambda c: (-max(map(narrowness, c.matches)), c.entry.row)):
             record = self.records[each.entry.row]
@@ -71,6 +78,14 @@ class RuleSections:
                 spent[record.location] += len(record.title) + len(record.body)
                 chosen += [] if each in chosen else [each]
         return chosen
+
+    def _files_in_heading(self, section: Candidate) -> list[str]:
+        return re.findall(_FILE_IN_HEADING, self.records[section.entry.row].title.split(" › ")[-1])
+
+    def _is_about_change(self, section: Candidate) -> bool:
+        """Return whether the section's heading names one of the query's files."""
+        names = tuple(f"/{name}" for name in self._files_in_heading(section))
+        return any(f"/{match.subject}".endswith(names) for match in section.matches)
 
     def _without_lessons(self, sections: dict[int, Record]) -> Iterator[tuple[int, Record]]:
         """Yield each section without the passages that a matching lesson was learned from."""

@@ -204,6 +204,13 @@ def test_a_long_rule_file_does_not_flood_a_session(repo):
     assert len(text) < 5_000
 
 
+def test_a_section_whose_heading_names_a_file_is_sent_with_that_file(repo):
+    repo.write("web/AGENTS.md", f"# In `db.py`\n{OTHER}\n# In `views.py`\n{RULE}\n")
+    assert bodies(repo, files="web/views.py")[0] == RULE
+    text = after(repo, "codex", "Bash", "web/views.py")
+    assert (RULE in text, OTHER in text) == (True, False)
+
+
 def test_an_edit_is_sent_with_the_next_file_in_scope_and_not_before(repo):
     repo.write("web/AGENTS.md", RULE)
     assert RULE in after(repo, "codex", "Bash")
