@@ -1,5 +1,6 @@
 """The `doctor` command."""
 
+import contextlib
 import os
 import time
 from collections import Counter
@@ -9,7 +10,7 @@ from typing import Any
 import click
 
 import hardwon
-from hardwon import HardwonError, Memory
+from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.nested_stores import check_nested_stores
@@ -31,7 +32,8 @@ def doctor(shell: Shell) -> None:
     warnings: list[str] = []
     with hardwon.open(workspace.cwd, on_warning=warnings.append) as memory:
         findings, active = _check_memory(memory, warnings)
-    findings += check_nested_stores(workspace)
+    with contextlib.suppress(GitError):  # The findings above say why git does not work.
+        findings += check_nested_stores(workspace)
     findings += checkup.check_hosts(workspace, calls)
     findings += [checkup.time_hook(workspace), *checkup.check_log(calls, warnings)]
     usage = checkup.usage(calls, active)
