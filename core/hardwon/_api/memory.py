@@ -6,7 +6,7 @@ import builtins
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
@@ -17,7 +17,7 @@ from hardwon._base.text import split_list
 from hardwon._base.time import after
 from hardwon._base.value import replace
 from hardwon._model.record import TIERS, Record, Status
-from hardwon._model.results import Query, Recall
+from hardwon._model.results import Hit, Query, Recall
 from hardwon._plugins.protocols import History, MemoryProvider
 from hardwon._plugins.registry import Registry
 from hardwon._recall.recaller import Recaller
@@ -535,7 +535,9 @@ class Memory:
 
     def _detectors(self) -> builtins.list[Detector]:
         """Return what `check` and the end of an agent's turn look for, besides the guards."""
-        return []
+        from hardwon._history.undone import undone_fixes
+
+        return [partial(undone_fixes, self._store)] if self._registry.with_role(History) else []
 
     def prove(self, id: str, *, fix: str | None = None, commits: int = 300) -> Proof:
         """Try a lesson's guards on their examples, the last `commits` commits and today's code.
@@ -580,7 +582,25 @@ class Memory:
             budget=budget,
             instructions=instructions,
             loaded=loaded,
+            commits=self._commits_for_edits,
         )
+
+    def _commits_for_edits(self, session: str, paths: Sequence[str]) -> builtins.list[Hit]:
+        """Return the commits that strongly match the edits to `paths`, once each in a session."""
+        if self.workspace.git_dir is None or not self._registry.with_role(History):
+            return []
+        from hardwon._guards.markers import Markers
+        from hardwon._history.edits import strong_matches
+        from hardwon._history.undone import KIND
+
+        markers = Markers(self.workspace.cache, session)
+
+        def is_news(id: str, undone: bool) -> bool:
+            unsent = markers.first_time("commit", id)
+            # The end of the turn uses the same key, and so does not repeat an undone fix.
+            return markers.first_time("said", [id, KIND, False]) if undone else unsent
+
+        return strong_matches(self._store, paths, is_news)
 
     def tools(self) -> Tools:
         """Return tools for a model (JSON Schemas and a dispatcher), with an agent's permissions."""

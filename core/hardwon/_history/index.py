@@ -15,17 +15,19 @@ from hardwon._model.record import Record
 from hardwon._store.words import words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 1
+LAYOUT = 2
 SLOTS = 128  # For the files of one commit.
 
 # The first letter of a token says what was hashed.
 PATH = "p"
 ADDED = "a"
 REMOVED = "r"
+MOVED = "m"  # A line that a small fix both removed and added.
 FUNCTION = "f"
 NEW_NAME = "n"  # An identifier of the added lines that the removed lines lack.
 OLD_NAME = "o"  # An identifier of the removed lines.
 
+_MAX_MOVED = 40
 _TABLES = {
     "meta": "TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
     # `type` is null until the commit is read. A hidden commit is no longer reachable.
@@ -78,7 +80,7 @@ def prepare(commit: Record, patch: bytes | None) -> Prepared:
     paths = paths_of(commit)[:SLOTS]
     files = {file.path: file for file in parse_patch(patch or b"")}
     slots = [
-        " ".join([path_token(path), *(_tokens(files[path]) if path in files else ())])
+        " ".join([path_token(path), *(_tokens(files[path], commit) if path in files else ())])
         for path in paths
     ]
     message = [words(text) for text in (commit.title, commit.body, "\n".join(paths))]
@@ -87,9 +89,11 @@ def prepare(commit: Record, patch: bytes | None) -> Prepared:
     return Prepared(commit, summary, [" ".join(each) for each in message], slots, patch is None)
 
 
-def _tokens(file: FilePatch) -> Iterator[str]:
+def _tokens(file: FilePatch, commit: Record) -> Iterator[str]:
     added, removed = file.lines(b"+"), file.lines(b"-")
     new_lines, old_lines = significant(added), significant(removed)
+    if commit.type != "commit" and len(new_lines) <= _MAX_MOVED:
+        yield from [token(MOVED, line) for line in new_lines & old_lines]
     if new_lines == old_lines:
         return
     old_names = set(identifiers(removed))

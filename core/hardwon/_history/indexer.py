@@ -27,6 +27,7 @@ FOREGROUND_SECONDS = 2.5
 HOOK_SECONDS = 0.2
 
 _HOOK_MAX_NEW = 1000  # Even listing more commits than this is left to the background.
+_ALWAYS_READ = 300  # So that answers about a short history never depend on the machine's speed.
 _FIRST_BATCH = 16
 _FOREGROUND_BATCH = 128
 _BATCH = 512
@@ -250,6 +251,8 @@ class CommitIndexer:
         total, done, waits = index.count("unread"), 0, deadline == math.inf
         if not waits and self._is_running() and index.next_read(*newest.values()):
             return  # No new commit is unread, and the background process has the old ones.
+        if total <= _ALWAYS_READ and self._store.timeout is None and deadline > time.monotonic():
+            deadline = math.inf
         size, largest = _FIRST_BATCH, _BATCH if waits else _FOREGROUND_BATCH
         queue = _Queue(index, self, () if waits or total <= _BATCH else paths, deadline)
         while time.monotonic() < deadline and (keys := queue.take(size)):

@@ -1,22 +1,21 @@
 """Searching commits, and putting them in one list with the lessons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from hardwon._base.errors import HardwonError, Warn
 from hardwon._base.value import replace
 from hardwon._history.evidence import Evidence
 from hardwon._history.index import CommitIndex, Past
 from hardwon._history.indexer import CommitIndexer
+from hardwon._history.marking import unreviewed
 from hardwon._history.merge import merge_hits
 from hardwon._history.patch import parse_patch
 from hardwon._history.rank import rank
-from hardwon._model.record import Record, Review
+from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Recall
 from hardwon._plugins.signal import Proposal
 from hardwon._recall.vocabulary import is_generic
 from hardwon._store.store import Store
-
-UNREVIEWED = "unreviewed history"
 
 _MAX_SHOWN = 3
 _MAX_WORDS_SHOWN = 8
@@ -91,12 +90,6 @@ class Commits:
         """Return the lessons that can be learned from the commits."""
         commits = self.all()
         return self.ask(lambda history: history.lessons(commits))
-
-
-def unreviewed(commit: Record, why: Sequence[str], files: Sequence[str]) -> Hit:
-    """Return a commit as a hit, marked so that it cannot pass for a reviewed lesson."""
-    record = replace(commit, review=Review(status="proposed"), tier="history")
-    return Hit(record, (UNREVIEWED, *why), files=tuple(files))
 
 
 def _to_hit(commit: Record, row: int, evidence: Evidence) -> Hit:

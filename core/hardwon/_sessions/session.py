@@ -4,7 +4,7 @@ import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from hardwon._base.errors import UsageError
@@ -62,6 +62,7 @@ class Session:
         budget: int | None = None,
         instructions: bool = True,
         loaded: Collection[str] = (),
+        commits: Callable[[str, Sequence[str]], Iterable[Hit]] = lambda _id, _paths: (),
     ) -> None:
         if budget is not None and budget < 1:
             raise UsageError("a budget must be at least 1 byte")
@@ -72,7 +73,7 @@ class Session:
         self._budget = budget
         self._instructions = instructions
         self._loaded = [loaded] if isinstance(loaded, str) else list(loaded)
-        self._ledger = ledger
+        self._ledger, self._commits = ledger, commits
         self._started = time.time()
         self._prefix: Prefix | None = None
         self._composing = threading.Lock()
@@ -102,6 +103,7 @@ class Session:
         files: PathLike | Iterable[PathLike] = (),
         error: str = "",
         read: bool = False,
+        edited: bool = False,
     ) -> str:
         """Return the context that has not been sent yet, or the empty string.
 
@@ -109,6 +111,7 @@ class Session:
         `prompt` or the `files`, and the failure cards that match `error`, a command's output.
         With `read`, the host has just read the `files`, and so loaded their rules among `loaded`.
         Those are not sent later either, whatever `loaded` is then.
+        With `edited`, it has just changed them, and a fix to the very lines that changed is sent too.
         """
         named = [files] if isinstance(files, str | os.PathLike) else filter(None, files)
         paths = dict.fromkeys(filter(None, map(self._store.workspace.relative, named)))
@@ -145,6 +148,8 @@ class Session:
 
         try:
             state, found, restraint = self._store.read(select)
+            if edited and paths:
+                found = replace(found, hits=(*self._commits(self.id, query.files), *found.hits))
             if opened:
                 self._ledger.transaction(self.id, lambda entries: _add_opened(entries, opened))
             changed = documents.changed_since(state.documents)
@@ -287,7 +292,8 @@ class Session:
         parts = sections.share_budget(self._budget or TAIL_BUDGET, fitters, _TAIL_WEIGHTS)
         withdrawn, files, lessons = parts
         state.withdrawn = {i: r for i, r in state.withdrawn.items() if i not in withdrawn.delivered}
-        state.mark_sent(hit.record for hit in hits if hit.record.id in lessons.delivered)
+        stored = (hit.record for hit in hits if hit.record.tier != "history")
+        state.mark_sent(record for record in stored if record.id in lessons.delivered)
         state.dequeue(lessons.delivered)
         state.wide = restraint.spent(state)
         if restraint.task != seen.task:

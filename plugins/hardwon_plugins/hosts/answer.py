@@ -11,6 +11,7 @@ from hardwon_plugins.hosts.log import Call, Log
 
 # For the opening text and for the lessons of one event. Hosts truncate at 10,000 bytes.
 _BUDGET_BYTES = 4_500
+_WRITING_TOOLS = ("Edit", "MultiEdit", "Write", "apply_patch", "replace", "write_file")
 
 
 def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
@@ -43,8 +44,8 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         sent += session.sent
     if not (opening_due and event.start):
         files = [path for file in event.files if (path := _worktree_path(workspace, file))]
-        read = event.tool in READING_TOOLS
-        parts.append(session.tail(event.prompt, files=files, error=event.error, read=read))
+        use = {"read": event.tool in READING_TOOLS, "edited": event.tool in _WRITING_TOOLS}
+        parts.append(session.tail(event.prompt, files=files, error=event.error, **use))
         sent += session.sent
     text = "\n\n".join(filter(None, (part.strip() for part in parts)))
     return text, call._replace(

@@ -25,7 +25,7 @@ _FIX = re.compile(
     r"|cve-\d+|prevent|avoid|overflow|deadlock|segfault|panic|race|use.after.free|double.free)\b|修复"
 )
 _COSMETIC = re.compile(r"(?i)\b(?:typos?|spelling|grammar|whitespace|indent\w*|lint\w*|style)\b")
-_FIXES_LINE = re.compile(r"(?im)^(?:fix(?:e[sd])?|bug|regression|reported-by)\b|\bfixes:? #\d")
+_FIXES_LINE = re.compile(r"(?im)^(?:fixes|bug|regression|reported-by)\b|\bfixes:? #\d")
 _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}\b")
 # Two references are not citations: the parent named in the revert of a merge, and `owner/repo#1`
 # for another repository. GitHub's own "Reverts owner/repo#1" does refer to this repository.

@@ -1,0 +1,97 @@
+"""How often `check` names a real fix that is taken back, and how often it accuses real commits."""
+
+import random
+import re
+import tempfile
+from pathlib import Path
+
+import hardwon
+from hardwon._history.index import Past, paths_of
+from hardwon._history.indexer import CommitIndexer
+from hardwon._history.undone import PendingChange, undone_fixes
+from hardwon._model.change import Change, FileChange
+from hardwon._system.diff import read_blobs
+
+FIXES = 100
+COMMITS = 400
+NEWEST = 4000
+# What counts as a fix here does not depend on how hardwon classifies commits.
+FIX = re.compile(r"(?im)\A.*\bfix(?:e[sd])?\b|^fixes\b")
+NOT_A_BUG = re.compile(r"(?i)typo|spell|lint|style|whitespace|indent|grammar|\bdocs?\b")
+CODE = re.compile(r"\.(?:c|h|cc|cpp|py|rb|go|rs|js|ts|tsx|java)$")
+TEST = re.compile(r"(?:^|/)(?:t|tests?|testing|__tests__|docs?|playground)/|[._](?:test|spec)\.")
+
+
+def main(repos=(), show=lambda *_: None) -> None:
+    if not repos:
+        print("Name a repository with --repo.")
+    for repo in repos:
+        with hardwon.open(repo) as memory:
+            indexer = CommitIndexer(memory._store)
+            indexer.finish()
+            commits = indexer.read(lambda i: i.records(i.rows(i.newest(NEWEST)).values()), print)
+            named = list(take_back_fixes(memory, list(commits.values()), show))
+            accused = indexer.read(
+                lambda i, a=(memory, indexer, commits): replay(*a, i, show), print
+            )
+        reverts = sum(commit.type == "revert" for commit in accused)
+        print(
+            f"  {repo.name}: names {sum(named)} of {len(named)} fixes taken back; accuses "
+            f"{len(accused)} of {min(COMMITS, len(commits))} commits, {reverts} of them reverts",
+            flush=True,
+        )
+
+
+def take_back_fixes(memory, commits, show):
+    """Reverse the code of random fixes on today's files, and yield whether each is named."""
+    workspace, tried = memory.workspace, 0
+    head = workspace.commit("HEAD")
+    for commit in random.Random(1).sample(commits, len(commits)):
+        paths = [path for path in paths_of(commit) if CODE.search(path) and not TEST.search(path)]
+        is_fix = FIX.search(f"{commit.title}\n{commit.body}") and not NOT_A_BUG.search(commit.title)
+        if is_fix and paths and (change := reversed_change(workspace, head, commit, paths)):
+            found = undone_fixes(memory._store, change, lambda _: None)
+            if not (named := any(each.commit == commit.location for each in found)):
+                show("missed", commit, found)
+            yield named
+            if (tried := tried + 1) == FIXES:
+                return
+
+
+def reversed_change(workspace, head, commit, paths):
+    """Return the change that takes a commit back, or None if its patch no longer applies."""
+    patch = workspace.git_bytes("show", "--format=", commit.location, "--", *paths, check=False)
+    before = read_blobs(workspace, head, paths)
+    with tempfile.TemporaryDirectory() as folder:
+        for path, data in before.items():
+            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, path).write_bytes(data)
+        workspace.git_bytes("-C", folder, "apply", "--reverse", stdin=patch, check=False)
+        after = {p: Path(folder, p).read_bytes() for p in paths if Path(folder, p).exists()}
+    return None if after == before else to_change(head, before, after, {})
+
+
+def replay(memory, indexer, commits, index, show):
+    """Return the newest commits that would have been accused, given only those before them."""
+    accused = []
+    for row in sorted(commits)[-COMMITS:]:
+        commit, workspace = commits[row], memory.workspace
+        renames, paths = commit.extra.get("renames", {}), paths_of(commit)
+        before = read_blobs(workspace, f"{commit.location}^", [renames.get(p, p) for p in paths])
+        change = to_change(None, before, read_blobs(workspace, commit.location, paths), renames)
+        if found := PendingChange(change, print).undone(Past(index, before=row), indexer):
+            accused.append(commit)
+            show("accused", commit, found)
+    return accused
+
+
+def to_change(start, before, after, renames):
+    def file(path):
+        old = renames.get(path, path)
+        texts = [
+            b"" if b"\0" in data else data for data in (before.get(old, b""), after.get(path, b""))
+        ]
+        old_text, new_text = (text.decode("utf-8", "replace") for text in texts)
+        return FileChange(path, old * (old in before), lambda: (old_text, new_text))
+
+    return Change([file(p) for p in sorted({*before, *after} - {*renames.values()})], start)
