@@ -42,6 +42,7 @@ _LAYOUT = (
     Paragraph("Consequences", 360, ["consequence"], prefer=["drawback"]),
     Paragraph("Drawbacks", 280, ["drawback"]),
 )
+_ONLY_A_NUMBER = re.compile(r"(?i)[\w :]{0,24}option\W+\w{1,2}\W*")
 _NAME = re.compile(r"(?i)(?<![a-z])adrs?(?![a-z])|decision[ _-](?:record|log)|\bdecisions(?:/|\.)")
 _NUMBER = re.compile(
     r"(?i)^.{0,40}?\bADR[ #_-]{0,2}\d[\d-]*\]?\W*?(?=[\w`\"])|^\d{1,4}(?:[.:)] | ?[–—:-] )|^0\d+ "
@@ -99,8 +100,8 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         problem = "it looks like an unfilled template" if blank else "no text says what was decided"
         signal.warn(f"{signal.name}: no decision found; {problem}")
         return None
-    sure = bool(parts.sentences("decision", "proposal"))
     body = assembly.assemble(assembly.label_sentences(parts, _CUES), *_LAYOUT)
+    sure = parts.sentences("decision", "proposal") and not _ONLY_A_NUMBER.fullmatch(decision)
     status, stated = _status(document, parts)
     heading = _NUMBER.sub("", parts.title[:300])
     untitled = is_unfilled(heading.rstrip("?")) or heading.lower() in ("adr", "decision")

@@ -45,12 +45,17 @@ _GUIDE = re.compile(
     r"(?:guide(?:lines)?|process|policy|playbook))"
 )
 _INDEX = re.compile(rf"(?i)\W*(?:{_DOC_TYPE}|incident)s")
-_OPENING_TIME = re.compile(r"(?i)^(?:(?:on|at|from|between) [^,]{0,40}\d[^,]{0,20}(?:, \d{4})?, )+")
+_OPENING_TIME = re.compile(
+    r"(?i)^(?:(?:[io]n|at|from|between) [^,]{0,40}\d[^,]{0,20}(?:, \d{4})?, )+"
+)
 _SEPARATORS = " ,:：-–—|/"
-_GENERIC_TITLE = re.compile(r"(?i)template|example|.*://.*|notes?|report|outage|[\W\d]*\w?[\W\d]*")
+_GENERIC_TITLE = re.compile(
+    r"(?i)template|example|notes?|report|outage|incident disclosure|[\W\d]*\w?[\W\d]*|.*://.*"
+    r"|(?:owners?|authors?|status|date|severity):.*"
+)
 _LOG_TEXT = re.compile(r"\d\d:\d\d:\d\d|\b(?:(?:FAIL|PASS)(?:ED)?|ERROR|INFO|WARN)\b|(?i:error):")
 _PAPERWORK = re.compile(
-    r"(?i)\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
+    r"(?i)^✅|\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
     r"\b(?:post[ -]?mortem|incident report|this incident|retro\w*)"
 )
 _DETECTION = re.compile(
@@ -106,15 +111,14 @@ def _is_note(document: Document, text: str, hints: int) -> bool:
     letters = sum(char.isalpha() or char == " " for char in text)
     if versions or len(text) > _MAX_NOTE_LENGTH or letters < 0.8 * len(text):
         return False
-    cues = (*map(incident.CUES.__getitem__, _NOTE_CUES), incident.WHEN, DATE.pattern)
+    cues = [*(incident.CUES[label] for label in _NOTE_CUES), incident.WHEN, DATE.pattern]
     matches = [re.search(cue, text, re.IGNORECASE) for cue in cues]
     needed = 1 if len(text) < 600 and len(document.headings) < 3 else 4
     return bool(incident.FAILURE.search(text)) and sum(map(bool, matches)) + hints >= needed
 
 
 def _is_incident(parts: Parts) -> bool:
-    dated = DATE.search(parts.title) and _title(parts.title)
-    return "cause" in parts.present or bool(dated)
+    return "cause" in parts.present or bool(DATE.search(parts.title) and _title(parts.title))
 
 
 def _why_empty(parts: Parts, body: dict[str, str], title: str) -> str:
@@ -180,8 +184,8 @@ def _title(heading: str) -> str:
     title = _PREFIX.sub("", re.sub(r"^[^\w`\"'\[(]+", "", title)).strip(_SEPARATORS)
     title = re.sub(r"(?i)(?<=\w )(incident) (?=post|report|review)", r"\1 \1 ", title)
     title = _SUFFIX.sub("", title).strip(_SEPARATORS)
-    generic = _GENERIC_TITLE.fullmatch(title)
-    return "" if generic or is_unfilled(title) else prose.as_title(title.replace(". ", ", "))
+    generic = _GENERIC_TITLE.fullmatch(title) or is_unfilled(title)
+    return "" if generic else prose.as_title(title.replace(". ", ", "))
 
 
 def _severity(document: Document, summary: str) -> Severity | None:

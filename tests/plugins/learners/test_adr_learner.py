@@ -170,3 +170,9 @@ def test_a_log_of_decisions_gives_each_its_own_status(learn):
 )
 def test_a_blank_template_gives_no_lesson(learn, text):
     assert learn(text) == []
+
+
+def test_a_decision_that_is_only_an_options_number_links_to_its_record(learn):
+    (record,) = learn("# Queues\n## Context\nLoad grew.\n## Decision\nChosen option 5.\n")
+    assert record.body.endswith("See doc.md for the full account.")
+    assert record.confidence < 0.5

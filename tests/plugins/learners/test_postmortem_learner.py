@@ -444,3 +444,17 @@ def test_headings_may_be_questions(learn):
 def test_template_prompts_are_not_the_cause(learn):
     guide = "# Postmortem\n## Impact\n* state the impact\n## Root cause\n* do not soften it\n"
     assert learn(guide) == []
+
+
+def test_the_summarys_cause_stands_for_a_long_analysis_and_failed_steps_are_no_fix(learn):
+    steps = " ".join(f"We looked at host {n} and saw nothing new." for n in range(40))
+    (record,) = learn(
+        "# Postmortem: Late\n**Summary.** Mail failed. This was caused by a lock.\n"
+        f"## Root cause\n{steps}\n## Resolution\n{steps}\n"
+    )
+    assert record.body == "Mail failed.\n\nCause: This was caused by a lock." + LINK
+
+
+def test_a_field_written_as_a_heading_is_not_the_title(learn):
+    (record,) = learn("## Owner: ops\n# Overview\nOn Sept. 18th, mail failed.\n# Cause\nA lock.\n")
+    assert record.title == "Mail failed"

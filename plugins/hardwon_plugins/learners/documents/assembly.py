@@ -21,8 +21,9 @@ class Sentence(NamedTuple):
 class Paragraph(NamedTuple):
     """A paragraph of the body, which quotes the first of its `sources` that has sentences left.
 
-    A source is a list of parts and, after a colon, of labels: "summary lead: cause". Labels in
-    `prefer` are kept if not all fits. The paragraph is left out if the body has all of `unless`.
+    A source is a list of parts and, after a colon, of labels: "summary lead: cause". One that opens
+    with "short" is skipped if it is over twice the `length`. Labels in `prefer` are kept if not all
+    fits. The paragraph is left out if the body has all of `unless`.
     """
 
     name: str
@@ -67,7 +68,10 @@ def _candidates(sentences: list[Sentence], paragraph: Paragraph) -> list[Sentenc
     for source in paragraph.sources:
         parts, _, labels = map(str.split, source.partition(":"))
         found = [s for s in sentences if s.part in parts and (not labels or s.label in labels)]
-        if found := [s for s in found if not (labels and s.text.endswith(prose.COLONS))]:
+        found = [s for s in found if not (labels and s.text.endswith(prose.COLONS))]
+        if found and not (
+            "short" in parts and sum(len(s.text) for s in found) > 2 * paragraph.length
+        ):
             return found
     return []
 

@@ -12,10 +12,9 @@ _MONTH = (
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:19|20)\d\d"
 DATE = re.compile(
-    rf"(?<!\d)(?:(?P<year>{_YEAR})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
+    rf"(?i)(?<!\d)(?:(?P<year>{_YEAR})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?"
     rf"|{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}|\b{_MONTH} {_DAY},? {_YEAR}"
-    rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR})(?!\d)",
-    re.IGNORECASE,
+    rf"|\d\d?[-/.]\d\d?[-/.]{_YEAR})(?!\d)"
 )
 
 

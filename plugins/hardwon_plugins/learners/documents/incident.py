@@ -63,8 +63,8 @@ FAILURE = re.compile(
 )
 # The labels of sentences. The first match wins, so a guess is never taken for the cause.
 CUES = {
-    "guess": r"\b(?:suspect|hypothes|theor[yi]|ruled? out|red herring|unrelated to|might have)"
-    r"|\bcause\b.{0,40}\b(?:unknown|unclear|not (?:yet )?known)"
+    "guess": r"\b(?:suspect|hypothes|theor[yi]|ruled? out|red herring|unrelated|might have)"
+    r"|\bwhether\b|\bcause\b.{0,40}\b(?:unknown|unclear|not (?:yet )?known)"
     r"|\b(?:we|initially|first) (?:thought|believed|assumed) |\bnot (?:caused|the (?:root )?cause)",
     "root": r"\b(?:root|underlying|ultimate|real) (?:cause|problem|issue)s?(?: of [^,.:]{1,60}?)?"
     r"(?: (?:is|was|were|turned out)(?! (?:\w+ )?(?:identified|found|fixed|determined|understood)"
@@ -73,7 +73,7 @@ CUES = {
     r"|(?:this|that|it) (?:was|is|happened|occurred) (?:because|due to|an? (?:\w+ )?side.effect)"
     r"|(?:cause|problem|bug|reason|culprit) (?:was|is)(?: that|:| an?| the)|turn(?:s|ed) out"
     r"|resulted from|(?:traced|narrow(?:ed)?|tracked) (?:\w+ ){0,3}to)\b|因为|由于|导致|原因",
-    "fix": r"^fixed\b|\b(?:(?:fixed|(?:re)?solved|mitigated) (?:it |this |the \w+ )?(?:by|with)"
+    "fix": r"^fixed\b|\b(?:(?:fixed|(?:re)?solved|mitigated) (?:it |this |the \w+ )?(?:by \w+ing|with)"
     r"|fix (?:was|is) to|we (?:now|rolled back|reverted|patched|rebuilt|restored))\b|修复|回滚",
     "rule": r"\b(?:must|(?<!this )should(?!n?'?t? have)|from now on|going forward|next time|lesson"
     r"|in (?:the )?future|we need)\b|必须|禁止|不要|务必|以后"
@@ -88,9 +88,11 @@ CUES = {
 _CAUSAL = ("root", "cause", "mistake", "reason")
 # Only what the document itself calls a cause, by a heading or in so many words, is labelled one.
 _CAUSE = (
+    "short cause",
+    "summary: root cause",  # The authors' own digest of a long analysis.
     "cause",
-    "summary lead impact conclusion analysis flaw factor lesson fix other: root",
-    "summary lead impact conclusion: cause",
+    "lead impact conclusion analysis flaw factor lesson fix other: root",
+    "lead impact conclusion: cause",
     "timeline: root",
     "analysis fix other: cause",
     "fix: mistake",
@@ -105,7 +107,7 @@ LAYOUT = (
     Paragraph("Lesson", 440, _LESSON, prefer=["rule"]),
     Paragraph("Conclusion", 440, ["conclusion"], ["rule", *_CAUSAL], unless=["Cause", "Lesson"]),
     Paragraph("Went wrong", 360, ["flaw"], unless=["Cause", "Lesson"]),
-    Paragraph("Fix", 280, ["fix", "summary lead impact: fix"], prefer=["fix"]),
+    Paragraph("Fix", 320, ["short fix", "fix summary lead impact: fix"], prefer=["fix"]),
 )
 
 WHEN = (

@@ -11,9 +11,8 @@ if TYPE_CHECKING:
 
 # Other tags are kept, since people also write <package> and Result<T> outside backticks.
 _HTML = re.compile(
-    r"<!--|</?(?:a|b|br|center|code|details|div|em|font|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre"
-    r"|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video)[\s/>]",
-    re.IGNORECASE,
+    r"(?i)<!--|</?(?:a|b|br|center|code|details|div|em|font|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre"
+    r"|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video)[\s/>]"
 )
 _LINK_LABEL = re.compile(r"(?i)issue|ticket|pr|pull request|link|fixed|done|follow along here")
 

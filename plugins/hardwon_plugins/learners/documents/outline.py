@@ -1,7 +1,5 @@
 """Parse a Markdown document into a flat list of blocks, each with the headings above it."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import textwrap
@@ -9,23 +7,22 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
 
 from hardwon import InputError
 from hardwon.plugin import Signal, one_line, printable, redact, split_front_matter
 from hardwon_plugins.learners.documents import inline
 from hardwon_plugins.learners.documents.prose import is_directive, word_count
 
-if TYPE_CHECKING:
-    from markdown_it.tree import SyntaxTreeNode
-
 MAX_DOCUMENT = 1_000_000
 _PREVIEW_LENGTH = 32_000
 _BOLD_LEVEL = 7
 _CODE_FILE = re.compile(
-    r"\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|[ch]|cc|[ch]pp|cs|rb|php|exs?|sh|ps1|sql"
-    r"|ya?ml|toml|ini|cfg|tf|s?css|html?|vue|svelte|jsonl?|lock|csv|tsv|diff|patch|pl|lua)$",
-    re.IGNORECASE,
+    r"(?i)\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|[ch]|cc|[ch]pp|cs|rb|php|exs?|sh|ps1|sql"
+    r"|ya?ml|toml|ini|cfg|tf|s?css|html?|vue|svelte|jsonl?|lock|csv|tsv|diff|patch|pl|lua)$"
 )
 _README_NAME = re.compile(
     r"(?i)(?:readme|change(?:s|.?log)|history|news|release.?notes|releases|licen[cs]e|copying"
@@ -51,6 +48,7 @@ _MARKUP: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
         lambda note: (note[1] or "").strip() + textwrap.dedent(note[2]),
     ),
     (r"^(#{1,6}) ?(?::[a-z_]{1,40}: ?)+", r"\1 "),  # Emoji, written as `:fire:`
+    (r"(?i)^\*\*(summary|(?:root )?cause|impact|fix|decision)\.\*\* ", r"\1: "),
     (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
     (r"^( {0,8})[•●▪] ?", r"\1- "),
 )
@@ -74,7 +72,7 @@ class Block:
     kind: Literal["text", "item", "step", "row", "code"]
     lines: str
     headings: tuple[Heading, ...] = ()
-    children: tuple[Block, ...] = ()
+    children: tuple["Block", ...] = ()
     links: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
@@ -98,7 +96,7 @@ class Document:
     headings: tuple[Heading, ...] = ()
     blocks: tuple[Block, ...] = ()
 
-    def sections(self, level: int) -> list[Document]:
+    def sections(self, level: int) -> list["Document"]:
         """Return each section at this heading level as a separate document."""
         found: dict[Heading, list[Block]] = {}
         for block in self.blocks:
@@ -188,9 +186,6 @@ def _front_and_body(text: str, name: str) -> tuple[dict[str, Any], str]:
 
 
 def _parse(front: dict[str, Any], body: str) -> Document:
-    from markdown_it import MarkdownIt
-    from markdown_it.tree import SyntaxTreeNode
-
     # Without HTML blocks, the Markdown inside <details> or <rules> is still read.
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
     for pattern, replacement in _MARKUP:

@@ -14,19 +14,20 @@ PAST = re.compile(r"\b(?:\w\w+[^e\W]ed|was|were|had|did|went|took|got|ran|came|b
 NOISE = re.compile(
     r'(?i)\W{0,3}(?:\{"|\[?\d{4}-\d\d-\d\dT|https?://|link to |see \S+$)|\S+$(?<=[ -~])'
 )
-_SENTENCE_END = re.compile(r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])|\. (?=[a-z]{2})|[。！？]")
+_SENTENCE_END = re.compile(
+    r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])(?!\d\d?(?:st|nd|rd|th)\b)|\. (?=[a-z]{2})|[。！？]"
+)
 _FIRST_WORD = re.compile(r"(?:I|We|They?|This|That|It|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$", re.I)
+_ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$")
 
 _REQUIREMENT = re.compile(
-    r"\b(?:must|never|always|should(?:n['’]t)?|shall|do not|don['’]t|avoid|prefer(?:red)?|forbidden"
+    r"(?i)\b(?:must|never|always|should(?:n['’]t)?|shall|do not|don['’]t|avoid|prefer(?:red)?"
     r"|prohibited|required|mandatory|make sure|be sure|ensure|not allowed|ha(?:ve|s) to|needs? to"
-    r"|from now on|going forward|in future|next time"
+    r"|forbidden|from now on|going forward|in future|next time"
     r"|muss|müssen|niemals|immer|doit|doivent|jamais|toujours|debe|deben|nunca|siempre|sempre"
     r"|всегда|никогда|нельзя|долж[её]?н\w?)\b"
     r"|必须|必須|禁止|不要|不得|不能|不用|不可|务必|应该|应当|避免|确保|严禁|一律|优先|必ず|こと$|しない"
-    r"|ください|반드시|금지|해야",
-    re.IGNORECASE,
+    r"|ください|반드시|금지|해야"
 )
 _VERBS = (
     "add|adhere|aim|annotate|apply|ask|assume|ban|base|be|break|build|bump|call|catch|check|choose"
@@ -43,20 +44,17 @@ _VERBS = (
 )
 # Many of these verbs are also nouns: "Test files are…" and "Build: …" are not instructions.
 _IMPERATIVE = re.compile(
-    rf"(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)\S"
-    r"|(?:^|[，：])请?使用",
-    re.IGNORECASE,
+    rf"(?i)(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)\S"
+    r"|(?:^|[，：])请?使用"
 )
 
 _PLACEHOLDER = re.compile(
-    r'\{\{[^{}]{0,80}\}\}|\{(?!")[^{}]{2,200}\}|\[(?!REDACTED\])[^\[\]]{1,200}\]'
-    r"|<[^<>=]{2,200}>|\bHH:MM\b"
-    r"|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
-    r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定",
-    re.IGNORECASE,
+    r'(?i)\{\{[^{}]{0,80}\}\}|\{(?!")[^{}]{2,200}\}|\[(?!REDACTED\])[^\[\]]{1,200}\]'
+    r"|<[^<>=]{2,200}>|\bHH:MM\b|\b(?:YYYY|MM|DD)(?:[-/](?:YYYY|MM|DD)){2}\b"
+    r"|\b(?:TBD|TBC|TBA|TODO|N/A|none|X{2,})\b|待补充|待定"
 )
 _PROMPT = re.compile(
-    r"\W{0,3}(?:(?:please |briefly |clearly )?(?:describe|explain|summari[sz]e|outline|state"
+    r"(?i)\W{0,3}(?:(?:please |briefly |clearly )?(?:describe|explain|summari[sz]e|outline|state"
     r"|capture|list|fill (?:in|out)|insert|enter) (?:the|what|how|why|any|all|each|key|of|in|here"
     r"|your|a|an|who|when|and)\b"
     r"|(?:provide|give|write|include|add) (?:an? )?(?:brief|short|high-level|detailed|summary|one)"
@@ -67,8 +65,7 @@ _PROMPT = re.compile(
     r"|(?:summary|description|explanation) of (?:what|the incident|how)"
     r"|(?:this section|use this template|copy this|things that (?:went|could)|these are (?:only"
     r"|good things)|for example\W*$|the (?:change|issue) (?:that we're proposing|motivating this))"
-    r"|lorem ipsum|简要描述|简述|请描述|请填写)",
-    re.IGNORECASE,
+    r"|lorem ipsum|简要描述|简述|请描述|请填写)"
 )
 
 

@@ -24,6 +24,7 @@ _TEMPLATE = re.compile(
 )
 _TIME_PREFIX = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
 _DOC_TYPE_LABEL = re.compile(r"(?i)(?:\w+ )?(?:post[ -]?mortem|incident report|rca):")
+_TITLE_LINE = re.compile(r".{0,99}[^.:!。：]")
 _METADATA = re.compile(
     r"(?i)(?:\w+ ){0,2}(?:date|duration|severity|priority|status|id|authors?|commander|responders"
     r"|owners?|detected by|(?:start|end) time)|affected (?:service|system|component)s?"
@@ -93,16 +94,14 @@ def split_parts(document: Document, vocabulary: Vocabulary) -> Parts:
     blocks: dict[str, list[Block]] = {}
     section: tuple[Heading, ...] | None = None
     current, in_aside, unfilled = LEAD, False, 0
-    seen: set[str | None] = set()
-    finished: set[str | None] = set()
+    seen = finished = set[str | None]()
     for original in document.blocks:
         if original.headings != section:
             section = original.headings
             parts = [named[heading] for heading in reversed(section) if heading != title]
             current = next(filter(None, parts), OTHER if parts else LEAD)
             in_aside = ASIDE in parts
-            finished = seen - set(parts)
-            seen.update(parts)
+            finished, seen = seen - set(parts), seen | set(parts)
             if original.italic and not prose.PAST.search(original.text):
                 unfilled += 1  # A template's prompt, left under its heading.
                 continue
@@ -118,8 +117,7 @@ def split_parts(document: Document, vocabulary: Vocabulary) -> Parts:
                 blocks.setdefault(part, []).append(block)
     stated = document.front.get("title")
     name = title.text if title else document.field("title|subject|incident")
-    name = stated if isinstance(stated, str) else name
-    return Parts(name, blocks, frozenset(present), unfilled)
+    return Parts(stated if isinstance(stated, str) else name, blocks, frozenset(present), unfilled)
 
 
 def split_entries(
@@ -140,12 +138,10 @@ def split_entries(
 def _with_title(document: Document, vocabulary: Vocabulary) -> Document:
     """Treat a plain note's first line as its title, if it is short and not a sentence."""
     first, *others = document.blocks or (Block("code", ""),)
-    if first.kind != "text" or first.headings or not others or "\n" in first.lines:
-        return document
+    is_line = first.kind == "text" and not first.headings and _TITLE_LINE.fullmatch(first.lines)
     labelled = split_label(first.text)[0] and not _DOC_TYPE_LABEL.match(first.text)
-    if len(first.text) > 100 or first.text.endswith(tuple(".:!。：")) or labelled:
-        return document
-    if any(each.level == 1 for each in document.headings) or part_of(first.text, vocabulary):
+    titled = any(each.level == 1 for each in document.headings)
+    if not (is_line and others) or labelled or titled or part_of(first.text, vocabulary):
         return document
     return Document(document.front, (Heading(first.text, 0, -1), *document.headings), (*others,))
 
