@@ -42,6 +42,7 @@ _LAYOUT = (
     Paragraph("Consequences", 360, ["consequence"], prefer=["drawback"]),
     Paragraph("Drawbacks", 280, ["drawback"]),
 )
+_SCOPE_PARTS = ("decision", "proposal", "check", "consequence", "drawback", "context", LEAD)
 _ONLY_A_NUMBER = re.compile(r"(?i)[\w :]{0,24}option\W+\w{1,2}\W*")
 _NAME = re.compile(r"(?i)(?<![a-z])adrs?(?![a-z])|decision[ _-](?:record|log)|\bdecisions(?:/|\.)")
 _NUMBER = re.compile(
@@ -107,12 +108,11 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     untitled = is_unfilled(heading.rstrip("?")) or heading.lower() in ("adr", "decision")
     title = as_title(decision if untitled else heading.replace(". ", ", "))
     lines = [f"Status: {shorten(stated, 160)}"] if status not in ("", "accepted") else []
-    lines += assembly.render(body, "" if sure else signal.name)
     when = document.field("(?:decision )?date|decided(?: on)?|created|日期|日付|datum|fecha")
     record = Record(
         type="decision",
         title=title,
-        body="\n\n".join(lines),
+        body="\n\n".join(lines + assembly.render(body, "" if sure else signal.name)),
         tags=("adr", status) if status else ("adr",),
         checks=tuple(shorten(check, 240) for check in parts.sentences("check")[:3]),
         created=date_of(signal, when, stated, signal.name),
@@ -121,16 +121,13 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     if status in ("rejected", "superseded"):
         review = Review(status="rejected" if status == "rejected" else "superseded")
         record = replace(record, review=review)
-    scope_blocks = parts.of(
-        "decision", "proposal", "check", "consequence", "drawback", "context", LEAD
-    )
     why = {
         "accepted": "The team accepted this decision",
         "proposed": "This decision is not accepted yet",
         "": "The team recorded this decision",
     }.get(status, f"This decision was {status}, so it is kept out of recall")
     key = f"adr {parts.title.lower()} {decision}"  # The same after a change of status.
-    return Proposal(add_scope(record, scope_blocks, document, signal), why, key=key)
+    return Proposal(add_scope(record, parts.of(*_SCOPE_PARTS), document, signal), why, key=key)
 
 
 def _status(document: Document, parts: Parts) -> tuple[str, str]:

@@ -28,6 +28,7 @@ _SEVERITIES: dict[Severity, tuple[str, str]] = {
     "medium": (r"\b(?:medium|moderate)\b|中", r"\bp2\b|^3\b"),
     "low": (r"\b(?:low|minor|trivial)\b|低", r"\bp[3-5]\b|^[45]\b"),
 }
+_SEVERITY_PREFIX = re.compile(r"^\W*(?:s|sev|severity|level)?[ -]?(?=\d)")
 _SEVERITY_FIELD = "(?:incident )?(?:severity(?: level)?|sev|priority)|严重[程]?度|级别|等级"
 _DATE_FIELD = "(?:incident |start )?date(?: of incident)?|start time|started|when|日期|日付|时间"
 _DOC_TYPE = (
@@ -112,9 +113,9 @@ def _is_note(document: Document, text: str, hints: int) -> bool:
     if versions or len(text) > _MAX_NOTE_LENGTH or letters < 0.8 * len(text):
         return False
     cues = [*(incident.CUES[label] for label in _NOTE_CUES), incident.WHEN, DATE.pattern]
-    matches = [re.search(cue, text, re.IGNORECASE) for cue in cues]
+    hints += sum(bool(re.search(cue, text, re.IGNORECASE)) for cue in cues)
     needed = 1 if len(text) < 600 and len(document.headings) < 3 else 4
-    return bool(incident.FAILURE.search(text)) and sum(map(bool, matches)) + hints >= needed
+    return bool(incident.FAILURE.search(text)) and hints >= needed
 
 
 def _is_incident(parts: Parts) -> bool:
@@ -126,10 +127,10 @@ def _why_empty(parts: Parts, body: dict[str, str], title: str) -> str:
     specific = "cause" in parts.present or DATE.search(" ".join(parts.prose(*parts.blocks)))
     if _GUIDE.fullmatch(parts.title) or (_INDEX.fullmatch(parts.title) and not specific):
         return "it is a guide or an index, not the account of one incident"
-    causes = parts.sentences("cause")
-    only_prompts = not title and causes and all(map(is_directive, causes))
-    only_advice = body.keys() <= {"Lesson", "Fix"}
-    if parts.is_template or (parts.unfilled and (only_prompts or only_advice)):
+    only_prompts = (
+        not title and (causes := parts.sentences("cause")) and all(map(is_directive, causes))
+    )
+    if parts.is_template or (parts.unfilled and (only_prompts or body.keys() <= {"Lesson", "Fix"})):
         return "it looks like an unfilled template"
     return "" if body else "it has no summary, cause or lesson; is it an unfilled template?"
 
@@ -142,8 +143,7 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     opens = any(sentence.part in _NARRATIVE[:3] for sentence in told)
     body = assembly.assemble(told if opens else sentences, *incident.LAYOUT)
     subtitles = [h.text for h in document.headings[1:2] if not part_of(h.text, incident.PARTS)]
-    titles = map(_title, [parts.title, *filter(incident.NAME.search, subtitles)])
-    title = next(filter(None, titles), "")
+    title = _title(parts.title) or _title(next(filter(incident.NAME.search, subtitles), ""))
     if problem := _why_empty(parts, body, title):
         signal.warn(f"{signal.name}: no incident found; {problem}")
         return None
@@ -168,13 +168,12 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         created=date_of(signal, document.field(_DATE_FIELD), parts.title, signal.name, *texts),
         confidence=(0.7 if "Lesson" in body else 0.55) if sure else assembly.UNSURE,
     )
-    evidence = [b for part in parts.blocks if part != ASIDE for b in parts.of(part)]
-    record = add_scope(record, evidence, document, signal)
+    record = add_scope(record, parts.of(*(p for p in parts.blocks if p != ASIDE)), document, signal)
     narrative = "\n".join(parts.prose("cause", "factor", "flaw", "fix", "lesson", *_NARRATIVE))
     in_code = any(areas_of(f"x{splitext(f)[1]}") == ["source"] for f in files_in(narrative, signal))
     is_defect = in_code or record.anchors or incident.DEFECT.search(f"{title} {record.body}")
     record = replace(record, type="regression" if is_defect else "incident")
-    why = f"This went wrong once{', and the note says why' if sure else ''}"
+    why = "This went wrong once" + (", and the note says why" if sure else "")
     return Proposal(record, why, key=f"incident {title.lower()} {record.created or lines[0]}")
 
 
@@ -193,29 +192,25 @@ def _severity(document: Document, summary: str) -> Severity | None:
     follow_ups = {h for h in document.headings if part_of(h.text, incident.PARTS) == "action"}
     blocks = tuple(block for block in document.blocks if follow_ups.isdisjoint(block.headings))
     stated = replace(document, blocks=blocks).field(_SEVERITY_FIELD)
-    summary = incident.affirmed(summary)
-    inline = re.search(r"(?i)\b(?:sev[ -]?\d|p[0-4])\b", summary)
-    level = incident.affirmed(stated or (inline[0] if inline else ""))[:40].lower()
-    level = re.sub(r"^\W*(?:s|sev|severity|level)?[ -]?(?=\d)", "", level)
-    found = (
-        name for n in (0, 1) for name, cues in _SEVERITIES.items() if re.search(cues[n], level)
-    )
-    denied = stated != incident.affirmed(stated)
-    return next(found, "high" if incident.SEVERE.search(summary) and not denied else None)
+    summary, affirmed = incident.affirmed(summary).lower(), incident.affirmed(stated)
+    inline = "".join(re.findall(r"\b(?:sev[ -]?\d|p[0-4])\b", summary)[:1])
+    text = _SEVERITY_PREFIX.sub("", (affirmed if stated else inline)[:40].lower())
+    found = (key for n in (0, 1) for key, cues in _SEVERITIES.items() if re.search(cues[n], text))
+    is_severe = stated == affirmed and re.search(incident.SEVERE, summary)
+    return next(found, "high" if is_severe else None)
 
 
 def _checks(parts: Parts) -> tuple[str, ...]:
     """Return the follow-up tasks, with tests and alerts first."""
     candidates = [text for text in _tasks(parts.of("check")) if is_directive(text)]
     candidates += _tasks(parts.of("action"))
-    candidates += filter(incident.FOLLOW_UP.search, parts.sentences("fix", *_NARRATIVE))
+    candidates += filter(re.compile(incident.FOLLOW_UP).search, parts.sentences("fix", *_NARRATIVE))
     tasks = [shorten(prose.sentences(t)[0], 240) for t in candidates if not _PAPERWORK.search(t)]
-    ranked = sorted(dict.fromkeys(tasks), key=lambda task: not _DETECTION.search(task))
-    return tuple(ranked[:MAX_CHECKS])
+    return tuple(sorted(dict.fromkeys(tasks), key=lambda t: not _DETECTION.search(t))[:MAX_CHECKS])
 
 
 def _tasks(blocks: list[Block]) -> Iterator[str]:
-    listed = any(block.kind in ("item", "step", "row") for block in blocks)
+    listed = any(block.listed or block.cells for block in blocks)
     # The lists around a table of tasks are its legend.
     tables = {block.headings for block in blocks if block.columns}
     for block in outline.flatten(b for b in blocks if b.cells or b.headings not in tables):

@@ -43,7 +43,7 @@ _EXAMPLE_OR_COMMAND = re.compile(
 )
 _AMBIGUOUS_TOPIC = re.compile(r"(?i)\bschemas?\b")  # An API has them too, not only a database.
 _RULES_TITLE = re.compile(
-    r"(?i)\b(?:rules|conventions|guidelines|standards|style guide)\b|规范|规则"
+    r"(?i)\b(?:rules|conventions|guidelines|standards|style guide)\b|规[范则]"
 )
 
 
@@ -57,9 +57,8 @@ class RulesLearner:
         if document.front.keys() & {"globs", "applyto", "alwaysapply"}:
             return 0.9
         inside = signal.path.is_relative_to(signal.workspace.root)
-        if _FILE_NAME.search(
-            (signal.name if inside else signal.path.as_posix()).removesuffix(".txt")
-        ):
+        name = signal.name if inside else signal.path.as_posix()
+        if _FILE_NAME.search(name.removesuffix(".txt")):
             return 0.85
         if outline.is_readme_like(signal) or not document.blocks:
             return 0
@@ -82,9 +81,7 @@ class RulesLearner:
 
     def learn(self, signal: Signal) -> list[Proposal]:
         if is_left_out(signal.name):
-            signal.warn(
-                f"{signal.name}: left out, since skills, samples and templates are not rules"
-            )
+            signal.warn(f"{signal.name}: left out; skills, samples and templates are not rules")
             return []
         document = outline.read(signal)
         scope = _scope(signal, document)

@@ -69,9 +69,8 @@ def _candidates(sentences: list[Sentence], paragraph: Paragraph) -> list[Sentenc
         parts, _, labels = map(str.split, source.partition(":"))
         found = [s for s in sentences if s.part in parts and (not labels or s.label in labels)]
         found = [s for s in found if not (labels and s.text.endswith(prose.COLONS))]
-        if found and not (
-            "short" in parts and sum(len(s.text) for s in found) > 2 * paragraph.length
-        ):
+        is_long = sum(len(s.text) for s in found) > 2 * paragraph.length
+        if found and not ("short" in parts and is_long):
             return found
     return []
 

@@ -73,7 +73,7 @@ CUES = {
     r"|(?:this|that|it) (?:was|is|happened|occurred) (?:because|due to|an? (?:\w+ )?side.effect)"
     r"|(?:cause|problem|bug|reason|culprit) (?:was|is)(?: that|:| an?| the)|turn(?:s|ed) out"
     r"|resulted from|(?:traced|narrow(?:ed)?|tracked) (?:\w+ ){0,3}to)\b|因为|由于|导致|原因",
-    "fix": r"^fixed\b|\b(?:(?:fixed|(?:re)?solved|mitigated) (?:it |this |the \w+ )?(?:by \w+ing|with)"
+    "fix": r"^fixed\b|\b(?:(?:fixed|(?:re)?solved|mitigated) (?:it |this |the \w+ )?by \w+ing"
     r"|fix (?:was|is) to|we (?:now|rolled back|reverted|patched|rebuilt|restored))\b|修复|回滚",
     "rule": r"\b(?:must|(?<!this )should(?!n?'?t? have)|from now on|going forward|next time|lesson"
     r"|in (?:the )?future|we need)\b|必须|禁止|不要|务必|以后"
@@ -111,25 +111,21 @@ LAYOUT = (
 )
 
 WHEN = (
-    r"\b(?:yesterday|today|this morning|overnight|last (?:night|week|month)|prod(?:uction)?"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|for (?:about |~)?\w+ ?(?:min|minutes|hours?|days))\b|昨天|线上|分钟"
+    r"\b(?:(?:yester|to|mon|tues|wednes|thurs|fri|satur|sun)day|this morning|overnight|last night"
+    r"|last (?:week|month)|prod(?:uction)?|for (?:about |~)?\w+ ?(?:min(?:utes)?|hours?|days))\b"
+    r"|昨天|线上|分钟"
 )
 DEFECT = re.compile(
     r"(?i)\b(?:bug|regression|defect|race condition|off[ -]by[ -]one|null pointer|typo in the code"
     r"|unhandled|uncaught|traceback|\w+(?-i:Error|Exception))\b|缺陷"
 )
-FOLLOW_UP = re.compile(
-    r"(?i)^(?:add|write)\b.{0,30}\b(?:test|alert)|\bwe(?:['’]ll| will) (?:add|write|set up)\b"
-)
+FOLLOW_UP = r"(?i)^(?:add|write)\b.{0,30}\b(?:test|alert)|\bwe(?:['’]ll| will) (?:add|write|set up)"
 _NEGATED = re.compile(
     r"(?i)\b(?:no|nothing|not an?|without|avoided|averted)(?: (?!and |but )[\w-]+){1,4}"
     r"|\b(?:non[ -]?|(?:not|never|\w+n['’]t|(?:up|down)graded from) (?:\w+ly |very |considered )?)"
     r"(?:sev ?)?[\w-]+|[非不无][\u4e00-\u9fff]{1,2}"
 )
-SEVERE = re.compile(
-    r"(?i)\b(?:outage|data loss|breach|vulnerabilit|(?:went|was|were) down\b)|宕机|数据丢失"
-)
+SEVERE = r"\b(?:outage|data loss|breach|vulnerabilit|(?:went|was|were) down\b)|宕机|数据丢失"
 
 
 def affirmed(text: str) -> str:

@@ -56,6 +56,4 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[str]:
 def _is_part_of_name(tokens: Sequence[Token], index: int) -> bool:
     """Return whether emphasis marks are part of a name, as in __init__.py or **/tests/**."""
     inside = tokens[index + tokens[index].nesting].content
-    if tokens[index].markup == "__":
-        return bool(re.fullmatch("[a-z]+", inside))
-    return inside.startswith(("/", ".")) and inside.endswith("/")
+    return bool(re.fullmatch("[a-z]+" if tokens[index].markup == "__" else "/|[/.].*/", inside))

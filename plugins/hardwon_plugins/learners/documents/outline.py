@@ -103,10 +103,8 @@ class Document:
             headings = tuple(each for each in block.headings if each.level >= level)
             if headings and headings[0].level == level:
                 found.setdefault(headings[0], []).append(replace(block, headings=headings))
-        return [
-            Document({}, tuple(dict.fromkeys(h for b in blocks for h in b.headings)), tuple(blocks))
-            for blocks in found.values()
-        ]
+        outlines = (dict.fromkeys(h for b in each for h in b.headings) for each in found.values())
+        return [Document({}, (*h,), (*b,)) for h, b in zip(outlines, found.values(), strict=True)]
 
     def field(self, name: str) -> str:
         """Return the first front matter, label, table or heading value that `name` matches."""
@@ -151,9 +149,8 @@ def is_readme_like(signal: Signal) -> bool:
 def read_start(signal: Signal) -> Document:
     """Parse the start of an input, to detect its kind. Data and code give an empty document."""
     start = printable(signal.head[:_PREVIEW_LENGTH]).translate(_LOOK_ALIKES)
-    if _CODE_FILE.search(signal.name) or re.match(r'\s*(?:\{\s*"|\[\s*[{"]|<\?xml|#!)', start):
-        return Document()
-    return _parse_start(start)
+    is_data = re.match(r'\s*(?:\{\s*"|\[\s*[{"]|<\?xml|#!)', start)
+    return Document() if is_data or _CODE_FILE.search(signal.name) else _parse_start(start)
 
 
 @lru_cache(maxsize=1)  # Each learner asks about the same input in turn.
@@ -214,14 +211,11 @@ def _one_line_text(node: SyntaxTreeNode) -> str:
 
 
 def _heading_level(node: SyntaxTreeNode) -> int:
-    if node.type == "heading":
-        return int(node.tag[1])
     if node.type == "paragraph" and inline.is_enclosed(tokens := _inline_tokens(node), "strong"):
         text = inline.plain(tokens)
         statement = text.endswith((".", "!", "。")) or (is_directive(text) and word_count(text) > 2)
-        if word_count(text) <= 5 and not statement:
-            return _BOLD_LEVEL
-    return 0
+        return _BOLD_LEVEL if word_count(text) <= 5 and not statement else 0
+    return int(node.tag[1]) if node.type == "heading" else 0
 
 
 def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:

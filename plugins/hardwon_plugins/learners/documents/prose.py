@@ -44,8 +44,8 @@ _VERBS = (
 )
 # Many of these verbs are also nouns: "Test files are…" and "Build: …" are not instructions.
 _IMPERATIVE = re.compile(
-    rf"(?i)(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)\S"
-    r"|(?:^|[，：])请?使用"
+    rf"(?i)(?:^\W{{0,4}}|[,:;—] |\. )(?:{_VERBS}) (?!(?:[\w-]+ )?(?:is|are|was|were|has|lives?)\b)"
+    r"\S|(?:^|[，：])请?使用"
 )
 
 _PLACEHOLDER = re.compile(
@@ -146,6 +146,6 @@ def has_placeholder(text: str) -> bool:
 
 def is_unfilled(text: str) -> bool:
     """Return whether the text is only a template's placeholder, question or writing prompt."""
-    if not re.search(r"[^\W\d]", _PLACEHOLDER.sub("", _without_code(text))) or _PROMPT.match(text):
-        return True
-    return all(sentence.endswith(("?", "？")) for sentence in sentences(text))
+    has_words = re.search(r"[^\W\d]", _PLACEHOLDER.sub("", _without_code(text)))
+    questions = (sentence.endswith(("?", "？")) for sentence in sentences(text))
+    return not has_words or bool(_PROMPT.match(text)) or all(questions)

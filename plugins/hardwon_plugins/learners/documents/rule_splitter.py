@@ -104,8 +104,7 @@ class _Section:
     """Reads the text under one heading. The heading decides how much counts as rules."""
 
     def __init__(self, headings: tuple[Heading, ...], *, short_file: bool = False) -> None:
-        names = [re.sub(r"^[\W\d]+(?<![`\"❌🚫])", "", heading.text[:200]) for heading in headings]
-        names = [name.rstrip(" :：") for name in names]
+        names = [re.sub(r'^[\W\d]+(?<![`"❌🚫])|[ :：]+$', "", h.text[:200]) for h in headings]
         self.headings = headings
         self.topic = names[-1] if names else ""
         inner = names[1:] or names
@@ -120,8 +119,7 @@ class _Section:
     def read(self, blocks: list[Block]) -> Iterator[Rule]:
         if word_count(self.topic) > 2 and _RULE_TEXT.search(self.topic) and not self.is_intro:
             # The heading is the rule, and what follows explains it.
-            content = [block for block in blocks if block.kind != "code"]
-            for found in self._join(self.topic, content):
+            for found in self._join(self.topic, [each for each in blocks if each.kind != "code"]):
                 yield replace(found, title=prose.as_title(self.topic), topic="")
             return
         for lead, below in _groups(blocks):
@@ -145,7 +143,7 @@ class _Section:
             yield from self._join(lead.text, [*items, *snippets], lead.links)
         elif self.ban_heading and not all(_FORBIDS.search(block.text) for block in content):
             yield from self._join(f"{self.ban_heading}:", [lead, *items] if lead else items)
-        elif self._is_procedure(items):
+        elif not self.has_rules and self._is_procedure(items):
             yield from self._join(lead.text if lead else f"{self.topic}:", items)
         else:
             redundant = below and _INTRODUCES_RULES.search(last) and last == (lead and lead.text)
@@ -157,9 +155,7 @@ class _Section:
         numbered = len(items) > 1 and self.topic and all(item.kind == "step" for item in items)
         instructions = sum(is_directive(item.text) for item in items)
         requirements = sum(is_mandatory(item.text) for item in items)
-        return (
-            bool(numbered) and not self.has_rules and instructions >= len(items) / 2 > requirements
-        )
+        return bool(numbered) and instructions >= len(items) / 2 > requirements
 
     def _read_block(self, block: Block) -> Iterator[Rule]:
         if _PREAMBLE.match(block.text) and not is_mandatory(block.text):
@@ -301,8 +297,8 @@ def _is_command(block: Block) -> bool:
 
 
 def _format_command(command: str) -> str:
-    code, _, comment = command.partition(" # ")
-    return f"`{code}`: {comment.replace(' # ', '. ')}" if comment else f"`{code}`"
+    code, *comments = command.split(" # ")
+    return f"`{code}`: {'. '.join(comments)}" if comments else f"`{code}`"
 
 
 def _render(block: Block, mark: str = "") -> str:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from hardwon import Record
 from hardwon.plugin import AREAS, Signal, areas_in, areas_of, split_list
-from hardwon_plugins.learners.documents.outline import Block, Document, flatten
+from hardwon_plugins.learners.documents.outline import Block, Document, flatten, links_in
 
 _T = TypeVar("_T")
 MAX_NAMED = 12
@@ -38,11 +38,9 @@ _SYSTEM_PATH = re.compile(
 
 def add_scope(record: Record, blocks: list[Block], document: Document, signal: Signal) -> Record:
     """Return the record with the scope from the front matter and from the text of `blocks`."""
-    blocks = flatten(blocks)
-    text = "\n".join([record.title, *(block.text for block in blocks)])
+    text = "\n".join([record.title, *(block.text for block in flatten(blocks))])
     anchors = _unique([*_front_list(document, "anchors"), *_anchors(text, signal)])
-    linked = [link for block in blocks for link in block.links]
-    named = [anchor.partition("::")[0] for anchor in anchors] + files_in(text, signal, linked)
+    named = [a.partition("::")[0] for a in anchors] + files_in(text, signal, links_in(blocks))
     files = _unique([*_front_list(document, "files"), *map(as_pattern, named)])
     routes = _unique([*_front_list(document, "routes"), *_routes(text, signal)])
     tags = _unique([*record.tags, *_front_list(document, "tags"), *_front_list(document, "labels")])
@@ -64,8 +62,7 @@ def files_in(text: str, signal: Signal, links: Iterable[str] = ()) -> list[str]:
     A path that is not in the repository counts only if it is relative, with a known extension.
     """
     text = text + "\n" + " ".join(link for link in links if "://" in link)
-    words = [path for path, _ in _paths(text)]
-    found = [_resolve(word, signal) for word in _unique(words, _MAX_LOOKUPS)]
+    found = [_resolve(x, signal) for x in _unique((path for path, _ in _paths(text)), _MAX_LOOKUPS)]
     targets = [*_SOURCE_URL.findall(text), *(_link_target(link, signal) for link in links)]
     found += [path for path in targets[:_MAX_LOOKUPS] if path in signal.repository_files]
     return [file for file in found if file and file != signal.name and not _NOT_CODE.search(file)]
