@@ -127,9 +127,8 @@ def _why_empty(parts: Parts, body: dict[str, str], title: str) -> str:
     specific = "cause" in parts.present or DATE.search(" ".join(parts.prose(*parts.blocks)))
     if _GUIDE.fullmatch(parts.title) or (_INDEX.fullmatch(parts.title) and not specific):
         return "it is a guide or an index, not the account of one incident"
-    only_prompts = (
-        not title and (causes := parts.sentences("cause")) and all(map(is_directive, causes))
-    )
+    causes = parts.sentences("cause")
+    only_prompts = not title and causes and all(map(is_directive, causes))
     if parts.is_template or (parts.unfilled and (only_prompts or body.keys() <= {"Lesson", "Fix"})):
         return "it looks like an unfilled template"
     return "" if body else "it has no summary, cause or lesson; is it an unfilled template?"

@@ -241,6 +241,5 @@ def _list_item(node: SyntaxTreeNode) -> list[Block]:
     inside = [block for child in node.children for block in _blocks(child)]
     if not inside or inside[0].kind != "text":
         return inside
-    kind: Literal["step", "item"] = "step" if node.info else "item"
-    lines = _CHECKBOX.sub("", inside[0].lines)
-    return [replace(inside[0], kind=kind, lines=lines, children=tuple(inside[1:]))]
+    item = replace(inside[0], kind="step" if node.info else "item", children=tuple(inside[1:]))
+    return [replace(item, lines=_CHECKBOX.sub("", item.lines))]
