@@ -66,7 +66,7 @@ def examples(corpus):
         for files in (tuple(question["files"]), ()):
             query, answers = Query(task=question["task"], files=files), question["answers"]
             search = find_candidates(index, query, {}, shortlist=shortlist_for(query))
-            scores = score_candidates(index, query, search, {}, UNIT_VECTORS)
+            scores = score_candidates(index, query, search, UNIT_VECTORS)
             features = np.array([scores[each.entry.row] for each in search.candidates])
             cited = np.array([each.entry.id in answers for each in search.candidates], dtype=bool)
             found.append(Example(index, query, search, answers, features, cited))

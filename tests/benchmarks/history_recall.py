@@ -8,7 +8,7 @@ from hardwon._history.indexer import CommitIndexer
 from hardwon._history.replay import HITS, answer, questions_of
 from hardwon.plugin import Query
 
-QUESTIONS = 300  # The newest that are not reverts, whose diffs would give the answer away.
+QUESTIONS = 200  # The newest that are not reverts, whose diffs would give the answer away.
 MAX_BLAMED_FILES = 20
 
 

@@ -19,14 +19,14 @@ from hardwon._store.store import Store
 
 _MAX_SHOWN = 3
 _MAX_WORDS_SHOWN = 8
-_RECENT = 5000  # The commits to learn from while the index is incomplete.
+_RECENT = 3000  # The commits to learn from while the index is incomplete.
 _WELL_FITTING_LINES = 0.3
 _WELL_FITTING_WORDS = 0.6
 _LINE_REASONS = {
     "removed_last": "it last changed the lines that this change touches",
     "restored_last": "it removed lines that this change brings back",
     "context_last": "it last changed the lines beside this change",
-    "function": "it changed the same function",
+    "function": "it changed the same function or class",
 }
 
 

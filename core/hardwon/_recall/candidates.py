@@ -106,21 +106,20 @@ def find_candidates(
     query: Query,
     areas: Areas,
     *,
-    also: Iterable[tuple[Match, list[int]]] = (),
     shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
     near: bool = False,
     thorough: bool = False,
 ) -> Search:
     """Return every record that matches the query, including those that the gate will withhold.
 
-    `also` adds scope matches that the caller found. `shortlist` picks which text matches to keep.
+    `shortlist` picks which text matches to keep.
     `near` looks for words near those that no record has. `thorough` also corrects short words,
     and looks for longer forms of the words that some record has.
     """
     task_terms = list(_task_terms(index, query.task))
     task_terms = _with_near_words(index, task_terms, thorough=thorough) if near else task_terms
     by_text = set[int]().union(*(term.rows for term in task_terms))
-    scoped = [*_scope_matches(index, query, areas), *also]
+    scoped = list(_scope_matches(index, query, areas))
     named = list(_changed_symbols(index, query.code))
     rows = set(shortlist(task_terms, index) if shortlist and not query.tags else by_text)
     rows.update(*(matching_rows for _, matching_rows in [*scoped, *named]))

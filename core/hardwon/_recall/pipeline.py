@@ -1,11 +1,11 @@
-"""The one recall path, for lessons, commits and external records alike."""
+"""The one recall path, for lessons and external records alike."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from hardwon._base.value import replace
 from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Suppressed
-from hardwon._recall.candidates import Areas, Candidate, Match, Term, find_candidates
+from hardwon._recall.candidates import Areas, Candidate, Term, find_candidates
 from hardwon._recall.gate import SHADOWED, Gate
 from hardwon._recall.rank import out_of_scope, rank
 from hardwon._recall.silence import clearly_fitting, might_fit
@@ -24,8 +24,6 @@ class Ranking:
         gate: Decides which records may be shown. By default, the index's own gate.
         areas: The repository's own areas.
         renamed: Maps the former names of the query's files to their current names.
-        extra_matches: Matches that were found elsewhere, each with its rows.
-        favoured: An extra score for some types of record.
         shortlist: Picks the rows, among those that match by text alone, that are worth ranking.
         strict: Keep only what fits well enough to be sent unasked.
         choose: Given the task's words and the ranked candidates, returns those to keep, in order.
@@ -45,8 +43,6 @@ class Ranking:
         gate: Gate | None = None,
         areas: Areas | None = None,
         renamed: Mapping[str, str] | None = None,
-        extra_matches: Iterable[tuple[Match, list[int]]] = (),
-        favoured: Mapping[str, float] | None = None,
         shortlist: Callable[[list[Term], Index], Iterable[int]] | None = None,
         strict: bool = False,
         choose: Chooser | None = None,
@@ -58,17 +54,10 @@ class Ranking:
         query = replace(query, files=tuple(dict.fromkeys([*query.files, *self.renamed])))
         self._query = query
 
-        also = [(match, rows) for match, rows in extra_matches if match.subject in query.files]
         shortlist = might_fit if strict else shortlist
         thorough = not (strict or query.files)  # Files say more than a doubtful near word does.
         search = find_candidates(
-            index,
-            query,
-            self._areas,
-            also=also,
-            shortlist=shortlist,
-            near=True,
-            thorough=thorough,
+            index, query, self._areas, shortlist=shortlist, near=True, thorough=thorough
         )
         self._found = search.candidates
 
@@ -83,7 +72,7 @@ class Ranking:
             ]
             passing = clearly_fitting(search.terms, passing, index.size)
 
-        ranked = rank(index, query, search._replace(candidates=passing), favoured)
+        ranked = rank(index, query, search._replace(candidates=passing))
         lessons = [candidate for candidate in ranked if candidate.entry.row not in rules]
         self._sections: dict[int, Record] = {}
         chosen = choose(search.terms, lessons) if choose else lessons

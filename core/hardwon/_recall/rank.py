@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -55,13 +55,12 @@ def rank(
     index: Index,
     query: Query,
     search: Search,
-    favoured: Mapping[str, float] | None = None,
     weights: Weights = WEIGHTS,
 ) -> list[Candidate]:
-    """Return the candidates, best first. `favoured` adds to the score of some types of record."""
+    """Return the candidates, best first."""
     if len(search.candidates) < 2:
         return search.candidates
-    scores = score_candidates(index, query, search, favoured or {}, weights)
+    scores = score_candidates(index, query, search, weights)
 
     def sort_key(candidate: Candidate) -> tuple[int, bool, float, float, int, str]:
         entry = candidate.entry
@@ -75,9 +74,7 @@ def rank(
     return _demote_duplicates(index, query, sorted(search.candidates, key=sort_key))
 
 
-def score_candidates(
-    index: Index, query: Query, search: Search, favoured: Mapping[str, float], weights: Weights
-) -> Scores:
+def score_candidates(index: Index, query: Query, search: Search, weights: Weights) -> Scores:
     """Return each candidate's score, by row. Fitting needs it to be linear in the weights."""
     text = _text_scores(index, query, search, weights)
     scope = _scope_scores(query, search.candidates, index.size, weights)
@@ -89,7 +86,7 @@ def score_candidates(
         entry, row = candidate.entry, candidate.entry.row
         age = _HALF_AGE if entry.created is None else max(newest - entry.created, 0)
         scores[row] = text.get(row, 0) + scope.get(row, 0) + near.get(row, 0) + diff.get(row, 0)
-        scores[row] += recency / (1 + age / _HALF_AGE) + favoured.get(entry.type, 0)
+        scores[row] += recency / (1 + age / _HALF_AGE)
         if candidate.symbols:
             scores[row] += weights.diff_symbols * math.sqrt(len(candidate.symbols))
     return scores
@@ -117,7 +114,7 @@ def narrowness(match: Match) -> float:
     """Return how specific a scope match is: 1 for the exact file, near 0 for a whole area."""
     kind, subject, scope = match
     if kind != "file":
-        return {"area": 0.1, "blame": 1.5}.get(kind, 1.0)
+        return 0.1 if kind == "area" else 1.0
     if scope.lstrip("/") == subject:
         return 1.0
     if "/" not in scope:

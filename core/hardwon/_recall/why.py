@@ -9,7 +9,6 @@ from hardwon._recall.rank import narrowness
 
 _MAX_SHOWN = 3
 _PHRASES = {
-    "blame": "it last changed the lines of {subject} that this change touches",
     "anchor": "{subject} holds its anchor {scope}",
     "route": "route {subject} matches {scope}",
     "file": "file {subject} matches {scope}",

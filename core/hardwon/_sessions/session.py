@@ -111,7 +111,7 @@ class Session:
         `prompt` or the `files`, and the failure cards that match `error`, a command's output.
         With `read`, the host has just read the `files`, and so loaded their rules among `loaded`.
         Those are not sent later either, whatever `loaded` is then.
-        With `edited`, it has just changed them, and a fix to the very lines that changed is sent too.
+        With `edited`, it has just changed them, and a fix to those very lines is sent too.
         """
         named = [files] if isinstance(files, str | os.PathLike) else filter(None, files)
         paths = dict.fromkeys(filter(None, map(self._store.workspace.relative, named)))

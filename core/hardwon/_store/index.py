@@ -358,5 +358,3 @@ def _facets(record: Record) -> Iterator[tuple[str, str, str]]:
     yield from (("route", "", route) for route in record.routes)
     yield from (("supersedes", "", old) for old in record.supersedes if old != record.id)
     yield from [("guard", "", "")] if record.guards else []
-    if isinstance(renames := record.extra.get("renames"), dict):  # See the History protocol.
-        yield from (("rename", new, str(old)) for new, old in renames.items())

@@ -91,7 +91,8 @@ def found(recall: Recall) -> str:
 
 
 def left_out(recall: Recall) -> str:
-    return f"{count(recall.omitted, 'more lesson')} left out"
+    with_commits = any(hit.record.tier == "history" for hit in recall.hits)
+    return f"{count(recall.omitted, 'more hit' if with_commits else 'more lesson')} left out"
 
 
 def only_recall(result: Recall | Report, format: str) -> Recall:
