@@ -34,7 +34,7 @@ test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of e
 	$(LOWEST_PYTHON) -m pytest
 
 test-hosts: $(VENV)/.dev  ## The real Claude Code, Codex and Gemini CLI, from npm
-	$(BIN)/python -m pytest -m slow tests/real/test_hosts.py
+	$(BIN)/python -m pytest -m slow tests/real/test_hosts*.py
 
 test-pgvector: $(VENV)/.dev  ## Real Mem0 on a PostgreSQL that the test starts
 	$(INSTALL) --editable "./provider_mem0[onnx,pgvector]"

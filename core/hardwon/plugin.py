@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hardwon._model.results import Query
     from hardwon._plugins.guard_kinds import file_patterns
     from hardwon._plugins.hookspecs import hookimpl
+    from hardwon._plugins.leads import Lead, LeadSearch, LeadSource
     from hardwon._plugins.protocols import (
         Committed,
         FailureRuleSource,
@@ -67,6 +68,7 @@ else:
             "_model.report": "Item Report",
             "_model.results": "Query",
             "_plugins.hookspecs": "hookimpl",
+            "_plugins.leads": "Lead LeadSearch LeadSource",
             "_plugins.protocols": "GuardKind "
             "Committed FailureRuleSource History InstructionSource Listing "
             "MemoryProvider PinSource Renderer Searching SignalLearner "
@@ -97,6 +99,9 @@ __all__ = [
     "History",
     "InstructionSource",
     "Item",
+    "Lead",
+    "LeadSearch",
+    "LeadSource",
     "Listing",
     "MemoryProvider",
     "PinSource",

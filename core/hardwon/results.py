@@ -9,6 +9,7 @@ from hardwon._guards.prove import FlaggedCommit, Proof
 from hardwon._guards.tally import GuardCount
 from hardwon._history.indexer import Coverage
 from hardwon._history.replay import Question, Replay
+from hardwon._leads.finder import Leads
 from hardwon._model.guards import Checked, Violation
 from hardwon._model.results import Check, Suppressed
 from hardwon._sessions.notes import Notes
@@ -33,6 +34,7 @@ __all__ = [
     "FlaggedCommit",
     "GuardCount",
     "InstructionCheck",
+    "Leads",
     "Learned",
     "Notes",
     "Pin",

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from hardwon._guards.tally import GuardCount
     from hardwon._history.indexer import Coverage
     from hardwon._history.replay import Replay
+    from hardwon._leads.finder import LeadFinder, Leads
+    from hardwon._leads.inputs import LeadInput
     from hardwon._model.guards import Checked
     from hardwon._model.report import Report
     from hardwon._sessions.ledger import Ledger
@@ -286,6 +288,8 @@ class Memory:
         tier: str | None = None,
         by: Literal["person", "agent"] = "person",
         guards: Mapping[str, Any] | Iterable[Mapping[str, Any]] = (),
+        lead: str | None = None,
+        quote: str | None = None,
     ) -> Record:
         """Store a lesson, with secrets redacted, and return its record.
 
@@ -293,11 +297,13 @@ class Memory:
         An agent's is private to this user; with `tier="project"` it becomes a proposal.
         `ttl`, such as `7d`, makes it expire. `branch` is the current one by default.
         A guard is a mapping as in the file, such as `{"protect": True, "action": "block"}`.
+        With a `lead`'s id and a `quote` from it, the lesson is a draft: always an agent's proposal,
+        and refused unless the quote is in the lead, the scope exists, and it holds no secret.
         """
         from hardwon._write.operations import remember
 
         replaced = [self.get(id).id for id in self._split("supersedes", supersedes)]
-        if replaced and by == "agent" and tier != "project":
+        if replaced and by == "agent" and tier != "project" and lead is None:
             raise UsageError('an agent can only propose to supersede a record; use tier="project"')
         lists = {"files": files, "areas": areas, "routes": routes, "tags": tags, "anchors": anchors}
         values: dict[str, Any] = {name: self._split(name, given) for name, given in lists.items()}
@@ -306,7 +312,15 @@ class Memory:
         values |= {"supersedes": replaced, "confidence": confidence}
         values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
-        return remember(self._writer, values, tier, by)
+        if lead is None and quote is None:
+            return remember(self._writer, values, tier, by)
+        from hardwon._leads.drafts import draft
+
+        if not (lead and quote):
+            raise UsageError("a draft needs both its lead's id and a quote from that lead")
+        if tier not in (None, "project"):
+            raise UsageError("a draft from a lead is a proposal for the team; leave out the tier")
+        return draft(self._writer, values, lead, quote)
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
@@ -378,6 +392,37 @@ class Memory:
         pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
         proposals = (*learned.proposals, *pinned)
         return replace(learned, proposals=proposals, warnings=(*learned.warnings, *warnings))
+
+    # Leads
+
+    def leads(
+        self, *inputs: LeadInput, git: bool = False, sessions: bool = False, limit: int = 10
+    ) -> Leads:
+        """Return evidence for an agent to draft lessons from, best first.
+
+        Args:
+            inputs: Documents and GitHub's JSON of review threads: files, folders or binary streams.
+            git: Read the history. This is the default if no other source is named.
+            sessions: Read this user's Claude Code and Codex transcripts of this repository.
+            limit: The maximum number of leads.
+        """
+        return self._lead_finder().find(inputs, git=git, sessions=sessions, limit=limit)
+
+    def next_lead(self) -> Leads:
+        """Return at most one lead: the best that `leads` has listed, or else one from git."""
+        return self._lead_finder().next()
+
+    def skip_lead(self, id: str, *, reason: str = "") -> None:
+        """Decide that a lead holds no lesson, so that it does not come back in this clone."""
+        from hardwon._leads.drafts import skip
+
+        skip(self.workspace, id, reason)
+
+    def _lead_finder(self) -> LeadFinder:
+        from hardwon._history.search import Commits
+        from hardwon._leads.finder import LeadFinder
+
+        return LeadFinder(self._store, lambda: Commits(self._store).all())
 
     # Reviewing. The actor is git's user by default, and an impossible step is a LifecycleError.
 

@@ -54,6 +54,33 @@ class ShowArguments(Arguments):
     id: str = Field(min_length=1, max_length=200, description="The lesson's id, or its start.")
 
 
+class GuardArguments(Arguments):
+    """Give exactly one of forbid, together, protect, command and before."""
+
+    forbid: str = Field("", description="A Python regex that added code must not match.")
+    strings: bool = Field(False, description="With forbid: also match in comments and strings.")
+    together: _Strings = Field([], description="A change in scope must also change one of these.")
+    when: str = Field("", description="With together: only if a changed line matches this regex.")
+    protect: bool = Field(False, description="Existing files in scope must not be edited.")
+    command: str = Field("", description="A shell command not to run: git push --force|-f")
+    before: str = Field("", description="A shell command that needs `run` first: git commit")
+    run: str = Field("", description="With before: the command to run first.")
+    instead: str = Field("", description="With forbid, protect or command: what to do instead.")
+    unless: str = Field("", description="A regex that excuses a match.")
+    exclude: _Strings = Field([], description="Paths or globs to leave out.")
+    bad: _Strings = Field([], description="Examples that it must flag. They are tried at once.")
+    good: _Strings = Field([], description="Examples that it must let pass.")
+    action: Literal["warn", "block"] = Field("warn", description="Keep warn unless told to block.")
+    waivable: bool = Field(True, description="False lets nobody waive a finding.")
+
+
+_Guards = Annotated[
+    list[GuardArguments],
+    Field(max_length=10, description="Optional checks that enforce the lesson on its files."),
+    BeforeValidator(lambda value: [value] if isinstance(value, dict) else _listed(value)),
+]
+
+
 class RememberArguments(Arguments):
     """Save a lesson for later sessions, after the user corrects you or after a fix that was not
     obvious. Do not save what the code already says, or the progress of a task."""
@@ -71,6 +98,42 @@ class RememberArguments(Arguments):
         "False keeps it for this user, at once.",
     )
     supersedes: _Strings = Field([], description="Ids of lessons it replaces. Needs propose.")
+    guards: _Guards = []
+
+
+class NextLeadArguments(Arguments):
+    """Get the next lead: a past fix, revert or review comment that may hold a lesson. Use it when
+    asked to learn from this repository's history. Answer each lead with draft_lesson or skip_lead;
+    until then, the same one comes back."""
+
+    instructions: bool = Field(
+        False, description="Set it on your first call, unless you were told how to judge leads."
+    )
+
+
+class DraftArguments(Arguments):
+    """Propose a lesson from a lead, for a person to approve. Draft only a mistake that could be
+    made again, is particular to this project, and has its reason in the lead. The same lead and
+    title again replace your draft."""
+
+    lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
+    title: str = Field(min_length=1, max_length=200, description="The rule, as an instruction.")
+    text: str = Field(
+        min_length=1, max_length=4_000, description="What to do, and what breaks otherwise."
+    )
+    quote: str = Field(max_length=4_000, description="The reason, copied exactly from the lead.")
+    files: _Strings = Field(description="Existing files, folders or globs that it applies to.")
+    type: str = Field(
+        "regression", max_length=40, description="Or invariant, convention or decision."
+    )
+    guards: _Guards = []
+
+
+class SkipArguments(Arguments):
+    """Pass over a lead that holds no lasting lesson, as most do. It will not come back."""
+
+    lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
+    reason: str = Field("", max_length=1_000, description="Why, in a few words.")
 
 
 class FailureArguments(Arguments):
@@ -97,6 +160,9 @@ _NOTICE = (
 
 class Result(BaseModel):
     pass
+
+
+Reply = tuple[str, Result]  # What a tool answers: text for the model, and the same as data.
 
 
 class Lesson(Result):
@@ -141,12 +207,42 @@ class Stored(Result):
     record: Lesson
 
 
+class ShownLead(Result):
+    id: str
+    kind: str
+    source: str
+    text: str
+    files: list[str]
+
+
+class NextLead(Result):
+    instructions: str | None = None
+    notice: str
+    lead: ShownLead | None = None
+    warnings: list[str]
+
+
+class Drafted(Result):
+    id: str
+    status: str
+    message: str
+    guards_hold: bool | None = None
+
+
+class Skipped(Result):
+    skipped: str
+
+
 TOOLS: dict[str, tuple[type[Arguments], type[Result]]] = {
     "recall": (RecallArguments, Recalled),
     "show": (ShowArguments, Shown),
     "remember": (RememberArguments, Stored),
     "record_failure": (FailureArguments, Stored),
+    "next_lead": (NextLeadArguments, NextLead),
+    "draft_lesson": (DraftArguments, Drafted),
+    "skip_lead": (SkipArguments, Skipped),
 }
+READ_ONLY = ("recall", "show", "next_lead")
 
 
 def plain(model: type[BaseModel]) -> dict[str, Any]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from hardwon._api import lead_tools
 from hardwon._api import tool_schemas as models
 from hardwon._base.errors import HardwonError, UsageError
 from hardwon._base.text import printable
+from hardwon._leads.instructions import DEFAULT_LEADS, learning_prompt
 from hardwon._model.record import Record
 from hardwon._model.results import Hit, Recall
 
@@ -57,11 +60,14 @@ class Tools:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._handlers: dict[str, Callable[[Any], ToolResult]] = {
+        self._handlers: dict[str, Callable[[Any], models.Reply]] = {
             "recall": self._recall,
             "show": self._show,
             "remember": self._remember,
             "record_failure": self._record_failure,
+            "next_lead": partial(lead_tools.next_lead, memory),
+            "draft_lesson": partial(lead_tools.draft_lesson, memory),
+            "skip_lead": partial(lead_tools.skip_lead, memory),
         }
 
     def __iter__(self) -> Iterator[Tool]:
@@ -72,7 +78,7 @@ class Tools:
                 description=" ".join(input_schema.pop("description").split()),
                 input_schema=input_schema,
                 output_schema=models.plain(result),
-                read_only=result is not models.Stored,
+                read_only=name in models.READ_ONLY,
             )
 
     @property
@@ -83,15 +89,20 @@ class Tools:
             for tool in self
         ]
 
+    def learning_prompt(self, leads: int = DEFAULT_LEADS) -> str:
+        """Return the request that makes a model draft lessons from this many leads."""
+        return learning_prompt(leads)
+
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one tool. `arguments` may be JSON text. Errors are returned, not raised."""
         try:
             given = _validated(name, arguments or {})
-            return self._handlers[name](given)
+            text, data = self._handlers[name](given)
+            return ToolResult(text, data.model_dump(exclude_none=True))
         except (HardwonError, OSError) as error:
             return ToolResult(printable(str(error)))
 
-    def _recall(self, given: models.RecallArguments) -> ToolResult:
+    def _recall(self, given: models.RecallArguments) -> models.Reply:
         options = given.model_dump(exclude={"base"})
         options["diff"] = given.base or given.diff
         recall = self._memory.recall(**options, budget=_RECALL_BUDGET)
@@ -102,28 +113,28 @@ class Tools:
             warnings=[printable(warning) for warning in recall.warnings[:3]],
         )
         text = self._memory.render(recall, "prompt") or "No lessons match.\n"
-        return _result(text + "".join(f"warning: {each}\n" for each in data.warnings), data)
+        return text + "".join(f"warning: {each}\n" for each in data.warnings), data
 
-    def _show(self, given: models.ShowArguments) -> ToolResult:
+    def _show(self, given: models.ShowArguments) -> models.Reply:
         from hardwon._recall.budget import fit
 
         record = self._memory.get(given.id)
         if all(each.id != record.id for each in self._memory.list(type=record.type, active=True)):
             state = "not in force" if record.status == "approved" else record.status
             text = f"{record.id} is {state}, so its text is withheld."
-            return _result(text, models.Shown(record=_to_lesson(record, text=False), withheld=True))
+            return text, models.Shown(record=_to_lesson(record, text=False), withheld=True)
         whole = fit(Recall(hits=(Hit(record),)), _SHOW_BUDGET, self._as_prompt)
         lesson = _to_lesson(whole.hits[0].record) if whole.hits else _to_lesson(record, text=False)
-        return _result(self._as_prompt(whole), models.Shown(record=lesson, withheld=not whole.hits))
+        return self._as_prompt(whole), models.Shown(record=lesson, withheld=not whole.hits)
 
-    def _remember(self, given: models.RememberArguments) -> ToolResult:
+    def _remember(self, given: models.RememberArguments) -> models.Reply:
         fields = given.model_dump(exclude={"propose"}, exclude_defaults=True)
         if given.supersedes and not given.propose:
             raise UsageError("only a person can retire a lesson; set propose to true to ask them")
         tier = "project" if given.propose else "private"
         return _stored_result(self._memory.remember(**fields, tier=tier, by="agent"))
 
-    def _record_failure(self, given: models.FailureArguments) -> ToolResult:
+    def _record_failure(self, given: models.FailureArguments) -> models.Reply:
         text = f"{given.error}\n\nFix: {given.fix}" if given.fix else given.error
         fields = given.model_dump(exclude={"task", "error", "fix"}, exclude_defaults=True)
         card = self._memory.remember(text, title=given.task, type="failure", by="agent", **fields)
@@ -149,10 +160,6 @@ def _validated(name: str, arguments: Mapping[str, Any] | str) -> models.Argument
         raise UsageError(f"{'; '.join(problems)}. The arguments of {name} are {known}") from None
 
 
-def _result(text: str, data: models.Result) -> ToolResult:
-    return ToolResult(text, data.model_dump(exclude_none=True))
-
-
 def _to_found(hit: Hit) -> models.Found:
     why = [printable(reason) for reason in hit.why]
     return models.Found(record=_to_lesson(hit.record), why=why, freshness=hit.freshness)
@@ -170,9 +177,9 @@ def _to_lesson(record: Record, *, text: bool = True) -> models.Lesson:
     return models.Lesson(**{name: value for name, value in values.items() if value})
 
 
-def _stored_result(record: Record) -> ToolResult:
+def _stored_result(record: Record) -> models.Reply:
     text = {
         "approved": f"Remembered as {record.id}, for this user only.",
         "proposed": f"Proposed as {record.id}. It counts once a person approves it.",
     }.get(record.status, f"Nothing was stored: this is {record.id}, which is {record.status}.")
-    return _result(text, models.Stored(record=_to_lesson(record)))
+    return text, models.Stored(record=_to_lesson(record))

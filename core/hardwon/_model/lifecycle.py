@@ -49,7 +49,10 @@ def advance(
     review = replace(review, status=status, trail=(*review.trail, step))
     if action == "approve":
         review = replace(review, digest=record.digest, guards_digest=record.guards_digest)
-        record = replace(record, origin=replace(record.origin, trust_class=HUMAN_APPROVED))
+        # A quote from the user's own transcript is for their review, and is never shared.
+        extra = {key: value for key, value in record.origin.extra.items() if key != "private_quote"}
+        origin = replace(record.origin, trust_class=HUMAN_APPROVED, extra=extra)
+        record = replace(record, origin=origin)
     return replace(record, review=review, tier=_tier_after(record, action, status))
 
 

@@ -45,6 +45,13 @@ def redact_record(
     return record
 
 
+def secret_kinds(values: Mapping[str, Any]) -> set[str]:
+    """Return the kinds of secret that redaction would remove from a record's values."""
+    kinds: set[str] = set()
+    _redact(values, kinds)
+    return kinds
+
+
 def _redact(value: Any, kinds: set[str], key: str = "") -> Any:
     if isinstance(value, Mapping):
         return {k: v if k in _HASH_KEYS else _redact(v, kinds, str(k)) for k, v in value.items()}

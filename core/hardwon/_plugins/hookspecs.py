@@ -18,6 +18,8 @@ from hardwon._plugins.protocols import GuardKind, Renderer, SignalLearner
 if TYPE_CHECKING:
     import click
 
+    from hardwon._plugins.leads import LeadSource
+
 hookspec = pluggy.HookspecMarker("hardwon")
 hookimpl = pluggy.HookimplMarker("hardwon")
 
@@ -27,6 +29,7 @@ REQUIRED_ATTRIBUTES = {
     "learners": ("name", "description", "understands", "learn"),
     "renderers": ("name", "render"),
     "guards": ("name", "keys", "validate", "try_example"),
+    "leads": ("name", "leads"),
     "commands": ("name", "make_context", "invoke"),
 }
 
@@ -44,6 +47,11 @@ def hardwon_providers() -> Iterable[type[Any]]:
 @hookspec
 def hardwon_learners() -> Iterable[SignalLearner]:
     """Return learners. Called by `learn` and `import`."""
+
+
+@hookspec
+def hardwon_leads() -> Iterable[LeadSource]:
+    """Return sources of leads. Called by `leads`, and when an agent asks for the next lead."""
 
 
 @hookspec

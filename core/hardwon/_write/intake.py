@@ -128,11 +128,7 @@ class InputReader:
             raise InputError(f"{given}: no such file or folder; check the path")
 
     def _read_folder(self, folder: Path, name: str) -> Iterator[Extracted]:
-        paths = []
-        for parent, folders, names in os.walk(folder):
-            folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
-            paths += [Path(parent, each) for each in names]
-        paths = sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
+        paths = files_below(folder)
         only_documents = self._chosen and getattr(self._chosen[0], "documents", False)
         skipped = []
         for done, path in enumerate(paths, 1):
@@ -213,6 +209,15 @@ class InputReader:
             if timeout:
                 self._learners.remove((learner, timeout))
             return 0
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Return a folder's files, without tools' folders and symlinks that lead out of it."""
+    paths = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
+        paths += [Path(parent, each) for each in names]
+    return sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
 
 
 def _collect(found: Iterable[Proposal], into: list[Proposal]) -> None:

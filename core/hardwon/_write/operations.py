@@ -29,6 +29,11 @@ def check_tier(tier: str) -> str:
 
 def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) -> Record:
     """Store a new record. The same lesson twice is stored once."""
+    return save_once(writer, new_record(writer, values, tier, by), by)
+
+
+def new_record(writer: Writer, values: dict[str, Any], tier: str | None, by: str) -> Record:
+    """Return a valid, redacted record with its id, tier and author. Store nothing."""
     if by not in ("person", "agent"):
         raise UsageError(f'by="{by}" is not "person" or "agent"')
     tier = check_tier(tier or ("private" if by == "agent" else "project"))
@@ -54,13 +59,13 @@ def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) 
         store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
-    record = replace(
+    return replace(
         record, id=_record_id(record, tier, by, record.status, record.origin.run), tier=tier
     )
-    return _save_once(writer, record, by)
 
 
-def _save_once(writer: Writer, record: Record, by: str) -> Record:
+def save_once(writer: Writer, record: Record, by: str) -> Record:
+    """Store a new record, or return the stored one that says the same."""
     with writer.locked():
         find = writer.store.local_finder()
         if by == "agent" and (shared := _find_shared_copy(find, record)) and not record.guards:

@@ -24,8 +24,10 @@ _NEXT_STEPS = (
     Item("hardwon learn --git", "propose lessons from reverts and fixes"),
     Item("hardwon learn docs/", "and from postmortems and decisions"),
     Item("hardwon verify --instructions", "find dead paths in your agents' rule files"),
+    Item("hardwon leads", "see the fixes that your agent can turn into lessons"),
     Item('hardwon remember "..." --file PATH', "write one yourself"),
     Item("hardwon setup claude", "connect an agent; or codex, gemini, cursor"),
+    Item('"Learn from this repository\'s history"', "then ask your agent this"),
 )
 
 

@@ -15,6 +15,13 @@ def brief(record: Record) -> Item:
     return Item(f"{record.id}  {record.title}", ", ".join(labels(record)))
 
 
+def quote_of(record: Record) -> str:
+    """Return the passage of its lead that a drafted lesson rests on, or "" for any other record."""
+    if private := record.origin.extra.get("private_quote"):
+        return f'"{private}" (from your transcript; approval drops it)'
+    return f'"{quote}"' if (quote := record.origin.extra.get("quote")) else ""
+
+
 def full(record: Record, *, trail: bool = False) -> Item:
     """Return an item with everything that a reviewer needs to judge the record."""
     facts = [
@@ -27,6 +34,7 @@ def full(record: Record, *, trail: bool = False) -> Item:
         ("expires", record.expires),
         ("withheld", record.withheld),
         ("from", provenance(record)),
+        ("quote", quote_of(record)),
         ("id", record.id),
     ]
     if trail:

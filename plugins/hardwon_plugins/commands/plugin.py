@@ -9,6 +9,7 @@ _SECTIONS = {
         "check": "guards",
         "remember": "records",
         "learn": "learning",
+        "leads": "leads",
         "review": "review",
     },
     "Records": {

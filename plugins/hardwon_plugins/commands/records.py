@@ -5,7 +5,7 @@ from typing import Any, get_args, get_type_hints
 
 import click
 
-from hardwon import Review, UsageError
+from hardwon import Record, Review, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import SEVERITIES, Report, count, decode
 from hardwon_plugins.commands.guard_options import guard_options, pop_guards, with_keys
@@ -15,6 +15,7 @@ TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
 _STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
 _SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
+_REPLAYED_COMMITS = 100
 
 
 def text_argument(words: tuple[str, ...]) -> str:
@@ -48,6 +49,8 @@ def text_argument(words: tuple[str, ...]) -> str:
 @click.option("--branch", metavar="NAME", help="Its branch. The current one by default.")
 @click.option("--run", metavar="ID", help="The run or experiment that it came from.")
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
+@click.option("--lead", metavar="ID", help="The lead that it is drafted from. Makes a proposal.")
+@click.option("--quote", metavar="TEXT", help="The words in that lead that give the reason.")
 @guard_options
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
     """Save a lesson. It is active at once.
@@ -58,13 +61,28 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
     guards = with_keys(*pop_guards(fields))
     if doc and guards:
         raise UsageError("a line in an instruction file cannot have a guard; leave out --doc")
+    if doc and (fields["lead"] or fields["quote"]):
+        raise UsageError("a draft from a lead must be reviewed; leave out --doc")
     if doc:
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Remembered in {path}"))
         return
     record = shell.memory.remember(text, guards=guards, **fields)
+    if fields["lead"]:
+        shell.emit(_draft_report(shell, record))
+        return
     summary = f"Remembered as {record.id}, in {record.location}"
     shell.emit(Report("remember", {"record": record.to_json()}, summary))
+
+
+def _draft_report(shell: Shell, record: Record) -> Report:
+    from hardwon_plugins.commands.guards import proof_items
+
+    proof = shell.memory.prove(record.id, commits=_REPLAYED_COMMITS) if record.guards else None
+    data = {"record": record.to_json(), "proof": proof and proof.to_json()}
+    summary = f"Drafted as {record.id}, which is {record.status}."
+    hint = "It counts once a person approves it in `hardwon review`."
+    return Report("remember", data, summary, proof_items(proof) if proof else (), hint)
 
 
 @command(

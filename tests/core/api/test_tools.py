@@ -30,7 +30,15 @@ def call(memory):
 
 def test_the_schemas_are_plain_enough_for_any_model(memory):
     schemas = memory.tools().schemas
-    assert [each["name"] for each in schemas] == ["recall", "show", "remember", "record_failure"]
+    assert [each["name"] for each in schemas] == [
+        "recall",
+        "show",
+        "remember",
+        "record_failure",
+        "next_lead",
+        "draft_lesson",
+        "skip_lead",
+    ]
     for each in schemas:
         jsonschema.Draft202012Validator.check_schema(each["input_schema"])
         assert all(field["description"] for field in each["input_schema"]["properties"].values())

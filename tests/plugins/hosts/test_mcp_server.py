@@ -27,6 +27,9 @@ def test_a_client_recalls_remembers_and_sees_changes_on_disk(repo, mode):
                 "show": True,
                 "remember": False,
                 "record_failure": False,
+                "next_lead": True,
+                "draft_lesson": False,
+                "skip_lead": False,
             }
 
             assert await recalled(client, files=["pay.py"]) == []

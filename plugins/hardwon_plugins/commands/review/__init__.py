@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hardwon import Record
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
-from hardwon_plugins.commands.items import brief
+from hardwon_plugins.commands.items import brief, quote_of
 from hardwon_plugins.commands.review.answers import read_answers
 from hardwon_plugins.commands.review.interactive import InteractiveReview
 from hardwon_plugins.commands.review.queue import QueueItem, review_queue
@@ -42,7 +42,8 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         rows.append(row | {"suggestions": paths})
         labels = dict.fromkeys([*item.label.split(", "), each.reason])
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
-        items.append(Item(item.title, ", ".join(labels), [warning] if warning else []))
+        evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
+        items.append(Item(item.title, ", ".join(labels), list(filter(None, [evidence, warning]))))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
     hint = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."
     return Report("review", {"queue": rows}, summary, items, hint if queue else "")

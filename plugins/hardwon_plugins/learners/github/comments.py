@@ -20,10 +20,13 @@ _BOT = re.compile(
 _GREETING = re.compile(r"(?i)^(?:@[\w/-]++[,:]? ++|(?:please|also|and|but|so|note that),? ++)*+")
 
 
-def proposals(comment: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]:
+def is_bot(comment: Object) -> bool:
     account_type = text_at(comment, "user.type", "author.__typename")
-    by_bot = account_type == "Bot" or _BOT.fullmatch(author_of(comment))
-    if by_bot or comment.get("isMinimized") is True:
+    return account_type == "Bot" or bool(_BOT.fullmatch(author_of(comment)))
+
+
+def proposals(comment: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]:
+    if is_bot(comment) or comment.get("isMinimized") is True:
         return
     text = "\n\n".join(part for _, part in prose.sections(text_at(comment, "body"), repo))
     raw_path = text_at(comment, "path") or text_at(parent, "path")

@@ -1,0 +1,40 @@
+"""Real hosts run the loop over leads, against a mock model."""
+
+import pytest
+
+from real.test_hosts import Claude, first_with, host, installed  # noqa: F401
+from support.fixes import DRAFT, REASON, commit_fix
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
+    host.repo.write("src/pay.py", "fee = 2\n")
+    host.repo.write("tests/test_pay.py", "assert fee == 2\n")
+    weak = host.repo.commit("Fix the fee")[:12]
+    strong = commit_fix(host.repo)
+    script = [
+        host.tool("next_lead", instructions=True),
+        host.tool("draft_lesson", lead=strong, **DRAFT | {"quote": "Words that nobody wrote."}),
+        host.tool("draft_lesson", lead=strong, **DRAFT, guards=[{"forbid": "readall"}]),
+        host.tool("next_lead"),
+        host.tool("skip_lead", lead=weak),
+        host.tool("next_lead"),
+    ]
+    requests, _ = host.run("Learn from this repository's history", script)
+    assert first_with("start with `next_lead`", requests) == 0
+    assert first_with("expect to skip two in three", requests) == 1
+    assert first_with("A retry sent nothing", requests) == 1
+    assert first_with("the quote is not in the lead", requests) == 2
+    assert first_with("The guards catch the bug", requests) == 3
+    assert first_with("assert fee == 2", requests) == 4
+    assert first_with("No lead is left", requests) == 6
+    [waiting] = host.repo.json("review")["queue"]
+    assert (waiting["reason"], waiting["record"]["origin"]["quote"]) == ("proposed", REASON)
+    assert host.repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("host", [Claude], indirect=True)
+def test_the_mcp_prompt_is_a_slash_command(host):  # noqa: F811
+    requests, _ = host.run("/mcp__hardwon__learn 7")
+    assert first_with("Stop after 7 leads", requests) == 0
