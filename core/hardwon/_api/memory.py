@@ -204,6 +204,11 @@ class Memory:
             result = Commits(self._store).add_hits(result, query, warnings.append)
         if external:
             result = replace(result, external=self.extensions.search(query, warnings.append))
+        if diff:
+            from hardwon._upkeep.places import with_places
+
+            base = diff if isinstance(diff, str) else None
+            result = with_places(result, query, self._recaller.checker, base)
         result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
         if budget is None:
             return result

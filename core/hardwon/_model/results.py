@@ -32,6 +32,13 @@ class Query(Value, kw_only=True):
     ignore_case: bool = False
 
 
+class Place(NamedTuple):
+    """A file, from the repository's root, and a line in it, counted from 1."""
+
+    path: str
+    line: int
+
+
 class Hit(Value):
     """A recalled record. It is context, never evidence: always untrusted, and always scoring 0.
 
@@ -40,12 +47,16 @@ class Hit(Value):
         why: The reasons that it was recalled.
         freshness: Whether the code that it is about is still there, as it was.
         files: The files of the change that fall within its scope.
+        place: With a diff, the changed line that it is most likely about.
+        touched: Whether the diff itself is why its code is not fresh.
     """
 
     record: Record
     why: tuple[str, ...] = ()
     freshness: Freshness = "fresh"
     files: tuple[str, ...] = ()
+    place: Place | None = None
+    touched: bool = False
 
     trust = "untrusted"
     score = 0
@@ -58,6 +69,7 @@ class Hit(Value):
             "score": self.score,
             "freshness": self.freshness,
             "files": list(self.files),
+            **({"place": self.place._asdict(), "touched": self.touched} if self.place else {}),
         }
 
 

@@ -10,6 +10,7 @@ from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, Violation, count, shorten
 from hardwon_plugins.commands.guard_options import guard_options, pop_guards, with_keys
 from hardwon_plugins.commands.items import full
+from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive
 
 if TYPE_CHECKING:
     from hardwon.results import Checked, Proof
@@ -20,6 +21,7 @@ _MAX_EXAMPLES = 5
 
 @command(
     "check",
+    writes=False,
     examples="""
     hardwon check
     hardwon check --diff origin/main --format sarif
@@ -37,9 +39,8 @@ def check(shell: Shell, diff: bool | str, staged: bool, line: str | None, strict
     """
     checked = shell.memory.check(diff=diff, staged=staged, command=line)
     items = list(_finding_items(checked, branch=isinstance(diff, str)))
-    shell.emit(
-        Report("check", checked.to_json(), _summary(checked), items, "", (*checked.warnings,))
-    )
+    data = Findings(checked, branch=isinstance(diff, str))
+    shell.emit(Report("check", data, _summary(checked), items, "", (*checked.warnings,)))
     if checked.fails(strict=strict):
         click.get_current_context().exit(1)
 
@@ -56,15 +57,13 @@ def _summary(checked: "Checked") -> str:
 
 def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
     """Yield one item for each lesson or commit, with all of its places."""
-    groups: dict[tuple[str, str, str], list[Violation]] = {}
-    for each in checked.findings:
-        groups.setdefault((each.id, each.kind, each.action), []).append(each)
-    for found in list(groups.values())[:_MAX_SHOWN]:
+    groups = grouped(checked.findings)
+    for found in groups[:_MAX_SHOWN]:
         first = found[0]
         body = "" if first.body.strip() == first.title else shorten(first.body, 600)
         lines = [row for each in found[:_MAX_SHOWN] for row in _place_lines(each)]
         lines += [f"… and {len(found) - _MAX_SHOWN:,} more"] if len(found) > _MAX_SHOWN else []
-        facts = {"from": first.source, "waive": _how_to_waive(first, branch)}
+        facts = {"from": first.source, "waive": how_to_waive(first, branch)}
         lines += [body] if body else []
         lines += [f"{name + ':':6} {value}" for name, value in facts.items() if value]
         labels = [first.action, first.kind, *["agent-written"] * first.advisory]
@@ -82,17 +81,6 @@ def _place(found: Violation) -> str:
 
 def _place_lines(found: Violation) -> list[str]:
     return [_place(found) + found.message, *([f"    {found.code}"] if found.code else [])]
-
-
-def _how_to_waive(found: Violation, branch: bool) -> str:
-    if not found.waivable:
-        return f"{found.id} cannot be waived"
-    comment = f"the comment `hardwon: allow {found.id} REASON`"
-    if not found.path:
-        return f"end the line with {comment}"
-    other = f"set `HARDWON_ALLOW={found.id}`"
-    other = f"add the commit trailer `Hardwon-Allow: {found.id} REASON`" if branch else other
-    return f"put {comment} on or above the line, or {other}" if found.line else other
 
 
 @command("prove", examples="hardwon prove no-mocks\nhardwon prove no-mocks --fix 3f2a9c1")

@@ -1,11 +1,13 @@
 """Markdown, fit for a pull-request comment. Stored text cannot link, embed or mention anyone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from urllib.parse import quote
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, escape_ci_commands, one_line, printable, shorten
-from hardwon_plugins.renderers import wording
+from hardwon.plugin import Report, Violation, escape_ci_commands, one_line, printable, shorten
+from hardwon_plugins.renderers import findings, wording
+from hardwon_plugins.renderers.findings import UNDONE_FIX, Findings
 
 name = "markdown"
 
@@ -13,16 +15,26 @@ name = "markdown"
 MARKER = "<!-- hardwon-report -->"
 
 _MAX_BODY = 1500
-# A code span, a mention or an address, and a link of any scheme, wherever in a word they start.
+_MAX_REASON = 600
+_MAX_PLACES = 10
+# GitHub refuses a comment of more than 65,536 characters.
+_MAX_COMMENT_BYTES = 60_000
+# A code span, a mention or an address, a link of any scheme, and the number of an issue (which
+# GitHub would link, and notify), wherever in a word they start.
 _AS_CODE = (
     r"(?i)(`[^`\n]{1,200}`|(?:[a-z0-9][\w.+-]{0,63}+)?@[\w/@.+-]{0,200}[\w/-]"
-    r"|(?:[a-z]{0,20}+://|www\.)[^\s`]*+)"
+    r"|(?:[a-z]{0,20}+://|www\.)[^\s`]*+|(?:[\w.-]{1,40}+/[\w.-]{1,100}+)?#\d++\b|\bGH-\d++)"
 )
 _SPECIAL = r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|^[=-](?=[=-]*\s*$)"
 
 
 def render(result: Recall | Report) -> str:
-    blocks = _recall(result) if isinstance(result, Recall) else _report(result)
+    if isinstance(result, Recall):
+        blocks = _recall(result)
+    elif isinstance(result.data, Findings):
+        blocks = _within_a_comment(_findings(result.summary, result.data))
+    else:
+        blocks = _report(result)
     return escape_ci_commands("\n\n".join([MARKER, *filter(None, blocks)]) + "\n")
 
 
@@ -75,12 +87,16 @@ def _recall(recall: Recall) -> Iterator[str]:
         yield f"{wording.left_out(recall)}."
 
 
+def _quote(text: str, length: int) -> str:
+    lines = printable(shorten(text, length)).split("\n") if text.strip() else []
+    return "\n".join(f"> {escape(line)}".rstrip() for line in lines)
+
+
 def _hit(hit: Hit) -> Iterator[str]:
     record = hit.record
     yield f"### {escape(record.title)}"
     yield escape(" · ".join(wording.hit_labels(hit)))
-    if body := printable(shorten(wording.detail(record), _MAX_BODY)):
-        yield "\n".join(f"> {escape(line)}".rstrip() for line in body.split("\n"))
+    yield _quote(wording.detail(record), _MAX_BODY)
     yield (
         f"- **Why:** {escape(wording.why(hit))}\n"
         f"- **From:** {escape(wording.provenance(record))} ({code(record.id)})"
@@ -101,3 +117,79 @@ def _report(report: Report) -> Iterator[str]:
         rows += [f"  - {escape(row)}" for row in details]
     yield "\n".join(rows)
     yield escape(report.hint)
+
+
+def _findings(summary: str, data: Findings) -> Iterator[str]:
+    """Yield the guards' findings, then the undone fixes, then the lessons."""
+    checked, groups = data.checked, findings.grouped(data.checked.findings)
+    yield f"**hardwon:** {escape(summary)}"
+    for title, undone in (("Guards", False), ("Undone fixes", True)):
+        if some := [group for group in groups if (group[0].kind == UNDONE_FIX) == undone]:
+            yield f"### {title}"
+            yield from ("\n\n".join(filter(None, _finding(group, data))) for group in some)
+    waived = [
+        f"{_place(each.path, each.line, data)}{escape(each.title)} ({escape(each.waiver or '')})"
+        for each in checked.waived
+    ]
+    yield _section("Waived", _first_few(waived))
+    yield _section("Not checked", _first_few([escape(each) for each in checked.skipped]))
+    if data.lessons.hits:
+        yield f"### Lessons\n\nFrom this repository's memory: {wording.UNTRUSTED}."
+        yield from ("\n\n".join(filter(None, _lesson(hit, data))) for hit in data.lessons.hits)
+
+
+def _finding(group: Sequence[Violation], data: Findings) -> Iterator[str]:
+    first = group[0]
+    label = "Blocks" if first.action == "block" else "Warning"
+    yield f"#### {label}{' (agent-written)' * first.advisory}: {escape(first.title)}"
+    places = [
+        _place(each.path, each.line, data)
+        + escape(each.message)
+        + (each.code and f"  \n  {code(each.code)}")
+        for each in group
+    ]
+    yield "\n".join(f"- {place}" for place in _first_few(places))
+    yield _quote(findings.reason(first), _MAX_REASON)
+    source = [escape(first.source), first.record_id and f"lesson {code(first.record_id)}"]
+    yield (
+        f"**From:** {', '.join(filter(None, source))}  \n"
+        f"**To waive it:** {escape(findings.how_to_waive(first, data.branch))}"
+    )
+
+
+def _lesson(hit: Hit, data: Findings) -> Iterator[str]:
+    record = hit.record
+    yield f"#### {escape(record.title)}"
+    place = _place(*hit.place, data) if hit.place else ""
+    yield place + escape(" · ".join(wording.hit_labels(hit)))
+    yield _quote(wording.detail(record), _MAX_REASON)
+    todo = [f"Check: {escape(check)}" for check in record.checks]
+    todo += [f"Run:\n  {_command(record.command)}"] if record.command else []
+    yield "\n".join(f"- {each}" for each in _first_few(todo))
+    yield f"**From:** {escape(wording.provenance(record))}, lesson {code(record.id)}"
+
+
+def _place(path: str | None, line: int | None, data: Findings) -> str:
+    """Return a file and line, and a colon. It is a link if the files have an address."""
+    if not path:
+        return ""
+    shown = code(f"{path}:{line}" if line else path)
+    if data.files_url and line:
+        shown = f"[{shown}]({data.files_url}/{quote(path, errors='replace')}#L{line})"
+    return f"{shown}: "
+
+
+def _first_few(rows: list[str]) -> list[str]:
+    more = len(rows) - _MAX_PLACES
+    return [*rows[:_MAX_PLACES], *([f"… and {more:,} more"] if more > 0 else [])]
+
+
+def _within_a_comment(blocks: Iterable[str]) -> Iterator[str]:
+    """Yield the first blocks, as many as fit into one comment."""
+    size = 0
+    for block in blocks:
+        size += len(escape_ci_commands(block).encode("utf-8", "replace")) + 2
+        if size > _MAX_COMMENT_BYTES:
+            yield "… and more than fits here. `hardwon check --format json` lists every finding."
+            return
+        yield block

@@ -12,6 +12,11 @@ _FRESHNESS = {
     "changed": "its code has changed since",
     "gone": "its code is gone",
 }
+_TOUCHED = {
+    "moved": "this change moves the code that it is about",
+    "changed": "this change touches the code that it is about",
+    "gone": "this change removes the code that it is about",
+}
 
 
 def labels(record: Record) -> list[str]:
@@ -33,7 +38,8 @@ def labels(record: Record) -> list[str]:
 
 
 def hit_labels(hit: Hit) -> list[str]:
-    return [*labels(hit.record), *filter(None, [_FRESHNESS.get(hit.freshness)])]
+    state = (_TOUCHED if hit.touched else _FRESHNESS).get(hit.freshness)
+    return [*labels(hit.record), *filter(None, [state])]
 
 
 def why(hit: Hit) -> str:
