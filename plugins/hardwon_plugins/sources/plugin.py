@@ -1,4 +1,4 @@
-"""Registers the built-in providers."""
+"""Registers the built-in providers, and the sources of leads."""
 
 from hardwon.plugin import hookimpl
 from hardwon_plugins.compat.codedecay.provider import CodeDecayProvider
@@ -21,3 +21,13 @@ def hardwon_providers() -> list[type]:
         RuleFilesProvider,
         HistoryProvider,
     ]
+
+
+@hookimpl
+def hardwon_leads() -> list[object]:
+    from hardwon_plugins.leads.commits import CommitLeads
+    from hardwon_plugins.leads.documents import DocumentLeads
+    from hardwon_plugins.leads.reviews import ReviewLeads
+    from hardwon_plugins.leads.sessions import SessionLeads
+
+    return [CommitLeads(), ReviewLeads(), SessionLeads(), DocumentLeads()]
