@@ -36,6 +36,10 @@ class Shell:
         self._progress = Progress()
         self.memory = memory.open(cwd, on_warning=self.warn, on_progress=self._progress)
 
+    def log_progress(self) -> None:
+        """Show progress even outside a terminal, as a line every few seconds."""
+        self._progress.log = True
+
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
             self.warnings.append(warning)

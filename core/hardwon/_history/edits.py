@@ -1,5 +1,6 @@
 """Finding the few commits that are worth sending unasked, right after an agent edits a file."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 
 from hardwon._base.errors import HardwonError
@@ -35,15 +36,15 @@ def strong_matches(
 
     def search(index: CommitIndex) -> list[Hit]:
         past, hits = Past(index), list[Hit]()
-        own = indexer.ask(lambda history: history.own())
-        undone = pending.undone(past, indexer, lambda: own)
+        own = functools.cache(lambda: indexer.ask(lambda history: history.own()))
+        undone = pending.undone(past, indexer, own)
         for each in undone:
             if len(hits) < _MAX_HITS and is_news(each.id, True):
                 (commit,) = index.records(index.rows([each.commit or ""]).values()).values()
                 hits.append(_to_hit(commit, each.message, each.path or ""))
-        skipped = {*own, *(each.commit for each in undone)}
+        named = [each.commit for each in undone]
         for commit, path in _last_fixes(past, pending):
-            if not hits and commit.location not in skipped and is_news(commit.id, False):
+            if not hits and commit.location not in (*named, *own()) and is_news(commit.id, False):
                 why = f"this {commit.type} wrote lines that you have changed; keep what it fixed"
                 hits.append(_to_hit(commit, why, path))
         return hits

@@ -54,6 +54,7 @@ class Evidence:
         self.words = terms(query.task)
         self._match_task(query.task)
         self._match_files()
+        self._patch = patch
         patch = [file for file in patch if file.old_path in self._names]
         if patch:
             self._match_lines(patch)
@@ -72,6 +73,16 @@ class Evidence:
             "words_in_long_message": self.value("words", row) * math.log1p(commit.words) / 6,
             "names_in_large_commit": self.value("names", row) * size,
         }
+
+    def spelling(self, name: str) -> str | None:
+        """Return an identifier as the diff spells it, or None if it may be part of a secret."""
+        from hardwon._model.redact import redact
+
+        lines = (x for file in self._patch for hunk in file.hunks for x in hunk.lines)
+        line = next((x[1:] for x in lines if name.encode() in x.lower()), b"")
+        text = redact(line.decode("ascii", "replace"))[0]
+        start = text.lower().find(name)
+        return text[start : start + len(name)] if start >= 0 else None
 
     def value(self, feature: str, row: int) -> float:
         return self.features[feature].get(row, 0)
@@ -207,7 +218,7 @@ class Evidence:
                 rarity = weight * self._rarity(len(rows)) ** 2
                 self._add("names", rows, rarity)
                 self._add("first_to_name", rows[-1:], rarity)
-                if weight == 1 and len(rows) < _PER_LINE:
+                if weight == 1 and len(rows) < _PER_LINE and sum(map(str.isdigit, text)) < 3:
                     self.named[text] = set(rows)
             if len(slots := self._past.slots(token(kinds.OLD_NAME, name), _PER_NAME)) < _PER_NAME:
                 self._add("old_names", _rows(slots), weight * self._rarity(len(slots)) ** 2)

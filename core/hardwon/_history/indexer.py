@@ -23,7 +23,7 @@ from hardwon._version import __version__
 
 T = TypeVar("T")
 
-FOREGROUND_SECONDS = 2.5
+FOREGROUND_SECONDS = 2.0
 HOOK_SECONDS = 0.2
 
 _HOOK_MAX_NEW = 1000  # Even listing more commits than this is left to the background.
@@ -32,6 +32,7 @@ _FIRST_BATCH = 16
 _FOREGROUND_BATCH = 128
 _BATCH = 512
 _SEARCH_BATCH = 4000
+_NO_ROW = 2**62
 _CALL_TIMEOUT = 120
 _HEARTBEAT_SECONDS = 30
 _CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
@@ -129,7 +130,8 @@ class CommitIndexer:
             with contextlib.closing(self._connect(location, seconds)) as db:
                 index = CommitIndex(db)
                 self._list_commits(index)
-                self._fill(index, deadline, paths)
+                # Listing a long history takes time too, and must leave some for reading it.
+                self._fill(index, max(deadline, time.monotonic() + seconds / 3), paths)
                 if index.unread(1) and location == self._path:
                     self._continue_in_background()
                 elif seconds == math.inf:
@@ -259,12 +261,15 @@ class CommitIndexer:
             if waits:
                 with contextlib.suppress(OSError):
                     self._heartbeat.touch()
+            began = time.monotonic()
             prepared = {r.location: prepare(r, patch) for r, patch in self.load(keys, 0)}
             with _writing(index.db):
                 index.add(prepared)
             for step in range(done + 1, min(done + len(keys), total) + 1):
                 self.progress("Indexing", step, total)
-            done, size = done + len(keys), min(size * 2, largest)
+            now = time.monotonic()
+            affordable = len(keys) * (deadline - now) / max(now - began, 0.001)
+            done, size = done + len(keys), int(max(min(size * 2, largest, affordable), 1))
 
     def _is_running(self) -> bool:
         """Return whether another process has recently been indexing."""
@@ -291,23 +296,24 @@ class CommitIndexer:
 
 
 class _Queue:
-    """The order in which to read commits: those that changed `paths`, then the newest."""
+    """The order in which to read commits: the newest few, those to `paths`, and the rest."""
 
     def __init__(
         self, index: CommitIndex, indexer: CommitIndexer, paths: Sequence[str], deadline: float
     ) -> None:
         self._index, self._indexer, self._paths, self._deadline = index, indexer, paths, deadline
         self._found: list[str] = []
-        self._searched_to = 2**62
+        self._searched_to = _NO_ROW
 
     def take(self, size: int) -> list[str]:
+        newest = [] if self._searched_to < _NO_ROW else list(self._index.unread(size))
         while self._paths and not self._found and time.monotonic() < self._deadline:
             if not (unread := self._index.unread(_SEARCH_BATCH, below=self._searched_to)):
                 break
             self._searched_to = min(unread.values())
             self._found = self._touching(list(unread))
         keys, self._found = self._found[:size], self._found[size:]
-        return keys or list(self._index.unread(size))
+        return list(dict.fromkeys([*newest, *keys])) or list(self._index.unread(size))
 
     def _touching(self, keys: list[str]) -> list[str]:
         return self._indexer.ask(lambda history: history.touching(keys, self._paths))

@@ -103,8 +103,9 @@ def _reasons(row: int, paths: list[str], evidence: Evidence) -> Iterator[str]:
     yield from (f"it is about file {path}" for path in paths[:_MAX_SHOWN])
     if len(paths) > _MAX_SHOWN:
         yield f"and {len(paths) - _MAX_SHOWN} more matches by scope"
-    if names := [name for name, rows in evidence.named.items() if row in rows]:
-        yield "the change touches " + ", ".join(names[:_MAX_SHOWN])
+    shared = [name for name, rows in evidence.named.items() if row in rows]
+    if names := list(filter(None, map(evidence.spelling, shared[:_MAX_SHOWN]))):
+        yield "the change touches " + ", ".join(names)
     if said := [word for word, rows in evidence.said.items() if row in rows]:
         yield "text matches " + ", ".join(said[:_MAX_WORDS_SHOWN])
     if not (paths or names or said):

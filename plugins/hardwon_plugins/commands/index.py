@@ -27,6 +27,7 @@ def index(shell: Shell, history: bool, rebuild: bool, background: bool) -> None:
             os.nice(_BACKGROUND_NICENESS)
         shell.memory.index_history(wait=False)
         return
+    shell.log_progress()
     records = len(shell.memory.list())
     summary = f"Indexed {count(records, 'record')}"
     coverage = shell.memory.index_history(rebuild=rebuild) if history else None

@@ -166,3 +166,8 @@ def test_replay_with_diffs_finds_a_cause_by_its_lines_and_never_a_later_commit(r
     assert [each.rank for each in memory.replay().questions] == [None]
     assert [each.rank for each in memory.replay(diff=True).questions] in ([1], [2])
     assert repo.json("replay", "--diff")["diff"] is True
+
+
+def test_the_index_command_shows_progress_in_a_log(repo):
+    import_commits(repo.root, [(f"Change {number}", ["a.py"]) for number in range(250)])
+    assert repo.run("index", "--history").stderr.endswith("Indexing: 250 of 250\n")

@@ -167,6 +167,7 @@ def test_a_secret_in_a_patch_is_neither_indexed_nor_shown(repo, fix):
     repo.git("revert", "--no-commit", "HEAD")
     assert named(repo) == [leak]
     shown = repo.run("check", "--format", "json").stdout + repo.run("check").stdout
+    shown += repo.run("recall", "--diff", "--history").stdout.partition("unreviewed history")[2]
     kept = b"".join(f.read_bytes() for f in (repo.root / ".git/hardwon").rglob("*") if f.is_file())
     for secret in (token[4:], token[4:].lower(), "hunter2"):
         assert secret not in shown
