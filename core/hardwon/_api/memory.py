@@ -25,6 +25,8 @@ from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from hardwon._api.tools import Tools
     from hardwon._external.extensions import Extensions
     from hardwon._guards.engine import Detector
@@ -355,30 +357,37 @@ class Memory:
         tier: str = "private",
         actor: str | None = None,
         kind: str | None = None,
+        commits: int | None = None,
+        limit: int | None = None,
     ) -> Learned:
         """Find lessons in files, folders and binary streams and, with `git`, in the history.
 
         Nothing is written without `apply`. Proposals then wait in `tier`, unless you `approve`.
         `kind` names the learner, such as "postmortem", for inputs whose kind is in doubt.
+        `git` takes the best `limit` lessons (25) from the newest `commits` commits (5,000).
         """
         from hardwon._write.learn import learn
         from hardwon._write.operations import check_tier
 
         skipped: tuple[str, ...] = ()
+        history = None
         if git:
-            from hardwon._history.search import Commits
+            from hardwon._history.learning import learn_from_history
 
             try:
-                inputs = (*inputs, *Commits(self._store).proposals())
+                found, read = learn_from_history(self._store, commits, limit)
+                inputs, history = (*inputs, *found), read._asdict()
             except HardwonError as error:
                 if not inputs:
                     raise
                 skipped = (f"nothing was learned from git's history: {error}",)
+        elif commits is not None or limit is not None:
+            raise UsageError("--commits and --limit are about git's history; add --git")
         tier = check_tier(tier)
         learned = learn(
             self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor, kind=kind
         )
-        return replace(learned, warnings=(*skipped, *learned.warnings))
+        return replace(learned, warnings=(*skipped, *learned.warnings), history=history)
 
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None
@@ -511,6 +520,18 @@ class Memory:
         if id:
             return [self._step(action, id, actor, reason, ())]
         return step_all(self._writer, action, branch, run, actor, reason)
+
+    def undoable(self) -> AbstractContextManager[None]:
+        """Return a context whose review steps and edits `undo` takes back together."""
+        from hardwon._write.undo import undoable
+
+        return undoable(self._writer)
+
+    def undo(self) -> builtins.list[Record]:
+        """Take back the last step of `review` or `undoable`, and return the restored records."""
+        from hardwon._write.undo import undo
+
+        return undo(self._writer)
 
     def conflicts(self) -> builtins.list[Conflict]:
         """Find duplicates, contradictions and overlaps among proposed and active records."""

@@ -13,7 +13,6 @@ from hardwon._history.patch import parse_patch
 from hardwon._history.rank import rank
 from hardwon._model.record import Record
 from hardwon._model.results import Hit, Query, Recall
-from hardwon._plugins.signal import Proposal
 from hardwon._recall.vocabulary import is_generic
 from hardwon._store.store import Store
 
@@ -85,11 +84,6 @@ class Commits:
             return commits[::-1]
 
         return self._indexer.read(read, self._store.warn, seconds=0.3)
-
-    def proposals(self) -> list[Proposal]:
-        """Return the lessons that can be learned from the commits."""
-        commits = self.all()
-        return self.ask(lambda history: history.lessons(commits))
 
 
 def _to_hit(commit: Record, row: int, evidence: Evidence) -> Hit:

@@ -34,6 +34,8 @@ class Learned:
         known: How many lessons were skipped because they were already stored or reviewed.
         failed: The inputs that could not be read, in whole or in part.
         warnings: Why they could not, and what else went wrong.
+        history: With `git`, how far back it looked: the number of `commits`, the date `since`,
+            whether there are `more_commits` or `more_lessons`, and whether the clone is `shallow`.
     """
 
     proposals: tuple[Proposal, ...]
@@ -41,6 +43,7 @@ class Learned:
     known: int
     failed: tuple[str, ...]
     warnings: tuple[str, ...]
+    history: dict[str, Any] | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,6 +52,7 @@ class Learned:
             "known": self.known,
             "failed": list(self.failed),
             "warnings": list(self.warnings),
+            **({"history": self.history} if self.history else {}),
         }
 
 
@@ -161,15 +165,22 @@ def _with_stored_ids(
     # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
     by_hash = {id.rpartition("-")[2]: id for id in stored}
     by_text = {_text_key(record): id for id, record in stored.items() if record.review}
+    by_commit = {commit: id for id, record in stored.items() if (commit := _commit_of(record))}
     named = []
     for found, new in lessons:
         if not found.proposal.record.id:
-            same = by_text.get(_text_key(new), new.id)
+            same = by_commit.get(_commit_of(new)) or by_text.get(_text_key(new), new.id)
             new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
         named.append((found, new))
     minted = [(found.evidence, new) for found, new in named if not found.proposal.record.id]
     earlier = earlier_ids(minted, stored.values())
     return [(found, replace(new, id=earlier.get(new.id, new.id))) for found, new in named]
+
+
+def _commit_of(record: Record) -> str:
+    """Return the hash of the commit that a lesson was learned from, or the empty string."""
+    revision = record.origin.revision or ""
+    return revision if record.origin.source == f"commit {revision[:12]}" else ""
 
 
 def _validated(

@@ -18,6 +18,7 @@ from hardwon._plugins.config import DEFAULT_FAILURE_TTL
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 from hardwon._write.edits import checked_changes
+from hardwon._write.undo import discard
 from hardwon._write.writer import Writer
 
 
@@ -212,6 +213,7 @@ def forget(writer: Writer, id: str | None, branch: str | None, run: str | None) 
         records = [record for record in found if id or record.provider == LOCAL]
         for record in records:
             store.delete(record)
+        discard(writer)  # It may hold a copy of what was to be forgotten.
     if kept := len(found) - len(records):
         store.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
     return records

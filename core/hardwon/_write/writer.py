@@ -1,5 +1,6 @@
 """The last steps of every write: redact, fingerprint and save, under one lock."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 
@@ -21,6 +22,7 @@ class Writer:
     ) -> None:
         self.validate_guards = validate_guards
         self.store, self.checker = store, checker
+        self.journal = threading.local()  # Its `changes` are set during a step that can be undone.
         path = store.workspace.private / ".lock"
         busy = f"{path}: another hardwon is still writing; try again"
         self._lock = Lock(path, wait=_LOCK_WAIT, busy=busy)
@@ -38,4 +40,7 @@ class Writer:
         if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
         clean = self.checker.with_fingerprints(clean, warn)
-        return self.store.put(replace(clean, tier=record.tier), replacing=replacing)
+        saved = self.store.put(replace(clean, tier=record.tier), replacing=replacing)
+        if replacing and hasattr(self.journal, "changes"):
+            self.journal.changes.append((replacing, saved))
+        return saved

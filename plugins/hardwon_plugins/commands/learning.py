@@ -1,14 +1,13 @@
 """The `learn`, `import` and `export` commands."""
 
 import sys
-from dataclasses import replace
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 from hardwon import UsageError
 from hardwon.cli import Shell, command
-from hardwon.plugin import Item, Proposal, Report, count, shorten
+from hardwon.plugin import Item, Proposal, Report, count
 from hardwon_plugins.commands.items import brief, full, more_notice
 from hardwon_plugins.commands.records import TIER
 from hardwon_plugins.commands.steps import actor_option
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.results import Learned
 
 _MAX_SHOWN = 50
+_POSITIVE = click.IntRange(min=1)
 _inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, type=click.Path(allow_dash=True))
 
 
@@ -37,6 +37,7 @@ def emit_learned(shell: Shell, kind: str, learned: "Learned") -> None:
     summary = f"{'Stored' if learned.applied else 'Found'} {count(len(proposals), noun)}"
     summary = summary if proposals else "Nothing new"
     summary += f"; {learned.known:,} already known." if learned.known else "."
+    summary += _history_summary(learned.history) if learned.history else ""
     items = [_item(p) if kind == "learn" else brief(p.record) for p in proposals[:_MAX_SHOWN]]
     if len(proposals) > _MAX_SHOWN:
         items.append(Item(more_notice(len(proposals) - _MAX_SHOWN)))
@@ -50,8 +51,22 @@ def emit_learned(shell: Shell, kind: str, learned: "Learned") -> None:
         click.get_current_context().exit(1)
 
 
+def _history_summary(read: dict[str, Any]) -> str:
+    """Return how far back `learn --git` looked, and how to go further."""
+    text = f" Read {count(read['commits'], 'commit')}"
+    text += f", back to {read['since']}" if read["since"] else ""
+    if read["more_commits"]:
+        text += f"; `--commits {read['commits'] * 4}` goes further."
+    elif read["shallow"]:
+        text += "; this clone is shallow, and `git fetch --unshallow` brings the rest."
+    else:
+        text += ": the whole history."
+    more = " They hold more lessons; raise `--limit` to see them." if read["more_lessons"] else ""
+    return text + more
+
+
 def _item(proposal: Proposal) -> Item:
-    item = full(replace(proposal.record, body=shorten(proposal.record.body, 700)))
+    item = full(proposal.record)
     label = f"{proposal.action}, {item.label}, confidence {proposal.record.confidence}"
     return Item(item.title, label, [*item.lines, f"why:     {proposal.why}"])
 
@@ -67,6 +82,8 @@ def _item(proposal: Proposal) -> Item:
 @_inputs
 @click.option("--as", "kind", metavar="KIND", help="Read as postmortem, adr, rules, ci-log, ...")
 @click.option("--git", is_flag=True, help="Also learn from reverts and fixes in the history.")
+@click.option("--commits", type=_POSITIVE, metavar="N", help="With --git: commits to read (5000).")
+@click.option("--limit", type=_POSITIVE, metavar="N", help="With --git: lessons to propose (25).")
 @click.option("--apply", is_flag=True, help="Store the proposals. Without it, only a preview.")
 @click.option("--approve", is_flag=True, help="With --apply: approve them as well.")
 @click.option("--tier", type=TIER, default="private", help="Where to store them (private).")

@@ -166,6 +166,12 @@ def test_without_commits_there_is_no_history_and_without_git_a_warning(repo):
     assert "not in a git repository" in repo.run("learn", "--git", code=1).stderr
 
 
+def revert(repo, *options, reason="It paid some sellers twice."):
+    repo.git("revert", "--no-edit", *options, "HEAD")
+    message = repo.git("log", "-1", "--format=%B")
+    repo.git("commit", "--amend", "--quiet", "--message", f"{message.strip()}\n\n{reason}")
+
+
 def learned(memory):
     return {p.record.title: p.record for p in memory.learn(git=True).proposals}
 
@@ -174,9 +180,11 @@ def test_reverts_and_fixes_that_name_their_cause_are_proposed_and_nothing_else(r
     change(repo, "Start", pay="0", tax="0", fee="0")
     cause = change(repo, "Speed up tax (#12)", tax="1")
     change(repo, "Batch payouts", pay="1")
-    repo.git("revert", "--no-edit", "HEAD")
-    change(repo, f"Round tax half up\n\nRegression from {cause[:8]}.", tax="2", fee="2")
-    change(repo, "Restore exemptions (#14)\n\nThis broke in #12.", tax="3")
+    revert(repo)
+    why = "Totals were wrong because halves were rounded to even."
+    change(repo, f"Round tax half up\n\n{why} Regression from {cause[:8]}.", tax="2", fee="2")
+    why = "The cache had no key for them, so charities were taxed."
+    change(repo, f"Restore exemptions (#14)\n\nThis broke in #12. {why}", tax="3")
     change(repo, "Fix lost fees\n\nThey vanished because the cursor skipped a page.", fee="4")
     change(repo, "Fix fees", fee="5")
     change(repo, "Fix typo because it is ugly", fee="6")
@@ -195,8 +203,8 @@ def test_reverts_and_fixes_that_name_their_cause_are_proposed_and_nothing_else(r
 def test_a_revert_that_was_itself_reverted_teaches_nothing(repo, memory):
     change(repo, "Start", pay="0")
     change(repo, "Batch payouts", pay="1")
-    repo.git("revert", "--no-edit", "HEAD")
-    repo.git("revert", "--no-edit", "HEAD")
+    revert(repo)
+    revert(repo)
     assert learned(memory) == {}
 
 
@@ -229,11 +237,11 @@ def test_the_revert_of_a_merge_does_not_blame_the_commit_that_it_goes_back_to(re
     change(repo, "Use a pool", pool="1")
     repo.git("switch", "--quiet", "main")
     repo.git("merge", "--no-ff", "--message", "Pool connections", "pool")
-    repo.git("revert", "--no-edit", "--mainline", "1", "HEAD")
+    revert(repo, "--mainline", "1", reason="It leaked connections.")
     found = learned(memory)
     assert set(found) == {"Fix rounding", "Reverted: Pool connections"}
-    revert = found["Reverted: Pool connections"]
-    assert (revert.body, revert.confidence) == ("", 0.5)
+    lesson = found["Reverted: Pool connections"]
+    assert (lesson.body, lesson.confidence) == ("It leaked connections.", 0.55)
     assert memory.replay().questions == ()
 
 
@@ -248,7 +256,7 @@ def test_a_rebased_commit_is_not_learned_again(repo, memory):
     change(repo, "Start", pay="0")
     repo.git("switch", "--quiet", "--create", "feature")
     change(repo, "Batch payouts", pay="1")
-    repo.git("revert", "--no-edit", "HEAD")
+    revert(repo)
     (proposal,) = memory.learn(git=True, apply=True).proposals
     memory.reject(proposal.record.id)
     repo.git("switch", "--quiet", "main")

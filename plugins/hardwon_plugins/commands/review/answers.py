@@ -9,7 +9,7 @@ import click
 
 from hardwon.plugin import decode
 
-_WORDS = ("approve", "reject", "edit", "skip", "quit")
+_WORDS = ("approve", "reject", "edit", "skip", "quit", "undo")
 
 
 def read_answers() -> Iterator[str] | None:

@@ -3,16 +3,18 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from hardwon import HardwonError, InputError, LifecycleError, NotFoundError, Record, UsageError
 from hardwon.cli import Shell
-from hardwon.plugin import Item, Report, printable, shorten
+from hardwon.plugin import Item, Report, count, printable, shorten
 from hardwon_plugins.commands.guards import proof_items
 from hardwon_plugins.commands.items import full
 from hardwon_plugins.commands.review.draft import changed_fields, run_editor, to_draft
+from hardwon_plugins.commands.review.filters import source_of
 from hardwon_plugins.commands.review.queue import REASON_TEXT, QueueItem, stale_verdicts
 from hardwon_plugins.commands.review.suggestions import PathSuggester
 from hardwon_plugins.commands.verify import findings
@@ -30,6 +32,21 @@ class _Quit(Exception):
     """The reviewer quit, or the piped answers ran out."""
 
 
+class _Undone(Exception):
+    """The reviewer took back the last step."""
+
+
+def reject_all(shell: Shell, items: Sequence[QueueItem], actor: str | None) -> list[Record]:
+    """Reject the records, and warn of any that were decided on elsewhere meanwhile."""
+    rejected = []
+    for item in items:
+        try:
+            rejected.append(shell.memory.reject(item.record.id, actor=actor))
+        except (LifecycleError, NotFoundError) as error:
+            shell.warn(str(error))
+    return rejected
+
+
 class InteractiveReview:
     """One run through the queue. Each decision is saved at once, so stopping loses nothing.
 
@@ -41,6 +58,9 @@ class InteractiveReview:
         self.decided: list[Record] = []
         self._shell, self._memory = shell, shell.memory
         self._answers, self._actor = answers, actor
+        self._queue: Sequence[QueueItem] = ()
+        self._place = 0
+        self._last_step: int | None = None  # The place in the queue that `u` goes back to.
         self._suggester = PathSuggester(self._memory.workspace)
         self._conflicts = defaultdict(list)
         for conflict in self._memory.conflicts():
@@ -48,14 +68,21 @@ class InteractiveReview:
                 self._conflicts[id].append(conflict)
 
     def run(self, queue: Sequence[QueueItem]) -> None:
-        for number, item in enumerate(queue, 1):
+        self._queue = queue
+        while self._place < len(queue):
+            item = queue[self._place]
+            heading = f"{self._place + 1} of {len(queue)}: {REASON_TEXT[item.reason]}"
             try:
-                self._review(item, f"{number} of {len(queue)}: {REASON_TEXT[item.reason]}")
+                if all(record.id != item.record.id for record in self.decided):
+                    self._review(item, heading)
+            except _Undone:
+                continue
             except NotFoundError:
                 self._print(f"{item.record.id} was deleted during the review.")
             except (_Quit, KeyboardInterrupt):
                 click.echo()
                 return
+            self._place += 1
 
     def _review(self, item: QueueItem, heading: str) -> None:
         draft, shown = "", None
@@ -74,6 +101,8 @@ class InteractiveReview:
                     self._apply_edit(record, changed_fields(record, draft))
                 elif key.isdigit():
                     self._apply_edit(record, {"files": [*record.files, paths[int(key) - 1]]})
+                elif key == "u":
+                    self._undo()
                 else:
                     self._decide(item, key)
                     return
@@ -84,9 +113,34 @@ class InteractiveReview:
                 self._print(f"error: {error}" + ". Press e to continue your edit." * (key == "e"))
         self._print(f"{record.id} was {record.status} elsewhere during the review.")
 
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        with self._memory.undoable():
+            yield
+        self._last_step = self._place
+
+    def _undo(self) -> None:
+        restored = {record.id for record in self._memory.undo()}
+        self.decided = [record for record in self.decided if record.id not in restored]
+        self._place, self._last_step = self._last_step or 0, None
+        self._print("Undone.")
+        raise _Undone
+
+    def _same_source(self, item: QueueItem) -> list[QueueItem]:
+        """Return this proposal and the later ones from its source. Skipped ones are left alone."""
+        source, decided = source_of(item.record), {record.id for record in self.decided}
+        rest = (each for each in self._queue[self._place :] if each.record.id not in decided)
+        return [each for each in rest if each.undecided and source_of(each.record) == source]
+
+    def _reject_source(self, item: QueueItem) -> None:
+        rejected = reject_all(self._shell, self._same_source(item), self._actor)
+        self.decided += rejected
+        self._print(f"Rejected {count(len(rejected), 'record')} from {source_of(item.record)}.")
+
     def _apply_edit(self, record: Record, fields: dict[str, Any]) -> None:
         if fields:
-            self._memory.edit(record.id, **fields)
+            with self._step():
+                self._memory.edit(record.id, **fields)
         else:
             self._print("Nothing was changed.")
 
@@ -94,12 +148,16 @@ class InteractiveReview:
         memory, record = self._memory, item.record
         if key == "s":
             return
-        if key == "r":
-            record = getattr(memory, _REJECT_ACTIONS[item.reason])(record.id, actor=self._actor)
-        elif item.reason in _ACTIVE_REASONS:
-            record = self._confirm(item)
-        else:
-            record = self._approve(record)
+        with self._step():
+            if key == "x":
+                self._reject_source(item)
+                return
+            if key == "r":
+                record = getattr(memory, _REJECT_ACTIONS[item.reason])(record.id, actor=self._actor)
+            elif item.reason in _ACTIVE_REASONS:
+                record = self._confirm(item)
+            else:
+                record = self._approve(record)
         self.decided.append(record)
         self._print(f"{record.status.capitalize()}.")
 
@@ -168,6 +226,10 @@ class InteractiveReview:
             del choices["r"]  # The lesson itself is still approved. Its guards are removed with e.
         if active and item.verdict and item.verdict.freshness == "gone":
             del choices["a"]  # Its anchor or file pattern must be edited first.
+        if item.undecided and (same := len(self._same_source(item))) > 1:
+            choices["x"] = f"[x] reject all {same:,} from {printable(source_of(item.record))}"
+        if self._last_step is not None:
+            choices["u"] = "[u]ndo"
         keys = [*choices, *map(str, range(1, paths + 1))]
         numbers = [f"[1{f'-{paths}' * (paths > 1)}] add path"] if paths else []
         click.secho(f"\n{'  '.join([*choices.values(), *numbers])} > ", bold=True, nl=False)

@@ -29,11 +29,16 @@ class QueueItem(NamedTuple):
     verdict: Verdict | None
 
     @property
+    def undecided(self) -> bool:
+        """Return whether nobody has approved the record yet, so that it can be rejected."""
+        return self.reason in ("proposed", "agent-written")
+
+    @property
     def scope_warning(self) -> str:
         """Return a warning if a record that is about to be shared has no precise scope."""
         record = self.record
         has_scope = record.files or record.anchors or record.routes
-        if has_scope or self.reason not in ("proposed", "agent-written"):
+        if has_scope or not self.undecided:
             return ""
         if record.areas:
             return f"No scope other than broad areas ({', '.join(record.areas)})"
@@ -41,7 +46,7 @@ class QueueItem(NamedTuple):
 
 
 def review_queue(memory: Memory) -> list[QueueItem]:
-    """Return the queue, sorted by reason, then by highest severity and confidence."""
+    """Return the queue, sorted by reason, and with the best of each reason first."""
     active = {record.id for record in memory.list(active=True)}
     stale = stale_verdicts(memory)
     reasons = ((record, _reason(record, active, stale)) for record in memory.list())
@@ -87,7 +92,8 @@ def _parse_if_past(time: str | None) -> datetime | None:
     return moment if moment <= datetime.now(UTC) else None
 
 
-def _sort_key(item: QueueItem) -> tuple[int, int, float, str]:
+def _sort_key(item: QueueItem) -> tuple[int, bool, int, float, str]:
+    """Put last what needs a scope before it is of use; then sort by severity and confidence."""
     record = item.record
-    severity = -severity_rank(record.severity)
-    return list(REASON_TEXT).index(item.reason), severity, -(record.confidence or 0), record.id
+    reason, severity = list(REASON_TEXT).index(item.reason), severity_rank(record.severity)
+    return reason, bool(item.scope_warning), -severity, -(record.confidence or 0), record.id

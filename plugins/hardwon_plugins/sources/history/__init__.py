@@ -58,7 +58,14 @@ class HistoryProvider:
 
         return find_citations(commits)
 
-    def lessons(self, commits: Sequence[Record]) -> list[Proposal]:
+    def lessons(self, commits: Sequence[Record]) -> Iterator[Proposal]:
         from hardwon_plugins.sources.history.lessons import find_lessons
+        from hardwon_plugins.sources.history.partners import find_partners
 
-        return find_lessons(commits, set(self._workspace.files()))
+        present = set(self._workspace.files())
+        yield from find_partners(commits, present)
+        yield from find_lessons(commits, present, self._workspace.root, self._patches)
+
+    def _patches(self, commits: Sequence[Record]) -> dict[str, bytes | None]:
+        hashes = [commit.origin.revision or commit.id for commit in commits]
+        return {record.id: patch for record, patch in self.read(hashes, 0)}
