@@ -241,6 +241,7 @@ def _add_occurrence(old: Record, found: Extracted, new: Record) -> Record:
     existing = old.origin.evidence
     added = tuple(item for item in _evidence(found, new) if item not in existing)
     repeated = found.occurrence and any(found.occurrence in item for item in existing)
+    repeated = repeated or (_commit_of(new) and _commit_of(new) == _commit_of(old))
     if repeated or not added or len(existing) >= MAX_EVIDENCE:
         return old
     if found.document and found.source == old.origin.source:
