@@ -129,7 +129,7 @@ class LeadFinder:
                 warn(str(error))
                 self._failed.append(str(getattr(given, "name", given)))
             if unknown:
-                warn(f"{given}: skipped {count(unknown, 'file')} with no document or review in it")
+                warn(f"{given}: skipped {count(unknown, 'file')} with no prose or review comment")
         return named
 
     def _lessons_in_scope(self, lead: Lead) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hardwon.plugin import Lead, LeadSearch, Signal, is_secret_file, one_line, redact, shorten
 from hardwon_plugins.leads.cues import REASON, RULE
+from hardwon_plugins.leads.patches import role_of
 from hardwon_plugins.leads.recurring import group_similar
 from hardwon_plugins.learners.github import payloads, prose
 from hardwon_plugins.learners.github.comments import is_bot
@@ -31,6 +32,7 @@ _TRIVIAL = re.compile(
 _GENERAL = re.compile(
     r"(?i)\b(?:we (?:usually|generally|normally)|convention|elsewhere|everywhere)\b"
 )
+_QUESTION = re.compile(r"(?i)(?:why|what|how|did|does|is|are)\b[^.]*\?")
 _NOT_PROSE = re.compile(
     r"(?sm)```.*?(?:```|\Z)|^>[^\n]*|https?://\S++|^In (?:commit )?[^\n]{0,150}:$"
 )
@@ -133,8 +135,8 @@ def _score(group: Sequence[Thread], present: set[str]) -> float:
         return 0
     remark = group[0].remark
     return (
-        0.2
-        + 0.15 * acted
+        0.25
+        + 0.1 * acted
         + 0.1 * min(pulls - 1, 2)
         + 0.15 * bool(prose.rule_in(remark))
         + 0.1 * bool(_GENERAL.search(remark))
@@ -142,6 +144,8 @@ def _score(group: Sequence[Thread], present: set[str]) -> float:
         + 0.04 * bool(RULE.search(remark))
         + 0.04 * (_association(group[0].comments[0]) in _TEAM)
         + 0.04 * min(len(remark.split()) / _FULL_WORDS, 1)
+        - 0.12 * bool(_QUESTION.match(remark))
+        - 0.12 * all(role_of(thread.path) == "other" for thread in group)
     )
 
 

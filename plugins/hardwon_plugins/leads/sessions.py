@@ -18,6 +18,7 @@ _MAX_TURNS = 5000
 _MAX_SHOWN = 3
 _MAX_CONTEXT = 500
 _MAX_CORRECTION = 600
+_MAX_RETYPED = 120
 _MIN_WORDS = 3
 _OPENING = r"(?:^|[.!,;:] +|\b(?:please|and|also) )"
 _STANDING = re.compile(
@@ -30,6 +31,7 @@ _CORRECTION = re.compile(
     r"|\b(?:instead of|I (?:already )?(?:told you|said)|you (?:forgot|keep))\b"
     r"|\bwe (?:don't|do not|use)\b|\buse \S+,? not\b"
 )
+_PASSING = re.compile(r"(?i)\?\W*$|^wait\b|\b(?:for now|this time|just this once|not yet)\b")
 
 
 class SessionLeads:
@@ -46,16 +48,18 @@ class SessionLeads:
             search.warn("the transcripts in that folder were not read; add --sessions to read them")
         if search.sessions and not (paths := [*paths, *find_transcripts(search.workspace)]):
             search.warn("no Claude Code or Codex transcript of this repository was found")
-        # A resumed or forked session repeats the earlier turns, with their times.
+        # A resumed or forked session repeats the earlier turns, with their times. A long prompt
+        # that comes again word for word was sent again, and is no correction that recurs.
         turns: dict[tuple[str, str], Turn] = {}
         for path in paths:
             try:
                 for turn in filter(_is_notable, read_turns(path)):
+                    when = "" if len(turn.text) > _MAX_RETYPED else turn.time or str(path)
                     if len(turns) < _MAX_TURNS:
-                        turns.setdefault((turn.time, turn.text), turn)
+                        turns.setdefault((when, turn.text), turn)
             except OSError as error:
                 search.warn(f"{path}: {error.strerror}; it was skipped")
-        ordered = [turn for _, turn in sorted(turns.items())]
+        ordered = sorted(turns.values(), key=lambda turn: (turn.time, turn.text))
         groups = ([ordered[n] for n in each] for each in group_similar([t.text for t in ordered]))
         open_groups = (each for each in groups if not any(_id(t) in search.done for t in each))
         leads = (_to_lead(group, search) for group in open_groups)
@@ -82,7 +86,9 @@ def _score(group: Sequence[Turn]) -> float:
         return 0
     short = len(group[0].text) <= _MAX_CORRECTION
     cues = bool(REASON.search(text)) + bool(RULE.search(text))
-    return 0.3 + 0.25 * standing + 0.1 * min(len(group) - 1, 2) + 0.15 * short + 0.05 * cues
+    cues += bool(_CORRECTION.search(text))
+    score = 0.25 + 0.25 * standing + 0.1 * min(len(group) - 1, 2) + 0.15 * short + 0.05 * cues
+    return score - 0.2 * bool(_PASSING.search(text))
 
 
 def _to_lead(group: Sequence[Turn], search: LeadSearch) -> Lead:
