@@ -9,7 +9,7 @@ PLUGIN = f"""
         name = "tickets"
         def leads(self, search):
             text = "Refunds failed with {TOKEN}. " + "And so on. " * 9000
-            yield Lead(id="../T 1", kind="ticket", source="T-1", text=text, files=["no.py"], score=1)
+            yield Lead(id="../T 1", kind="ticket", source="T", text=text, files=["no.py"], score=1)
 
     class Broken:
         name = "broken"
