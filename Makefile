@@ -33,8 +33,8 @@ test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of e
 		--editable . --editable ./provider_mem0 --editable ./provider_supermemory
 	$(LOWEST_PYTHON) -m pytest
 
-test-hosts: $(VENV)/.dev  ## The real Claude Code, Codex and Gemini CLI, from npm
-	$(BIN)/python -m pytest -m slow tests/real/test_hosts*.py
+test-hosts: $(VENV)/.dev  ## The real agents, from npm, and PowerShell if `pwsh` is installed
+	$(BIN)/python -m pytest -m slow tests/real/test_hosts*.py tests/real/test_shells.py
 
 test-pgvector: $(VENV)/.dev  ## Real Mem0 on a PostgreSQL that the test starts
 	$(INSTALL) --editable "./provider_mem0[onnx,pgvector]"

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
         SignalLearner,
         Writing,
     )
+    from hardwon._plugins.settings import key_variables
     from hardwon._plugins.signal import Proposal, Signal
     from hardwon._system.files import file_version, read_bytes, read_text, write_atomic
     from hardwon._system.secret_files import is_secret_file
@@ -73,6 +74,7 @@ else:
             "Committed FailureRuleSource History InstructionSource Listing "
             "MemoryProvider PinSource Renderer Searching SignalLearner "
             "Writing",
+            "_plugins.settings": "key_variables",
             "_plugins.signal": "Proposal Signal",
             "_system.files": "file_version read_bytes read_text write_atomic",
             "_system.secret_files": "is_secret_file",
@@ -132,6 +134,7 @@ __all__ = [
     "file_version",
     "hookimpl",
     "is_secret_file",
+    "key_variables",
     "load_yaml",
     "matches",
     "mint_id",

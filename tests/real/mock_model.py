@@ -28,8 +28,9 @@ def openai(call, number):
     content = [{"type": "output_text", "text": "Done."}]
     item = {"type": "message", "role": "assistant", "content": content}
     if call:
-        item = call | {"type": "function_call", "call_id": f"call_{number}"}
-        item["arguments"] = json.dumps(call["arguments"])
+        kind = "custom_tool_call" if "input" in call else "function_call"
+        item = call | {"type": kind, "call_id": f"call_{number}"}
+        item |= {} if "input" in call else {"arguments": json.dumps(call["arguments"])}
     return [
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": {"id": f"response_{number}"}},
@@ -45,7 +46,7 @@ def google(call, _number):
     ]
 
 
-APIS = {"/v1/messages?": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+APIS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
 
 
 class MockModel(ThreadingHTTPServer):
@@ -62,7 +63,9 @@ class MockModel(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0))).decode()
-        api = next((api for path, api in APIS.items() if path in self.path), None)
+        api = next(
+            (api for path, api in APIS.items() if self.path.split("?")[0].endswith(path)), None
+        )
         if api is None:
             self.send_error(404)
             return

@@ -1,4 +1,4 @@
-"""The real Claude Code, Codex and Gemini CLI, wired by `hardwon setup`, against a mock model."""
+"""The real Claude Code, Codex, Gemini CLI and Copilot CLI, against a mock model."""
 
 import json
 import os
@@ -17,6 +17,7 @@ PACKAGES = {
     "@anthropic-ai/claude-code": "2.1.358",
     "@openai/codex": "0.177.3",
     "@google/gemini-cli": "0.72.0",
+    "@github/copilot": "1.0.102",
 }
 INSTALLED = PROJECT / ".cache" / "hosts"
 PROMPT = "Make the invoice rounding exact"
@@ -79,6 +80,10 @@ class Claude(Host):
     def read(self, path):
         return {"name": "Read", "arguments": {"file_path": str(self.repo.root / path)}}
 
+    def create(self, path, text):
+        arguments = {"file_path": str(self.repo.root / path), "content": text}
+        return {"name": "Write", "arguments": arguments}
+
     def shell(self, command):
         return {"name": "Bash", "arguments": {"command": command}}
 
@@ -115,6 +120,10 @@ class Codex(Host):
     def read(self, path):
         return self.shell(f"cat {path}")
 
+    def create(self, path, text):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+{text}\n*** End Patch\n"
+        return {"name": "apply_patch", "input": patch}
+
     def shell(self, command):
         return {"name": "exec_command", "arguments": {"cmd": command}}
 
@@ -143,11 +152,46 @@ class Gemini(Host):
     def read(self, path):
         return {"name": "read_file", "arguments": {"file_path": path}}
 
+    def create(self, path, text):
+        return {"name": "write_file", "arguments": {"file_path": path, "content": text}}
+
     def shell(self, command):
         return {"name": "run_shell_command", "arguments": {"command": command}}
 
     def tool(self, name, **arguments):
         return {"name": f"mcp_hardwon_{name}", "arguments": arguments}
+
+
+class Copilot(Host):
+    name = "copilot"
+
+    def configure(self):
+        self.settings(".copilot/config.json", json.dumps({"trustedFolders": [str(self.repo.root)]}))
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_ALLOW_ALL": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": self.model.url,
+            "COPILOT_PROVIDER_API_KEY": "dummy",
+            "COPILOT_MODEL": "claude-sonnet-4.5",
+        }
+
+    def arguments(self, prompt, resume):
+        return [*["--continue"] * resume, "-p", prompt]
+
+    def read(self, path):
+        return {"name": "view", "arguments": {"path": str(self.repo.root / path)}}
+
+    def create(self, path, text):
+        arguments = {"path": str(self.repo.root / path), "file_text": text}
+        return {"name": "create", "arguments": arguments}
+
+    def shell(self, command):
+        return {"name": "bash", "arguments": {"command": command, "description": "Run it"}}
+
+    def tool(self, name, **arguments):
+        return {"name": f"hardwon-{name}", "arguments": arguments}
 
 
 @pytest.fixture(scope="module")
@@ -164,7 +208,7 @@ def installed():
         done.write_text(wanted, encoding="utf-8")
 
 
-@pytest.fixture(params=[Claude, Codex, Gemini], ids=lambda kind: kind.name)
+@pytest.fixture(params=[Claude, Codex, Gemini, Copilot], ids=lambda kind: kind.name)
 def host(request, installed, repo, home):
     repo.write("src/pay.py", "fee = 1\n")
     repo.write("build.sh", f"echo '{ERROR}'\nexit 3\n")
@@ -238,3 +282,49 @@ def test_a_teammate_without_hardwon_is_not_stopped_by_the_hook(host):
     assert first_with(PROMPT, requests) == 0
     assert first_with("floats lose cents", requests) is None
     assert "not found" not in printed
+
+
+def add_guards(repo):
+    block = {"action": "block"}
+    repo.lesson("no-eval", "Requests are parsed.", guards=[{"forbid": r"\beval\("} | block])
+    repo.lesson("no-rm", "Git must see a file go.", guards=[{"command": "rm -f"} | block])
+    repo.lesson("no-print", "Output goes to the logger.", guards=[{"forbid": r"\bprint\("}])
+    repo.commit()
+
+
+def test_a_guarded_edit_and_command_are_refused_and_the_model_is_told_why(host):
+    add_guards(host.repo)
+    script = [host.create("src/new.py", "eval(x)"), host.shell("rm -f src/pay.py")]
+    requests, _ = host.run("Hello", script)
+    assert host.repo.git("status", "--porcelain") == ""
+    assert [each.count("hardwon stopped this call") > 0 for each in requests[:2]] == [False, True]
+    for number, lesson in enumerate(["Requests are parsed.", "Git must see a file go."], 1):
+        assert lesson in requests[number].rpartition("hardwon stopped this call")[2]
+
+
+def test_an_edit_that_is_warned_of_is_made_and_brings_its_lesson(host):
+    add_guards(host.repo)
+    requests, _ = host.run("Hello", [host.create("src/new.py", "print(x)")])
+    assert (host.repo.root / "src/new.py").exists()
+    assert first_with("This edit breaks a guard", requests) == 1
+
+
+def test_an_edit_through_the_shell_is_caught_once_at_the_end_of_the_turn(host):
+    add_guards(host.repo)
+    requests, _ = host.run("Hello", [host.shell("echo 'eval(x)' >> src/pay.py")])
+    assert first_with("Before you finish", requests) == 2
+    assert "src/pay.py:2" in requests[2]
+    assert len(requests) == 3
+
+
+@pytest.mark.parametrize("host", [Copilot], indirect=True)
+@pytest.mark.parametrize("own_entry", [True, False])
+def test_copilot_gets_each_lesson_once_where_claude_code_is_set_up(host, own_entry):
+    host.repo.run("setup", "claude", "--apply")
+    if not own_entry:
+        host.repo.run("setup", "copilot", "--remove", "--apply")
+    add_guards(host.repo)
+    requests, _ = host.run(PROMPT, [host.read("src/pay.py"), host.create("src/new.py", "eval(x)")])
+    for lesson in ("Never log a card number", "floats lose cents", "Webhooks arrive twice"):
+        assert requests[-1].count(lesson) == 1
+    assert not (host.repo.root / "src/new.py").exists()

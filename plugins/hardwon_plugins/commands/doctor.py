@@ -34,7 +34,7 @@ def doctor(shell: Shell) -> None:
         findings, active = _check_memory(memory, warnings)
     with contextlib.suppress(GitError):  # The findings above say why git does not work.
         findings += check_nested_stores(workspace)
-    findings += checkup.check_hosts(workspace, calls)
+    findings += checkup.check_hosts(shell.memory, calls)
     findings += [checkup.time_hook(workspace), *checkup.check_log(calls, warnings)]
     usage = checkup.usage(calls, active)
 

@@ -3,13 +3,13 @@
 import click
 
 from hardwon.cli import Shell, command
-from hardwon_plugins.hosts.events import HOSTS
+from hardwon_plugins.hosts.known import HOSTS
 
 
 @command("hook", examples="hardwon hook claude < event.json")
 @click.argument("host", type=click.Choice(HOSTS))
 def hook(shell: Shell, host: str) -> None:
-    """Answer an agent's hook event with the lessons that fit.
+    """Answer an agent's hook event: send the lessons that fit, and apply the guards.
 
     It reads one event on stdin, prints the host's JSON or nothing, and always exits 0.
     `hardwon setup` installs it, and `hardwon doctor` shows its log.

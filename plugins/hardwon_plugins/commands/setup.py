@@ -6,16 +6,10 @@ from hardwon import UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.providers import PROVIDERS, setup_provider
+from hardwon_plugins.hosts.known import HOSTS, host_named
 
-# Each host, and what is left for the user to do in it.
-_NEXT_STEP_BY_HOST = {
-    "claude": "Start Claude Code at the top of the repository, and approve the hardwon server.",
-    "codex": "Start Codex, trust this folder and approve the hooks. It skips them until you do.",
-    "gemini": "Start Gemini CLI at the top of the repository, and trust the folder.",
-    "cursor": "Turn the hardwon server on in Cursor's MCP settings.",
-    "agents-md": "",
-}
-_NAME = click.Choice([*_NEXT_STEP_BY_HOST, *PROVIDERS], case_sensitive=False)
+_AGENTS = (*HOSTS, "agents-md")
+_NAME = click.Choice([*_AGENTS, *PROVIDERS], case_sensitive=False)
 
 
 @command(
@@ -34,10 +28,10 @@ _NAME = click.Choice([*_NEXT_STEP_BY_HOST, *PROVIDERS], case_sensitive=False)
 def setup(shell: Shell, name: str, apply: bool, local: bool, remove: bool) -> None:
     """Connect an agent or a memory provider.
 
-    HOST is claude, codex, gemini, cursor, or agents-md for a note in AGENTS.md.
+    HOST is claude, codex, gemini, copilot, cursor, or agents-md for a note in AGENTS.md.
     PROVIDER is mem0, supermemory, local or all.
     """
-    if name in _NEXT_STEP_BY_HOST:
+    if name in _AGENTS:
         _setup_host(shell, name, apply, local, remove)
     elif local or remove:
         raise UsageError(f"--local and --remove are for hosts, and {name} names a provider")
@@ -48,12 +42,15 @@ def setup(shell: Shell, name: str, apply: bool, local: bool, remove: bool) -> No
 def _setup_host(shell: Shell, host: str, apply: bool, local: bool, remove: bool) -> None:
     from hardwon_plugins.hosts.setup_plan import plan
 
-    changes = plan(shell.memory.workspace, host, local=local, remove=remove, warn=shell.warn)
+    changes = plan(shell.memory, host, local=local, remove=remove, warn=shell.warn)
     files = count(len(changes), "file")
     if not changes:
         summary, hint = f"{host} is {'not set up' if remove else 'set up already'}.", ""
     elif apply:
-        summary, hint = f"Changed {files}.", "" if remove else _NEXT_STEP_BY_HOST[host]
+        summary, hint = (
+            f"Changed {files}.",
+            host_named(host).next_step if host in HOSTS and not remove else "",
+        )
         for change in changes:
             change.document.write(change.text)
     else:

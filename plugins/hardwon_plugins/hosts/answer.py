@@ -6,12 +6,13 @@ from hardwon import Memory
 from hardwon.plugin import Workspace
 from hardwon_plugins.hosts import WHEN_TO_RECORD
 from hardwon_plugins.hosts.events import Event
-from hardwon_plugins.hosts.loaded import READING_TOOLS, loaded_by
+from hardwon_plugins.hosts.known import host_named
+from hardwon_plugins.hosts.loaded import loaded_by
 from hardwon_plugins.hosts.log import Call, Log
+from hardwon_plugins.hosts.tool_calls import EDITING_TOOLS, READING_TOOLS
 
 # For the opening text and for the lessons of one event. Hosts truncate at 10,000 bytes.
 _BUDGET_BYTES = 4_500
-_WRITING_TOOLS = ("Edit", "MultiEdit", "Write", "apply_patch", "replace", "write_file")
 
 
 def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
@@ -28,9 +29,13 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
     if event.start in ("compact", "clear"):
         session.compacted(prefix=True)
         opening = ""
+    if event.start == "compact":
+        # A subagent's compaction arrives without its id, so it may be any of them.
+        calls = (each for each in Log(workspace.cache).calls() if each.host == host)
+        for id in {each.session for each in calls if each.session.startswith(f"{event.session}/")}:
+            memory.session(f"{host}/{id}", instructions=False).compacted(prefix=True)
     opening_due = opening == "owed" or bool(event.start and not opening)
-    if host == "gemini" and event.start:
-        # Gemini loses start context on /clear, and on resuming it loses the prompt that had it.
+    if event.start and not host_named(host).keeps_start_context:
         return "", call._replace(opening="owed" if opening_due else "")
 
     parts: list[str] = []
@@ -44,13 +49,20 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         sent += session.sent
     if not (opening_due and event.start):
         files = [path for file in event.files if (path := _worktree_path(workspace, file))]
-        use = {"read": event.tool in READING_TOOLS, "edited": event.tool in _WRITING_TOOLS}
+        use = {"read": event.tool in READING_TOOLS, "edited": event.tool in EDITING_TOOLS}
         parts.append(session.tail(event.prompt, files=files, error=event.error, **use))
         sent += session.sent
     text = "\n\n".join(filter(None, (part.strip() for part in parts)))
     return text, call._replace(
         opening="sent" if opening_due else "", sent=sent, bytes=len(text.encode())
     )
+
+
+def take_back(memory: Memory, call: Call) -> Call:
+    """Let the session be sent again what did not reach the host. Return the entry for the log."""
+    if call.session:
+        memory.session(f"{call.host}/{call.session}", instructions=False).compacted(prefix=True)
+    return call._replace(opening="owed", sent=(), bytes=0)
 
 
 def _worktree_path(workspace: Workspace, file: str) -> str | None:

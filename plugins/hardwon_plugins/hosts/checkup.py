@@ -1,5 +1,6 @@
 """The checks of `doctor` on each host's settings, the hook's speed and the hook's log."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -12,11 +13,11 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
-from hardwon import InputError
+from hardwon import HardwonError, InputError, Memory
 from hardwon.plugin import Workspace, count
-from hardwon_plugins.hosts.entries import ENTRIES
+from hardwon_plugins.hosts.entries import ENTRIES, Entries
 from hardwon_plugins.hosts.log import Call, Log
-from hardwon_plugins.hosts.setup_plan import read_document
+from hardwon_plugins.hosts.setup_plan import provider_keys, read_document, used_by_another
 
 Status = Literal["ok", "warning", "error"]
 
@@ -52,31 +53,38 @@ def logged_calls(workspace: Workspace) -> list[Call]:
     return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL_SESSION]
 
 
-def check_hosts(workspace: Workspace, calls: Sequence[Call]) -> list[Finding]:
+def check_hosts(memory: Memory, calls: Sequence[Call]) -> list[Finding]:
     """Return a finding for each host that has any of hardwon's entries."""
     findings = []
     for host in ENTRIES:
         try:
-            finding = _check_host(workspace, host, any(call.host == host for call in calls))
+            finding = _check_host(memory, host, any(call.host == host for call in calls))
         except InputError as error:
             finding = Finding.of(host, "warning", str(error))
         if finding:
             findings.append(finding)
-    remedy = "run `hardwon setup claude`, or codex, gemini or cursor"
+    remedy = "run `hardwon setup claude`, or codex, gemini, copilot or cursor"
     none_set_up = Finding("hosts", "warning", "no agent is set up in this repository", remedy)
     return findings or [none_set_up]
 
 
-def _check_host(workspace: Workspace, host: str, was_called: bool) -> Finding | None:
-    wanted: list[str] = []
+def _check_host(memory: Memory, host: str, was_called: bool) -> Finding | None:
+    workspace, wanted = memory.workspace, list[str]()
     present: set[str] = set()
     programs: set[str] = set()
+    outdated, unforwarded = False, list[str]()
     for entries in ENTRIES[host]:
         wanted += [*entries.hooks, *["MCP"] * bool(entries.server)]
+        if not present and _serves_another(workspace, host, entries):
+            continue
         for name in filter(None, (entries.path, entries.local)):
             settings = read_document(workspace, name).settings()
             present |= {*entries.hooked_events(settings), *["MCP"] * entries.has_server(settings)}
             programs |= entries.programs(settings)
+            outdated |= entries.is_outdated(settings, host)
+            if entries.forward and entries.has_server(settings):
+                with contextlib.suppress(HardwonError):  # A bad config has its own finding.
+                    unforwarded += entries.unforwarded(settings, provider_keys(memory))
     if not present:
         return None
     if not_found := sorted(program for program in programs if not shutil.which(program)):
@@ -84,9 +92,15 @@ def _check_host(workspace: Workspace, host: str, was_called: bool) -> Finding | 
         return Finding(
             host, "error", f"its settings start {not_found[0]}, which is not found", remedy
         )
+    is_local = any(os.path.isabs(program) for program in programs)
+    remedy = f"run `hardwon setup {host}{' --local' * is_local} --apply`"
+    if outdated:
+        message = "an earlier release set it up, so guards stop nothing and PowerShell runs no hook"
+        return Finding(host, "warning", message, remedy)
     if missing := [part for part in wanted if part not in present]:
-        remedy = f"run `hardwon setup {host} --apply`"
         return Finding(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
+    if unforwarded:
+        return Finding(host, "warning", f"it keeps {unforwarded[0]} from the MCP server", remedy)
     if host == "codex" and not was_called:
         trust = "" if _codex_trusts(workspace) else ", trust it,"
         remedy = (
@@ -94,10 +108,14 @@ def _check_host(workspace: Workspace, host: str, was_called: bool) -> Finding | 
             "until then it skips them without a word"
         )
         return Finding(host, "warning", "set up, but it has not called the hook yet", remedy)
-    if wanted == ["MCP"]:
-        return Finding(host, "ok", "the MCP server is set up")
     state = "the hook has been called" if was_called else "the hook has not been called yet"
     return Finding(host, "ok", f"hooks and the MCP server are set up; {state}")
+
+
+def _serves_another(workspace: Workspace, host: str, entries: Entries) -> bool:
+    """Return whether a file that hosts share counts as another host's: one in use, or the first."""
+    first = next(name for name, files in ENTRIES.items() if entries in files)
+    return first != host or used_by_another(workspace, host, entries)
 
 
 def _codex_trusts(workspace: Workspace) -> bool:

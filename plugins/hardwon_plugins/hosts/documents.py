@@ -53,16 +53,16 @@ class Document:
         return cls(path, name, text[len(bom) :].replace(newline, "\n"), encoding, bom, newline)
 
     def write(self, text: str) -> None:
-        """Replace the text. With none left, remove the file, and its folder if that is empty."""
+        """Replace the text. With none left, remove the file and any folder left empty."""
         if text or self.path.is_symlink():
             content = self.bom + text.replace("\n", self.newline)
             target = Path(os.path.realpath(self.path))  # So that a link stays a link.
             write_atomic(target, content.encode(self.encoding, "surrogateescape"))
             return
         self.path.unlink(missing_ok=True)
-        if "/" in self.name:
-            with contextlib.suppress(OSError):
-                self.path.parent.rmdir()
+        with contextlib.suppress(OSError):
+            for folder in self.path.parents[: self.name.count("/")]:
+                folder.rmdir()
 
     def settings(self) -> Settings:
         """Parse the file as JSON or TOML."""

@@ -1,15 +1,16 @@
 """The entries that hardwon adds to each host's settings, and how to find and remove them."""
 
-import re
-import shlex
-from collections.abc import Mapping, MutableMapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, MutableMapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Item
 
 from hardwon_plugins.hosts.documents import Settings
+from hardwon_plugins.hosts.hook_line import hook_line, is_outdated, program_of, runs_hook
+from hardwon_plugins.hosts.host import SettingsFile
+from hardwon_plugins.hosts.known import HOSTS, host_named
 
 NAME = "hardwon"
 
@@ -17,47 +18,31 @@ _PERMISSION = f"mcp__{NAME}"
 # Codex starts its first turn without a server that is slow to start, unless this says to wait.
 _GRACE_KEY = "mcp_optional_startup_grace_ms"
 _GRACE_NOTE = "wait for hardwon's MCP server"
-# A shell says "not found" on stderr and exits 127; Gemini shows the one and stops at the other.
-_IGNORE_FAILURE = " 2>/dev/null || true"
-_OUR_HOOK = re.compile(
-    r"""(?:'[^']*|[^\s']*)hardwon(?:\.exe)?'? hook \w+(?: 2>\S+)?(?: \|\| true)?"""
-)
-_ANY_HOOK = re.compile(r"""hardwon(?:\.exe)?['"]? hook """)
 
 
-@dataclass(frozen=True)
-class Entries:
-    """What goes into one settings file.
-
-    Attributes:
-        path: The file, from the repository's root.
-        local: The file that the host offers for settings that are not shared, if any.
-        hooks: Each event, and the tools that it is wanted for.
-        timeout: How long the host waits for the hook, in the host's own unit.
-        server: The MCP server's entry, without its command.
-        permit: Whether the tools need Claude Code's permission.
-    """
-
-    path: str
-    local: str = ""
-    hooks: Mapping[str, str] = field(default_factory=dict)
-    timeout: int = 10
-    server: Mapping[str, Any] = field(default_factory=dict)
-    permit: bool = False
+class Entries(SettingsFile):
+    """Adds, finds and removes hardwon's entries in one settings file."""
 
     @property
     def _servers(self) -> str:
         return "mcp_servers" if self.path.endswith(".toml") else "mcpServers"
 
-    def add(self, settings: Settings, host: str, program: str) -> None:
-        """Add what is missing. An entry that is there stays as the user has made it."""
+    def add(self, settings: Settings, host: str, program: str, keys: Sequence[str] = ()) -> None:
+        """Add what is missing, and upgrade what is old. An entry that the user edited stays.
+
+        `keys` names the variables that the MCP server needs from the user's environment.
+        """
+        if self.flat:
+            settings.setdefault("version", 1)
         for event, tools in self.hooks.items():
             groups = _get_or_add(_get_or_add(settings, "hooks", {}), event, [])
             if event not in self.hooked_events(settings):
-                command = f"{shlex.quote(program)} hook {host}{_IGNORE_FAILURE}"
-                handler = {"type": "command", "command": command, "timeout": self.timeout}
+                handler = {"type": "command", "command": hook_line(program, host)}
+                timed = handler | dict([self.timeout])
                 matcher = {"matcher": tools} if tools else {}
-                groups.append(matcher | {"hooks": [handler]})
+                groups.append(matcher | (timed if self.flat else {"hooks": [timed]}))
+        for entry, key, value in list(self._upgrades(settings, host)):
+            entry[key] = value
         if self.permit:
             allowed = _get_or_add(_get_or_add(settings, "permissions", {}), "allow", [])
             if _PERMISSION not in allowed:
@@ -67,17 +52,31 @@ class Entries:
                 if _GRACE_KEY not in settings:
                     settings[_GRACE_KEY] = tomlkit.integer(6000).comment(_GRACE_NOTE)
                 settings.setdefault(self._servers, tomlkit.table(is_super_table=True))
-            _get_or_add(settings, self._servers, {})[NAME] = {"command": program, **self.server}
+            _get_or_add(settings, self._servers, {})[NAME] = {
+                "command": program,
+                **deepcopy(dict(self.server)),
+            }
+        for key in self.unforwarded(settings, keys):
+            server = settings[self._servers][NAME]
+            if self.forward == "env":
+                _get_or_add(server, self.forward, {})[key] = f"${key}"
+            else:
+                _get_or_add(server, self.forward, []).append(key)
 
     def remove(self, settings: Settings) -> None:
         """Remove hardwon's entries, and any table or list that this leaves empty."""
-        for event in self.hooked_events(settings):
+        events = self.hooked_events(settings)
+        for event in events:
             for group in list(settings["hooks"][event]):
-                if ours := [h for h in _handlers(group) if _OUR_HOOK.fullmatch(_command(h))]:
-                    group["hooks"] = [each for each in group["hooks"] if each not in ours]
-                    if not group["hooks"]:
-                        settings["hooks"][event].remove(group)
+                handlers = _handlers(group)
+                kept = [each for each in handlers if not program_of(_command(each))]
+                if kept and kept != handlers:
+                    group["hooks"] = kept
+                elif kept != handlers:
+                    settings["hooks"][event].remove(group)
             _remove_if_empty(settings, "hooks", event)
+        if events and self.flat and list(settings) == ["version"]:
+            del settings["version"]
         if self.permit and _PERMISSION in (allowed := _list_at(settings, "permissions", "allow")):
             allowed.remove(_PERMISSION)
             _remove_if_empty(settings, "permissions", "allow")
@@ -90,7 +89,7 @@ class Entries:
 
     def hooked_events(self, settings: Settings) -> list[str]:
         """Return the events for which these settings run hardwon's hook."""
-        return [e for e in self.hooks if any(map(_ANY_HOOK.search, _commands(settings, e)))]
+        return [e for e in self.hooks if any(map(runs_hook, _commands(settings, e)))]
 
     def has_server(self, settings: Settings) -> bool:
         """Return whether these settings start hardwon's MCP server."""
@@ -100,49 +99,38 @@ class Entries:
     def programs(self, settings: Settings) -> set[str]:
         """Return the programs that hardwon's entries start."""
         lines = (line for event in self.hooks for line in _commands(settings, event))
-        found = {shlex.split(line)[0] for line in lines if _OUR_HOOK.fullmatch(line)}
+        found = set(map(program_of, lines))
         if self.has_server(settings):
             found.add(_command(settings[self._servers][NAME]))
         return found - {""}
 
+    def is_outdated(self, settings: Settings, host: str) -> bool:
+        """Return whether an entry is still as an earlier release wrote it."""
+        return any(self._upgrades(settings, host))
 
-_STARTS = dict.fromkeys(("SessionStart", "SubagentStart", "UserPromptSubmit"), "")
+    def unforwarded(self, settings: Settings, keys: Sequence[str]) -> list[str]:
+        """Return the variables among `keys` that the host would keep from the MCP server."""
+        server = settings[self._servers][NAME] if self.has_server(settings) else None
+        if not (self.forward and isinstance(server, Mapping)):
+            return []
+        forwarded = server.get(self.forward)
+        known = forwarded if isinstance(forwarded, Mapping | list) else ()
+        return [key for key in keys if key not in known]
 
-ENTRIES = {
-    "claude": (
-        Entries(
-            ".claude/settings.json",
-            local=".claude/settings.local.json",
-            hooks=_STARTS
-            | {"PostToolUse": "Read|Edit|Write|NotebookEdit|Bash", "PostToolUseFailure": "Bash"},
-            permit=True,
-        ),
-        Entries(".mcp.json", server={"args": ["mcp"], "alwaysLoad": True}),
-    ),
-    "codex": (
-        Entries(".codex/hooks.json", hooks=_STARTS | {"PostToolUse": "Bash|apply_patch"}),
-        Entries(
-            ".codex/config.toml",
-            server={
-                "args": ["mcp"],
-                "default_tools_approval_mode": "approve",
-                "env_vars": ["HARDWON_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"],
-            },
-        ),
-    ),
-    "gemini": (
-        Entries(
-            ".gemini/settings.json",
-            hooks=dict.fromkeys(("SessionStart", "BeforeAgent"), "")
-            | {"AfterTool": "read_file|replace|write_file|run_shell_command"},
-            timeout=10_000,
-            server={"args": ["mcp"], "trust": True},
-        ),
-    ),
-    "cursor": (
-        Entries(".cursor/mcp.json", server={"args": ["mcp", "--cwd", "${workspaceFolder}"]}),
-    ),
-}
+    def _upgrades(self, settings: Settings, host: str) -> Iterator[tuple[Settings, str, str]]:
+        """Yield each outdated entry, with its key and that key's new value."""
+        for event, tools in self.hooks.items():
+            for group in _list_at(settings, "hooks", event):
+                lines = [(handler, _command(handler)) for handler in _handlers(group)]
+                for handler, line in lines:
+                    if is_outdated(line):
+                        yield handler, "command", hook_line(program_of(line), host)
+                only_ours = lines and all(program_of(line) for _, line in lines)
+                if only_ours and group.get("matcher", "") == self.earlier.get(event):
+                    yield group, "matcher", tools
+
+
+ENTRIES = {name: tuple(Entries(*file) for file in host_named(name).files) for name in HOSTS}
 
 
 def _commands(settings: Settings, event: str) -> list[str]:
@@ -151,7 +139,8 @@ def _commands(settings: Settings, event: str) -> list[str]:
 
 
 def _handlers(group: object) -> list[Any]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
+    """Return a group's handlers. In a flat file, each handler is a group of its own."""
+    handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
     return handlers if isinstance(handlers, list) else []
 
 

@@ -1,31 +1,16 @@
 """Parse each host's hook payload into a common Event."""
 
-import json
 import os
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from hardwon_plugins.hosts.paths import in_command, in_patch, in_prompt
-
-HOSTS = ("claude", "codex", "gemini")
-
-_STARTS = ("SessionStart", "SubagentStart")
-_PROMPTS = ("UserPromptSubmit", "BeforeAgent")
-_AFTER_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
-_SHELLS = ("Bash", "run_shell_command")
-_PATH_KEYS = {
-    **dict.fromkeys(("Read", "Edit", "MultiEdit", "Write"), "file_path"),
-    **dict.fromkeys(("read_file", "replace", "write_file"), "file_path"),
-    "NotebookEdit": "notebook_path",
-}
+from hardwon_plugins.hosts.host import Host, Payload, string
+from hardwon_plugins.hosts.known import host_named
+from hardwon_plugins.hosts.paths import in_command, in_prompt, unique_paths
+from hardwon_plugins.hosts.tool_calls import ToolCall
 
 # A pasted log says what it is about at one end or the other.
 _KEPT_AT_EACH_END = 2_000
-_TRANSCRIPT_TAIL_BYTES = 1024 * 1024
-_LOOKS_FAILED = (
-    r"(?im)^(?:Traceback \(most recent|FAIL(?:ED)?\b|fatal:|panic:|npm (?:ERR!|error)"
-    r"|[\w.]{0,80}(?:error|exception)(?:\[\w{1,10}\])?:)|: command not found$|: error[: ]"
-)
 
 
 class Event(NamedTuple):
@@ -52,74 +37,53 @@ class Event(NamedTuple):
     tool: str = ""
 
 
-def read_event(host: str, payload: dict[str, Any], cwd: str) -> Event | None:
+def bare_event(host: Host, payload: Payload, cwd: str) -> Event:
+    """Return an event with only its name, session and working directory."""
+    ids = filter(None, (string(payload, host.session_key), string(payload, "agent_id")))
+    # In Codex, `cwd` is that of the one command.
+    folder = string(payload, "workspace_cwd") or string(payload, "cwd") or _first_root(payload)
+    name = string(payload, "hook_event_name")
+    return Event(name, "/".join(ids), os.path.abspath(os.path.join(cwd, folder)))
+
+
+def tool_call(payload: Payload, event: Event) -> ToolCall:
+    folder = string(payload, "cwd")
+    return ToolCall(payload, folder if os.path.isabs(folder) else event.cwd)
+
+
+def read_event(host_name: str, payload: Payload, cwd: str) -> Event | None:
     """Return the event in a payload, or None if it needs no lessons."""
-    if "cursor_version" in payload:  # Cursor runs Claude Code's hooks, and is served over MCP.
-        return None
-    session = "/".join(filter(None, (_string(payload, "session_id"), _string(payload, "agent_id"))))
-    name = _string(payload, "hook_event_name")
-    event = Event(name, session, os.path.abspath(os.path.join(cwd, _string(payload, "cwd"))))
-    if name in _STARTS:
-        return event._replace(start=_string(payload, "source") or "startup")
-    if name in _PROMPTS:
-        prompt = _head_and_tail(_user_prompt(_string(payload, "prompt")))
+    host = host_named(host_name)
+    event = bare_event(host, payload, cwd)
+    kind = host.events.get(event.name)
+    if kind == "start":
+        return event._replace(start=string(payload, "source") or "startup")
+    if kind == "prompt":
+        prompt = _head_and_tail(_user_prompt(string(payload, "prompt")))
         return event._replace(prompt=prompt, files=in_prompt(prompt, event.cwd))
-    if name in _AFTER_TOOL:
-        event = _after_tool(host, payload, event._replace(tool=_string(payload, "tool_name")))
-        # In Codex, `cwd` is that of the one command.
-        event = event._replace(cwd=_string(payload, "workspace_cwd") or event.cwd)
+    if kind == "after_tool":
+        event = _after_tool(host, payload, event)
         return event if event.files or event.error else None
     return None
 
 
-def _after_tool(host: str, payload: dict[str, Any], event: Event) -> Event:
-    tool, tool_input = _string(payload, "tool_name"), payload.get("tool_input")
-    if tool in _SHELLS:
-        folder = os.path.join(event.cwd, _string(tool_input, "dir_path"))
-        files = in_command(_head_and_tail(_string(tool_input, "command")), folder)
-        return event._replace(files=files, error=_head_and_tail(_failure_output(host, payload)))
+def _after_tool(host: Host, payload: Payload, event: Event) -> Event:
+    call = tool_call(payload, event)
+    event = event._replace(tool=call.name)
+    if call.is_shell:
+        files = in_command(_head_and_tail(call.command), call.folder)
+        return event._replace(files=files, error=_head_and_tail(host.failure(payload) or ""))
     response = payload.get("tool_response")
-    if host == "gemini" and isinstance(response, dict) and response.get("error"):
+    if isinstance(response, dict) and response.get("error"):
         return event  # Gemini would drop the lessons, and they would count as sent.
-    if tool == "apply_patch":
-        return event._replace(files=in_patch(_string(tool_input, "command"), event.cwd))
-    if tool in _PATH_KEYS and (path := _string(tool_input, _PATH_KEYS[tool])):
-        return event._replace(files=(os.path.join(event.cwd, path),))
-    return event
+    return event._replace(files=unique_paths(call.paths()))
 
 
-def _failure_output(host: str, payload: dict[str, Any]) -> str:
-    """Return a failed shell command's output, without the host's wrapping."""
-    if host == "claude":
-        error = "" if payload.get("is_interrupt") else _string(payload, "error")
-        return re.sub(r"\AExit code \d+\s*", "", error)
-    if host == "gemini":
-        content = _string(payload.get("tool_response"), "llmContent")
-        output, _, status = content.rpartition("\nExit Code: ")
-        output = output.partition("Output: ")[2].strip() or output
-        return output if re.match(r"-?[1-9]", status) else ""
-    output = _string(payload, "tool_response")
-    code = _exit_code(_string(payload, "transcript_path"), _string(payload, "tool_use_id"))
-    failed = re.search(_LOOKS_FAILED, _head_and_tail(output)) if code is None else code != 0
-    return output if failed else ""
-
-
-def _exit_code(transcript: str, call: str) -> int | None:
-    """Read a command's exit code from Codex's transcript, the only place that has it."""
-    if not (call and os.path.isfile(transcript)):
-        return None
-    try:
-        with open(transcript, "rb") as file:
-            file.seek(max(os.path.getsize(transcript) - _TRANSCRIPT_TAIL_BYTES, 0))
-            lines = file.read().splitlines()
-        for line in reversed(lines):
-            if b'"item_completed"' in line and call.encode() in line:
-                item = json.loads(line)["payload"]["item"]
-                if item["id"] == call:
-                    return int(item["exit_code"])
-    except (OSError, ValueError, LookupError, TypeError):
-        pass
-    return None
+def _first_root(payload: Payload) -> str:
+    """Return Cursor's first workspace folder, which on Windows it writes as `/c:/…`."""
+    roots = payload.get("workspace_roots")
+    root = string({"": roots[0]}, "") if isinstance(roots, list) and roots else ""
+    return root and re.sub(r"^/(?=[A-Za-z]:)", "", root)
 
 
 def _user_prompt(prompt: str) -> str:
@@ -133,11 +97,3 @@ def _head_and_tail(text: str) -> str:
     if len(text) <= 2 * _KEPT_AT_EACH_END:
         return text
     return f"{text[:_KEPT_AT_EACH_END]}\n{text[-_KEPT_AT_EACH_END:]}"
-
-
-def _string(values: object, key: str) -> str:
-    """Return a string field or "", with lone surrogates replaced and NUL removed."""
-    value = values.get(key) if isinstance(values, dict) else None
-    if not isinstance(value, str):
-        return ""
-    return value.encode("utf-8", "replace").decode().replace("\0", "")

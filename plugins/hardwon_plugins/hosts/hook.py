@@ -6,15 +6,25 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Sequence
-from typing import Any, NoReturn
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from hardwon_plugins.hosts.events import HOSTS, Event, read_event
+from hardwon_plugins.hosts.events import Event, bare_event, read_event
+from hardwon_plugins.hosts.host import Host, Payload
+from hardwon_plugins.hosts.known import HOSTS, caller
 from hardwon_plugins.hosts.log import Call, Log
+from hardwon_plugins.hosts.paths import nearest_folder
+
+if TYPE_CHECKING:
+    from hardwon_plugins.hosts.guarding import Guarding
 
 # Indexing stops by itself in time. The deadline ends anything else that is stuck.
 _INDEXING_SECONDS = 0.6
 _DEADLINE_SECONDS = 1.5
+# A lesson that is late comes with the next event, but a guard that is late stops nothing.
+_GUARD_INDEXING_SECONDS = 5.0
+_GUARD_DEADLINE_SECONDS = 8.0
 _MAX_EVENT_BYTES = 64 * 1024 * 1024
 _USAGE = f"usage: hardwon hook {'|'.join(HOSTS)}, with the host's event on stdin"
 
@@ -35,6 +45,7 @@ class HookRun:
         self._host = ""
         self._cwd = "."
         self._event: Event | None = None
+        self._deadline = _DEADLINE_SECONDS
         self._problems: list[str] = []
         self._end_lock = threading.Lock()
 
@@ -47,7 +58,8 @@ class HookRun:
             self._end()
 
     def give_up(self) -> NoReturn:
-        self._problems.insert(0, f"no answer within {_DEADLINE_SECONDS} seconds")
+        time.sleep(self._deadline - _DEADLINE_SECONDS)
+        self._problems.insert(0, f"no answer within {self._deadline} seconds")
         self._end(unfinished=self._event is not None)
         os._exit(0)
 
@@ -56,26 +68,74 @@ class HookRun:
             print(_USAGE, file=sys.stderr)
             return
         self._read_arguments(args)
-        self._event = event = read_event(self._host, _read_payload(), self._cwd)
-        if event is None:
+        payload = _read_payload()
+        if (host := caller(self._host, payload, self._cwd)) is None:
             return
+        self._host = host.name
+        self._event = event = bare_event(host, payload, self._cwd)
+        kind, warning = host.events.get(event.name), ""
+        if kind in ("before_tool", "end_of_turn"):
+            self._guard(host, payload, event)
+            return
+        if kind == "after_tool":
+            try:
+                warning = self._guarding(host, payload, event, _INDEXING_SECONDS).after_tool()
+            except Exception as error:  # The lessons are still worth sending.
+                self._problems.append(str(error) or repr(error))
+        if due := read_event(host.name, payload, self._cwd):
+            self._send_lessons(host, due, warning)
+        elif warning:
+            self._end(host.context(event.name, warning))
+        if kind == "start":
+            self._guarding(host, payload, event, _INDEXING_SECONDS).session.begin()
 
+    def _guard(self, host: Host, payload: Payload, event: Event) -> None:
+        self._deadline = _GUARD_DEADLINE_SECONDS
+        guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
+        is_end = host.events[event.name] == "end_of_turn"
+        reply, ruling = guarding.end_of_turn() if is_end else guarding.before_tool()
+        unfinished = not guarding.session.complete
+        if ruling.text or self._problems or unfinished:  # Most calls are not worth a log line.
+            size = len(ruling.text.encode())
+            call = Call(event.name, host.name, event.session, sent=ruling.ids, bytes=size)
+            output = reply(event.name, ruling.text) if reply and ruling.text else None
+            self._end(output, call, unfinished=unfinished)
+
+    def _guarding(self, host: Host, payload: Payload, event: Event, timeout: float) -> "Guarding":
+        from hardwon_plugins.hosts.guarding import Guarding
+
+        return Guarding(host, payload, event, timeout=timeout, warn=self._problems.append)
+
+    def _send_lessons(self, host: Host, event: Event, warning: str) -> None:
         import hardwon
-        from hardwon_plugins.hosts.answer import answer
+        from hardwon_plugins.hosts.answer import answer, take_back
 
-        warn = self._problems.append
+        self._event, warn = event, self._problems.append
         with hardwon.open(self._folder(), timeout=_INDEXING_SECONDS, on_warning=warn) as memory:
-            text, call = answer(memory, self._host, event)
-            self._end(text, call, unfinished=not memory.complete)
+            text, call = answer(memory, host.name, event)
+            text = "\n\n".join(filter(None, (warning, text)))
+            self._end(
+                host.context(event.name, text) if text else None,
+                call,
+                unfinished=not memory.complete,
+                if_lost=lambda: take_back(memory, call),
+            )
 
-    def _end(self, text: str = "", call: Call | None = None, unfinished: bool = False) -> None:
+    def _end(
+        self,
+        output: Payload | None = None,
+        call: Call | None = None,
+        *,
+        unfinished: bool = False,
+        if_lost: Callable[[], Call] | None = None,
+    ) -> None:
         # Never released: the loser of the race only gives the winner a moment to finish.
         if not self._end_lock.acquire(timeout=0.3):
             return
         with contextlib.suppress(Exception):
-            if text and self._event:
-                _print(self._event.name, text)
-        with contextlib.suppress(Exception):
+            if output and not _print(output):
+                self._problems.append("the host did not take the answer")
+                call = if_lost() if if_lost else None
             self._log_and_resume_indexing(call, unfinished)
 
     def _log_and_resume_indexing(self, call: Call | None, unfinished: bool) -> None:
@@ -106,10 +166,7 @@ class HookRun:
 
     def _folder(self) -> str:
         """Return the agent's folder or, if that was deleted, its nearest existing parent."""
-        folder = self._event.cwd if self._event else os.path.abspath(self._cwd)
-        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
-            folder = os.path.dirname(folder)
-        return folder
+        return nearest_folder(self._event.cwd if self._event else os.path.abspath(self._cwd))
 
 
 def _read_payload() -> dict[str, Any]:
@@ -121,8 +178,13 @@ def _read_payload() -> dict[str, Any]:
     raise ValueError("stdin did not hold an event: one JSON object of at most 64 MB")
 
 
-def _print(event: str, text: str) -> None:
-    # No other key: one that Codex does not know makes it drop the context.
-    output = {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-    sys.stdout.buffer.write(json.dumps(output, ensure_ascii=False).encode("utf-8", "replace"))
-    sys.stdout.buffer.flush()
+def _print(output: Payload) -> bool:
+    """Print the answer, and return whether that worked."""
+    valid = json.dumps(output, ensure_ascii=False).encode("utf-8", "replace")
+    try:
+        # In ASCII, since PowerShell may read it in a legacy code page.
+        sys.stdout.buffer.write(json.dumps(json.loads(valid)).encode())
+        sys.stdout.buffer.flush()
+    except (OSError, ValueError, AttributeError):
+        return False
+    return True

@@ -11,12 +11,19 @@ from typing import Any
 from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
-
-READING_TOOLS = ("Read", "read_file")
+from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit")  # Claude Code reads a file before it edits.
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MAX_IMPORT_DEPTH = 4
+# These hosts load each file of their own kinds when it applies.
+_OWN_FILES = {
+    "copilot": (
+        *("/AGENTS.md", "/CLAUDE.md", "/GEMINI.md", "/.github/copilot-instructions.md"),
+        ".github/instructions/*",
+    ),
+    "cursor": ("**/AGENTS.md", "/CLAUDE.md", "/.cursorrules", "**/.cursor/rules/*"),
+}
 
 
 def loaded_by(host: str, workspace: Workspace, tool: str = "") -> list[str]:
@@ -25,6 +32,8 @@ def loaded_by(host: str, workspace: Workspace, tool: str = "") -> list[str]:
     A deeper file, or a rule with `paths`, loads only when the host reads a file in its scope.
     So those do not count after any other `tool`, such as a shell.
     """
+    if host in _OWN_FILES:
+        return list(_OWN_FILES[host])
     reads = not tool or tool in (*READING_TOOLS, *_EDITING_TOOLS)
     above = [workspace.cwd, *workspace.cwd.parents]
     inside = above[: above.index(workspace.root) + 1] if workspace.root in above else []

@@ -1,4 +1,4 @@
-"""Find the files named in a prompt, a shell command or a patch, as absolute paths."""
+"""Find the files named in a prompt or a shell command, as absolute paths."""
 
 import itertools
 import os
@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 _MAX_FILES = 50
-_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_SEARCH_PROGRAMS = ("grep", "egrep", "rg", "ag", "ack", "Select-String")
+_PATTERN_OPTIONS = ("-name", "-iname", "--include", "--exclude", "--glob", "-g")
 
 
 def in_prompt(prompt: str, cwd: str) -> tuple[str, ...]:
@@ -25,35 +26,65 @@ def in_prompt(prompt: str, cwd: str) -> tuple[str, ...]:
             new = "/" in name and os.path.splitext(name)[1]
             if os.path.isfile(path) or (new and os.path.isdir(os.path.dirname(path))):
                 found.append(path)
-    return _unique_paths(found)
+    return unique_paths(found)
 
 
 def in_command(command: str, cwd: str) -> tuple[str, ...]:
-    """Return the words of a shell command that are files. Nothing is expanded or run."""
+    """Return the files that a shell command names, matches or searches. Nothing is run."""
     found: list[str] = []
-    folder = cwd
+    folder, searching = cwd, False
     for before, word in itertools.pairwise(["", *_words(command)]):
-        # A change of folder may have ended with its subshell.
-        paths = [os.path.join(base, _strip_location(word)) for base in (folder, cwd)]
+        # A change of folder may have ended with its subshell. Git names a file as `REV:path`.
+        names = dict.fromkeys(map(_strip_location, (word, word.rpartition(":")[2] or word)))
+        paths = [os.path.join(base, name) for name in names for base in (folder, cwd)]
+        searching = word in _SEARCH_PROGRAMS or (searching and word not in ";&|")
         if before in ("cd", "pushd", "-C"):
             folder = next(filter(os.path.isdir, paths), folder)
-        found += itertools.islice(filter(os.path.isfile, paths), 1)
-    return _unique_paths(found)
+        elif file := next(filter(os.path.isfile, paths), ""):
+            found.append(file)
+        elif "*" in word and before not in _PATTERN_OPTIONS:
+            found += _matching(word, folder)
+        elif searching and word.strip("./") and os.path.isdir(paths[0]):
+            found += _files_in(paths[0])
+    return unique_paths(found)
 
 
-def in_patch(patch: str, cwd: str) -> tuple[str, ...]:
-    """Return the files that a Codex patch adds, changes, moves or deletes."""
-    heads = (line for line in patch.split("\n") if line.startswith(_PATCH_HEADERS))
-    return _unique_paths(os.path.join(cwd, line.partition(": ")[2].strip()) for line in heads)
+def nearest_folder(path: str) -> str:
+    """Return the path if it is a folder, or else its nearest parent that exists."""
+    while not os.path.isdir(path) and path != os.path.dirname(path):
+        path = os.path.dirname(path)
+    return path
+
+
+def unique_paths(paths: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(os.path.normpath, paths)))[:_MAX_FILES]
+
+
+def _matching(pattern: str, folder: str) -> list[str]:
+    """Return the files that a pattern names. Wildcards in its folders could take long to follow."""
+    import glob
+
+    if os.path.dirname(pattern).count("*") > 1 or not pattern.strip("*"):
+        return []
+    names = itertools.islice(glob.iglob(pattern, root_dir=folder), _MAX_FILES)
+    return sorted(filter(os.path.isfile, (os.path.join(folder, name) for name in names)))
+
+
+def _files_in(folder: str) -> list[str]:
+    """Return a small folder's files. For a large one, return `*`, which only wide scopes cover."""
+    walk = itertools.islice(os.walk(folder), _MAX_FILES)
+    every = (os.path.join(parent, name) for parent, _, names in walk for name in sorted(names))
+    files = list(itertools.islice(every, _MAX_FILES + 1))
+    return files if len(files) <= _MAX_FILES else [os.path.join(folder, "*")]
 
 
 def _words(command: str) -> Iterator[str]:
     """Yield a command's words. Quoted text is also split, as it may be a script for `sh -c`."""
-    pattern = r"""'([^']*)'|"([^"]*)"|((?:\\[ ()]|[^\s'"|;&<>()=])+)"""
+    pattern = r"""'([^']*)'|"([^"]*)"|((?:\\[ ()]|[^\s'"|;&<>()=])+|[;&|])"""
     for single, double, bare in re.findall(pattern, command):
         if quoted := single or double:
             yield quoted
-            yield from _words(quoted)
+            yield from (word for word in _words(quoted) if word != quoted)
         elif bare:
             yield re.sub(r"\\([ ()\[\]])", r"\1", bare)
 
@@ -61,7 +92,3 @@ def _words(command: str) -> Iterator[str]:
 def _strip_location(name: str) -> str:
     """Strip a line number or symbol, as in `a.py:12`, `a.py#L12` or `a.py::test_b`."""
     return re.split(r"::|:\d|#L\d", name, maxsplit=1)[0]
-
-
-def _unique_paths(paths: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(os.path.normpath, paths)))[:_MAX_FILES]

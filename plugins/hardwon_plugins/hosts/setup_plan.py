@@ -1,5 +1,6 @@
 """Plan the file changes that connect a host to hardwon, or disconnect it."""
 
+import contextlib
 import difflib
 import functools
 import shutil
@@ -9,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon import InputError, UsageError
-from hardwon.plugin import Warn, Workspace, read_bytes, redact
+from hardwon import InputError, Memory, UsageError
+from hardwon.plugin import Warn, Workspace, key_variables, read_bytes, redact
 from hardwon_plugins.hosts import agents_md
 from hardwon_plugins.hosts.documents import Document
 from hardwon_plugins.hosts.entries import ENTRIES, NAME, Entries
@@ -36,8 +37,9 @@ class Change(NamedTuple):
         return [redact(line)[0] for line in lines]  # Settings often hold keys.
 
 
-def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Warn) -> list[Change]:
+def plan(memory: Memory, host: str, *, local: bool, remove: bool, warn: Warn) -> list[Change]:
     """Return the changes without writing them. Raise if any file cannot be changed."""
+    workspace = memory.workspace
     if host == "agents-md":
         if local:
             raise UsageError("AGENTS.md is for the whole team; leave out --local")
@@ -47,7 +49,7 @@ def plan(workspace: Workspace, host: str, *, local: bool, remove: bool, warn: Wa
     elif remove:
         changes = list(_disconnect(workspace, host, local, warn))
     else:
-        changes = list(_connect(workspace, host, local, warn))
+        changes = list(_connect(memory, host, local, warn))
     return [change for change in changes if change.text != change.document.text]
 
 
@@ -56,7 +58,25 @@ def read_document(workspace: Workspace, name: str) -> Document:
     return Document.read(workspace.require_inside(name), name)
 
 
-def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:
+def provider_keys(memory: Memory) -> list[str]:
+    """Return the names of the variables that hold the keys of trusted providers."""
+    trusted = (each for each in memory.extensions.providers() if each.trusted)
+    return sorted({name for each in trusted for name in key_variables(each.settings)})
+
+
+def used_by_another(workspace: Workspace, host: str, entries: Entries) -> bool:
+    """Return whether another host that reads the same file has hardwon's hooks."""
+    others = (files for name, files in ENTRIES.items() if name != host and entries in files)
+    for other in (each for files in others for each in files if each.hooks):
+        for name in filter(None, (other.path, other.local)):
+            with contextlib.suppress(InputError):
+                if other.hooked_events(read_document(workspace, name).settings()):
+                    return True
+    return False
+
+
+def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Change]:
+    workspace = memory.workspace
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
     program = _program(local, warn)
@@ -69,7 +89,8 @@ def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterat
         elif not local and line in excluded:  # What suited one machine must not be committed.
             excluded = excluded.replace(line, "")
             start = replace(document, text=document.edited(entries.remove))
-        add = functools.partial(entries.add, host=host, program=program)
+        keys = provider_keys(memory) if entries.forward else []
+        add = functools.partial(entries.add, host=host, program=program, keys=keys)
         yield Change(document, start.edited(add))
     if exclude:
         yield Change(exclude, excluded)
@@ -78,7 +99,7 @@ def _connect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterat
 def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
-    for entries in ENTRIES[host]:
+    for entries in (e for e in ENTRIES[host] if not used_by_another(workspace, host, e)):
         for name in filter(None, (entries.path, entries.local)):
             line = _EXCLUDED.format(name)
             if not (local and exclude) or name == entries.local or line in excluded:

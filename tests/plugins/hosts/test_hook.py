@@ -9,7 +9,7 @@ import time
 import pytest
 
 from hardwon_plugins.hosts.answer import answer
-from hardwon_plugins.hosts.events import HOSTS, read_event
+from hardwon_plugins.hosts.events import read_event
 from hardwon_plugins.hosts.log import MAX_BYTES, Call, Log
 from support import HARDWON, Repo
 
@@ -172,7 +172,7 @@ def test_lessons_from_files_that_the_host_loads_are_not_repeated(
     assert text.count("Use pnpm.") == repeated
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_real_payloads_get_the_right_lesson(shop, shared, host):
     wanted = {
         "PostToolUse": SCOPED,
@@ -344,3 +344,73 @@ def test_claude_is_not_sent_its_own_notes_wherever_it_keeps_them(repo, home):
     repo.write(home / "facts/webhooks.md", SCOPED)
     assert SCOPED not in ask(repo, START) + ask(repo, FITTING)
     assert SCOPED in ask(repo, FITTING, "codex")
+
+
+COPILOT = {"timestamp": "2026-01-01T00:00:00Z", "session_id": "s"}
+
+
+def reply(repo, host, payload):
+    return json.loads(repo.run("hook", host, stdin=json.dumps(payload)).stdout or "{}")
+
+
+def test_copilot_gets_its_own_reply_through_claudes_entry_unless_it_has_its_own(shop):
+    read = COPILOT | READ | {"tool_input": {"path": "src/app.py"}}
+    assert SCOPED in reply(shop, "claude", read)["additionalContext"]
+    shop.run("setup", "copilot", "--apply")
+    read |= {"session_id": "second"}
+    assert reply(shop, "claude", read) == {}
+    assert SCOPED in reply(shop, "copilot", read)["additionalContext"]
+
+
+def test_cursor_finds_the_repository_from_its_workspace(shop, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    elsewhere = Repo(tmp_path / "elsewhere")
+    cursor = {"cursor_version": "3", "conversation_id": "c", "workspace_roots": [str(shop.root)]}
+    failed = {"tool_name": "Shell", "tool_input": {"command": "make"}, "error_message": ERROR}
+    for name, fields, lesson in [
+        ("sessionStart", {}, STANDING),
+        ("postToolUse", READ, SCOPED),
+        ("postToolUseFailure", failed, CARD),
+    ]:
+        payload = cursor | fields | {"hook_event_name": name}
+        assert lesson in reply(elsewhere, "cursor", payload)["additional_context"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "command"),
+    [
+        ("Bash", "git show HEAD:src/app.py"),
+        ("Bash", "cat src/*.py"),
+        ("Bash", "grep -rn x src"),
+        ("PowerShell", "Get-Content src/app.py"),
+    ],
+)
+def test_a_file_that_a_command_reads_indirectly_brings_its_lesson(shop, tool, command):
+    assert SCOPED in ask(shop, READ | {"tool_name": tool, "tool_input": {"command": command}})
+
+
+def test_a_search_of_a_large_folder_brings_only_the_lessons_of_the_whole_folder(shop):
+    shop.lesson("folder", "Everything here is typed.", files=["src/*"])
+    for number in range(60):
+        shop.write(f"src/module_{number}.py")
+    text = ask(shop, READ | {"tool_name": "Bash", "tool_input": {"command": "rg x src"}})
+    assert "Everything here is typed." in text
+    assert SCOPED not in text
+
+
+def test_what_the_host_did_not_take_is_sent_next_time(shop):
+    reading, writing = os.pipe()
+    os.close(reading)
+    stdin = json.dumps({"session_id": "s"} | READ).encode()
+    subprocess.run([HARDWON, "hook", "claude"], cwd=shop.root, input=stdin, stdout=writing)
+    os.close(writing)
+    assert log_of(shop).calls()[-1].sent == []
+    assert SCOPED in ask(shop, READ)
+
+
+def test_a_subagent_gets_its_lessons_again_after_a_compaction_that_does_not_name_it(shop):
+    read = READ | {"agent_id": "child"}
+    assert SCOPED in ask(shop, read)
+    assert ask(shop, read) == ""
+    ask(shop, START | {"source": "compact"})
+    assert SCOPED in ask(shop, read)

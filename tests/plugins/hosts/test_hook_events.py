@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon_plugins.hosts.events import HOSTS, read_event
+from hardwon_plugins.hosts.events import read_event
+from hardwon_plugins.hosts.known import HOSTS, caller
 
 
 @pytest.fixture
@@ -38,8 +39,13 @@ def tool(name, response="", **given):
         ("cat " + "x" * 100_000, []),
         ("(cd app && ls) && cat src/a.py", ["src/a.py"]),
         ("git -C src diff a.py", ["src/a.py"]),
+        ("git show HEAD~2:src/a.py", ["src/a.py"]),
+        ("cat src/*.py", ["src/a.py", "src/b c.py"]),
+        ("grep -rn x app", ["app/[id]/page.tsx"]),
+        ("grep -rn x . | head; ls src", []),
+        ("cd src && find . -name '*.py'", []),
     ],
-    ids=range(9),
+    ids=range(14),
 )
 def test_files_are_found_in_a_shell_command(files_of, command, files):
     assert files_of("codex", tool("Bash", command=command)) == files
@@ -112,7 +118,7 @@ def test_an_interrupted_command_is_no_failure():
 
 def test_cursor_running_claudes_hook_gets_nothing():
     payload = {"hook_event_name": "SessionStart", "cursor_version": "3"}
-    assert read_event("claude", payload, ".") is None
+    assert caller("claude", payload, ".") is None
 
 
 ANYTHING = st.none() | st.integers() | st.text() | st.just("\ud800\0") | st.lists(st.text())

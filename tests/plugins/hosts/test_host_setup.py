@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from hardwon_plugins.hosts.json_edit import rewrite
 from support import HARDWON, Repo
+from support.setups import configure
 
-HOSTS = ["claude", "codex", "gemini", "cursor", "agents-md"]
+HOSTS = ["claude", "codex", "gemini", "copilot", "cursor", "agents-md"]
 THEIRS = """{
 \t"env": {"NOTE": "caf\\u00e9 é", "SIZE": 1.50},
 
@@ -147,7 +148,7 @@ def test_a_file_that_does_not_parse_stops_every_change(repo, host, name, content
     assert tree(repo) == before
 
 
-@pytest.mark.parametrize("host", HOSTS[:4])
+@pytest.mark.parametrize("host", HOSTS[:-1])
 def test_local_leaves_git_clean_and_can_be_undone(repo, host):
     exclude = repo.write(".git/info/exclude", "*.log\n")
     repo.run("setup", host, "--local", "--apply")
@@ -243,3 +244,50 @@ def test_removing_a_local_setup_keeps_that_of_another_worktree_out_of_git(repo, 
     assert repo.git("status", "--porcelain") == ""
     repo.run("setup", "claude", "--local", "--remove", "--apply")
     assert not (repo.root / ".git/info/exclude").exists()
+
+
+def finding(repo, host):
+    return next((f for f in repo.json("doctor")["findings"] if f["check"] == host), None)
+
+
+def test_the_first_releases_set_up_is_named_by_doctor_and_upgraded_in_place(repo):
+    handler = {"type": "command", "command": "hardwon hook claude 2>/dev/null || true"}
+    group = {"hooks": [handler | {"timeout": 10}]}
+    hooks = {event: [group] for event in ("SessionStart", "SubagentStart", "UserPromptSubmit")}
+    hooks["PostToolUse"] = [{"matcher": "Read|Edit|Write|NotebookEdit|Bash"} | group]
+    hooks["PostToolUseFailure"] = [{"matcher": "Bash"} | group]
+    repo.write(".claude/settings.json", json.dumps({"hooks": hooks}))
+    assert "earlier release" in finding(repo, "claude")["message"]
+    repo.run("setup", "claude", "--apply")
+    assert finding(repo, "claude")["status"] == "ok"
+    upgraded = settings(repo, ".claude/settings.json")
+    repo.run("setup", "claude", "--remove", "--apply")
+    repo.run("setup", "claude", "--apply")
+    assert upgraded == settings(repo, ".claude/settings.json")
+
+
+@pytest.mark.parametrize(("first", "second"), [("claude", "copilot"), ("copilot", "claude")])
+def test_the_server_that_two_hosts_share_goes_with_the_last_of_them(repo, first, second):
+    for host in (first, second):
+        repo.run("setup", host, "--apply")
+    repo.run("setup", first, "--remove", "--apply")
+    assert finding(repo, first) is None
+    assert finding(repo, second)["status"] == "ok"
+    repo.run("setup", second, "--remove", "--apply")
+    assert not any(tree(repo).values())
+
+
+def test_the_keys_of_trusted_providers_are_forwarded_by_name(repo, mem0, monkeypatch):
+    monkeypatch.setenv("TEAM_KEY", "not-to-be-written")
+    configure(repo, mem0.entry() | {"apiKeyEnv": "TEAM_KEY"}, trust=False)
+    for host in ("codex", "gemini"):
+        repo.run("setup", host, "--apply")
+    assert not any(b"TEAM_KEY" in v for p, v in tree(repo).items() if v and p.stem != "config")
+    repo.run("trust", "--yes")
+    assert "TEAM_KEY" in finding(repo, "gemini")["message"]
+    for host in ("codex", "gemini"):
+        repo.run("setup", host, "--apply")
+    server = settings(repo, ".gemini/settings.json")["mcpServers"]["hardwon"]
+    assert server["env"] == {"TEAM_KEY": "$TEAM_KEY"}
+    codex = tomllib.loads((repo.root / ".codex/config.toml").read_text("utf-8"))
+    assert codex["mcp_servers"]["hardwon"]["env_vars"][-1] == "TEAM_KEY"

@@ -1,0 +1,99 @@
+"""What hardwon must know about a host: its events, its replies and its settings files."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+Payload = Mapping[str, Any]
+Kind = Literal["start", "prompt", "before_tool", "after_tool", "end_of_turn"]
+# Takes the event's name and the text for the model, and returns what the hook prints.
+Reply = Callable[[str, str], Payload]
+
+# Most hosts have adopted these names.
+EVENTS: Mapping[str, Kind] = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "BeforeAgent": "prompt",
+    "PreToolUse": "before_tool",
+    "BeforeTool": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",
+    "AfterTool": "after_tool",
+    "Stop": "end_of_turn",
+    "AfterAgent": "end_of_turn",
+}
+
+
+def string(values: object, key: str) -> str:
+    """Return a string field or "", with lone surrogates replaced and NUL removed."""
+    value = values.get(key) if isinstance(values, dict) else None
+    if not isinstance(value, str):
+        return ""
+    return value.encode("utf-8", "replace").decode().replace("\0", "")
+
+
+def nested_context(event: str, text: str) -> Payload:
+    # No other key: one that Codex does not know makes it drop the context.
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def nested_denial(event: str, text: str) -> Payload:
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    return {"hookSpecificOutput": {"hookEventName": event, **decision}}
+
+
+def block_stop(_event: str, text: str) -> Payload:
+    return {"decision": "block", "reason": text}
+
+
+class SettingsFile(NamedTuple):
+    """What `setup` puts into one settings file.
+
+    Attributes:
+        path: The file, from the repository's root.
+        local: The file that the host offers for settings that are not shared, if any.
+        hooks: Each event, and the tools that it is wanted for.
+        earlier: The tools that an earlier release asked for, where they differ.
+        timeout: The key and value that say how long the host waits for the hook.
+        flat: Whether handlers stand directly under their event, in a file of `version` 1.
+        server: The MCP server's entry, without its command.
+        forward: The key of that entry which lets variables through to the server, if it needs one.
+        permit: Whether the tools need Claude Code's permission.
+    """
+
+    path: str
+    local: str = ""
+    hooks: Mapping[str, str] = {}
+    earlier: Mapping[str, str] = {}
+    timeout: tuple[str, int] = ("timeout", 10)
+    flat: bool = False
+    server: Mapping[str, Any] = {}
+    forward: str = ""
+    permit: bool = False
+
+
+class Host(NamedTuple):
+    """One coding agent. No reply grants a permission: to let a call pass, the hook is silent.
+
+    Attributes:
+        next_step: What is left for the user to do after `setup`.
+        failure: Returns the output of a shell command that failed, or None if it succeeded.
+        context: Gives the model text.
+        deny: Stops a tool call.
+        warn: Lets a call pass with a text. Without it, the text waits until the tool has run.
+        go_on: Makes the model take another turn.
+        session_key: The payload's key for the conversation's id.
+        keeps_start_context: Whether text that is sent at the start stays in the history.
+    """
+
+    name: str
+    files: tuple[SettingsFile, ...]
+    next_step: str
+    failure: Callable[[Payload], str | None]
+    events: Mapping[str, Kind] = EVENTS
+    context: Reply = nested_context
+    deny: Reply = nested_denial
+    warn: Reply | None = nested_context
+    go_on: Reply = block_stop
+    session_key: str = "session_id"
+    keeps_start_context: bool = True

@@ -1,0 +1,42 @@
+"""Claude Code."""
+
+import re
+
+from hardwon_plugins.hosts.host import Host, Payload, SettingsFile, string
+
+MCP_FILE = SettingsFile(".mcp.json", server={"args": ["mcp"], "alwaysLoad": True})
+
+
+def _failure(payload: Payload) -> str | None:
+    if payload.get("is_interrupt"):
+        return ""
+    error = string(payload, "error")
+    return re.sub(r"\AExit code \d+\s*", "", error) if error else None
+
+
+HOST = Host(
+    "claude",
+    files=(
+        SettingsFile(
+            ".claude/settings.json",
+            local=".claude/settings.local.json",
+            hooks={
+                "SessionStart": "",
+                "SubagentStart": "",
+                "UserPromptSubmit": "",
+                "PreToolUse": "Edit|Write|NotebookEdit|Bash|PowerShell",
+                "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash|PowerShell",
+                "PostToolUseFailure": "Bash|PowerShell",
+                "Stop": "",
+            },
+            earlier={
+                "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash",
+                "PostToolUseFailure": "Bash",
+            },
+            permit=True,
+        ),
+        MCP_FILE,
+    ),
+    next_step="Start Claude Code at the top of the repository, and approve the hardwon server.",
+    failure=_failure,
+)
