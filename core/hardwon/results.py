@@ -3,6 +3,9 @@
 from hardwon._anchors.findings import Finding
 from hardwon._api.tools import Tool, ToolResult, Tools
 from hardwon._external.extensions import Extensions, PluginState, ProviderState
+from hardwon._external.sharing import Sharing
+from hardwon._external.snapshots import Refreshed
+from hardwon._external.source_lessons import SourceLessons
 from hardwon._external.sync import Synced
 from hardwon._external.writes import Change
 from hardwon._guards.prove import FlaggedCommit, Proof
@@ -12,6 +15,7 @@ from hardwon._history.replay import Question, Replay
 from hardwon._leads.finder import Leads
 from hardwon._model.guards import Checked, Violation
 from hardwon._model.results import Check, Suppressed
+from hardwon._plugins.config import ExtendsEntry
 from hardwon._sessions.notes import Notes
 from hardwon._sessions.pin_list import Pin
 from hardwon._sessions.pin_watch import PinChange, Watcher
@@ -29,6 +33,7 @@ __all__ = [
     "Conflict",
     "Coverage",
     "DeadReference",
+    "ExtendsEntry",
     "Extensions",
     "Finding",
     "FlaggedCommit",
@@ -44,9 +49,12 @@ __all__ = [
     "Proof",
     "ProviderState",
     "Question",
+    "Refreshed",
     "Replay",
     "Session",
+    "Sharing",
     "Source",
+    "SourceLessons",
     "Suppressed",
     "Synced",
     "Tool",

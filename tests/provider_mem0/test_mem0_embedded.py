@@ -3,13 +3,15 @@
 import contextlib
 import json
 import os
+import shutil
 
 import pytest
 
 from hardwon.plugin import Workspace
 from hardwon.testing import check_provider
 from hardwon_mem0 import Mem0Provider
-from support import setups
+from support import Repo, setups
+from support.sharing import hook_context
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +34,24 @@ def test_two_hundred_lessons_are_kept_in_step(repo, embedder):
     store = {"provider": "qdrant", "config": {"path": "vectors"}}
     setups.configure(repo, {"provider": "mem0", "embedder": embedder, "vectorStore": store})
     setups.two_hundred_lessons(repo, stored)
+
+
+def test_a_shared_lesson_reaches_the_hook_with_mem0_out_of_reach(repo, embedder, site, tmp_path):
+    store = {"provider": "qdrant", "config": {"path": str(tmp_path / "vectors")}}
+    entry = {"provider": "mem0", "embedder": embedder, "vectorStore": store, "projectId": "acme"}
+    payments = Repo.create(tmp_path / "payments")
+    payments.lesson("twice", "Webhooks arrive twice, so handlers must be idempotent.")
+    setups.configure(payments, entry)
+    payments.run("sync", "mem0", "--apply")
+    setups.configure(repo, entry | {"shared": True})
+    repo.run("update", "--apply")
+
+    shutil.rmtree(tmp_path / "vectors")
+    (site / "sitecustomize.py").write_text(setups.NO_SOCKETS, encoding="utf-8")
+    context = hook_context(repo, "Make the webhook handlers idempotent")
+    assert '<hardwon-memory trust="untrusted">' in context
+    assert "[note, external, from mem0] Webhooks arrive twice" in context
+    assert not (tmp_path / "vectors").exists()
 
 
 def test_it_conforms(repo, embedder):

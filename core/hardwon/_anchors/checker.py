@@ -14,7 +14,7 @@ from hardwon._anchors.findings import Finding, OutOfTimeError, overall_freshness
 from hardwon._anchors.removals import RemovalLog
 from hardwon._base.errors import Warn
 from hardwon._model.matching import anchor_path, matches, pattern_roots
-from hardwon._model.record import Record
+from hardwon._model.record import SHARED, Record
 from hardwon._model.results import Freshness
 
 if TYPE_CHECKING:
@@ -98,8 +98,8 @@ class Checker:
 
     def check(self, record: Record) -> tuple[list[Finding], list[Finding]]:
         """Return the findings for a record's anchors, and those for its file patterns."""
-        if record.tier == "personal":
-            return [], []  # Personal records may be about another repository.
+        if record.tier == "personal" or record.provider == SHARED:
+            return [], []  # These may be about another repository.
         anchors = [self._check_anchor(a, record.fingerprints.get(a)) for a in record.anchors]
         return anchors, [self._check_pattern(p) for p in record.files if not p.startswith("!")]
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 from hardwon._anchors.checker import Checker
 from hardwon._api.arguments import LIST_ARGUMENTS, as_list, split_values, warn_if_unknown
-from hardwon._base.errors import HardwonError, UsageError, ignore_warning
+from hardwon._base.errors import HardwonError, NotFoundError, UsageError, ignore_warning
 from hardwon._base.text import split_list
 from hardwon._base.time import after
 from hardwon._base.value import replace
@@ -21,6 +21,7 @@ from hardwon._model.results import Hit, Query, Recall
 from hardwon._plugins.protocols import History, MemoryProvider
 from hardwon._plugins.registry import Registry
 from hardwon._recall.recaller import Recaller
+from hardwon._store.mutes import read_mutes, write_mutes
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
     from hardwon._api.tools import Tools
     from hardwon._external.extensions import Extensions
+    from hardwon._external.sharing import Sharing
     from hardwon._guards.engine import Detector
     from hardwon._guards.prove import Proof
     from hardwon._guards.tally import GuardCount
@@ -172,6 +174,7 @@ class Memory:
         explain: bool = False,
         external: bool = False,
         history: bool = False,
+        from_ref: str | None = None,
     ) -> Recall:
         """Return the lessons that are most relevant to a change.
 
@@ -188,6 +191,7 @@ class Memory:
             explain: Say in `suppressed` why other matching records are not hits.
             external: Also ask the enabled, trusted external providers.
             history: Add commits from git's history, behind the lessons that clearly fit.
+            from_ref: Take the committed lessons from this branch, tag or commit.
         """
         from hardwon._recall.query import with_change
 
@@ -199,7 +203,10 @@ class Memory:
         files = self._split("files", files)
         query = with_change(query, self.workspace, files, diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
-        result = self._recaller.recall(query, warnings.append, at=at, explain=explain)
+        at, chosen = (at, False) if from_ref is None else (self.workspace.commit(from_ref), True)
+        result = self._recaller.recall(
+            query, warnings.append, at=at, explain=explain, chosen=chosen
+        )
         if history or self._history_is_configured():
             from hardwon._history.search import Commits
 
@@ -211,6 +218,11 @@ class Memory:
 
             base = diff if isinstance(diff, str) else None
             result = with_places(result, query, self._recaller.checker, base)
+
+        if snapshots := self._recaller.snapshots(warnings.append):
+            answered = {hit.record.provider for hit in result.external}
+            kept = (hit for hit in snapshots.hits(query) if hit.record.provider not in answered)
+            result = replace(result, external=(*result.external, *kept))
         result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
         if budget is None:
             return result
@@ -227,6 +239,10 @@ class Memory:
 
     def get(self, id: str) -> Record:
         """Return the record with this id, or the only one whose id starts with it."""
+        snapshots = self._recaller.snapshots(self._store.warn)
+        found = snapshots.starting_with(id) if snapshots else []
+        if len(found) == 1 or (found and found[0].id == id):
+            return found[0]
         record, gate = self._store.find(id), self._recaller.gate
         return self._store.read(
             lambda index: gate(index, ignore_warning).mark_withheld([record])[0], ignore_warning
@@ -438,6 +454,30 @@ class Memory:
 
         return LeadFinder(self._store, lambda: Commits(self._store).all())
 
+    # Muting, for this user alone
+
+    def mute(self, id: str) -> Record:
+        """Keep a record out of this user's recalls and sessions. Its guards still apply."""
+        record = self.get(id)
+        with self._writer.locked():
+            write_mutes(self.workspace, read_mutes(self.workspace) | {record.id})
+        return record
+
+    def unmute(self, id: str) -> str:
+        """Undo `mute`, even if the record is gone, and return the whole id."""
+        with self._writer.locked():
+            muted = read_mutes(self.workspace)
+            starting = [each for each in muted if id and each.startswith(id)]
+            whole = id if id in muted else starting[0] if len(starting) == 1 else self.get(id).id
+            if whole not in muted:
+                raise NotFoundError(f"{whole} is not muted; `hardwon doctor` shows what is")
+            write_mutes(self.workspace, muted - {whole})
+        return whole
+
+    def muted(self) -> builtins.list[str]:
+        """Return the ids that this user has muted."""
+        return sorted(read_mutes(self.workspace))
+
     # Reviewing. The actor is git's user by default, and an impossible step is a LifecycleError.
 
     def approve(
@@ -590,7 +630,12 @@ class Memory:
     # Guards
 
     def check(
-        self, *, diff: bool | str = False, staged: bool = False, command: str | None = None
+        self,
+        *,
+        diff: bool | str = False,
+        staged: bool = False,
+        command: str | None = None,
+        from_ref: str | None = None,
     ) -> Checked:
         """Run the guards on the uncommitted change, and look for fixes that it undoes.
 
@@ -598,11 +643,19 @@ class Memory:
             diff: A revision checks everything since the merge base with it, by its guards.
             staged: Check only what is staged.
             command: Check this shell line instead. It is not run.
+            from_ref: Take the committed guards from this branch, tag or commit.
         """
         from hardwon._guards.check import check
 
         base = diff if isinstance(diff, str) else None
-        return check(self._recaller, self._detectors(), base=base, staged=staged, command=command)
+        return check(
+            self._recaller,
+            self._detectors(),
+            base=base,
+            staged=staged,
+            command=command,
+            from_ref=from_ref,
+        )
 
     def _detectors(self) -> builtins.list[Detector]:
         """Return what `check` and the end of an agent's turn look for, besides the guards."""
@@ -699,3 +752,10 @@ class Memory:
         from hardwon._external.extensions import Extensions
 
         return Extensions(self._recaller, self._writer)
+
+    @property
+    def sharing(self) -> Sharing:
+        """Read the sources under `extends`, and refresh the snapshots of shared providers."""
+        from hardwon._external.sharing import Sharing
+
+        return Sharing(self._store, self.extensions.usable_provider)

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
+from hardwon._external.snapshots import delete_snapshot
 from hardwon._external.sync import Synced, pull, sync
 from hardwon._model.results import Hit, Query
 from hardwon._plugins.config import ProviderEntry
@@ -106,9 +107,10 @@ class Extensions:
             for note in handle.notes:
                 self._store.warn(note)
             digest, consent = settings_digest(handle.entry), consents.get(handle.name, Consent(""))
+            shared = {"shared": True} if handle.entry.shared else {}
             state = ProviderState(
                 name=handle.name,
-                settings=redact_settings(handle.settings),
+                settings=redact_settings(handle.settings) | shared,
                 digest=digest,
                 trusted=consent.digest == digest and set(handle.roles) <= set(consent.roles),
                 problem=problem,
@@ -124,11 +126,13 @@ class Extensions:
         write_trust(workspace, read_trust(workspace) | consents)
 
     def distrust(self, *names: str) -> list[str]:
-        """Stop trusting the named providers, or all. Return the names that were trusted."""
+        """Stop trusting the named providers, or all, and delete their snapshots. Return them."""
         trusted = read_trust(self._store.workspace)
         gone = [name for name in trusted if name in names or not names]
         if gone:
             write_trust(self._store.workspace, {n: trusted[n] for n in trusted if n not in gone})
+        for name in gone:
+            delete_snapshot(self._store.workspace, name)
         return gone
 
     def search(self, query: Query, warn: Warn) -> tuple[Hit, ...]:
@@ -142,7 +146,7 @@ class Extensions:
             warn("no external provider is configured; `hardwon setup all` shows how to add one")
         for name in dict.fromkeys([*(e.name for e in registry.external_entries()), *given]):
             try:
-                handles.append(self._usable_provider(name))
+                handles.append(self.usable_provider(name))
             except HardwonError as error:
                 warn(str(error))
         pending = [PendingSearch(self._store, h, query, since) for h in handles if query.limit != 0]
@@ -150,17 +154,17 @@ class Extensions:
 
     def sync(self, provider: str, *, apply: bool = False) -> Synced:
         """Publish the approved project records. Nothing is written without `apply`."""
-        return sync(self._recaller, self._usable_provider(provider), apply=apply)
+        return sync(self._recaller, self.usable_provider(provider), apply=apply)
 
     def pull(self, provider: str, *, apply: bool = False) -> Learned:
         """Propose records that others added to a provider. Nothing is written without `apply`."""
-        return pull(self._writer, self._usable_provider(provider), apply=apply)
+        return pull(self._writer, self.usable_provider(provider), apply=apply)
 
     def close(self) -> None:
         """Close the configured providers. They are opened again when next needed."""
         self._registry.close_configured()
 
-    def _usable_provider(self, name: str) -> ProviderHandle:
+    def usable_provider(self, name: str) -> ProviderHandle:
         """Return a provider that may be called: one passed to `open`, or enabled and trusted."""
         registry = self._registry
         if given := next((each for each in registry.given if each.name == name), None):

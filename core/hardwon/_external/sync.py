@@ -19,7 +19,7 @@ from hardwon._external.pacing import Pacer
 from hardwon._external.publisher import Publisher
 from hardwon._external.search import sanitize_record
 from hardwon._external.writes import Change, apply_changes, text_size
-from hardwon._model.record import Origin, Record
+from hardwon._model.record import SHARED, Origin, Record
 from hardwon._model.redact_record import redact_record
 from hardwon._plugins.handle import ProviderHandle, expect_record
 from hardwon._plugins.protocols import Committed, Listing, Writing
@@ -95,7 +95,7 @@ def pull(writer: Writer, handle: ProviderHandle, *, apply: bool) -> Learned:
     store = writer.store
     warnings: list[str] = []
     publisher = Publisher(store.workspace)
-    theirs, incomplete = _list_records(Pacer(handle, store.progress), warnings.append)
+    theirs, incomplete = list_records(Pacer(handle, store.progress), warnings.append)
     if incomplete:
         warnings.append(
             f"{handle.who} cannot list all that it holds, so some records may be missing; "
@@ -126,7 +126,7 @@ class _Plan:
             lambda i: (recaller.active_records(i, warn), i.records()), warn
         )
         shared = (r for r in active if r.tier == "project" and not r.agent_written)
-        self.wanted = {r.id: self._for_publishing(r, warn) for r in shared}
+        self.wanted = {r.id: self._for_publishing(r, warn) for r in shared if r.provider != SHARED}
         local = {record.id: record for record in records}
         files: Committed = store.registry.local.instance
         published = self.publisher.known_ids(files.paths)
@@ -134,7 +134,7 @@ class _Plan:
 
         self._ours: dict[str, list[Record]] = defaultdict(list)
         self._theirs: dict[str, Record] = {}
-        listed, incomplete = _list_records(pacer, warn)
+        listed, incomplete = list_records(pacer, warn)
         self._sort_by_owner(listed)
         if incomplete:
             published |= {record.id for record in records if record.tier == "project"}
@@ -226,7 +226,7 @@ def _unreadable_file(files: Committed, records: list[Record]) -> str:
     return min(keys - {record.location for record in records}, default="")
 
 
-def _list_records(pacer: Pacer, warn: Warn) -> tuple[list[Record], bool]:
+def list_records(pacer: Pacer, warn: Warn) -> tuple[list[Record], bool]:
     """Return the provider's records, and whether its listing is partial."""
 
     def scan(provider: Any) -> tuple[list[str], bool]:

@@ -23,12 +23,14 @@ def check(
     base: str | None,
     staged: bool,
     command: str | None,
+    from_ref: str | None = None,
 ) -> Checked:
     if command is not None and staged:
         raise UsageError("a command is checked alone; leave out --staged")
     workspace, warnings = recaller.store.workspace, list[str]()
     start = start_commit(workspace, base) if base or command is None else None
-    in_force = GuardsInForce(recaller, warnings.append, base and workspace.commit(base))
+    at = base and workspace.commit(base) if from_ref is None else workspace.commit(from_ref)
+    in_force = GuardsInForce(recaller, warnings.append, at, alone=bool(from_ref))
     run = Run(in_force.guards, in_force.kinds)
     if command is not None:
         found = run.on_command(Command(command, workspace.display(workspace.cwd)))

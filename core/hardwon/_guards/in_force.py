@@ -14,7 +14,8 @@ from hardwon._model.guards import Guard
 from hardwon._model.record import Record
 from hardwon._plugins.guard_kinds import GuardKinds
 from hardwon._recall.recaller import Recaller
-from hardwon._recall.revision import Revision, config_at
+from hardwon._recall.revision import Revision
+from hardwon._store.from_git import config_at
 from hardwon._store.index import Index
 
 _RETIRED = ("revoked", "expired", "superseded", "quarantined", "rejected")
@@ -26,14 +27,18 @@ class GuardsInForce:
 
     With a `base` commit, the committed lessons are read there. Without one, a lesson that was
     deleted or edited since HEAD, and not retired, also keeps the guards that it has at HEAD.
+    With `alone`, an old branch adds none of the default branch's lessons to those of `base`.
 
     Attributes:
         broken: A message for each guard that cannot run.
         valid_until: When the first of these lessons expires, in seconds since the epoch.
     """
 
-    def __init__(self, recaller: Recaller, warn: Warn, base: str | None = None) -> None:
+    def __init__(
+        self, recaller: Recaller, warn: Warn, base: str | None = None, *, alone: bool = False
+    ) -> None:
         self._recaller, self._store, self._warn = recaller, recaller.store, warn
+        self._alone = alone
         self.broken: list[str] = []
         self.valid_until = float("inf")
         self._guards: dict[str, Guard] = {}
@@ -41,7 +46,9 @@ class GuardsInForce:
         earlier = config_at(self._store.workspace, commit).plugins if commit else ()
         plugins = list(dict.fromkeys([*registry.config.plugins, *earlier]))
         self.kinds = GuardKinds(registry.plugins, plugins, warn, registry.config.timeout)
-        self._store.read(lambda index: self._read(index, commit, only_then=bool(base)), warn)
+        self._store.read(
+            lambda index: self._read(index, commit, only_then=bool(base)), warn, notice=not alone
+        )
         self.guards = list(self._guards.values())
 
     def table(self, warn: Warn) -> Table:
@@ -71,10 +78,11 @@ class GuardsInForce:
 
     def _read(self, index: Index, commit: str | None, *, only_then: bool) -> None:
         if not only_then:
-            self._add(self._active(index, self._warn), self._store.registry.config.areas)
+            self._add(self._active(index, self._warn), self._store.areas)
         if not commit:
             return
-        with contextlib.closing(Revision(self._store, index, commit, self._warn)) as then:
+        then = Revision(self._store, index, commit, self._warn, alone=self._alone)
+        with contextlib.closing(then):
             records = self._active(then.index, self._warn if only_then else ignore_warning)
             self._add(records if only_then else self._not_retired(records, index), then.areas)
 

@@ -71,8 +71,9 @@ def _stamp(workspace: Workspace, personal: str) -> list[object]:
         common = workspace.private.parent
         branch = (git / "HEAD").read_text("utf-8", "replace").strip().removeprefix("ref: ")
         refs = (git / "logs/HEAD", common / branch, common / "packed-refs", common / "reftable")
+        defaults = (common / "refs/heads", common / "refs/remotes/origin")  # For an old branch.
         names.append(branch)
-        for status in (os.stat(each) for each in refs if os.path.exists(each)):
+        for status in (os.stat(each) for each in (*refs, *defaults) if os.path.exists(each)):
             times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
     return [zlib.crc32("\0".join(names).encode("utf-8", "replace")), hash(tuple(times))]
 

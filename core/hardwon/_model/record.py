@@ -16,6 +16,7 @@ Status = Literal[
 ]
 TIERS = ("project", "private", "personal")
 LOCAL = "local"  # The provider that hardwon writes to.
+SHARED = "shared"  # The provider of the lessons that were copied from other repositories.
 RULE_FILES = "rule-files"  # The provider whose records are recalled, but are not lessons to manage.
 
 # Trust classes that the core acts on. The field itself accepts any word.

@@ -31,6 +31,20 @@ class ProviderEntry(NamedTuple):
     enabled: bool
     settings: Mapping[str, Any]
 
+    @property
+    def shared(self) -> bool:
+        """Whether `update` copies it. This is among the settings, so that trust covers it."""
+        return self.settings.get("shared") is True
+
+
+class ExtendsEntry(NamedTuple):
+    """One item of `extends`. An empty `rev` is the default branch, and no `tags` means all."""
+
+    name: str
+    repo: str
+    rev: str
+    tags: Sequence[str]
+
 
 class Config(NamedTuple):
     """The settings, already validated. `source` is the file that they came from, if any."""
@@ -44,6 +58,7 @@ class Config(NamedTuple):
     failures: Mapping[str, Any] = MappingProxyType({})
     warnings: Sequence[str] = ()
     redact: Sequence[str] = ()
+    extends: Sequence[ExtendsEntry] = ()
 
     def entry(self, name: str) -> ProviderEntry | None:
         return next((entry for entry in self.providers if entry.name == name), None)
@@ -95,4 +110,5 @@ def _validate(text: str, name: str) -> dict[str, Any]:
 
 def _build_config(values: dict[str, Any], name: str, version: str) -> Config:
     values["providers"] = [ProviderEntry(*entry) for entry in values["providers"]]
+    values["extends"] = [ExtendsEntry(*entry) for entry in values["extends"]]
     return Config(**values, source=name, version=version)

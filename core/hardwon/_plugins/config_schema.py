@@ -1,6 +1,7 @@
 """The pydantic models that validate the config file."""
 
 import difflib
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Annotated, Any, Literal
 
@@ -17,7 +18,7 @@ from pydantic import (
 from hardwon._base.errors import InputError, UsageError
 from hardwon._base.time import after
 from hardwon._model.redact_config import check_patterns
-from hardwon._model.schema import Lower, Patterns, Sentences, Words, describe
+from hardwon._model.schema import Line, Lower, Patterns, Sentences, Words, describe
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL, TRIGGER_SPELLINGS, normalize_key
 from hardwon._system.yaml import load_yaml
 
@@ -43,6 +44,10 @@ class ProviderModel(_Section):
 
     provider: Annotated[str, Lower]
     enabled: bool = True
+    shared: bool = Field(default=False, description="Copy it into a snapshot, which hooks read.")
+
+    def settings(self) -> dict[str, Any]:
+        return (self.model_extra or {}) | ({"shared": True} if self.shared else {})
 
 
 def _expand_name(value: object) -> object:
@@ -59,6 +64,21 @@ class ProvidersModel(_Section):
     timeout: float | None = Field(
         default=None, gt=0, le=600, description="Seconds to wait for plugins."
     )
+
+
+def _source_name(name: str) -> str:
+    if not re.fullmatch(r"(?=.{1,40}$)[a-z0-9]+(?:[._-][a-z0-9]+)*", name):
+        raise ValueError("is not a short name of letters, digits and dashes, such as org")
+    return name
+
+
+class ExtendsModel(_Section):
+    """A repository whose approved lessons `hardwon update` copies."""
+
+    name: Annotated[str, Lower, AfterValidator(_source_name)]
+    repo: Line = Field(min_length=1, description="An https or ssh URL, or a path.")
+    rev: Line = Field("", description="A branch, tag or commit. The default branch where absent.")
+    tags: Words = Field((), description="Only lessons with any of these tags.")
 
 
 class RuleModel(_Section):
@@ -98,6 +118,7 @@ class ConfigModel(_Section):
 
     plugins: Words = Field((), description="Third-party plugins to load.")
     areas: dict[Annotated[str, Lower], Patterns] = Field({}, description="Area to file patterns.")
+    extends: list[ExtendsModel] = Field([], description="Repositories to copy lessons from.")
     memory_providers: ProvidersModel = Field(ProvidersModel(), alias="memoryProviders")
     failures: FailuresModel = FailuresModel()
     redact: Annotated[Sentences, AfterValidator(check_patterns)] = Field(
@@ -115,13 +136,15 @@ def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]
     except ValidationError as error:
         raise InputError(f"{name}: {describe(error.errors()[0])}; fix or remove it") from None
     entries = model.memory_providers.providers
-    names = [entry.provider for entry in entries]
-    if twice := next((each for each in names if names.count(each) > 1), None):
-        raise InputError(f'{name}: the provider "{twice}" is listed twice; keep one entry')
+    listed = {"provider": [e.provider for e in entries], "source": [e.name for e in model.extends]}
+    for kind, names in listed.items():
+        if twice := next((each for each in names if names.count(each) > 1), None):
+            raise InputError(f'{name}: the {kind} "{twice}" is listed twice; keep one entry')
     return {
         "plugins": model.plugins,
         "areas": model.areas,
-        "providers": [(e.provider, e.enabled, e.model_extra or {}) for e in entries],
+        "providers": [(e.provider, e.enabled, e.settings()) for e in entries],
+        "extends": [(e.name, e.repo, e.rev, e.tags) for e in model.extends],
         "timeout": model.memory_providers.timeout,
         "redact": model.redact,
         "failures": model.failures.model_dump(),

@@ -38,11 +38,11 @@ def validate_settings(model: Any, raw: Mapping[str, Any], timeout: float | None,
     values = {
         known.get(normalize_key(key), key): v
         for key, v in raw.items()
-        if normalize_key(key) != "timeout"
+        if normalize_key(key) not in ("timeout", "shared")
     }
     if not (model and model.model_config.get("extra") == "allow"):
         for key in [key for key in values if normalize_key(key) not in known]:
-            warn(unknown_key(key, [*known.values(), "enabled", "timeout"]))
+            warn(unknown_key(key, [*known.values(), "enabled", "shared", "timeout"]))
             del values[key]
     if timeout and "timeout" in known:
         values[known["timeout"]] = timeout

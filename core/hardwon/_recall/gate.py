@@ -9,6 +9,7 @@ from hardwon._model.record import Record
 from hardwon._store.index import Entry, Index
 
 EDITED = "edited after approval"
+MUTED = "muted by you"
 SHADOWED = "shadowed by another record with its id"
 
 
@@ -18,6 +19,7 @@ class Gate:
     Args:
         edited: The ids of the records that were edited after approval.
         judge_failure: Returns the action and the reason that the rules give for a failure card.
+        muted: The ids to withhold from this user. Never pass them where guards are decided.
     """
 
     def __init__(
@@ -25,9 +27,11 @@ class Gate:
         index: Index,
         edited: Collection[str] = (),
         judge_failure: Callable[[Record], tuple[str, str] | None] = lambda _card: None,
+        muted: Collection[str] = (),
     ) -> None:
         self._now = time.time()
         self._edited, self._judge_failure = edited, judge_failure
+        self.muted = muted
         self._invalidated: dict[str, str] = {}
         self._successors: dict[str, str] = {}
         # A successor counts once it is approved as it stands, even after its own expiry.
@@ -70,4 +74,4 @@ class Gate:
             return "expired"
         if id in self._successors:
             return f"superseded by {self._successors[id]}"
-        return self._invalidated.get(id)
+        return MUTED if id in self.muted else self._invalidated.get(id)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
 
 from hardwon._anchors.checker import Checker
 from hardwon._base.errors import Warn
@@ -14,7 +15,11 @@ from hardwon._recall.pipeline import Chooser, Ranking
 from hardwon._recall.query import with_other_spellings
 from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
+from hardwon._store.mutes import read_mutes
 from hardwon._store.store import Store
+
+if TYPE_CHECKING:
+    from hardwon._recall.snapshots import Snapshots
 
 # How many lessons whose code is gone may be passed over for ones further down.
 _MAX_DEMOTED = 20
@@ -27,22 +32,35 @@ class Recaller:
         self.store, self.checker = store, checker
 
     def recall(
-        self, query: Query, warn: Warn, *, at: str | None = None, explain: bool = False
+        self,
+        query: Query,
+        warn: Warn,
+        *,
+        at: str | None = None,
+        explain: bool = False,
+        chosen: bool = False,
     ) -> Recall:
-        """Return the lessons for a query. `at` is a commit to take the lessons from."""
+        """Return the lessons for a query. `at` is a commit to take the lessons from.
+
+        It is the change's base, unless the user has `chosen` it. Then no differences are listed.
+        """
 
         def answer(index: Index) -> Recall:
             if not at:
                 return self.recall_in(index, query, warn, explain=explain)
             from hardwon._recall.revision import Revision
 
-            with contextlib.closing(Revision(self.store, index, at, warn)) as then:
+            with contextlib.closing(Revision(self.store, index, at, warn, alone=chosen)) as then:
+                if chosen:
+                    return self.recall_in(
+                        then.index, query, warn, areas=then.areas, explain=explain
+                    )
                 result = self.recall_in(
                     then.index, query, warn, areas=then.areas, explain=explain, omit=then.is_changed
                 )
             return replace(result, suppressed=(*then.unreviewed, *result.suppressed))
 
-        return self.store.read(answer, warn)
+        return self.store.read(answer, warn, notice=not chosen)
 
     def recall_in(
         self,
@@ -59,13 +77,14 @@ class Recaller:
     ) -> Recall:
         """Recall from an index that is already current. `Ranking` describes the options."""
         query = with_other_spellings(query, self.store.workspace)
+        gate = self.gate(index, warn, muting=True)
         ranking = Ranking(
             index,
             query,
             renamed=self.checker.former_names(query.files),
-            gate=self.gate(index, warn),
-            areas=self.store.registry.config.areas if areas is None else areas,
-            shortlist=None if explain or skip else shortlist_for(query),
+            gate=gate,
+            areas=self.store.areas if areas is None else areas,
+            shortlist=None if explain or skip or gate.muted else shortlist_for(query),
             strict=strict,
             choose=choose,
             skip=skip,
@@ -79,8 +98,11 @@ class Recaller:
             searched=index.size,
         )
 
-    def gate(self, index: Index, warn: Warn) -> Gate:
-        """Return the gate for an index, and warn of each record that an edit withholds."""
+    def gate(self, index: Index, warn: Warn, *, muting: bool = False) -> Gate:
+        """Return the gate for an index, and warn of each record that an edit withholds.
+
+        With `muting`, it also withholds what this user has muted.
+        """
         edited = sorted(index.edited().values(), key=lambda record: record.location)
         if edited:
             from hardwon._recall.revision import merged_digests
@@ -92,7 +114,16 @@ class Recaller:
                 f"{record.location}: {EDITED}, so it is withheld; "
                 f"read it, then run `hardwon approve {record.id}`"
             )
-        return Gate(index, {record.id for record in edited}, self._judge_failure)
+        muted = read_mutes(self.store.workspace) if muting else ()
+        return Gate(index, {record.id for record in edited}, self._judge_failure, muted)
+
+    def snapshots(self, warn: Warn) -> "Snapshots | None":
+        """Return the snapshots of shared providers, or None if the config marks none as shared."""
+        if not any(entry.shared for entry in self.store.registry.config.providers):
+            return None
+        from hardwon._recall.snapshots import Snapshots
+
+        return Snapshots(self.store, warn)
 
     def active_records(self, index: Index, warn: Warn) -> list[Record]:
         """Return every record that passes the gate, sorted by id."""

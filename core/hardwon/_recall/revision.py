@@ -1,18 +1,17 @@
 """Reading lessons at another commit, so that a branch cannot rewrite its own warnings."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from hardwon._base.errors import HardwonError, InputError, Warn, ignore_warning
+from hardwon._base.errors import HardwonError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
-from hardwon._base.text import decode
 from hardwon._model.record import Record
 from hardwon._model.results import Suppressed
-from hardwon._plugins.config import OWN_FILES, Config, parse_config
+from hardwon._plugins.config import OWN_FILES
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
-from hardwon._store.from_git import ProviderFromGit, blob_version, warn_of_missing
+from hardwon._store.from_git import ProviderFromGit, blob_version, config_at, warn_of_missing
 from hardwon._store.index import Index
 from hardwon._store.indexer import copy, refresh
 from hardwon._store.store import Store
@@ -26,15 +25,22 @@ _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master")
 class Revision:
     """A copy of the index, in which the committed lessons read as they did at `commit`.
 
+    Args:
+        alone: Leave out the lessons that an old branch takes from the default branch.
+
     Attributes:
         unreviewed: The lessons that this branch added, changed or deleted.
         missing: The files of `commit` that a partial clone lacks. Their lessons are left out.
         areas: The repository's areas. Those of the commit's config come first.
     """
 
-    def __init__(self, store: Store, index: Index, commit: str, warn: Warn) -> None:
+    def __init__(
+        self, store: Store, index: Index, commit: str, warn: Warn, *, alone: bool = False
+    ) -> None:
         registry, workspace = store.registry, store.workspace
         config = config_at(workspace, commit)
+        borrowed = store.borrowed() if not alone else None
+        beneath = {key: blob for key, (blob, _) in borrowed.files.items()} if borrowed else {}
         enabled = {provider.name for provider in registry.lesson_providers()}
         disabled_then = {entry.name for entry in config.providers if not entry.enabled}
         providers: list[ProviderHandle] = []
@@ -44,14 +50,14 @@ class Revision:
             # A branch cannot hide a committed store by turning its provider off.
             if isinstance(live.instance, Committed):
                 if live.name in enabled or live.name not in disabled_then:
-                    then, changed = _at_commit(live, workspace, commit)
+                    then, changed = _at_commit(live, workspace, commit, beneath)
                     providers.append(then)
                     changes.append((then, live, changed - set(then.missing)))
                     self.missing += then.missing
             elif live.name in enabled:
                 providers.append(live)
         warn_of_missing(self.missing, workspace, warn)
-        self.areas = {**registry.config.areas, **config.areas}
+        self.areas = {**store.areas, **config.areas}
         self._workspace, self._commit = store.workspace, commit
         self.index = copy(index)
         refresh(self.index, providers, warn, store.progress)
@@ -75,12 +81,16 @@ class Revision:
 
 
 def _at_commit(
-    live: ProviderHandle, workspace: Workspace, commit: str
+    live: ProviderHandle, workspace: Workspace, commit: str, beneath: Mapping[str, str]
 ) -> tuple[ProviderFromGit, set[str]]:
-    """Return the provider with its committed files as at `commit`, and the keys that differ."""
+    """Return the provider with its committed files as at `commit`, and the keys that differ.
+
+    `beneath` has the blobs of the files that count as there if the commit lacks them.
+    """
     paths, current = live.instance.paths, live.scan()
-    old = tree_files(workspace, commit, paths)
     inside = tuple(f"{path}/" for path in paths)
+    old = {key: blob for key, blob in beneath.items() if key.startswith(inside)}
+    old |= tree_files(workspace, commit, paths)
     added = {key for key in current if f"{key}/".startswith(inside)} - old.keys()
     if added:  # A file that git ignores is this user's own, and no part of any branch.
         added -= _listed(workspace, paths, "--others", "--ignored", "--exclude-standard")
@@ -135,14 +145,6 @@ def _missing_config(workspace: Workspace, commit: str) -> Iterable[str]:
     files = tree_files(workspace, commit, OWN_FILES)
     present = blob_sizes(workspace, files.values())
     return (path for path, blob in files.items() if blob not in present)
-
-
-def config_at(workspace: Workspace, commit: str) -> Config:
-    """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
-    for name, data in read_blobs(workspace, commit, OWN_FILES, fetch=True).items():
-        with contextlib.suppress(InputError):
-            return parse_config(decode(data, name), name)
-    return Config()
 
 
 def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from hardwon._base.errors import UsageError
@@ -150,6 +151,8 @@ class Session:
             state, found, restraint = self._store.read(select)
             if edited and paths:
                 found = replace(found, hits=(*self._commits(self.id, query.files), *found.hits))
+            if shared := self._recaller.snapshots(self._store.warn):
+                found = replace(found, hits=(*found.hits, *shared.worth_sending(query, state.sent)))
             if opened:
                 self._ledger.transaction(self.id, lambda entries: _add_opened(entries, opened))
             changed = documents.changed_since(state.documents)
@@ -195,7 +198,7 @@ class Session:
     ) -> tuple[SessionState, Gate]:
         """Load or create the session's state, and queue what was written since its last turn."""
         with self._recaller.checker.batch(restart=True):  # The last turn's view may be stale.
-            gate = self._recaller.gate(index, self._store.warn)
+            gate = self._recaller.gate(index, self._store.warn, muting=True)
 
         def update(entries: SessionEntries) -> SessionState:
             stored = entries.get("told")
@@ -207,7 +210,10 @@ class Session:
                 serial = entries.record_changes(index.meta("stamp"), began, index.checksums)
             if serial is not None and serial != state.serial:
                 state.queue_changes(entries, serial)
-                state.recheck_delivered(index, gate)
+                shared = self._recaller.snapshots(self._store.warn)
+                state.recheck_delivered(
+                    lambda id: index.get(id) or (shared.get(id) if shared else None), gate
+                )
             entries.put(told=vars(state))
             if not stored:
                 entries.put(start={"told": vars(state), "texts": {}})
@@ -323,7 +329,7 @@ class Session:
         def select(index: Index) -> tuple[list[Record], bool]:
             with contextlib.suppress(BusyError):
                 self._update_state(index, documents, began)
-            gate = self._recaller.gate(index, store.warn)
+            gate = self._recaller.gate(index, store.warn, muting=True)
             active = [r for r in index.records(status="approved") if not gate.withholds(r)]
             return active, store.indexer().current
 
@@ -352,7 +358,13 @@ class Session:
         return prefix
 
     def _render(self, recall: Recall) -> str:
-        return self._store.registry.render(recall, "prompt")
+        text = self._store.registry.render(recall, "prompt")
+        return f"(Note: {self._notice}.)\n{text}" if text and self._notice else text
+
+    @cached_property
+    def _notice(self) -> str:
+        borrowed = self._store.borrowed()
+        return borrowed.notice if borrowed else ""
 
     def _host_loads(self, path: str) -> bool:
         return bool(path) and any(matches(pattern, path.lstrip("/")) for pattern in self._loaded)

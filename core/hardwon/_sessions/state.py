@@ -2,13 +2,12 @@
 
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from hardwon._model.record import RULE_FILES, Record
 from hardwon._recall.gate import Gate
 from hardwon._sessions.ledger import SessionEntries
-from hardwon._store.index import Index
 
 # More changes than this at once come from a pull, an import or a branch switch, and are not sent.
 MAX_CHANGES = 20
@@ -57,10 +56,10 @@ class SessionState:
         self.pending = list(dict.fromkeys([*self.pending, *written]))
         self.serial = serial
 
-    def recheck_delivered(self, index: Index, gate: Gate) -> None:
+    def recheck_delivered(self, find: Callable[[str], Record | None], gate: Gate) -> None:
         """Withdraw delivered records that were retired, and queue those that were edited."""
         for id in sorted({*self.sent, *self.listed}):
-            record = index.get(id)
+            record = find(id)
             if reason := gate.withholds(record) if record else "removed":
                 self.sent.pop(id, None)
                 self.listed.pop(id, None)

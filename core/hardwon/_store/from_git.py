@@ -1,10 +1,12 @@
 """Reading a provider's files from git, in place of or beside those in the working tree."""
 
+import contextlib
 from collections.abc import Collection, Mapping
 
 from hardwon._base.errors import GitError, InputError, Warn
-from hardwon._base.text import count
+from hardwon._base.text import count, decode
 from hardwon._model.record import Record
+from hardwon._plugins.config import OWN_FILES, Config, parse_config
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._system.files import MEGABYTE
@@ -41,7 +43,7 @@ class ProviderFromGit(ProviderHandle):
         blobs: Mapping[str, Blob],
     ) -> None:
         super().__init__(live.name, live.instance, built_in=live.built_in)
-        self._live, self._workspace = live, workspace
+        self._live, self._workspace, self.check_guards = live, workspace, live.check_guards
         self._blobs = {key: (id, size) for key, (id, size) in blobs.items() if size is not None}
         self.missing = sorted(blobs.keys() - self._blobs.keys())
         self._keys = {key: version for key, version in keys.items() if key not in blobs}
@@ -82,13 +84,32 @@ def with_skipped_files(live: ProviderHandle, workspace: Workspace, warn: Warn) -
     except GitError as error:
         warn(f"the lessons outside the sparse checkout cannot be read: {error}")
         return live
-    if not skipped:
+    return with_absent_files(live, workspace, skipped, warn)
+
+
+def with_absent_files(
+    live: ProviderHandle, workspace: Workspace, files: Mapping[str, Blob], warn: Warn
+) -> ProviderHandle:
+    """Return a provider that also has those of `files` that are its own and not in the tree."""
+    paths = live.instance.paths if isinstance(live.instance, Committed) else ()
+    inside = tuple(f"{path}/" for path in paths)
+    if not (own := [key for key in files if f"{key}/".startswith(inside)]):
         return live
     keys = live.scan()
-    absent = {key: blob for key, blob in skipped.items() if key not in keys}
+    absent = {key: files[key] for key in own if key not in keys}
     provider = ProviderFromGit(live, workspace, keys, absent)
     warn_of_missing(provider.missing, workspace, warn)
     return provider
+
+
+def config_at(workspace: Workspace, commit: str) -> Config:
+    """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
+    from hardwon._system.objects import read_blobs
+
+    for name, data in read_blobs(workspace, commit, OWN_FILES, fetch=True).items():
+        with contextlib.suppress(InputError):
+            return parse_config(decode(data, name), name)
+    return Config()
 
 
 def warn_of_missing(paths: Collection[str], workspace: Workspace, warn: Warn) -> None:

@@ -11,7 +11,7 @@ from hardwon._base.text import printable, split_list
 from hardwon._base.time import seconds
 from hardwon._model.matching import anchor_path, fold_path, pattern_roots
 from hardwon._model.parse import mint_id
-from hardwon._model.record import LOCAL, RULE_FILES, TIERS, Record
+from hardwon._model.record import LOCAL, RULE_FILES, SHARED, TIERS, Record
 from hardwon._store.words import proximity_keys, words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
@@ -228,6 +228,12 @@ class Index:
         """Return the records whose id starts with `prefix`, ignoring case."""
         where = "WHERE NOT shadowed AND id COLLATE NOCASE BETWEEN ? AND ?"
         return self._sorted_records(where, prefix, prefix + "\U0010ffff")
+
+    def copies_starting_with(self, prefix: str) -> list[Record]:
+        """Return the copies from other repositories whose id there starts with `prefix`."""
+        copied = "id IN (SELECT id FROM records WHERE provider = ?)"
+        where = f"WHERE NOT shadowed AND {copied} AND instr(substr(id, instr(id, '/')), ?) = 1"
+        return self._sorted_records(where, SHARED, f"/{prefix}")
 
     def get(self, id: str) -> Record | None:
         return next((record for record in self.starting_with(id) if record.id == id), None)

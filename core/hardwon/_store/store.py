@@ -4,20 +4,21 @@ import contextlib
 import json
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
 from hardwon._base.value import replace
-from hardwon._model.record import LOCAL, RULE_FILES, Record
+from hardwon._model.record import LOCAL, RULE_FILES, SHARED, Record
 from hardwon._model.redact_config import index_name
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._plugins.registry import Registry
 from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer, Progress
+from hardwon._store.old_branch import Borrowed, borrowed_lessons
 from hardwon._system.files import retry_while_held, write_atomic
 
 T = TypeVar("T")
@@ -55,11 +56,19 @@ class Store:
                 self._indexers[name] = Indexer(cache, name, self.progress, self.timeout)
             return self._indexers[name]
 
-    def read(self, use: Callable[[Index], T], warn: Warn | None = None) -> T:
-        """Refresh the index, call `use(index)` and return its result. Bad files go to `warn`."""
+    def read(
+        self, use: Callable[[Index], T], warn: Warn | None = None, *, notice: bool = True
+    ) -> T:
+        """Refresh the index, call `use(index)` and return its result. Bad files go to `warn`.
+
+        So does, with `notice`, the fact that an old branch uses the default branch's lessons.
+        """
         warn = warn or self.warn
         for warning in self.registry.config.warnings:
             warn(warning)
+        # A hook would log the notice as a problem, so its session gives it instead.
+        if notice and self.timeout is None and (borrowed := self.borrowed()):
+            warn(borrowed.notice)
         providers = self.providers(warn)
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
@@ -69,9 +78,24 @@ class Store:
         return result
 
     def providers(self, warn: Warn, *, disabled: bool = False) -> list[ProviderHandle]:
-        """Return the providers of lessons. In a sparse checkout, they also read from git."""
+        """Return the providers of lessons. A sparse checkout or an old branch adds files in git."""
         providers = self.registry.lesson_providers(disabled=disabled)
-        return [self._with_skipped_files(provider, warn) for provider in providers]
+        providers = [self._with_skipped_files(provider, warn) for provider in providers]
+        if not (borrowed := self.borrowed()):
+            return providers
+        from hardwon._store.from_git import with_absent_files
+
+        return [with_absent_files(p, self.workspace, borrowed.files, warn) for p in providers]
+
+    def borrowed(self) -> Borrowed | None:
+        """Return the default branch's store, if this branch is older than that."""
+        return borrowed_lessons(self.workspace)
+
+    @property
+    def areas(self) -> Mapping[str, Sequence[str]]:
+        """The config's areas, over those that an old branch takes from the default branch."""
+        areas, borrowed = self.registry.config.areas, self.borrowed()
+        return {**borrowed.areas, **areas} if borrowed else areas
 
     def _with_skipped_files(self, provider: ProviderHandle, warn: Warn) -> ProviderHandle:
         if not self.workspace.is_sparse:
@@ -109,8 +133,15 @@ class Store:
         return self.read(lambda index: index.records(), warn)
 
     def find(self, id: str) -> Record:
-        """Return the record with this id, or the only one whose id starts with it."""
-        found = self.read(lambda index: index.starting_with(id)) if id.strip() else []
+        """Return the record with this id, or the only one whose id starts with it.
+
+        A copy from another repository is also found by the id that it has there.
+        """
+
+        def search(index: Index) -> list[Record]:
+            return index.starting_with(id) or index.copies_starting_with(id)
+
+        found = self.read(search) if id.strip() else []
         exact = [record for record in found if record.id == id]
         if exact or len(found) == 1:
             return (exact or found)[0]
@@ -167,6 +198,13 @@ class Store:
 
     def delete(self, record: Record) -> None:
         _refuse_rule_section(record)
+        borrowed = self.borrowed()
+        is_borrowed = borrowed and not os.path.lexists(self.workspace.root / record.location)
+        if record.provider == SHARED or (is_borrowed and record.provider == LOCAL):
+            raise UsageError(
+                f"{record.id} comes from another repository or branch; leave it out with "
+                f"`hardwon revoke {record.id} --reason TEXT`, or mute it for yourself"
+            )
         if record.provider != LOCAL:
             raise UsageError(
                 f"{record.id} is kept in {record.location}, which hardwon only reads; "

@@ -14,6 +14,7 @@ from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
 from hardwon_plugins.commands.nested_stores import check_nested_stores
+from hardwon_plugins.commands.sharing_checks import check_sharing
 from hardwon_plugins.commands.store_checks import check_repository
 from hardwon_plugins.hosts import checkup
 from hardwon_plugins.hosts.checkup import Finding
@@ -86,7 +87,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         for check, message in ok_messages.items()
         for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
     ]
-    return [*findings, *check_repository(memory.workspace, records)], active
+    return [*findings, *check_repository(memory.workspace, records), *check_sharing(memory)], active
 
 
 def _check_name(problem: str, memory: Memory) -> str:

@@ -32,12 +32,15 @@ _MAX_EXAMPLES = 5
 @click.option("--staged", is_flag=True, help="Check only what is staged.")
 @click.option("--command", "line", metavar="LINE", help="Check a shell line. It is not run.")
 @click.option("--strict", is_flag=True, help="Exit 1 for a warning too, or if anything is skipped.")
-def check(shell: Shell, diff: bool | str, staged: bool, line: str | None, strict: bool) -> None:
+@click.option("--from", "ref", metavar="REF", help="Take the guards from this git ref.")
+def check(
+    shell: Shell, diff: bool | str, staged: bool, line: str | None, strict: bool, ref: str | None
+) -> None:
     """Check a change against the guards, and for undone fixes.
 
     By default it checks all that is uncommitted. It exits 1 if a finding blocks.
     """
-    checked = shell.memory.check(diff=diff, staged=staged, command=line)
+    checked = shell.memory.check(diff=diff, staged=staged, command=line, from_ref=ref)
     items = list(_finding_items(checked, branch=isinstance(diff, str)))
     data = Findings(checked, branch=isinstance(diff, str))
     shell.emit(Report("check", data, _summary(checked), items, "", (*checked.warnings,)))

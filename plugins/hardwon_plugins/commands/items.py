@@ -10,9 +10,9 @@ def more_notice(hidden: int) -> str:
     return f"… and {hidden:,} more; --format json shows all"
 
 
-def brief(record: Record) -> Item:
+def brief(record: Record, *, muted: bool = False) -> Item:
     """Return a one-line item with the record's id, title and labels."""
-    return Item(f"{record.id}  {record.title}", ", ".join(labels(record)))
+    return Item(f"{record.id}  {record.title}", ", ".join(labels(record) + ["muted"] * muted))
 
 
 def quote_of(record: Record) -> str:

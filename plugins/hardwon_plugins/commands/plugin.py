@@ -15,6 +15,8 @@ _SECTIONS = {
     "Records": {
         **dict.fromkeys(("list", "show", "forget"), "records"),
         **dict.fromkeys(("import", "export"), "learning"),
+        "update": "update",
+        **dict.fromkeys(("mute", "unmute"), "muting"),
     },
     "Review and upkeep": {
         **dict.fromkeys(("approve", "reject", "supersede", "expire", "revoke"), "steps"),

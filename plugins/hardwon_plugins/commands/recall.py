@@ -30,6 +30,7 @@ from hardwon.cli import Shell, command, diff_option
 @click.option("--explain", is_flag=True, help="Say why other matching records are not shown.")
 @click.option("--external", is_flag=True, help="Also ask the trusted external providers.")
 @click.option("--history", is_flag=True, help="Add related commits from git's history.")
+@click.option("--from", "from_ref", metavar="REF", help="Take the lessons from this git ref.")
 def recall(
     shell: Shell, words: tuple[str, ...], limit: int, everything: bool, **options: Any
 ) -> None:

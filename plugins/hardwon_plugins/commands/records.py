@@ -99,14 +99,15 @@ def _draft_report(shell: Shell, record: Record) -> Report:
 def list_records(shell: Shell, **filters: Any) -> None:
     """List records of every status."""
     records = shell.memory.list(**filters)
-    data = {"records": [record.to_json() for record in records]}
+    muted = set(shell.memory.muted())
+    data = {"records": [record.to_json() | {"muted": record.id in muted} for record in records]}
     if shell.format == "html":
         from hardwon_plugins.commands.overview import overview
 
         data |= overview(shell.memory, records)
     empty = "No records match." if any(filters.values()) else "No records yet."
     hint = 'Add one with `hardwon remember "..."`, or propose some with `hardwon learn FILE`.'
-    items = [brief(record) for record in records]
+    items = [brief(record, muted=record.id in muted) for record in records]
     shell.emit(Report("list", data, "" if records else empty, items, "" if records else hint))
 
 

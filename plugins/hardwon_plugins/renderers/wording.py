@@ -25,6 +25,7 @@ def labels(record: Record) -> list[str]:
         return [record.type, "unreviewed history"]
     if record.provider == "rule-files":
         return [f"from rule file {record.location}"]
+    source = record.id.partition("/")[0] if record.provider == "shared" else record.provider
     possible = (
         record.type,
         record.severity,
@@ -32,7 +33,7 @@ def labels(record: Record) -> list[str]:
         record.status == "approved" and record.withheld,
         record.agent_written and "agent-written",
         record.tier not in ("project", "") and record.tier,
-        record.provider not in ("local", "", record.tier) and f"from {record.provider}",
+        record.provider not in ("local", "", record.tier) and f"from {source}",
     )
     return [label for label in possible if label]
 

@@ -4,6 +4,7 @@ from hardwon.plugin import hookimpl
 from hardwon_plugins.compat.codedecay.provider import CodeDecayProvider
 from hardwon_plugins.compat.reasonix.provider import ClaudeFactsProvider, ReasonixProvider
 from hardwon_plugins.compat.teaagent.provider import TeaAgentProvider
+from hardwon_plugins.sources.copies import CopiesProvider
 from hardwon_plugins.sources.history import HistoryProvider
 from hardwon_plugins.sources.instructions import InstructionsProvider
 from hardwon_plugins.sources.rule_files import RuleFilesProvider
@@ -13,6 +14,7 @@ from hardwon_plugins.sources.rule_files import RuleFilesProvider
 def hardwon_providers() -> list[type]:
 
     return [
+        CopiesProvider,
         CodeDecayProvider,
         TeaAgentProvider,
         ReasonixProvider,

@@ -1,0 +1,99 @@
+"""Finding the default branch's lessons for a checkout that is older than the store."""
+
+import contextlib
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hardwon._base.errors import GitError
+from hardwon._system.files import cached, file_version
+from hardwon._system.workspace import Workspace
+
+_FOLDERS = (".hardwon/memory", ".hardwon/shared")
+_LOCAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
+_REMOTE = "refs/remotes/origin"
+_DEFAULTS = (f"{_REMOTE}/HEAD", f"{_REMOTE}/main", f"{_REMOTE}/master", *_LOCAL_DEFAULTS)
+# Git replaces a ref's file to move it, which changes the folder that holds it.
+_REF_STORES = ("refs/heads", _REMOTE, "packed-refs", "reftable", "objects/pack")
+
+
+class Borrowed(NamedTuple):
+    """What an old branch takes from the default branch.
+
+    Attributes:
+        branch: The default branch's name, such as `origin/main`.
+        files: The blob and size of each file of its store. A size is None if a clone lacks it.
+        areas: The areas of its config.
+    """
+
+    branch: str
+    files: Mapping[str, tuple[str, int | None]]
+    areas: Mapping[str, Sequence[str]]
+
+    @property
+    def notice(self) -> str:
+        return f"this branch is older than the store, so it uses the lessons of {self.branch}"
+
+
+def borrowed_lessons(workspace: Workspace) -> Borrowed | None:
+    """Return the default branch's store if it had none where HEAD forked from it.
+
+    The answer is cached, so that a hook seldom runs git.
+    """
+    if workspace.git_dir is None:
+        return None
+    with contextlib.suppress(OSError, GitError):
+        head = (workspace.git_dir / "HEAD").read_bytes().decode("utf-8", "replace").strip()
+        if any(os.path.isdir(f"{workspace.root}/{folder}") for folder in _FOLDERS):
+            if head.removeprefix("ref: ") in _LOCAL_DEFAULTS:
+                return None
+            # A branch that has a store and is not old stays so, whatever is committed later.
+            if cached(workspace.cache / "own-store.json", head, lambda: not _older_than(workspace)):
+                return None
+        key = f"{head} {_refs_version(workspace)}"
+        name = "borrowed.json" if workspace.may_fetch else "borrowed-offline.json"
+        found = cached(workspace.cache / name, key, lambda: _read_default_branch(workspace))
+        return Borrowed(*found) if found else None
+    return None
+
+
+def _refs_version(workspace: Workspace) -> str:
+    """Return a text that changes when HEAD or a default branch moves."""
+    common, versions = workspace.private.parent, []
+    for path in (f"{workspace.git_dir}/logs/HEAD", *(f"{common}/{x}" for x in _REF_STORES)):
+        with contextlib.suppress(OSError):
+            versions.append(file_version(os.stat(path)))
+    return " ".join(versions)
+
+
+def _older_than(workspace: Workspace) -> tuple[str, str] | None:
+    """Return the name and tip of the default branch, if its store is newer than HEAD's fork."""
+
+    def has_store(commit: str) -> bool:
+        return bool(workspace.git("ls-tree", commit, "--", *_FOLDERS, check=False))
+
+    listed = workspace.git(
+        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_DEFAULTS
+    )
+    refs = {ref: rest for ref, *rest in map(str.split, listed.splitlines())}
+    for ref in (ref for ref in _DEFAULTS if ref in refs):
+        tip, *target = refs[ref]
+        if has_store(tip):
+            # A shallow clone may not reach the fork, and then HEAD itself has to tell.
+            fork = workspace.git("merge-base", "HEAD", tip, check=False).strip() or "HEAD"
+            name = (target or [ref])[0].split("/", 2)[-1]
+            return None if has_store(fork) else (name, tip)
+    return None
+
+
+def _read_default_branch(workspace: Workspace) -> list[Any] | None:
+    if not (default := _older_than(workspace)):
+        return None
+    from hardwon._store.from_git import config_at
+    from hardwon._system.objects import blob_sizes, tree_files
+
+    name, tip = default
+    blobs = tree_files(workspace, tip, _FOLDERS)
+    sizes = blob_sizes(workspace, blobs.values(), fetch=True)
+    files = {path: (blob, sizes.get(blob)) for path, blob in blobs.items()}
+    return [name, files, dict(config_at(workspace, tip).areas)]

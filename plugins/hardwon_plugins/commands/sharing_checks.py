@@ -1,0 +1,62 @@
+"""The checks of `doctor` on copies, snapshots and mutes. None of them contacts a source."""
+
+import time
+from collections.abc import Iterator
+
+from hardwon import InputError, Memory
+from hardwon.plugin import count
+from hardwon_plugins.hosts.checkup import Finding
+from hardwon_plugins.sharing.plan import copied_sources, current_copies
+from hardwon_plugins.sharing.remote import public_address
+from hardwon_plugins.sources.copies import copy_path
+
+_UPDATE = "run `hardwon update --apply`"
+_DAY = 24 * 3600
+_OLD_SNAPSHOT = 30 * _DAY
+
+
+def check_sharing(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each source and each shared provider, and one for the muted lessons."""
+    yield from _check_copies(memory)
+    for name, refreshed in memory.sharing.snapshots().items():
+        if refreshed is None:
+            remedy = "run `hardwon trust`, then `hardwon update --apply`"
+            yield Finding("snapshot", "warning", f"{name} is shared, but has no snapshot", remedy)
+        elif (age := max(time.time() - refreshed, 0)) > _OLD_SNAPSHOT:
+            yield Finding("snapshot", "warning", f"{name} is {_span(age)} old", _UPDATE)
+        else:
+            yield Finding("snapshot", "ok", f"{name} is {_span(age)} old")
+    if muted := memory.muted():
+        yield Finding("muted", "ok", f"{', '.join(muted)}; `hardwon unmute ID` brings one back")
+
+
+def _check_copies(memory: Memory) -> Iterator[Finding]:
+    sources = {source.name: source for source in memory.sharing.sources()}
+    for name in (name for name in copied_sources(memory) if name not in sources):
+        yield Finding("extends", "warning", f"{name} has copies, but has left the config", _UPDATE)
+    for name, source in sources.items():
+        if memory.workspace.is_skipped(copy_path(name)):
+            continue
+        try:
+            copies = current_copies(memory, name)
+        except InputError as error:
+            yield Finding.of("extends", "warning", str(error))
+            continue
+        wanted = {"repo": public_address(source.repo), "rev": source.rev, "tags": [*source.tags]}
+        if copies is None:
+            yield Finding("extends", "warning", f"{name} has no copies yet", _UPDATE)
+        elif copies.edited:
+            message = f"{copy_path(name)} was edited by hand"
+            yield Finding("extends", "warning", message, "run `hardwon update` to see how")
+        elif any((copies.header.get(key) or None) != (wanted[key] or None) for key in wanted):
+            yield Finding("extends", "warning", f"{name} has changed in the config", _UPDATE)
+        else:
+            lessons, commit = count(len(copies.lessons), "lesson"), str(copies.header.get("commit"))
+            yield Finding("extends", "ok", f"{name}, {lessons} from commit {commit[:12]}")
+
+
+def _span(seconds: float) -> str:
+    size, unit = next(
+        (x for x in ((_DAY, "day"), (3600, "hour")) if seconds >= x[0]), (60, "minute")
+    )
+    return count(int(seconds // size), unit)

@@ -1,0 +1,1 @@
+"""Copying lessons from the repositories that the config lists under `extends`."""
