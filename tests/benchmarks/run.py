@@ -18,6 +18,7 @@ ON_A_CORPUS = ("accuracy", "speed", "scale")
 TOPICS = (
     *ON_A_CORPUS,
     "hook",
+    "sharing",
     "instructions",
     "freshness",
     "conflicts",

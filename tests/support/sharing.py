@@ -1,11 +1,15 @@
 """Two scratch repositories, one of which extends the other."""
 
 import json
+import subprocess
+import sys
 
 from support import Repo
 
 COPIES = ".hardwon/shared/org/lessons.yml"
 NO_MOCKS = {"forbid": r"unittest\.mock", "action": "block"}
+# The hook without its deadline, which a busy machine could miss.
+HOOK = "from hardwon_plugins.hosts.hook import HookRun; HookRun().respond(['claude'])"
 
 
 def extend(repo, *entries, **config):
@@ -37,5 +41,7 @@ def recalled(repo, *arguments):
 def hook_context(repo, prompt, session="one"):
     """Return what a real hook process adds to a prompt."""
     event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
-    output = repo.spawn("hook", "claude", stdin=json.dumps(event).encode()).stdout
+    repo.run("list")  # Builds the index, for which a hook has little time.
+    command, stdin = [sys.executable, "-c", HOOK], json.dumps(event).encode()
+    output = subprocess.run(command, cwd=repo.root, input=stdin, capture_output=True).stdout
     return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""

@@ -47,7 +47,7 @@ class GuardsInForce:
         plugins = list(dict.fromkeys([*registry.config.plugins, *earlier]))
         self.kinds = GuardKinds(registry.plugins, plugins, warn, registry.config.timeout)
         self._store.read(
-            lambda index: self._read(index, commit, only_then=bool(base)), warn, notice=not alone
+            lambda index: self._read(index, commit, only_then=bool(base)), warn, notice=not base
         )
         self.guards = list(self._guards.values())
 

@@ -60,7 +60,7 @@ class Recaller:
                 )
             return replace(result, suppressed=(*then.unreviewed, *result.suppressed))
 
-        return self.store.read(answer, warn, notice=not chosen)
+        return self.store.read(answer, warn, notice=not at)
 
     def recall_in(
         self,

@@ -43,6 +43,8 @@ class Revision:
         beneath = {key: blob for key, (blob, _) in borrowed.files.items()} if borrowed else {}
         enabled = {provider.name for provider in registry.lesson_providers()}
         disabled_then = {entry.name for entry in config.providers if not entry.enabled}
+        if beneath and beneath.keys() - tree_files(workspace, commit, [".hardwon"]).keys():
+            store.give_notice(warn)
         providers: list[ProviderHandle] = []
         changes = []
         self.missing = [] if config.source else list(_missing_config(workspace, commit))

@@ -50,9 +50,10 @@ def borrowed_lessons(workspace: Workspace) -> Borrowed | None:
             # A branch that has a store and is not old stays so, whatever is committed later.
             if cached(workspace.cache / "own-store.json", head, lambda: not _older_than(workspace)):
                 return None
-        key = f"{head} {_refs_version(workspace)}"
-        name = "borrowed.json" if workspace.may_fetch else "borrowed-offline.json"
-        found = cached(workspace.cache / name, key, lambda: _read_default_branch(workspace))
+        path, key = workspace.cache / "borrowed.json", f"{head} {_refs_version(workspace)}"
+        found = cached(path, key, lambda: _read_default_branch(workspace))
+        if found and workspace.may_fetch and any(size is None for _, size in found[1].values()):
+            found = _read_default_branch(workspace)  # A hook may have cached it without fetching.
         return Borrowed(*found) if found else None
     return None
 

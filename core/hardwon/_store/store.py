@@ -66,9 +66,8 @@ class Store:
         warn = warn or self.warn
         for warning in self.registry.config.warnings:
             warn(warning)
-        # A hook would log the notice as a problem, so its session gives it instead.
-        if notice and self.timeout is None and (borrowed := self.borrowed()):
-            warn(borrowed.notice)
+        if notice:
+            self.give_notice(warn)
         providers = self.providers(warn)
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
@@ -90,6 +89,11 @@ class Store:
     def borrowed(self) -> Borrowed | None:
         """Return the default branch's store, if this branch is older than that."""
         return borrowed_lessons(self.workspace)
+
+    def give_notice(self, warn: Warn) -> None:
+        """Warn if this is an old branch. A hook would log that, so its session says it instead."""
+        if self.timeout is None and (borrowed := self.borrowed()):
+            warn(borrowed.notice)
 
     @property
     def areas(self) -> Mapping[str, Sequence[str]]:

@@ -1,0 +1,67 @@
+"""What a hook costs with lessons copied from 20 sources, beside as many of the repository's own."""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+from pathlib import Path
+
+from hook import HOOK, Project
+
+SOURCES = 20
+LESSONS = 500
+ROUNDS = 41
+STRIDE = 241  # Between the lessons that are asked for, so that every source has some.
+HARDWON = HOOK[0]
+COMMIT = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "commit", "-qm", "Add"]
+
+
+def move_into_sources(project):
+    """Move the project's lessons into repositories beside it, and extend those."""
+    for number in range(SOURCES):
+        source = project.root.with_name(f"source-{number}")
+        (source / ".hardwon/memory").mkdir(parents=True)
+        for lesson in range(number * LESSONS, (number + 1) * LESSONS):
+            path = f".hardwon/memory/lesson-{lesson}.md"
+            os.rename(project.root / path, source / path)
+        for arguments in (["init", "--quiet"], ["add", "."], COMMIT):
+            subprocess.run(["git", *arguments], cwd=source, check=True)
+    extends = [{"name": f"s{n}", "repo": f"../source-{n}"} for n in range(SOURCES)]
+    (project.root / ".hardwon/config.yml").write_text(json.dumps({"extends": extends}), "utf-8")
+
+
+def files(project):
+    found = (path for path in (project.root / ".hardwon").rglob("*") if path.is_file())
+    return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in found}
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        own, copied = (Project(Path(folder, name), SOURCES * LESSONS) for name in ("own", "copied"))
+        move_into_sources(copied)
+        first, _ = copied.run([HARDWON, "update", "--apply"])
+        before = files(copied)
+        second, _ = copied.run([HARDWON, "update", "--apply"])
+        changed = sum(before.get(path) != state for path, state in files(copied).items())
+        print(f"update: {first:.1f} s; with nothing new {second:.1f} s, {changed} files written")
+        for project in (own, copied):
+            project.run([HARDWON, "recall", "index"])
+            for _ in range(3):  # The first call of a session may run out of time.
+                project.run(HOOK, hook_event_name="SessionStart", session_id="s", source="startup")
+        pairs = [
+            (own.prompt(n * STRIDE, "s"), copied.prompt(n * STRIDE, "s")) for n in range(ROUNDS)
+        ]
+        ratio = statistics.median(copies[0] / ours[0] for ours, copies in pairs)
+        found = [
+            sum(f"lesson-{n * STRIDE}\\n".encode() in output for n, (_, output) in enumerate(side))
+            for side in zip(*pairs, strict=True)
+        ]
+        print(
+            f"a prompt with {SOURCES} sources of {LESSONS} takes {ratio:.2f}x what as many own "
+            f"lessons do (target 1.1x; {found[1]} and {found[0]} of {ROUNDS} found)"
+        )
+
+
+if __name__ == "__main__":
+    main()
