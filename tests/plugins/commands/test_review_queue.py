@@ -40,6 +40,11 @@ def test_a_filter_that_matches_nothing_names_what_there_is(repo):
     assert "git (2), docs/adr/1.md (1)" in repo.run("review", "--source", "gti").stderr
 
 
+def test_the_listing_counts_the_files_of_one_folder_together(repo):
+    repo.lesson("e", "Lesson e.", status="proposed", origin={"source": "docs/adr/2.md"})
+    assert "From git (2), docs/adr (2), docs/incidents/x.md (1)." in repo.run("review").stdout
+
+
 def test_a_proposal_without_a_scope_comes_after_those_that_are_ready(repo):
     repo.lesson("0", "Somewhere.", status="proposed", confidence=0.9)
     assert queue(repo) == "abcd0"

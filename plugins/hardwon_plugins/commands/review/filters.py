@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from posixpath import dirname
 
 from hardwon import Record
 from hardwon.plugin import Workspace, anchor_path, matches, pattern_roots
@@ -17,8 +18,11 @@ def source_of(record: Record) -> str:
 
 
 def count_sources(queue: Sequence[QueueItem]) -> dict[str, int]:
-    """Return the number of records from each source, the largest first."""
-    return dict(Counter(source_of(item.record) for item in queue).most_common())
+    """Return the number of records from each source or folder of sources, the largest first."""
+    sources = [source_of(item.record) for item in queue]
+    files = Counter(dirname(source) for source in {*sources})
+    names = (dirname(s) if dirname(s) and files[dirname(s)] > 1 else s for s in sources)
+    return dict(Counter(names).most_common())
 
 
 def filter_queue(
