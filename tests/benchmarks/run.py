@@ -19,6 +19,7 @@ TOPICS = (
     *ON_A_CORPUS,
     "hook",
     "sharing",
+    "guard_hook",
     "instructions",
     "freshness",
     "conflicts",

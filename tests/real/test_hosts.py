@@ -178,7 +178,8 @@ class Copilot(Host):
         }
 
     def arguments(self, prompt, resume):
-        return [*["--continue"] * resume, "-p", prompt]
+        # Without the flag, Copilot shows a server's tools but not its instructions.
+        return ["--allow-all-mcp-server-instructions", *["--continue"] * resume, "-p", prompt]
 
     def read(self, path):
         return {"name": "view", "arguments": {"path": str(self.repo.root / path)}}

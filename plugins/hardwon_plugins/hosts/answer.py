@@ -34,8 +34,9 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         calls = (each for each in Log(workspace.cache).calls() if each.host == host)
         for id in {each.session for each in calls if each.session.startswith(f"{event.session}/")}:
             memory.session(f"{host}/{id}", instructions=False).compacted(prefix=True)
-    opening_due = opening == "owed" or bool(event.start and not opening)
-    if event.start and not host_named(host).keeps_start_context:
+    when = host_named(host).opening
+    opening_due = opening == "owed" or bool(event.start and (not opening or when == "each_start"))
+    if event.start and when == "first_prompt":
         return "", call._replace(opening="owed" if opening_due else "")
 
     parts: list[str] = []

@@ -83,7 +83,7 @@ class Host(NamedTuple):
         warn: Lets a call pass with a text. Without it, the text waits until the tool has run.
         go_on: Makes the model take another turn.
         session_key: The payload's key for the conversation's id.
-        keeps_start_context: Whether text that is sent at the start stays in the history.
+        opening: When a session's opening text must be sent for the host to keep it.
     """
 
     name: str
@@ -96,4 +96,4 @@ class Host(NamedTuple):
     warn: Reply | None = nested_context
     go_on: Reply = block_stop
     session_key: str = "session_id"
-    keeps_start_context: bool = True
+    opening: Literal["first_start", "each_start", "first_prompt"] = "first_start"

@@ -362,6 +362,11 @@ def test_copilot_gets_its_own_reply_through_claudes_entry_unless_it_has_its_own(
     assert SCOPED in reply(shop, "copilot", read)["additionalContext"]
 
 
+def test_copilot_gets_the_opening_text_again_on_resuming(shop):
+    for source in ("new", "resume"):
+        assert STANDING in ask(shop, START | {"source": source}, "copilot")
+
+
 def test_cursor_finds_the_repository_from_its_workspace(shop, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     elsewhere = Repo(tmp_path / "elsewhere")

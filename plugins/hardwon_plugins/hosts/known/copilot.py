@@ -41,4 +41,5 @@ HOST = Host(
     failure=_failure,
     context=lambda _event, text: {"additionalContext": text},
     deny=lambda _event, text: {"permissionDecision": "deny", "permissionDecisionReason": text},
+    opening="each_start",  # A resumed session has lost it.
 )

@@ -35,5 +35,5 @@ HOST = Host(
     deny=lambda _event, text: {"decision": "deny", "reason": text},
     warn=None,
     # It loses start context on /clear, and on resuming it loses the prompt that had it.
-    keeps_start_context=False,
+    opening="first_prompt",
 )
