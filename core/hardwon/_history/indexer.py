@@ -35,7 +35,7 @@ _SEARCH_BATCH = 4000
 _NO_ROW = 2**62
 _CALL_TIMEOUT = 120
 _HEARTBEAT_SECONDS = 30
-_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
@@ -120,8 +120,8 @@ class CommitIndexer:
 
         Commits that changed `paths` are indexed before the others.
         """
-        if self._store.timeout is not None and seconds != math.inf:
-            seconds = min(seconds, self._store.timeout, HOOK_SECONDS)
+        if hurried := self._store.timeout is not None and seconds != math.inf:
+            seconds = min(seconds, self._store.timeout or 0, HOOK_SECONDS)
         elif self._provider.name in (given.name for given in self._store.registry.given):
             seconds = math.inf  # Another process would not have this provider.
         deadline = time.monotonic() + seconds
@@ -129,7 +129,7 @@ class CommitIndexer:
         def update_and_use(location: Path | str) -> T:
             with contextlib.closing(self._connect(location, seconds)) as db:
                 index = CommitIndex(db)
-                self._list_commits(index)
+                self._list_commits(index, hurried)
                 # Listing a long history takes time too, and must leave some for reading it.
                 self._fill(index, max(deadline, time.monotonic() + seconds / 3), paths)
                 if index.unread(1) and location == self._path:
@@ -145,13 +145,17 @@ class CommitIndexer:
                 return update_and_use(self._path)
             except (sqlite3.DatabaseError, OSError) as error:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                if code in _BUSY and self._store.timeout is not None:
+                if code in _BUSY and hurried:
                     raise NotReadyError("the index of commits is busy") from error
                 if code not in _CORRUPT:
                     break
                 warn(f"{self._path}: the index was corrupt ({error}), and is being rebuilt")
                 self._delete()
-        return update_and_use(":memory:")
+        try:
+            return update_and_use(":memory:")
+        except sqlite3.DatabaseError as error:
+            problem = f"SQLite cannot index the commits ({error})"
+            raise StoreError(f"{problem}; use a Python with FTS5") from error
 
     def finish(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
         """Index every commit. Without `wait`, return None if another process is doing so."""
@@ -213,12 +217,12 @@ class CommitIndexer:
             raise
         return db
 
-    def _list_commits(self, index: CommitIndex) -> None:
+    def _list_commits(self, index: CommitIndex, hurried: bool) -> None:
         """List the commits that the checkout gained since the last call, and hide those it lost."""
         now = self.ask(lambda history: history.tip())
         while (then := index.meta("tip")) != now:
             same_clone = then is not None and then[1] == now[1]
-            gained, lost = self._compare(then[0] if same_clone else "", now[0])
+            gained, lost = self._compare(then[0] if same_clone else "", now[0], hurried)
             with _writing(index.db):
                 if index.meta("tip") == then:  # Otherwise another process went first.
                     if then and not same_clone:
@@ -227,19 +231,19 @@ class CommitIndexer:
                     index.set_meta("tip", now)
                     return
 
-    def _compare(self, old: str, new: str) -> tuple[list[str], list[str] | None]:
+    def _compare(self, old: str, new: str, hurried: bool) -> tuple[list[str], list[str] | None]:
         """Return the commits gained and lost between two tips. None stands for all the others."""
         if old and new:
             try:
-                return self._log(new, old), self._log(old, new)
+                return self._log(new, old, hurried), self._log(old, new, hurried)
             except NotReadyError:
                 raise
             except HardwonError:
                 pass  # The old tip was rewritten, and git has since deleted it.
-        return self._log(new, "") if new else [], None
+        return self._log(new, "", hurried) if new else [], None
 
-    def _log(self, tip: str, without: str) -> list[str]:
-        if self._store.timeout is not None:
+    def _log(self, tip: str, without: str, hurried: bool) -> list[str]:
+        if hurried:
             some = self.ask(lambda history: history.log(tip, without, _HOOK_MAX_NEW))
             if len(some) == _HOOK_MAX_NEW:
                 self._continue_in_background()

@@ -171,3 +171,23 @@ def test_replay_with_diffs_finds_a_cause_by_its_lines_and_never_a_later_commit(r
 def test_the_index_command_shows_progress_in_a_log(repo):
     import_commits(repo.root, [(f"Change {number}", ["a.py"]) for number in range(250)])
     assert repo.run("index", "--history").stderr.endswith("Indexing: 250 of 250\n")
+
+
+def test_a_caller_with_a_timeout_leaves_a_long_history_to_the_background(repo, monkeypatch):
+    started = []
+    monkeypatch.setattr(indexer, "_HOOK_MAX_NEW", 5)
+    monkeypatch.setattr(
+        indexer.CommitIndexer, "_continue_in_background", lambda _: started.append(1)
+    )
+    import_commits(repo.root, [(f"Change {number}", ["a.py"]) for number in range(9)])
+    with repo.open(timeout=60) as memory:
+        result = memory.recall("change", history=True)
+        assert (ids(result), len(result.warnings), started) == ([], 1, [1])
+        assert memory.index_history().indexed == 9
+        assert len(memory.recall("change", history=True).hits) == 5
+
+
+def test_an_unwritable_cache_still_gives_commits(repo, memory):
+    fix = repo.commit("Fix rounding")[:12]
+    repo.write(".git/hardwon/.cache", "a file in place of the folder")
+    assert ids(memory.recall("rounding", history=True)) == [fix]
