@@ -60,7 +60,7 @@ class GitLog:
         # To sort commits strictly, git walks the whole history before it prints any.
         order = [f"--max-count={limit}"] if limit else ["--date-order", f"-{MAX_COMMITS}"]
         revisions = [tip, f"^{without}"] if without else [tip]
-        return self._workspace.git("rev-list", "--no-merges", *order, *revisions, "--").split()
+        return self._git("rev-list", "--no-merges", *order, *revisions, "--").decode().split()
 
     def own(self) -> list[str]:
         """Return the commits of the current branch that no main branch has yet."""
