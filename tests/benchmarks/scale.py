@@ -48,6 +48,8 @@ def measure(root, queries, *, history):
     read = []
     with hardwon.open(root, on_progress=lambda *step: read.append(step)) as memory:
         start = cpu_time()
+        if history:
+            memory.index_history()
         memory.recall("warm", history=history)
         index = cpu_time() - start
         (recall,) = medians(
