@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 LOWEST := $(VENV)-lowest
 LOWEST_PYTHON := $(LOWEST)/$(notdir $(BIN))/python
 
-.PHONY: demo test check bench test-lowest test-hosts test-pgvector test-browser fuzz
+.PHONY: demo test check bench test-lowest test-hosts test-action test-pgvector test-browser fuzz
 
 demo: $(VENV)/.hardwon  ## Learn, review and recall a lesson in a scratch repository
 	$(BIN)/python docs/examples/demo.py
@@ -35,6 +35,9 @@ test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of e
 
 test-hosts: $(VENV)/.dev  ## The real agents, from npm, and PowerShell if `pwsh` is installed
 	$(BIN)/python -m pytest -m slow tests/real/test_hosts*.py tests/real/test_shells.py
+
+test-action: $(VENV)/.dev  ## The GitHub action, installed for real, and actionlint if it is on the PATH
+	$(BIN)/python -m pytest -m "slow or not slow" tests/plugins/pull_requests
 
 test-pgvector: $(VENV)/.dev  ## Real Mem0 on a PostgreSQL that the test starts
 	$(INSTALL) --editable "./provider_mem0[onnx,pgvector]"

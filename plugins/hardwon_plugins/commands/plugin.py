@@ -25,6 +25,7 @@ _SECTIONS = {
         "conflicts": "conflicts",
         "verify": "verify",
         "replay": "replay",
+        "pull-request": "pull_request",
     },
     "Agents": {
         **dict.fromkeys(("context", "pin", "team"), "sessions"),

@@ -1,0 +1,1 @@
+"""The report on a pull request, and publishing it from GitHub Actions."""

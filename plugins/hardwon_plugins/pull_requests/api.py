@@ -1,0 +1,74 @@
+"""The calls to GitHub's REST API: the one comment, and the upload to code scanning."""
+
+import base64
+import gzip
+from collections.abc import Iterator
+from typing import Any
+
+import httpx
+
+from hardwon import HardwonError
+from hardwon.plugin import one_line, shorten
+from hardwon_plugins.learners.json_path import Object, number_at, text_at
+from hardwon_plugins.pull_requests.job import Job
+from hardwon_plugins.renderers.markdown import MARKER
+
+# Whoever else writes the marker, or quotes the comment, keeps their text.
+_AUTHOR = "github-actions[bot]"
+_PAGE_SIZE = 100
+_MAX_PAGES = 100
+_TIMEOUT_SECONDS = 30
+
+
+class GitHubError(HardwonError):
+    """GitHub could not be reached, or refused a request."""
+
+
+def set_comment(job: Job, body: str) -> None:
+    """Leave the pull request with one comment of hardwon's, or with none if `body` is empty."""
+    ours = list(_own_comments(job))
+    if body and not ours:
+        _request(job, "POST", f"issues/{job.number}/comments", json={"body": body})
+    elif body and text_at(first := ours.pop(0), "body") != body.strip():
+        _request(job, "PATCH", f"issues/comments/{number_at(first, 'id')}", json={"body": body})
+    for comment in ours:
+        _request(job, "DELETE", f"issues/comments/{number_at(comment, 'id')}")
+
+
+def upload_sarif(job: Job, sarif: str) -> None:
+    packed = base64.b64encode(gzip.compress(sarif.encode("utf-8", "replace"))).decode()
+    analysis = {"commit_sha": job.commit, "ref": job.ref, "sarif": packed}
+    _request(job, "POST", "code-scanning/sarifs", json=analysis)
+
+
+def _own_comments(job: Job) -> Iterator[Object]:
+    for page in range(1, _MAX_PAGES + 1):
+        params = {"per_page": _PAGE_SIZE, "page": page}
+        comments = _request(job, "GET", f"issues/{job.number}/comments", params=params)
+        if not isinstance(comments, list):
+            raise GitHubError("GitHub's reply is no list of comments")
+        for each in comments:
+            if text_at(each, "user.login") == _AUTHOR and text_at(each, "body").startswith(MARKER):
+                yield each
+        if len(comments) < _PAGE_SIZE:
+            return
+
+
+def _request(job: Job, method: str, path: str, **options: Any) -> object:
+    """Send one request about the job's repository, and return the reply's JSON, if it has any."""
+    if not (job.token and job.token.isascii() and job.token.isprintable()):
+        raise GitHubError("GITHUB_TOKEN holds no token")
+    url = f"{job.api_url}/repos/{job.repository}/{path}"
+    headers = {"Authorization": f"Bearer {job.token}", "Accept": "application/vnd.github+json"}
+    try:
+        reply = httpx.request(method, url, headers=headers, timeout=_TIMEOUT_SECONDS, **options)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise GitHubError(f"GitHub did not answer ({type(error).__name__})") from None
+    try:
+        data = reply.json()
+    except ValueError:
+        data = None
+    if not reply.is_success:
+        reason = shorten(one_line(text_at(data, "message")), 200) or reply.reason_phrase
+        raise GitHubError(f'GitHub answered {reply.status_code} "{reason}"')
+    return data
