@@ -1,6 +1,8 @@
 """Learn from CODEOWNERS: one lesson per set of owners, minus paths that later lines override."""
 
+import itertools
 import re
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,26 +13,32 @@ from hardwon.plugin import Proposal, Signal, count, matches, printable, redact, 
 
 MAX_LINES = 5000
 _MAX_LISTED = 6
+_MAX_SPELLINGS = 200
 
 _OWNER = re.compile(r"@@?[\w.-]+(?:/[\w.-]+)*|[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)")  # GitLab's.
 # A single `*`, unless it is next to `**` or ends a name that could be a folder's.
 _LONE_STAR = re.compile(r"(?<!\*)(?<!\*\*/)\*(?!\*|/\*\*|$)|(?<=/)(?<!\*\*/)\*$")
+_ANY_CHARACTER = r"(?<!\\)\?"
 _WORDS = re.compile(r"(?:\\.|[^\s\\])+")
 
 
 @dataclass(frozen=True)
 class _Line:
-    """A line of the file, with its pattern as `written`. It only overrides its own `section`."""
+    """A line of the file, with its pattern as `written`. It only overrides its own `section`.
+
+    A record's pattern has no `?`, so a line with one stands once for each `spelling` without it.
+    """
 
     written: str
     owners: tuple[str, ...]
     section: str = ""
+    spelling: str = ""
 
     @cached_property
     def patterns(self) -> tuple[str, ...]:
         """The line's pattern, converted to a record's patterns."""
-        path = re.sub(r"\\(.)", r"\1", self.written).replace("?", "*")
+        path = re.sub(r"\\(.)", r"\1", self.spelling or self.written)
         if not path.strip("*/") and path != "/*":
             return ("*",)
         anywhere = "/" not in path.rstrip("/")
@@ -108,7 +116,7 @@ class CodeownersLearner:
         return 0.6 if owned and (handles or pathlike) and valid >= 0.8 * len(lines) else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
-        lines = list(_parse_lines(signal))
+        lines = list(itertools.islice(_parse_lines(signal), MAX_LINES + 1))
         if len(lines) > MAX_LINES:
             raise InputError(f"{signal.name}: more than the limit of {MAX_LINES:,} rules; trim it")
         return [_proposal(group, signal) for group in _group_by_owners(lines)]
@@ -137,7 +145,8 @@ def _parse_lines(signal: Signal) -> Iterator[_Line]:
         elif words and _is_rule(words):
             owners = tuple(dict.fromkeys(owner.rstrip(",") for owner in words[1:]))
             good += 1
-            yield _Line(words[0], owners or defaults, section)
+            for spelling in _spellings(words[0], signal, number):
+                yield _Line(words[0], owners or defaults, section, spelling)
         elif words:
             bad.append(number)
     if bad:
@@ -149,6 +158,29 @@ def _parse_lines(signal: Signal) -> Iterator[_Line]:
         if not good:
             raise InputError(problem)
         signal.warn(problem)
+
+
+def _spellings(pattern: str, signal: Signal, number: int) -> list[str]:
+    """Return the pattern with each `?` filled in, as in today's files. One gets a-z and 0-9 too."""
+    if not (marks := len(re.findall(_ANY_CHARACTER, pattern))):
+        return [pattern]
+    paths, choices = "\n".join(f"/{path}/" for path in signal.repository_files), []
+    for piece in re.split(r"(\*+)", pattern):
+        first, *rest = re.split(_ANY_CHARACTER, piece)
+        texts = (re.escape(re.sub(r"\\(.)", r"\1", text)) for text in (first, *rest))
+        wanted = r"([^/\n*{},\\])".join(texts)
+        found: set[tuple[str, ...]] = {()}
+        if rest:
+            found = {each.groups() for each in re.finditer(f"(?={wanted})", paths)}
+        if rest and marks == 1:
+            found |= {(char,) for char in string.ascii_lowercase + string.digits}
+        choices.append([first + "".join(map(str.__add__, chars, rest)) for chars in sorted(found)])
+    if marks > 1:
+        signal.warn(
+            f"{signal.name}:{number}: with more than one `?`, it covers only names that exist "
+            "today; learn the file again when there are more"
+        )
+    return ["".join(each) for each in itertools.islice(itertools.product(*choices), _MAX_SPELLINGS)]
 
 
 def _group_by_owners(lines: list[_Line]) -> list[_OwnerGroup]:
@@ -177,7 +209,7 @@ def _remaining(line: _Line, later: list[_Line]) -> Iterator[tuple[_Line, list[_L
         folder, _, name = flat.patterns[0].rpartition("/")
         if "*" in folder or not name.startswith("*"):
             continue
-        below = replace(line, written=f"/{folder}/*/**/{name}".replace("//", "/"))
+        below = replace(line, written=f"/{folder}/*/**/{name}".replace("//", "/"), spelling="")
         others = [x for x in overrides if x.overmatches != flat.overmatches and x.overlaps(below)]
         if not (line.overmatches or any(each.covers(below) for each in others)):
             yield below, others
@@ -186,8 +218,8 @@ def _remaining(line: _Line, later: list[_Line]) -> Iterator[tuple[_Line, list[_L
 def _proposal(group: _OwnerGroup, signal: Signal) -> Proposal:
     first = group.lines[0]
     owners = " and ".join(filter(None, [", ".join(first.owners[:-1]), first.owners[-1]]))
-    owned = [line.written for line in group.lines]
-    excepted = [line.written for line in group.later]
+    owned = list(dict.fromkeys(line.written for line in group.lines))
+    excepted = list(dict.fromkeys(line.written for line in group.later))
     excluded = [*first.overmatches, *(pattern for line in group.later for pattern in line.patterns)]
     files = [pattern for line in group.lines for pattern in line.patterns]
     what = "everything" + " else" * bool(excepted) if "*" in files else _short_list(owned, 1, "")

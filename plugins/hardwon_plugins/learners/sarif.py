@@ -15,6 +15,7 @@ from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
 
 _MAX_LISTED = 5
+_NOTIFICATIONS = ("toolExecutionNotifications", "toolConfigurationNotifications")
 _SCORE = "properties.security-severity"
 
 
@@ -35,8 +36,9 @@ class SarifLearner:
             raise InputError(f'{signal.name}: the SARIF has no "runs"; generate it again')
         repo = RepoView(signal)
         by_rule = defaultdict(list)
-        skipped = 0
+        skipped, failed = 0, list[str]()
         for run in (_Run(each, repo) for each in objects_at(signal.json, "runs")):
+            failed += filter(None, [run.failure()])
             for finding in run.findings():
                 if finding.location:
                     by_rule[f"rule {run.tool.lower()} {finding.rule_id}"].append(finding)
@@ -46,7 +48,11 @@ class SarifLearner:
             signal.warn(f"{signal.name}: skipped {count(skipped, 'finding')} without a location")
         ranked = sorted(by_rule, key=lambda key: _importance(by_rule[key]), reverse=True)
         lessons.warn_if_over_limit(signal, len(ranked))
-        return (_proposal(by_rule[key], key, repo) for key in ranked[: lessons.MAX_LESSONS])
+        yield from (_proposal(by_rule[key], key, repo) for key in ranked[: lessons.MAX_LESSONS])
+        if failed:
+            raise InputError(
+                f"{signal.name}: {failed[0]}, so findings may be missing; run it again"
+            )
 
 
 class _Finding(NamedTuple):
@@ -73,7 +79,7 @@ class _Run:
 
     def findings(self) -> Iterator[_Finding]:
         for result in objects_at(self.data, "results"):
-            indexed = _item_at(self.data, "tool.driver.rules", at(result, "ruleIndex"))
+            indexed = self._indexed_rule(result)
             rule_id = text_at(result, "ruleId", "rule.id") or text_at(indexed, "id")
             rule = self._rules.get(rule_id) or indexed
             level = text_at(result, "level") or text_at(rule, "defaultConfiguration.level")
@@ -82,6 +88,23 @@ class _Run:
                 rule_id = rule_id or lessons.fingerprint(self._repo.sanitize(message))
                 severity = _severity(result, rule, level)
                 yield _Finding(self, rule_id, rule, message, severity, self._location(result))
+
+    def failure(self) -> str:
+        """Return that the tool did not finish and why, or "" if it did."""
+        for invocation in objects_at(self.data, "invocations"):
+            if invocation.get("executionSuccessful") is False:
+                notes = [note for key in _NOTIFICATIONS for note in objects_at(invocation, key)]
+                first = max(notes, key=lambda note: note.get("level") == "error", default={})
+                cause = text_at(first, "message.text") or text_at(invocation, "exitCodeDescription")
+                cause = _plain_text(cause, self._repo, 200)
+                return f"{self.tool} did not finish" + (cause and f' ("{cause}")')
+        return ""
+
+    def _indexed_rule(self, result: Object) -> Object:
+        """Return the rule that a result names by number, in the tool or one of its extensions."""
+        extension = _item_at(self.data, "tool.extensions", at(result, "rule.toolComponent.index"))
+        index = number_at(result, "ruleIndex", "rule.index")
+        return _item_at(extension or at(self.data, "tool.driver"), "rules", index)
 
     def _is_active(self, result: Object) -> bool:
         """Return whether the result is a current problem that nobody has suppressed."""
@@ -102,7 +125,9 @@ class _Run:
             if not text and isinstance(table, dict):
                 text = text_at(table.get(text_at(result, "message.id")), "text")
         values = {str(n): str(each) for n, each in enumerate(list_at(result, "message.arguments"))}
-        return re.sub(r"\{(\d+)\}", lambda m: values.get(m[1], m[0]), shorten(text, 10_000))
+        values |= {"{{": "{", "}}": "}"}
+        placeholder = r"\{\{|\}\}|\{(\d+)\}"
+        return re.sub(placeholder, lambda m: values.get(m[1] or m[0], m[0]), shorten(text, 10_000))
 
     def _location(self, result: Object) -> Location | None:
         for entry in objects_at(result, "locations"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hardwon.plugin import Proposal, Signal
-from hardwon_plugins.learners.ci_log import jobs, lines, step_lessons
+from hardwon_plugins.learners.ci_log import go_events, jobs, lines, step_lessons
 from hardwon_plugins.learners.ci_log.patterns import SERVICE, TESTS, TOOLS, Service, Test, Tool
 from hardwon_plugins.learners.fences import outside_fences
 from hardwon_plugins.learners.tool_output import failed_tests, lessons
@@ -29,6 +29,8 @@ class CiLogLearner:
     description = "CI logs"
 
     def understands(self, signal: Signal) -> float:
+        if go_events.EVENT.match(signal.head.lstrip()):
+            return 0.7
         if _DATA_OR_SCRIPT.match(signal.head):
             return 0
         start = [line for line in islice(lines.read(signal.head.split("\n")), 300) if line.text]
@@ -37,7 +39,7 @@ class CiLogLearner:
         if _DOCUMENT.match(signal.head) or re.fullmatch(SOURCE_SUFFIX, signal.path.suffix):
             return 0
         # A document that only quotes a log is not a log.
-        texts = outside_fences((line.text for line in lines.read(signal.lines())), ("```",))
+        texts = outside_fences((line.text for line in _read(signal)), ("```",))
         return 0.3 if any(map(_is_tool_output, texts)) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
@@ -45,7 +47,7 @@ class CiLogLearner:
         tests: list[FailedTest] = []
         found: list[Proposal] = []
         incomplete = False
-        for number, step in enumerate(jobs.failed_steps(lines.read(signal.lines()))):
+        for number, step in enumerate(jobs.failed_steps(_read(signal))):
             if number >= _MAX_STEPS or len(tests) >= MAX_TESTS:
                 incomplete = True
                 break
@@ -57,6 +59,10 @@ class CiLogLearner:
         if incomplete:
             signal.warn(f"{signal.name}: too many failures; only the first ones were read")
         return lessons.merge_and_limit(signal, [*found, *failed_tests.proposals(tests, repo)])
+
+
+def _read(signal: Signal) -> Iterator[lines.Line]:
+    return lines.read(go_events.as_text(signal.lines()))
 
 
 def _is_tool_output(text: str) -> bool:

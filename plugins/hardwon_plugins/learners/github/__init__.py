@@ -26,9 +26,6 @@ class GithubLearner:
     def learn(self, signal: Signal) -> Iterator[Proposal]:
         repo = RepoView(signal)
         items = list(payloads.items(signal))
-        if error := next((item.data for item in items if item.kind is Kind.API_ERROR), None):
-            answer = shorten(repo.sanitize(text_at(error, "message")), 200)
-            raise InputError(f'{signal.name}: GitHub answered "{answer}"; fix the request')
         # A file list does not name its pull request, so it is used only if there is just one.
         single_pull = sum(item.kind is Kind.PULL for item in items) == 1
         changed_files = [item.data for item in items if item.kind is Kind.FILE and single_pull]
@@ -40,4 +37,10 @@ class GithubLearner:
                 proposals += comments.proposals(data, parent, repo)
             elif kind is Kind.JOB:
                 proposals += jobs.proposals(data, parent, repo)
-        return lessons.merge_and_limit(signal, proposals, _MAX_LESSONS)
+        yield from lessons.merge_and_limit(signal, proposals, _MAX_LESSONS)
+        # The pages that came before an error still count.
+        if error := next((item.data for item in items if item.kind is Kind.API_ERROR), None):
+            answer = shorten(repo.sanitize(text_at(error, "message")), 200)
+            limited = "rate limit" in answer.lower()
+            remedy = "wait, then fetch the rest" if limited else "fix the request"
+            raise InputError(f'{signal.name}: GitHub answered "{answer}"; {remedy}')

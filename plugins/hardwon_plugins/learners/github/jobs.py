@@ -11,7 +11,12 @@ from hardwon_plugins.learners.json_path import Object, objects_at, text_at
 from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
-_OUTCOMES = {"failure": "failed", "fail": "failed", "timed_out": "timed out"}
+_OUTCOMES = {
+    "failure": "failed",
+    "fail": "failed",
+    "timed_out": "timed out",
+    "startup_failure": "failed to start",
+}
 # GitHub names an unnamed step `Run` and its command. `Run tests` is a name that a person wrote.
 _RUN_STEP = re.compile(
     r"Run (?:\./|(?:npm|npx|yarn|pnpm|bun|deno|make|just|cargo|go|uv|uvx|poetry|pip|python3?"

@@ -13,6 +13,9 @@ from hardwon_plugins.learners.json_path import Object, at, objects_at, text_at
 PR_TEXT = "pr-text-untrusted"
 _MAX_DEPTH = 12
 _WHITESPACE = re.compile(r"\s*+")
+_ERROR_START = re.compile(r'\{\s*+"(?:message|documentation_url)"')
+# What `gh` says on stderr, which may have been sent to the same file.
+_GH_MESSAGE = re.compile(r"gh: [^\n]*+")
 
 # The keys under which pages, webhooks and GraphQL nest their results.
 _WRAPPER_KEYS = (
@@ -49,6 +52,12 @@ def items(signal: Signal) -> Iterator[Item]:
         yield from _walk(document, {}, 0)
 
 
+def _graphql_errors(reply: Object) -> list[Object]:
+    """Return the errors of a GraphQL reply, which may have data beside them."""
+    errors = [each for each in objects_at(reply, "errors") if text_at(each, "message")]
+    return errors if reply.keys() <= {"data", "errors", "extensions"} else []
+
+
 def link_of(item: Object) -> str:
     return text_at(item, "html_url", "url", "detailsUrl", "link")
 
@@ -75,16 +84,30 @@ def _documents(signal: Signal) -> list[object]:
         return [signal.json]
     if not re.match(r'\s*+(?:\[\s*+)*+(?:\{\s*+"|\])', signal.head):
         return []
-    text, decoder, found = signal.text.strip(), json.JSONDecoder(), []
+    text, decoder, found = signal.text.strip(), json.JSONDecoder(), list[object]()
     position = 0
-    while position < len(text):
+    while position < len(text) and not _GH_MESSAGE.fullmatch(text, position):
         try:
             document, end = decoder.raw_decode(text, position)
         except (ValueError, RecursionError):
-            return []  # The core reports the input as truncated or malformed.
+            # The core reports the input as truncated or malformed, unless an error cut it short.
+            rest = _array_and_error(text[position:])
+            return [*found, *rest] if rest else []
         found.append(document)
         position = gap.end() if (gap := _WHITESPACE.match(text, end)) else end
     return found
+
+
+def _array_and_error(text: str) -> list[object]:
+    """Parse what newer `gh` prints when a page fails: an array that is left open, then an error."""
+    if not (starts := [found.start() for found in _ERROR_START.finditer(text)]):
+        return []
+    pages, error = text[: starts[-1]].rstrip().removesuffix(","), text[starts[-1] :]
+    try:
+        reply = json.JSONDecoder().raw_decode(error)[0]
+        return [json.loads(f"{pages}]"), reply] if _kind(reply) is Kind.API_ERROR else []
+    except (ValueError, RecursionError):
+        return []
 
 
 def _walk(value: object, parent: Object, depth: int) -> Iterator[Item]:
@@ -96,10 +119,14 @@ def _walk(value: object, parent: Object, depth: int) -> Iterator[Item]:
     elif isinstance(value, dict):
         if kind := _kind(value):
             yield Item(kind, value, parent)
+        yield from (Item(Kind.API_ERROR, error, parent) for error in _graphql_errors(value))
         if kind or "path" in value:
             parent = parent | value if kind is None else value
         elif "action" in value and isinstance(value.get("pull_request"), dict):
             parent = value["pull_request"]
+        # Other JSON has `nodes` too, but only GraphQL wraps them.
+        if depth and [] in (value.get("nodes"), value.get("edges")):
+            yield Item(Kind.EMPTY_PAGE, value, parent)
         # CodeDecay keeps a plain list under this name, where GraphQL has an object.
         graph = ["pullRequests"] if isinstance(value.get("pullRequests"), dict) else []
         for key in (*_WRAPPER_KEYS, *graph):

@@ -98,7 +98,7 @@ def _checks(parts: list[tuple[str, str]]) -> tuple[str, ...]:
 
 
 def _files(listed: list[object], revision: str, repo: RepoView) -> list[str]:
-    kept = (file for file in listed if at(file, "status") != "removed")
+    kept = (x for x in listed if text_at(x, "status", "changeType") not in ("removed", "DELETED"))
     files = [x if isinstance(x, str) else text_at(x, "path", "filename") for x in kept]
     files = files or repo.changed_by(revision)
     return [f for f in files if f and not (_BOOKKEEPING.search(f) or f.startswith(("/", "..")))]
