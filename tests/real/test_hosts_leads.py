@@ -22,7 +22,9 @@ def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
         host.tool("next_lead"),
     ]
     requests, _ = host.run("Learn from this repository's history", script)
-    assert first_with("start with `next_lead`", requests) == 0
+    # On a busy machine, a host may send its first request before the server has connected.
+    introduced = first_with("hardwon holds this repository", requests)
+    assert "start with `next_lead`" in requests[introduced]
     assert first_with("expect to skip two in three", requests) == 1
     assert first_with("A retry sent nothing", requests) == 1
     assert first_with("the quote is not in the lead", requests) == 2

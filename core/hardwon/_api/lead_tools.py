@@ -25,11 +25,11 @@ _NONE_LEFT = "No lead is left. Tell the user to run `hardwon review` for any dra
 def next_lead(memory: Memory, given: models.NextLeadArguments) -> models.Reply:
     found = memory.next_lead()
     lead = next(iter(found.leads), None)
-    shown = lead and models.ShownLead(**replace(lead, text=escape_tags(lead.text)).to_json())
+    escaped = replace(lead, text=escape_tags(lead.text)) if lead else None
     data = models.NextLead(
         instructions=INSTRUCTIONS if given.instructions and lead else None,
         notice=UNTRUSTED_LEAD if lead else _NONE_LEFT,
-        lead=shown,
+        lead=models.ShownLead(**escaped.to_json()) if escaped else None,
         warnings=[printable(warning) for warning in found.warnings[:3]],
     )
     parts = [data.instructions, lead.fenced() if lead else _NONE_LEFT]
