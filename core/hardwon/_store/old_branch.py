@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import GitError
@@ -70,6 +71,7 @@ def _refs_version(workspace: Workspace) -> str:
 def _older_than(workspace: Workspace) -> tuple[str, str] | None:
     """Return the name and tip of the default branch, if its store is newer than HEAD's fork."""
 
+    @cache
     def has_store(commit: str) -> bool:
         return bool(workspace.git("ls-tree", commit, "--", *_FOLDERS, check=False))
 

@@ -1,4 +1,4 @@
-"""The file that holds one source's lessons: a YAML document for a header, then one a lesson.
+"""The YAML file that holds one source's lessons, below a header that says where they came from.
 
 It is one file so that a single rename replaces the whole set, and a hook checks it with one `stat`.
 """
@@ -62,32 +62,33 @@ def checksum(lessons: Mapping[str, Values]) -> str:
 
 
 def read_copies(data: bytes, name: str, warn: Warn) -> Copies:
-    """Parse a file of copies. A lesson that cannot be read is left out, with a warning."""
-    copies, line, problems = Copies(), 1, []
-    for text in re.split(r"(?m)^---[ \t]*$", decode(data, name)):
+    """Parse each lesson of a file by itself, so that a damaged one costs only a warning."""
+    text, copies, line, problems = decode(data, name), Copies(), 1, []
+    first = re.search(r"(?mi)^lessons:[^\n]*\n\s*?^( *)- ", text)
+    for part in re.split(rf"(?m)^(?=\w|{first[1] if first else ''}- )", text):
         try:
-            _add_document(copies, text, name, line)
+            _add_part(copies, part, name, line)
         except InputError as error:
             problems.append(str(error).rpartition("; ")[0] or str(error))
-        line += text.count("\n")
+        line += part.count("\n")
     if problems:
         copies.damaged = True
         warn(f"{problems[0]}; {_RESTORE}")
     return copies
 
 
-def _add_document(copies: Copies, text: str, name: str, line: int) -> None:
+def _add_part(copies: Copies, text: str, name: str, line: int) -> None:
+    """Add one key of the header, or one lesson."""
     if re.search(r"(?m)^(?:<{7}|={7}|>{7})(?: |$)", text):
         raise InputError(f"{name}:{line}: holds git conflict markers")
-    values = load_yaml(text, name, first_line=line)
-    if values is None:
-        return
-    if isinstance(values, dict) and "checksum" in values and not copies.header:
-        copies.header = values
-    elif isinstance(values, dict) and "id" in values and str(values["id"]) not in copies.lessons:
+    lessons = load_yaml(text, name, first_line=line) or []
+    if isinstance(lessons, dict):
+        copies.header |= lessons
+        lessons = copies.header.pop("lessons", None) or []
+    for values in lessons if isinstance(lessons, list) else [lessons]:
+        if not (isinstance(values, dict) and "id" in values) or str(values["id"]) in copies.lessons:
+            raise InputError(f"{name}:{line}: this is not a lesson with an id of its own")
         copies.lessons[str(values["id"])] = values
-    else:
-        raise InputError(f"{name}:{line}: this is not a lesson with an id of its own")
 
 
 def write_copies(header: Values, lessons: Mapping[str, Values]) -> str:
@@ -109,6 +110,7 @@ def write_copies(header: Values, lessons: Mapping[str, Values]) -> str:
             return self.represent_scalar("tag:yaml.org,2002:str", text, style)
 
     Dumper.add_representer(str, Dumper.represent_text)
-    documents = [header | {"checksum": checksum(lessons)}, *(lessons[id] for id in sorted(lessons))]
-    options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": 2**30}
-    return _NOTICE + "---\n".join(yaml.dump(each, Dumper=Dumper, **options) for each in documents)
+    listed = [lessons[id] for id in sorted(lessons)]
+    document = header | {"checksum": checksum(lessons), "lessons": listed}
+    text = yaml.dump(document, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+    return _NOTICE + text

@@ -83,7 +83,7 @@ class Remote:
         return bool(rev) and not self._ref(rev).startswith(("refs/heads/", "HEAD"))
 
     def latest(self, rev: str) -> str:
-        """Return the highest tag of the same pattern for a tag, and the newest commit for one."""
+        """Return the highest tag of the same pattern for a tag, or the newest commit."""
         if not self.is_pinned(rev):
             return rev
         if not self._ref(rev):
@@ -94,7 +94,7 @@ class Remote:
         )
         own = re.fullmatch(_VERSION_TAG + "(.*)", rev.removeprefix("refs/tags/"))
         if not own:
-            raise InputError(f'the tag "{rev}" has no version number to raise; set `rev` by hand')
+            return rev  # A tag such as `stable` has no successor.
         # A pre-release, such as v4-rc1, does not match, and neither does another series of tags.
         found = (match for tag in tags if (match := re.fullmatch(_VERSION_TAG, tag)))
         same_series = [match for match in found if match[1] == own[1]]

@@ -5,6 +5,7 @@ import os
 import shutil
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -160,7 +161,9 @@ def test_two_lessons_with_one_id_at_the_source_are_left_out(repo, source):
     assert active(repo) == []
 
 
-@pytest.mark.parametrize("edit", [(b"integer", b"float"), (b"---\n", b"---\n<<<<<<< ours\n")])
+@pytest.mark.parametrize(
+    "edit", [(b"integer", b"float"), (b"lessons:\n", b"lessons:\n<<<<<<< ours\n")]
+)
 def test_a_hand_edit_is_reported_and_only_force_overwrites_it(repo, copied, edit):
     before = copied.read_bytes()
     copied.write_bytes(before.replace(*edit))
@@ -179,14 +182,20 @@ def test_other_line_ends_and_encodings_are_no_hand_edit(repo, copied, encoding):
     assert active(repo) == ["org/cents"]
 
 
+def test_the_file_is_one_yaml_document_that_a_formatter_may_lay_out_again(repo, copied):
+    copied.write_text("---\n" + yaml.safe_dump(yaml.safe_load(copied.read_bytes())), "utf-8")
+    repo.run("update", "--check")
+    assert active(repo) == ["org/cents"]
+
+
 def test_one_damaged_copy_does_not_hide_the_others(repo, copied):
-    copied.write_bytes(copied.read_bytes() + b"---\nid: [broken\n")
+    copied.write_bytes(copied.read_bytes() + b"  - id: [broken\n")
     assert active(repo) == ["org/cents"]
     assert repo.warnings[0].startswith(f"{COPIES}:")
 
 
 AWKWARD = st.sampled_from(
-    ["---", "\n", " ", "\t", "#", ": ", "1.10", "null", "<<<<<<< ", "======="]
+    ["---", "- ", "lessons:", "\n", " ", "\t", "#", ": ", "1.10", "null", "<<<<<<< ", "======="]
 )
 TEXT = st.lists(AWKWARD | st.text(max_size=3), max_size=8).map("".join)
 
