@@ -60,6 +60,11 @@ def test_a_lesson_quotes_the_explanation_and_is_scoped_to_the_fixed_code(repo, m
     assert proposal.record.files == ("src/fees.py",)
 
 
+@pytest.mark.parametrize("trailer", ["Fixes PAY-207", "https://example.org/runs/1", "Refs: #4"])
+def test_a_ticket_or_a_bare_link_is_not_part_of_the_lesson(trailer):
+    assert explain("Fix fees", f"{WHY}\n\n{trailer}").text == WHY
+
+
 def test_a_long_message_is_cut_between_paragraphs_and_never_inside_a_list():
     items = "\n\n".join(f"- {'word ' * 60}" for _ in range(5))
     assert explain("Fix fees", f"{WHY}\n\nThe cases are:\n\n{items}").text == WHY

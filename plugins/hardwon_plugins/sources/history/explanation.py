@@ -53,7 +53,8 @@ _BOILERPLATE = re.compile(
     r"(?im)^(?:This reverts commit \w+(?:,\s+reversing\s+changes made to \w+)?[.,]?"
     r"|Reverts \S*#\d+|, reversing\s+changes made to \w+\.?"
     r"|(?:also )?(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see(?: also)?|bug|follow-up to):? "
-    r"+(?:\S*#\d+|https?://\S+|[0-9a-f]{7,64}\b)(?:[ ,]+\S*#\d+)*(?: \(.*\))?\.?$"
+    r"+(?:\S*#\d+|[a-z]+-\d+|https?://\S+"
+    r"|[0-9a-f]{7,64}\b)(?:[ ,]+\S*#\d+)*(?: \(.*\))?\.?$"
     r"|[a-z]+(?:-[a-z]+)+: .*|\W*generated with .*|#+ .*|[-=]{3,}$|[-*] \[[ x]\] .*)"
     r"|<!--(?s:.*?)-->"
 )
@@ -124,7 +125,7 @@ def _words(text: str) -> set[str]:
 def _paragraphs(message: str) -> Iterator[str]:
     """Yield each paragraph unwrapped, without trailers and remarks about tests or chores."""
     for block in re.split(r"\n\s*\n", _BOILERPLATE.sub("", message)):
-        if not (block := block.strip("\n")).strip():
+        if not (block := block.strip("\n")).strip() or re.fullmatch(r"https?://\S+", block):
             continue
         if block.startswith(("  ", "\t", "```")) and not _LIST_ITEM.match(block):
             yield block  # Code or output.
