@@ -14,7 +14,7 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
 
 # These take their lessons from ../shared or from a git repository. The others bring their own.
-ON_A_CORPUS = ("accuracy", "speed", "scale")
+ON_A_CORPUS = ("accuracy", "speed", "scale", "opposites")
 TOPICS = (
     *ON_A_CORPUS,
     "hook",
@@ -28,7 +28,7 @@ TOPICS = (
     "oversized",
 )
 # These need the development environment, or the clone of a long history.
-ON_A_CLONE = ("fitting", "history_fitting", "history_recall", "history_undone")
+ON_A_CLONE = ("corrections", "fitting", "history_fitting", "history_recall", "history_undone")
 ON_REQUEST = ("deadline", "history_scale", *ON_A_CLONE)
 
 

@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from hardwon._sessions.session import Session
     from hardwon._upkeep.conflicts import Conflict
     from hardwon._upkeep.instructions import InstructionCheck
+    from hardwon._upkeep.similar import Similar
     from hardwon._upkeep.verify import Verdict
     from hardwon._write.intake import Input
     from hardwon._write.learn import Learned
@@ -336,14 +337,24 @@ class Memory:
         values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
         if lead is None and quote is None:
-            return remember(self._writer, values, tier, by)
+            return self._warn_of_similar(remember(self._writer, values, tier, by))
         from hardwon._leads.drafts import draft
 
         if not (lead and quote):
             raise UsageError("a draft needs both its lead's id and a quote from that lead")
         if tier not in (None, "project"):
             raise UsageError("a draft from a lead is a proposal for the team; leave out the tier")
-        return draft(self._writer, values, lead, quote)
+        return self._warn_of_similar(draft(self._writer, values, lead, quote))
+
+    def _warn_of_similar(self, record: Record) -> Record:
+        for similar in self._similar_to(record):
+            self._store.warn(similar.warning)
+        return record
+
+    def _similar_to(self, record: Record) -> builtins.list[Similar]:
+        from hardwon._upkeep.similar import similar_lessons
+
+        return similar_lessons(self._recaller, record)
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
@@ -354,7 +365,7 @@ class Memory:
         for name in fields.keys() & LIST_ARGUMENTS:
             if isinstance(fields[name], str | builtins.list | tuple):
                 fields[name] = self._split(name, fields[name])
-        return edit(self._writer, id, fields)
+        return self._warn_of_similar(edit(self._writer, id, fields))
 
     def forget(
         self, id: str | None = None, *, branch: str | None = None, run: str | None = None
@@ -574,7 +585,7 @@ class Memory:
         return undo(self._writer)
 
     def conflicts(self) -> builtins.list[Conflict]:
-        """Find duplicates, contradictions and overlaps among proposed and active records."""
+        """Find duplicates, contradictions, overlaps and opposites in proposed and active records."""
         from hardwon._upkeep.conflicts import find_conflicts
 
         return find_conflicts(self._recaller)

@@ -277,6 +277,20 @@ class Index:
         wanted = f'{{{columns}}}: "{term}"' if columns else f'"{term}"'
         return list(json.loads(self.db.execute(query, (wanted,)).fetchone()[0]))
 
+    def count_containing(self, term: str) -> int:
+        """Return the number of rows that contain any form of a word."""
+        query = "SELECT count(*) FROM text WHERE text MATCH ?"
+        return int(self.db.execute(query, (f'"{term}"',)).fetchone()[0])
+
+    def proposals_with(self, words: Sequence[str], limit: int) -> list[int]:
+        """Return the rows of the proposals that contain the most of these words."""
+        query = (
+            "SELECT row FROM records JOIN packed USING (row) WHERE status = 'proposed'"
+            " AND NOT shadowed ORDER BY (SELECT count(*) FROM json_each(?)"
+            " WHERE record LIKE '%' || value || '%') DESC LIMIT ?"
+        )
+        return [row for (row,) in self.db.execute(query, (json.dumps(words), limit))]
+
     def stems(self, start: str) -> dict[str, int]:
         """Return each indexed stem that begins with `start`, and how many rows contain it."""
         query = f"SELECT term, doc FROM {self._vocabulary('row')} WHERE term BETWEEN ? AND ?"

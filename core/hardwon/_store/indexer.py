@@ -47,12 +47,13 @@ class Indexer:
         self._disk: Index | None = None
         self._fallback: Index | None = None
 
-    def read(self, providers: Sequence[Listing], warn: Warn, use: Callable[[Index], T]) -> T:
-        """Refresh the index, call `use(index)` and return its result."""
+    def read(self, providers: Sequence[Listing] | None, warn: Warn, use: Callable[[Index], T]) -> T:
+        """Refresh the index, unless `providers` is None, and return `use(index)`."""
         deadline = time.monotonic() + self._timeout if self._timeout else None
 
         def refresh_and_use(index: Index) -> T:
-            self.current = refresh(index, providers, warn, self._progress, deadline)
+            if providers is not None:
+                self.current = refresh(index, providers, warn, self._progress, deadline)
             with index.db:
                 index.db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
                 return use(index)

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, ignore_warning
 from hardwon._base.hashes import short_hash
@@ -20,6 +20,9 @@ from hardwon._store.index import Index
 from hardwon._store.indexer import Indexer, Progress
 from hardwon._store.old_branch import Borrowed, borrowed_lessons
 from hardwon._system.files import retry_while_held, write_atomic
+
+if TYPE_CHECKING:
+    from hardwon._store.unindexed import Parsed, Unindexed
 
 T = TypeVar("T")
 
@@ -39,6 +42,8 @@ class Store:
         self.workspace, self.warn = registry.workspace, registry.warn
         self.workspace.may_fetch = timeout is None
         self._checked_sharing = False
+        self._local_scan: Mapping[str, str] = {}  # Empty unless it is newer than the index.
+        self._parsed: Parsed = {}
         self._indexers: dict[str, Indexer] = {}
         self._lock = threading.Lock()
 
@@ -68,13 +73,32 @@ class Store:
             warn(warning)
         if notice:
             self.give_notice(warn)
-        providers = self.providers(warn)
+        providers, self._local_scan = self.providers(warn), {}
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
             # The index knows only the built-in kinds of guard. `check` reports the rest.
             if not (self.registry.config.plugins and _is_unknown_kind(problem)):
                 warn(problem)
         return result
+
+    def read_after_write(self, use: Callable[[Index, "Unindexed"], T]) -> T:
+        """Call `use` with the index as it is, and with the local files that it has yet to take in.
+
+        A refresh would cost a write as much again, so this reuses the write's own listing of the
+        files. It refreshes only if there is no such listing, or the index is far behind.
+        """
+        from hardwon._store.unindexed import Unindexed, unindexed
+
+        scan, local = self._local_scan, self._with_skipped_files(self.registry.local, self.warn)
+
+        def use_if_recent(index: Index) -> list[T]:
+            changes = unindexed(index, local, scan, self._parsed)
+            return [] if changes is None else [use(index, changes)]
+
+        listed = scan and not self.borrowed()  # The listing lacks an old branch's borrowed files.
+        if listed and (results := self.indexer().read(None, ignore_warning, use_if_recent)):
+            return results[0]
+        return self.read(lambda index: use(index, Unindexed()), ignore_warning)
 
     def providers(self, warn: Warn, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers of lessons. A sparse checkout or an old branch adds files in git."""
@@ -157,7 +181,7 @@ class Store:
     def local_finder(self) -> Callable[[str], list[Record]]:
         """Return a function that finds local records by a generated id, without the index."""
         local = self._with_skipped_files(self.registry.local, self.warn)
-        keys = local.scan()
+        keys = self._local_scan = local.scan()
 
         def find(id: str) -> list[Record]:
             loaded = (local.load(key, self.warn) for key in keys if id in key)

@@ -16,17 +16,20 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from hardwon._base.time import seconds
+from hardwon._model.claims import Claim, claims_in, opening_text
 from hardwon._model.matching import ancestors, anchor_path, pattern_roots
 from hardwon._model.record import Record
 from hardwon._recall.recaller import Recaller
 from hardwon._recall.terms import terms
+from hardwon._upkeep.opposites import opposed_sides
 
-Kind = Literal["duplicate", "contradiction", "overlap"]
+Kind = Literal["duplicate", "contradiction", "overlap", "opposite"]
 
 _MAX_SUBJECT = 12
 _ANY = "\0any subject"
+_UNSCOPED = "\0nowhere"
 _FILLER = {"add", "fix", "new"}
-_EVENT_TYPES = ("team-note", "failure")  # These say what happened, and a thing can happen twice.
+EVENT_TYPES = ("team-note", "failure")  # These say what happened, and a thing can happen twice.
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Conflict:
     """Records that should not all stand. It is advice: recall still shows each of them.
 
     Attributes:
-        kind: `duplicate`, `contradiction` or `overlap`.
+        kind: `duplicate`, `contradiction`, `overlap`, or `opposite`, which is only a guess.
         ids: Two or more records, each at odds with at least one of the others.
         reason: What is wrong, and what to do about it.
     """
@@ -81,12 +84,26 @@ class _Lesson:
     @cached_property
     def covers(self) -> set[str]:
         """Return its scope. Areas and routes count only if it names no file."""
-        return self.places or self._areas_and_routes or {"\0nowhere"}
+        return self.places or self._areas_and_routes or {_UNSCOPED}
 
     @cached_property
     def within(self) -> set[str]:
         """Return every scope that contains part of it. It overlaps a lesson that `covers` one."""
         return self.covers.union(self._areas_and_routes, *map(_enclosing_places, self.places))
+
+
+class _Statement(_Lesson):
+    """A lesson that is compared by what it says. One with no scope applies everywhere."""
+
+    @cached_property
+    def within(self) -> set[str]:
+        return _Lesson(self.record).within | {_UNSCOPED}
+
+
+def overlap_test(record: Record) -> Callable[[Record], bool]:
+    """Return a function that says whether a lesson applies to some of the same code as this one."""
+    own = [_Statement(record)]
+    return lambda other: any(_groups_across(own, [_Statement(other)]))
 
 
 def _places(pattern: str) -> set[str]:
@@ -180,6 +197,7 @@ _CONTRADICTION = (
 _TWO_OWNERS = f"these name owners for the same code; {_REMEDY}"
 _OWNER_AND_DECISION = f"a change of owner and a design decision cover the same code; {_REMEDY}"
 _TWO_DECISIONS = f"these decide one subject for the same files; {_REMEDY}"
+_OPPOSITE = "these may say the opposite about the same code; if so, supersede the wrong one"
 _regression_keys = _subject_keys("regression", "refuted")
 _refuted_keys = _subject_keys("refuted", "regression")
 _RULES = (
@@ -223,7 +241,7 @@ def conflicts_among(records: Sequence[Record]) -> list[Conflict]:
     own = max(named, key=named.__getitem__, default=None)
     repositories = defaultdict(list)
     for record in records:
-        if record.id not in replaced and record.type not in _EVENT_TYPES:
+        if record.id not in replaced and record.type not in EVENT_TYPES:
             repositories[record.origin.repository or own].append(_Lesson(record))
     found: dict[tuple[str, ...], Conflict] = {}
     for rule in _RULES:
@@ -232,7 +250,24 @@ def conflicts_among(records: Sequence[Record]) -> list[Conflict]:
         )
         for ids in sorted(_merge_groups(matched)):
             found.setdefault(ids, Conflict(rule.kind, ids, rule.reason))
+    opposed = (each for lessons in repositories.values() for each in _opposed_groups(lessons))
+    for ids in sorted(_merge_groups(opposed)):
+        found.setdefault(ids, Conflict("opposite", ids, _OPPOSITE))
     return list(found.values())
+
+
+def _opposed_groups(lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
+    """Yield groups in which each lesson seems to say the opposite of another in its scope."""
+    claims: dict[_Lesson, tuple[Claim, ...]] = {
+        _Statement(each.record): claims_in(opening_text(each.record)) for each in lessons
+    }
+    for against, in_favour in opposed_sides(claims):
+        yield from _groups_across(against, in_favour)
+
+
+def _groups_across(one: Sequence[_Lesson], other: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
+    yield from _overlapping_groups(one, other)
+    yield from _overlapping_groups(other, one)
 
 
 def _conflicting_groups(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:

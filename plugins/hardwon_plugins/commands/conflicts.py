@@ -18,11 +18,13 @@ _MAX_SHOWN = 10
 
 @command("conflicts", examples="hardwon conflicts\nhardwon conflicts --check")
 @click.option("--check", is_flag=True, help="Exit with 1 for a conflict or an unreadable record.")
+@click.option("--strict", is_flag=True, help="Like --check, but also fail for likely opposites.")
 @click.option("--resolve", is_flag=True, help="Settle git conflicts where both sides agree.")
-def conflicts(shell: Shell, check: bool, resolve: bool) -> None:
+def conflicts(shell: Shell, check: bool, strict: bool, resolve: bool) -> None:
     """Find lessons that repeat or contradict each other.
 
     It looks at proposals and active lessons, and changes nothing without --resolve.
+    Opposites are guessed from the wording, so they do not fail --check.
     """
     resolved = shell.memory.resolve_merges() if resolve else []
     unreadable = shell.memory.unreadable()
@@ -41,7 +43,8 @@ def conflicts(shell: Shell, check: bool, resolve: bool) -> None:
         hint = f"Run `git add .hardwon`, and finish the merge. {hint}".strip()
     items = [*map(brief, resolved), *(_item(each, records) for each in found)]
     shell.emit(Report("conflicts", data, summary, items, hint))
-    if (check and found) or ((check or resolve) and unreadable):
+    certain = any(conflict.kind != "opposite" for conflict in found)
+    if (check and certain) or (strict and found) or ((check or strict or resolve) and unreadable):
         click.get_current_context().exit(1)
 
 
