@@ -22,7 +22,7 @@ HOST_TEXT = (
 
 
 def typed_text(entry):
-    """Return the prompt in one line of a Claude Code, Codex or Copilot transcript, if it has one."""
+    """Return the prompt in one line of a Claude Code, Codex or Copilot transcript, if any."""
     kind, payload = entry.get("type"), entry.get("payload") or {}
     if kind == "user" and not (entry.get("isMeta") or entry.get("isSidechain")):
         content = (entry.get("message") or {}).get("content") or ""

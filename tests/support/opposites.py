@@ -1,3 +1,4 @@
+# ruff: noqa: E501
 """Pairs of opposite lessons, model-written before the code that finds them, and split at random."""
 
 _FITTED = """\

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hardwon._api import tool_schemas as models
+from hardwon._api.correction_tools import similar_warnings
 from hardwon._base.errors import HardwonError
 from hardwon._base.text import escape_tags, printable, shorten
 from hardwon._base.value import replace
@@ -48,7 +49,7 @@ def draft_lesson(memory: Memory, given: models.DraftArguments) -> models.Reply:
             lines, holds = [*lines, *_describe(proof)], proof.holds
         except HardwonError as error:
             lines.append(f"Its guards could not be tried: {error}")
-    text = escape_tags("\n".join(lines))
+    text = escape_tags("\n".join([*lines, *similar_warnings(memory, record)]))
     return text, models.Drafted(id=record.id, status=record.status, message=text, guards_hold=holds)
 
 

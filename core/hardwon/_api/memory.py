@@ -585,10 +585,22 @@ class Memory:
         return undo(self._writer)
 
     def conflicts(self) -> builtins.list[Conflict]:
-        """Find duplicates, contradictions, overlaps and opposites in proposed and active records."""
+        """Find duplicates, contradictions, overlaps and opposites in proposals and lessons."""
         from hardwon._upkeep.conflicts import find_conflicts
 
         return find_conflicts(self._recaller)
+
+    def report_wrong(self, id: str, reason: str) -> None:
+        """Put an active lesson before this clone's user in `review`, and change nothing else."""
+        from hardwon._upkeep.reports import report_wrong
+
+        report_wrong(self._store, self.get(id), reason)
+
+    def reported(self) -> dict[str, str]:
+        """Map each reported lesson's id to the reason, until it is confirmed, edited or retired."""
+        from hardwon._upkeep.reports import open_reports
+
+        return open_reports(self._store)
 
     def unreadable(self) -> builtins.list[str]:
         """Return the problem with each lesson file that is unreadable or has conflict markers."""

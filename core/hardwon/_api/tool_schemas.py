@@ -97,8 +97,28 @@ class RememberArguments(Arguments):
         description="True offers it to the team, and it waits for a person's approval. "
         "False keeps it for this user, at once.",
     )
-    supersedes: _Strings = Field([], description="Ids of lessons it replaces. Needs propose.")
+    supersedes: _Strings = Field(
+        [],
+        description="Ids of lessons it replaces. Use it to correct a private note that an agent "
+        "wrote, whose files are then the default. Any other lesson needs propose.",
+    )
     guards: _Guards = []
+
+
+class WithdrawArguments(Arguments):
+    """Retire a private note or failure that an agent wrote, when it is wrong or out of date.
+    To correct it instead, call remember with supersedes."""
+
+    id: str = Field(min_length=1, max_length=200, description="The note's id.")
+    reason: str = Field("", max_length=1_000, description="Why, in a few words.")
+
+
+class ReportArguments(Arguments):
+    """Report that a lesson which a person wrote or approved is wrong, when the code or the user
+    contradicts it. The lesson is put before a person, and stays in force meanwhile."""
+
+    id: str = Field(min_length=1, max_length=200, description="The lesson's id.")
+    reason: str = Field(min_length=1, max_length=1_000, description="What shows that it is wrong.")
 
 
 class NextLeadArguments(Arguments):
@@ -205,6 +225,12 @@ class Shown(Result):
 
 class Stored(Result):
     record: Lesson
+    warnings: list[str] | None = None
+
+
+class Outcome(Result):
+    id: str
+    message: str
 
 
 class ShownLead(Result):
@@ -241,6 +267,8 @@ TOOLS: dict[str, tuple[type[Arguments], type[Result]]] = {
     "next_lead": (NextLeadArguments, NextLead),
     "draft_lesson": (DraftArguments, Drafted),
     "skip_lead": (SkipArguments, Skipped),
+    "withdraw": (WithdrawArguments, Outcome),
+    "report_wrong": (ReportArguments, Outcome),
 }
 READ_ONLY = ("recall", "show", "next_lead")
 

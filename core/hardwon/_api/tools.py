@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from hardwon._api import lead_tools
+from hardwon._api import correction_tools, lead_tools
 from hardwon._api import tool_schemas as models
 from hardwon._base.errors import HardwonError, UsageError
 from hardwon._base.text import printable
@@ -55,7 +55,7 @@ class Tools:
     """The tools of one memory. Iterate for each Tool, and pass the model's calls to `call`.
 
     An agent can read what recall may show, write private notes and make proposals.
-    It cannot approve, change or delete a record.
+    It can retire only the private notes that an agent wrote, and can approve or delete nothing.
     """
 
     def __init__(self, memory: Memory) -> None:
@@ -68,6 +68,8 @@ class Tools:
             "next_lead": partial(lead_tools.next_lead, memory),
             "draft_lesson": partial(lead_tools.draft_lesson, memory),
             "skip_lead": partial(lead_tools.skip_lead, memory),
+            "withdraw": partial(correction_tools.withdraw, memory),
+            "report_wrong": partial(correction_tools.report_wrong, memory),
         }
 
     def __iter__(self) -> Iterator[Tool]:
@@ -130,9 +132,11 @@ class Tools:
     def _remember(self, given: models.RememberArguments) -> models.Reply:
         fields = given.model_dump(exclude={"propose"}, exclude_defaults=True)
         if given.supersedes and not given.propose:
-            raise UsageError("only a person can retire a lesson; set propose to true to ask them")
-        tier = "project" if given.propose else "private"
-        return _stored_result(self._memory.remember(**fields, tier=tier, by="agent"))
+            record = correction_tools.replace_notes(self._memory, fields.pop("supersedes"), fields)
+        else:
+            tier = "project" if given.propose else "private"
+            record = self._memory.remember(**fields, tier=tier, by="agent")
+        return _stored_result(record, [*correction_tools.similar_warnings(self._memory, record)])
 
     def _record_failure(self, given: models.FailureArguments) -> models.Reply:
         text = f"{given.error}\n\nFix: {given.fix}" if given.fix else given.error
@@ -177,9 +181,10 @@ def _to_lesson(record: Record, *, text: bool = True) -> models.Lesson:
     return models.Lesson(**{name: value for name, value in values.items() if value})
 
 
-def _stored_result(record: Record) -> models.Reply:
+def _stored_result(record: Record, warnings: list[str] | None = None) -> models.Reply:
     text = {
         "approved": f"Remembered as {record.id}, for this user only.",
         "proposed": f"Proposed as {record.id}. It counts once a person approves it.",
     }.get(record.status, f"Nothing was stored: this is {record.id}, which is {record.status}.")
-    return text, models.Stored(record=_to_lesson(record))
+    text += "".join(f"\nwarning: {each}" for each in warnings or ())
+    return text, models.Stored(record=_to_lesson(record), warnings=warnings or None)

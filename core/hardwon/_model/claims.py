@@ -95,7 +95,9 @@ def _sentence_claims(sentence: str) -> Iterator[Claim]:
     for opener, tokens in _clauses(re.findall(_TOKEN, rest)):
         stems = {_stem(t) for t in tokens if t not in _FILLER and t not in _NEGATIONS}
         # Neither "Without a lock, it fails" nor "Never push without asking" bans anything.
-        if opener in _CONDITIONS or (opener == "without" and (not claims or claims[-1][0])):
+        if opener == "without" and (not claims or claims[-1][0]):
+            continue
+        if opener in _CONDITIONS:
             condition |= stems
         elif opener not in _REASONS and stems and _STORY.isdisjoint(tokens):
             turns = sum(token in _NEGATIONS for token in tokens) + (opener in _CONTRASTS)

@@ -183,6 +183,7 @@ def _limit_to_places(new: Verdict, before: Verdict) -> Verdict:
 def confirm(writer: Writer, id: str, actor: str | None, reason: str) -> Record:
     """Fingerprint a lesson's current code, because a person found the lesson still true."""
     from hardwon._upkeep.amend import refresh_fingerprints
+    from hardwon._upkeep.reports import open_report
 
     with writer.locked():
         old = writer.store.find(id)
@@ -190,7 +191,8 @@ def confirm(writer: Writer, id: str, actor: str | None, reason: str) -> Record:
             raise LifecycleError(f"cannot confirm {old.id}, which is {old.status}")
         (verdict,) = _check_records(writer, [old])
         source = check_sources(writer.store.registry, [old]).get(old.id)
-        if not (verdict.anchors or verdict.scopes or source or (old.review and old.review.due)):
+        doubted = (old.review and old.review.due) or open_report(writer.store.workspace, old)
+        if not (verdict.anchors or verdict.scopes or source or doubted):
             raise LifecycleError(
                 f"{old.id} is tied to no code here, so there is nothing to confirm"
             )

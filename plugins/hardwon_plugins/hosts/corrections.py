@@ -40,7 +40,9 @@ _TEAM_HABITS = (
     "|. in this project|. in this codebase|must never|should never|must always|should always"
     "|must not"
 )
-_ORDERS = ". always|. never|please always|please never|. avoid|. no more|. do not use|please do not use"
+_ORDERS = (
+    ". always|. never|please always|please never|. avoid|. no more|. do not use|please do not use"
+)
 _NOT_HABITS = ("", "need", "have", "know", "want", "care", "see", "seem")
 
 # These are lasting only beside a word that widens them past the task.
@@ -56,7 +58,7 @@ _SHORT_FORMS = {
 
 
 def nudge(prompt: str) -> str:
-    """Return a line that asks the agent to save the prompt's rule, or "" if it seems to have none."""
+    """Return a line that asks the agent to save the prompt's rule, or "" if it has none."""
     if not 0 < len(prompt) <= _MAX_PROMPT:
         return ""
     sentences = _sentences(prompt)

@@ -38,6 +38,8 @@ def test_the_schemas_are_plain_enough_for_any_model(memory):
         "next_lead",
         "draft_lesson",
         "skip_lead",
+        "withdraw",
+        "report_wrong",
     ]
     for each in schemas:
         jsonschema.Draft202012Validator.check_schema(each["input_schema"])

@@ -44,9 +44,10 @@ def review(
 ) -> None:
     """Approve, reject or edit the records that need review.
 
-    Shows lessons edited after approval, proposals, agents' private notes, and lessons that are
-    due for review or whose code has changed. Answer each with one key, or pipe the answers in.
-    With no answers, or in a format other than text, it only lists the queue.
+    Shows lessons edited after approval, proposals, agents' private notes, and lessons that an
+    agent reported as wrong, that are due for review, or whose code has changed. Answer each with
+    one key, or pipe the answers in. With no answers, or in a format other than text, it only
+    lists the queue.
     """
     memory = shell.memory
     filters = {name: [v for each in given[name] for v in split_list(each)] for name in given}
@@ -93,11 +94,15 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         record, item = each.record, brief(each.record)
         paths = suggester.suggest(record) if each.scope_warning else []
         row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
-        rows.append(row | {"suggestions": paths, "source": source_of(record)})
+        rows.append(
+            row | {"suggestions": paths, "source": source_of(record), "report": each.report or None}
+        )
         labels = dict.fromkeys([*item.label.split(", "), each.reason])
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
-        items.append(Item(item.title, ", ".join(labels), list(filter(None, [evidence, warning]))))
+        report = each.report and f"An agent reports: {each.report}"
+        lines = list(filter(None, [evidence, report, warning]))
+        items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
     summary += f" From {_sources(queue)}." if len(count_sources(queue)) > 1 else ""
     hint = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."

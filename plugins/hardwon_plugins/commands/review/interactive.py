@@ -20,11 +20,11 @@ from hardwon_plugins.commands.review.suggestions import PathSuggester
 from hardwon_plugins.commands.verify import findings
 
 _MAX_SHOWN = 3
-_ACTIVE_REASONS = ("due", "stale")  # These lessons are already active, and may stay so.
+_ACTIVE_REASONS = ("reported", "due", "stale")  # These lessons are already active, and may stay so.
 _REJECT_ACTIONS = {
-    "edited": "revoke",
+    **dict.fromkeys(("edited", "reported"), "revoke"),
     **dict.fromkeys(("proposed", "agent-written"), "reject"),
-    **dict.fromkeys(_ACTIVE_REASONS, "expire"),
+    **dict.fromkeys(("due", "stale"), "expire"),
 }
 
 
@@ -175,7 +175,7 @@ class InteractiveReview:
             record = self._approve(record)
         elif memory.get(record.id).digest != record.digest:
             raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
-        if item.verdict or item.reason == "due":
+        if item.verdict or item.reason in ("reported", "due"):
             record = memory.confirm(record.id, actor=self._actor)
         return record
 
@@ -188,6 +188,8 @@ class InteractiveReview:
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
         if record.guards and item.reason not in _ACTIVE_REASONS:
             items += self._proof_of(record)
+        if item.report:
+            items.append(Item("The agent's report, which nobody has checked", lines=[item.report]))
         if item.verdict:
             items.append(Item("Its code", lines=findings(item.verdict)))
         offered = [f"{n}  {path}" for n, path in enumerate(paths, 1) if path not in record.files]

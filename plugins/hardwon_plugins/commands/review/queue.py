@@ -8,12 +8,13 @@ from hardwon import Memory, Record
 from hardwon.plugin import severity_rank
 from hardwon.results import Verdict
 
-Reason = Literal["edited", "guards", "proposed", "agent-written", "due", "stale"]
+Reason = Literal["edited", "guards", "reported", "proposed", "agent-written", "due", "stale"]
 
 # In the order in which they are reviewed. An edited lesson is withheld, so it comes first.
 REASON_TEXT: dict[Reason, str] = {
     "edited": "edited after approval, and withheld until it is approved again",
     "guards": "its guards changed after approval, and are off until it is approved again",
+    "reported": "an agent reports that it is wrong; is it still true?",
     "proposed": "proposed",
     "agent-written": "an agent's private note; approving shares it with the team",
     "due": "past its review date; is it still true?",
@@ -22,11 +23,15 @@ REASON_TEXT: dict[Reason, str] = {
 
 
 class QueueItem(NamedTuple):
-    """A record in the queue. It has a `verdict` if its code has changed or gone."""
+    """A record in the queue. It has a `verdict` if its code has changed or gone.
+
+    `report` is an agent's reason for calling it wrong.
+    """
 
     record: Record
     reason: Reason
     verdict: Verdict | None
+    report: str = ""
 
     @property
     def undecided(self) -> bool:
@@ -48,9 +53,9 @@ class QueueItem(NamedTuple):
 def review_queue(memory: Memory) -> list[QueueItem]:
     """Return the queue, sorted by reason, and with the best of each reason first."""
     active = {record.id for record in memory.list(active=True)}
-    stale = stale_verdicts(memory)
-    reasons = ((record, _reason(record, active, stale)) for record in memory.list())
-    items = (QueueItem(r, reason, stale.get(r.id)) for r, reason in reasons if reason)
+    stale, reports = stale_verdicts(memory), memory.reported()
+    reasons = ((record, _reason(record, active, stale, reports)) for record in memory.list())
+    items = (QueueItem(r, why, stale.get(r.id), reports.get(r.id, "")) for r, why in reasons if why)
     return sorted(items, key=_sort_key)
 
 
@@ -58,7 +63,9 @@ def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
     return {verdict.id: verdict for verdict in memory.verify() if verdict.stale}
 
 
-def _reason(record: Record, active: Collection[str], stale: Collection[str]) -> Reason | None:
+def _reason(
+    record: Record, active: Collection[str], stale: Collection[str], reported: Collection[str]
+) -> Reason | None:
     if record.status == "proposed":
         return "proposed"
     if record.status != "approved" or _parse_if_past(record.expires):
@@ -67,6 +74,8 @@ def _reason(record: Record, active: Collection[str], stale: Collection[str]) -> 
         return "edited" if record.edited else None
     if not record.guards_approved:
         return "guards"
+    if record.id in reported:
+        return "reported"
     if record.type == "failure":  # A failure card needs no review: it retires automatically.
         return None
     if record.agent_written and record.tier == "private":
