@@ -5,6 +5,7 @@ import os
 from hardwon import Memory
 from hardwon.plugin import Workspace
 from hardwon_plugins.hosts import WHEN_TO_RECORD
+from hardwon_plugins.hosts.corrections import nudge
 from hardwon_plugins.hosts.events import Event
 from hardwon_plugins.hosts.known import host_named
 from hardwon_plugins.hosts.loaded import loaded_by
@@ -52,6 +53,7 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         files = [path for file in event.files if (path := _worktree_path(workspace, file))]
         use = {"read": event.tool in READING_TOOLS, "edited": event.tool in EDITING_TOOLS}
         parts.append(session.tail(event.prompt, files=files, error=event.error, **use))
+        parts.append(nudge(event.prompt))
         sent += session.sent
     text = "\n\n".join(filter(None, (part.strip() for part in parts)))
     return text, call._replace(

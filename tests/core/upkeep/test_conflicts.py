@@ -167,7 +167,8 @@ def test_check_fails_while_there_is_a_conflict(repo):
     (conflict,) = repo.json("conflicts", "--check", code=1)["conflicts"]
     assert (conflict["kind"], conflict["ids"]) == ("duplicate", ["one", "other"])
     repo.run("supersede", "one")
-    assert repo.json("conflicts", "--check") == {"conflicts": [], "warnings": []}
+    nothing = {"conflicts": [], "resolved": [], "unreadable": [], "warnings": []}
+    assert repo.json("conflicts", "--check") == nothing
 
 
 def test_the_garbage_collector_runs_again_after_a_failure(repo, memory):

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from hardwon_plugins.hosts.corrections import NUDGE, nudge
@@ -27,3 +29,15 @@ def test_a_lasting_correction_gets_the_nudge(prompt):
 )
 def test_an_ordinary_prompt_does_not(prompt):
     assert nudge(prompt) == ""
+
+
+def test_the_hook_adds_the_nudge_and_stores_no_prompt(repo, home):
+    def hook(prompt):
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt}
+        return repo.spawn("hook", "claude", stdin=json.dumps(payload).encode()).stdout
+
+    answer = json.loads(hook("No, we never use zanzibar here."))
+    assert answer["hookSpecificOutput"]["additionalContext"] == NUDGE
+    assert hook("Add a retry to the zanzibar client.") == b""
+    files = [file for top in (repo.root, home) for file in top.rglob("*") if file.is_file()]
+    assert not [file for file in files if b"zanzibar" in file.read_bytes()]
