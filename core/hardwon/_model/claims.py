@@ -18,6 +18,7 @@ MIN_SHARE_OF_BAN = 0.6
 _MIN_SHARE_OF_ADVICE = 0.5
 _MIN_SUM_OF_SHARES = 1.5
 _MIN_DUPLICATE_OVERLAP = 0.7
+_MIN_WORDS_BESIDE_NUMBERS = 4
 
 
 def _word_set(words: str) -> frozenset[str]:
@@ -73,6 +74,7 @@ def opening_text(record: Record) -> str:
     return body if body.startswith(title) else f"{title[:_MAX_TEXT]}.\n\n{body}"
 
 
+@lru_cache(maxsize=256)
 def claims_in(text: str) -> tuple[Claim, ...]:
     """Return the claims of a text's first sentence, and of instructions that closely follow it."""
     text = re.sub(r"n't\b|(?<=\bdo)nt\b", " not", text.casefold().replace("\u2019", "'"))
@@ -180,17 +182,22 @@ def are_opposites(one: Sequence[Claim], other: Sequence[Claim]) -> bool:
     )
 
 
-def are_near_duplicates(one: Sequence[Claim], other: Sequence[Claim]) -> bool:
-    """Return whether two lessons, or their first claims, are for and against the same words."""
-
-    def overlap(ours: Sequence[Claim], theirs: Sequence[Claim]) -> float:
-        a, b = ({(c.against, word) for c in side for word in c.words} for side in (ours, theirs))
-        return len(a & b) / len(a | b)
-
-    def first_sentence(claims: Sequence[Claim]) -> list[Claim]:
-        return [claim for claim in claims if claim.sentence == claims[0].sentence]
-
-    if not (one and other):
+def are_near_duplicates(one: str, other: str) -> bool:
+    """Return whether two texts, or their first sentences, are for and against the same words."""
+    ours, theirs = claims_in(one), claims_in(other)
+    if not (ours and theirs):
         return False
-    opening = overlap(first_sentence(one), first_sentence(other))
-    return max(opening, overlap(one, other)) >= _MIN_DUPLICATE_OVERLAP
+    # A new value in a full sentence is an update. "Step 1" and "Step 2" are a series.
+    renumbered = re.findall(r"\d+", one) != re.findall(r"\d+", other)
+    for first_only in (True, False):
+        a, b = _stances(ours, first_only), _stances(theirs, first_only)
+        worded = sum(not word.isdigit() for _, word in a & b) >= _MIN_WORDS_BESIDE_NUMBERS
+        if len(a & b) >= _MIN_DUPLICATE_OVERLAP * len(a | b) and (worded or not renumbered):
+            return True
+    return False
+
+
+def _stances(claims: Sequence[Claim], first_only: bool) -> set[tuple[bool, str]]:
+    """Return each word of the claims, or of their first sentence, and whether it is rejected."""
+    kept = (each for each in claims if not first_only or each.sentence == claims[0].sentence)
+    return {(each.against, word) for each in kept for word in each.words | each.condition}

@@ -54,9 +54,9 @@ def similar_lessons(recaller: Recaller, record: Record) -> list[Similar]:
             if other.id in skipped or other.type in EVENT_TYPES or other.provider == RULE_FILES:
                 continue
             if overlaps(other):
-                theirs = claims_in(opening_text(other))
-                opposite = are_opposites(claims, theirs)
-                if opposite or are_near_duplicates(claims, theirs):
+                theirs = opening_text(other)
+                opposite = are_opposites(claims, claims_in(theirs))
+                if opposite or are_near_duplicates(text, theirs):
                     found[other.id] = Similar(other, opposite)
         if not found:
             return []

@@ -64,6 +64,14 @@ def test_remember_and_edit_name_a_near_duplicate(repo, memory):
     assert len(repo.warnings) == 3
 
 
+def test_a_new_value_is_a_near_duplicate_but_a_numbered_series_is_not(repo, memory):
+    for text in ("Step 1 of phase 2.", "Step 2 of phase 1.", "Step 1 of phase 1."):
+        memory.remember(text)
+    for seconds in (30, 60):
+        memory.remember(f"Payment gateway calls time out in {seconds} seconds.")
+    assert ["payment-gateway" in each for each in repo.warnings] == [True]
+
+
 def test_another_scope_a_retired_lesson_and_a_superseded_one_are_not_named(repo, memory):
     memory.remember("Always use npm.", files="api/*")
     memory.revoke(memory.remember("Use npm.", files="web/*").id)
