@@ -14,7 +14,7 @@ from hardwon._history.indexer import Coverage
 from hardwon._history.replay import Question, Replay
 from hardwon._leads.finder import Leads
 from hardwon._model.guards import Checked, Violation
-from hardwon._model.results import Check, Suppressed
+from hardwon._model.results import Check, Subject, Suppressed
 from hardwon._plugins.config import ExtendsEntry
 from hardwon._sessions.notes import Notes
 from hardwon._sessions.pin_list import Pin
@@ -55,6 +55,7 @@ __all__ = [
     "Sharing",
     "Source",
     "SourceLessons",
+    "Subject",
     "Suppressed",
     "Synced",
     "Tool",

@@ -70,7 +70,8 @@ class Checker:
             self.save()
         missing = (old for old in log.former_names(files) if not self._exists(old))
         renames = ((old, log.current_name(old, self._root)) for old in missing)
-        return {old: new for old, new in renames if new and new in files}
+        wanted = set(files)
+        return {old: new for old, new in renames if new and new in wanted}
 
     @contextlib.contextmanager
     def batch(self, *, restart: bool = False, thorough: bool = False) -> Iterator[Checker]:

@@ -17,7 +17,7 @@ from hardwon._base.text import split_list
 from hardwon._base.time import after
 from hardwon._base.value import replace
 from hardwon._model.record import TIERS, Record, Status
-from hardwon._model.results import Hit, Query, Recall
+from hardwon._model.results import Hit, Query, Recall, Subject
 from hardwon._plugins.protocols import History, MemoryProvider
 from hardwon._plugins.registry import Registry
 from hardwon._recall.recaller import Recaller
@@ -224,7 +224,9 @@ class Memory:
             answered = {hit.record.provider for hit in result.external}
             kept = (hit for hit in snapshots.hits(query) if hit.record.provider not in answered)
             result = replace(result, external=(*result.external, *kept))
-        result = replace(result, warnings=tuple(dict.fromkeys(warnings)))
+        asked, branch = replace(query, code=""), self.workspace.branch
+        subject = Subject(repository=self.root.name, branch=branch, query=asked, diff=diff)
+        result = replace(result, subject=subject, warnings=tuple(dict.fromkeys(warnings)))
         if budget is None:
             return result
         from hardwon._recall.budget import fit
@@ -278,6 +280,12 @@ class Memory:
             for tag in sorted(wanted):
                 warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), store.warn)
         return found
+
+    def scope_table(self, records: Iterable[Record]) -> dict[str, Any]:
+        """Return what the HTML page needs to match paths to `records`. Its keys may change."""
+        from hardwon._recall.scope_table import scope_table
+
+        return scope_table(self._recaller, records)
 
     def render(
         self, result: Recall | Report, format: str = "text", *, terminal: bool = False

@@ -54,7 +54,28 @@ def areas_of(path: str, own: Mapping[str, Sequence[str]] | None = None) -> list[
     return [*found, built_in] if built_in and built_in not in found else found
 
 
+def area_words() -> dict[str, list[str]]:
+    """Return the words that decide a path's built-in area."""
+    lists = {
+        "lockfiles": _LOCKFILES,
+        "assets": _ASSETS,
+        "prose": _PROSE,
+        "code": _CODE,
+        "docs": _DOCS,
+        "test_words": _TEST_WORDS,
+        "test_folders": _TEST_FOLDERS,
+        "workspaces": _WORKSPACES,
+        "auth": _AUTH,
+        "database": _DATABASE,
+        "api": _API,
+        "ui": _UI,
+        "config": _CONFIG,
+    }
+    return {name: sorted(words) for name, words in lists.items()}
+
+
 def _built_in_area(path: str) -> str | None:
+    # The HTML page applies the same rules in paths.js; `make test-browser` compares the two.
     *folders, name = path.split("/")
     stem, _, suffix = name.rpartition(".") if "." in name[1:] else (name, "", "")
     # The first word of each folder and file name: auth_keys.py has `auth`, but authors/ does not.

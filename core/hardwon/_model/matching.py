@@ -64,6 +64,11 @@ def pattern_roots(pattern: str) -> set[str]:
     }
 
 
+def plain_globs(pattern: str) -> list[str]:
+    """Expand a pattern to globs of the whole path. Their only wildcard is `*`, for any text."""
+    return ["*".join(pieces) for pieces in _compile(pattern)]
+
+
 def ancestors(path: str) -> list[str]:
     """Return a path and its parent folders: `a/b.py` gives `a/b.py`, `a` and "" for the root."""
     parts = path.split("/")

@@ -87,6 +87,22 @@ class Suppressed(NamedTuple):
     reason: str
 
 
+class Subject(Value, kw_only=True):
+    """What a recall was made for.
+
+    Attributes:
+        repository: The name of the repository's folder.
+        branch: The branch that is checked out, if any.
+        query: The task and the files, without the changed lines.
+        diff: The revision that the change is compared with, or True for the uncommitted change.
+    """
+
+    repository: str
+    branch: str | None = None
+    query: Query = Query()
+    diff: bool | str = False
+
+
 class Recall(Value, kw_only=True):
     """The result of a recall.
 
@@ -97,6 +113,7 @@ class Recall(Value, kw_only=True):
         omitted: How many more hits the limit or the budget cut.
         warnings: What went wrong without stopping the recall.
         searched: How many active records there were to choose from.
+        subject: The repository and the change, for a report's heading. JSON leaves it out.
     """
 
     hits: tuple[Hit, ...] = ()
@@ -105,6 +122,7 @@ class Recall(Value, kw_only=True):
     omitted: int = 0
     warnings: tuple[str, ...] = ()
     searched: int = 0
+    subject: Subject | None = None
 
     @property
     def checks(self) -> tuple[Check, ...]:

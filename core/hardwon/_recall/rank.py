@@ -19,7 +19,7 @@ Scores = dict[int, float]
 
 _HALF_AGE = 180 * 86400  # The age, in seconds, at which the recency bonus is halved.
 _FOCUSED_FILES = 6  # A lesson that names more files says less about each.
-_NARROW_SCOPE = 0.3  # Broader matches, such as `*.py`, do not count as a record's own scope.
+NARROW_SCOPE = 0.3  # Broader matches, such as `*.py`, do not count as a record's own scope.
 _NO_PRECEDENCE = 3
 _SHORTLIST_SIZE = 200
 _DISTINCT_HITS = 10  # Near-duplicates are moved behind this many hits.
@@ -127,7 +127,7 @@ def narrowness(match: Match) -> float:
 def out_of_scope(candidate: Candidate, query: Query) -> str | None:
     """Return why a record that applies only within its scope is left out, or None to keep it."""
     kind = candidate.entry.type
-    if kind == "refuted" and all(narrowness(match) < _NARROW_SCOPE for match in candidate.matches):
+    if kind == "refuted" and all(narrowness(match) < NARROW_SCOPE for match in candidate.matches):
         return "refuted, and outside its own scope"
     elsewhere = query.files and candidate.entry.breadth and not candidate.matches
     return f"{kind} of other files" if kind in ("convention", "ownership") and elsewhere else None
@@ -177,7 +177,7 @@ def _scope_scores(query: Query, candidates: list[Candidate], size: int, weights:
             by_matches[candidate.matches].append(candidate)
     sharing = Counter[str]()
     for matches, group in by_matches.items():
-        sharing.update({m.subject: len(group) for m in matches if narrowness(m) >= _NARROW_SCOPE})
+        sharing.update({m.subject: len(group) for m in matches if narrowness(m) >= NARROW_SCOPE})
     rare = {each: rarity(sharing[each] or 1, size) for each in (*query.files, *query.routes)}
 
     scores = {}

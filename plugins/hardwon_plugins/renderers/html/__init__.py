@@ -2,49 +2,77 @@
 
 import base64
 import hashlib
+import re
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from typing import Any
 
 import jinja2
 
-from hardwon import Recall, UsageError
-from hardwon.plugin import Report, printable
+from hardwon import Recall, Record, UsageError
+from hardwon.plugin import Report, printable, redact
 from hardwon_plugins.renderers import wording
+from hardwon_plugins.renderers.html.facts import facts
 from hardwon_plugins.renderers.json import dumps
 
 name = "html"
 
+# A fenced block, or a span in double or single backticks. The page's script uses it too.
+_CODE = r"\n?^ *```[^`\n]*\n((?:(?!```)[\s\S])*)```$\n?|``((?:[^`\n]|`(?!`))+)``|`([^`\n]+)`"
+_SCRIPTS = ("paths.js", "search.js", "rows.js", "list.js")
+_FILTERED_FIELDS = ("status", "type", "severity", "tier")
+
 
 def render(result: Recall | Report) -> str:
     if isinstance(result, Recall):
-        return _page("recall.html", recall=result, wording=wording)
+        task = redact(result.subject.query.task)[0] if result.subject else ""
+        return _page("recall.html", recall=result, task=task, wording=wording, facts=facts)
     if result.kind != "list":
         raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
-    records = [_cleaned(record) for record in result.data.get("records", ())]
+    overview = result.data.get("overview") or {}
+    states = overview.get("states", {})
+    rows = [_row(record, states.get(record["id"])) for record in result.data.get("records", ())]
+    data = {"records": rows, "scopes": overview.get("scopes"), "code": _CODE}
     return _page(
         "list.html",
-        overview=result.data.get("overview"),
-        titles={record["id"]: record["title"] for record in records},
+        overview=overview,
+        fields=_FILTERED_FIELDS,
         warnings=result.warnings,
-        records=dumps(records).replace("<", "\\u003c"),
+        data=dumps(_printable(data)).replace("<", "\\u003c"),
     )
 
 
-def _cleaned(value: Any) -> Any:
-    """Return the value without empty fields or control characters."""
+def _row(record: Mapping[str, Any], state: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return what the page's script needs to find and show a record."""
+    row = {key: record.get(key) or "" for key in ("id", "title", "body", *_FILTERED_FIELDS)}
+    row["body"] = wording.detail(Record(title=row["title"], body=row["body"]))
+    labels = [row[key] for key in _FILTERED_FIELDS if row[key]]
+    return row | {"facts": facts(record), **(state or {"labels": labels, "problems": []})}
+
+
+def _printable(value: Any) -> Any:
+    """Return the value without control characters, at any depth."""
     if isinstance(value, dict):
-        return {key: shown for key, part in value.items() if (shown := _cleaned(part))}
-    if isinstance(value, list):
-        return [_cleaned(item) for item in value]
+        return {key: _printable(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(item) for item in value]
     return printable(value) if isinstance(value, str) else value
+
+
+def _split_code(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the pieces of a text, each with its kind: `text`, `block` or `span`."""
+    kinds = ("text", "block", "span", "span")
+    for number, piece in enumerate(re.split(_CODE, text, flags=re.MULTILINE)):
+        if piece:
+            yield kinds[number % len(kinds)], piece
 
 
 def _page(template: str, **values: Any) -> str:
     def source(name: str) -> str:
         return files(__name__).joinpath(name).read_text("utf-8")
 
-    def policy(name: str) -> str:
-        digest = hashlib.sha256(source(name).encode()).digest()
+    def policy(text: str) -> str:
+        digest = hashlib.sha256(text.encode()).digest()
         return f"'sha256-{base64.b64encode(digest).decode()}'"
 
     environment = jinja2.Environment(
@@ -54,5 +82,6 @@ def _page(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    page = environment.get_template(template).render(values, source=source, policy=policy)
-    return printable(page)
+    assets = {"style": source("page.css"), "script": "".join(map(source, _SCRIPTS))}
+    page = environment.get_template(template)
+    return printable(page.render(values | assets, policy=policy, split_code=_split_code))
