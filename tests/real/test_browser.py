@@ -1,11 +1,15 @@
 """The HTML pages in headless Chromium. Run by `make test-browser`."""
 
 import itertools
+import json
 import os
 import shlex
 import shutil
 
 import pytest
+
+from support import Repo
+from support.fixes import DRAFT, REASON, commit_fix
 
 pytestmark = pytest.mark.slow
 
@@ -467,3 +471,38 @@ def test_the_page_of_recall_names_the_repository_and_the_change(repo, visit, siz
     for expected in ("<b>cents", SCRIPT, "merge base with base", base[:12], *files):
         assert expected in page.inner_text("#change")
     assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+
+
+def test_a_draft_is_shown_with_its_lead_and_quote(repo, memory, visit):
+    lead = commit_fix(repo)
+    memory.leads()
+    repo.run("remember", DRAFT["text"], "--lead", lead, "--quote", REASON, "--file", "src/")
+    (record,) = memory.list()
+    page = visit("list")
+    assert f"drafted by an agent from commit {lead}" in page.inner_text("#review")
+    assert found(page, f'"{REASON}"') == found(page, lead) == [record.id]
+    assert {"draft", "agent-written"} <= set(page.locator(".chip").all_inner_texts())
+    text = opened_text(page, record.id)
+    assert f"Lead\n{lead}\nQuote\n{REASON}" in text
+    assert f"hardwon approve {record.id}" in text
+
+
+def test_a_copy_names_the_repository_that_it_came_from_and_may_be_muted(repo, tmp_path, visit):
+    source = Repo.create(tmp_path / "handbook")
+    for each in (source, repo):
+        each.lesson("cents", "Use cents.", files=["*.py"])
+    commit = source.commit()
+    extends = [{"name": "org", "repo": source.root.as_posix()}]
+    repo.write(".hardwon/config.yml", json.dumps({"extends": extends}))
+    repo.run("update", "--apply")
+    page = visit("list")
+    assert found(page, "src/pay.py") == ["cents", "org/cents"]
+    text = opened_text(page, "org/cents")
+    assert "from org" in text
+    assert f"Copied from\n{source.root.as_posix()}\nCommit\n{commit}" in text
+    assert "Copied from" in visit("recall", "--file", "pay.py").inner_text("main")
+
+    repo.run("mute", "org/cents")
+    page = visit("list")
+    assert "hardwon unmute org/cents" in row(page, "org/cents").inner_text()
+    assert found(page, "src/pay.py") == ["cents"]
