@@ -1,26 +1,47 @@
 """Choosing what a reviewer is told about a branch."""
 
+import time
+from typing import TYPE_CHECKING
+
 from hardwon import Hit, Memory, Recall
 from hardwon.plugin import Report, count
 from hardwon_plugins.renderers.findings import Findings
 
+if TYPE_CHECKING:
+    from hardwon.results import Checked
+
 # How many hits beyond the limit are asked for, since some are left out below.
 _SPARE_HITS = 20
+_INDEXING_SECONDS = 30
 
 
 def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findings:
     """Check the change since the merge base with `base`, and recall up to `limit` lessons."""
-    checked = memory.check(diff=base)
+    checked = _check_patiently(memory, base)
     recall = memory.recall(diff=base, limit=limit + _SPARE_HITS) if limit else Recall()
     said = {each.record_id for each in (*checked.findings, *checked.waived)}
-    hits = [hit for hit in recall.hits if hit.record.id not in said and _is_lesson(hit)]
+    hits = [hit for hit in recall.hits if hit.record.id not in said and _is_team_lesson(hit)]
     lessons = Recall(hits=tuple(hits[:limit]), warnings=recall.warnings)
     return Findings(checked, branch=True, lessons=lessons, files_url=files_url)
 
 
-def _is_lesson(hit: Hit) -> bool:
-    """Return whether a hit is a lesson. A rule file's section would be on every pull request."""
-    return hit.record.tier != "history" and hit.record.provider != "rule-files"
+def _check_patiently(memory: Memory, base: str) -> "Checked":
+    """Run `check` until its warnings stop changing, or the time is up.
+
+    CI starts from a new clone. Each run indexes more commits, those of the changed files first, and
+    warns of how many are left.
+    """
+    deadline = time.monotonic() + _INDEXING_SECONDS
+    checked, earlier = memory.check(diff=base), None
+    while checked.warnings and checked.warnings != earlier and time.monotonic() < deadline:
+        checked, earlier = memory.check(diff=base), checked.warnings
+    return checked
+
+
+def _is_team_lesson(hit: Hit) -> bool:
+    """Return False for a commit, one person's own note, or a section of a rule file."""
+    record = hit.record
+    return record.tier not in ("history", "private", "personal") and record.provider != "rule-files"
 
 
 def has_news(data: Findings, *, strict: bool) -> bool:

@@ -150,7 +150,8 @@ def _finding(group: Sequence[Violation], data: Findings) -> Iterator[str]:
     ]
     yield "\n".join(f"- {place}" for place in _first_few(places))
     yield _quote(findings.reason(first), _MAX_REASON)
-    source = [escape(first.source), first.record_id and f"lesson {code(first.record_id)}"]
+    is_named = not first.record_id or first.record_id in first.source
+    source = [escape(first.source), "" if is_named else f"lesson {code(first.id)}"]
     yield (
         f"**From:** {', '.join(filter(None, source))}  \n"
         f"**To waive it:** {escape(findings.how_to_waive(first, data.branch))}"

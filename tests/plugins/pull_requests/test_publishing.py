@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hardwon._history import indexer
 from support import Repo
 from support.branches import HOSTILE, PAY, branch_with_everything
 from support.github import COMMENTS, SARIFS, TOKEN, job_variables, serving
@@ -47,16 +48,31 @@ def test_the_comment_has_findings_then_undone_fixes_then_other_lessons(repo, git
     assert [each["level"] for each in found] == ["error", "warning", "note"]
 
 
-def test_only_a_few_lessons_are_shown_and_no_section_of_a_rule_file(repo):
+def test_only_a_few_lessons_are_shown_and_no_private_note_or_rule_file(repo):
     for number in range(5):
         repo.lesson(f"n{number}", f"Rule {number} of the shop.", files=["a.py"])
     repo.write("lib/AGENTS.md", "# Payouts\n\nAlways retry a payout with care.\n")
     repo.commit()
     repo.write("lib/b.py", "# retry the payout\n")
-    assert repo.json("recall", "--diff", "HEAD")["hits"]
+    repo.run("remember", "Ask me first.", "--file", "lib/b.py", "--tier", "private")
+    assert len(repo.json("recall", "--diff", "HEAD")["hits"]) == 2
     assert repo.run("pull-request", "--diff", "HEAD").stdout == ""
     repo.write("a.py", "a = 1\n")
     assert len(repo.json("pull-request", "--diff", "HEAD")["hits"]) == 3
+
+
+def test_a_history_that_one_check_cannot_index_is_read_further(repo, monkeypatch):
+    branch_with_everything(repo)
+    fill, calls = indexer.CommitIndexer._fill, []
+
+    def out_of_time_at_first(*arguments):
+        calls.append(fill(*arguments) if calls else None)
+
+    monkeypatch.setattr(indexer.CommitIndexer, "_fill", out_of_time_at_first)
+    monkeypatch.setattr(indexer.CommitIndexer, "_continue_in_background", lambda _self: None)
+    result = repo.json("pull-request", "--diff", "main", code=1)
+    assert [each["kind"] for each in result["findings"]] == ["forbid", "undone-fix"]
+    assert (result["warnings"], len(calls) > 1) == ([], True)
 
 
 def test_nothing_to_say_posts_nothing(repo, github, publish):
