@@ -1,4 +1,4 @@
-"""Learn, review and recall a lesson in a scratch copy of the example shop. Run by `make demo`."""
+"""Learn, review, recall and guard a lesson in a copy of the example shop. Run by `make demo`."""
 
 import json
 import os
@@ -17,9 +17,13 @@ def say(text: str) -> None:
     print(f"\n# {text}", flush=True)
 
 
-def hardwon(*arguments: str) -> None:
+def hardwon(*arguments: str, exit_code: int = 0) -> None:
     print(f"$ hardwon {shlex.join(arguments)}", flush=True)
-    subprocess.run([*HARDWON, *arguments], check=True)
+    code = subprocess.run([*HARDWON, *arguments]).returncode
+    if code != exit_code:
+        sys.exit(f"hardwon exited with {code}, where {exit_code} was expected")
+    if code:
+        print(f"(exit code {code})", flush=True)
 
 
 def commit(message: str) -> None:
@@ -36,14 +40,27 @@ def story() -> None:
 
     say("A person approves it, and it becomes a Markdown file in git.")
     listed = subprocess.check_output([*HARDWON, "list", "--format", "json"])
-    hardwon("approve", json.loads(listed)["records"][0]["id"], "--actor", "demo")
+    lesson = json.loads(listed)["records"][0]["id"]
+    hardwon("approve", lesson, "--actor", "demo")
     commit("Keep the lesson of the admin incident")
 
     say("Months later, someone makes src/auth/session.py fall back to a default user.")
     session = Path("src/auth/session.py")
     code = session.read_text(encoding="utf-8")
-    session.write_text(code.replace("raise Unauthorized", "return DEFAULT"), encoding="utf-8")
+    mistake = code.replace("raise Unauthorized", "return DEFAULT")
+    session.write_text(mistake, encoding="utf-8")
     hardwon("recall", "--diff")
+
+    say("They take it back. Advice can be overlooked, so the team gives the lesson a guard.")
+    session.write_text(code, encoding="utf-8")
+    guard = ("--forbid", r"return (DEFAULT|USERS\[)", "--instead", "raise Unauthorized", "--block")
+    hardwon("guard", lesson, *guard)
+    hardwon("approve", lesson, "--actor", "demo")
+    commit("Guard against a fallback user")
+
+    say("The mistake is made again, and `check` stops it: at a commit, in CI or in an agent.")
+    session.write_text(mistake, encoding="utf-8")
+    hardwon("check", exit_code=1)
 
 
 def main() -> None:

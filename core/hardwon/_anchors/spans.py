@@ -11,6 +11,7 @@ from hardwon._anchors.source import Source
 
 CODE, COMMENT, STRING = "c", "#", "s"
 
+_MAX_DEPTH = 500
 _TEXT_NODES = re.compile("string|heredoc_(?:body|content)|char(?:acter)?_literal|jsx_text|rune_")
 _INSERTED_CODE = ("interpolation", "template_substitution")
 # A module's name is code, although many languages write it as a string.
@@ -23,6 +24,12 @@ _QUOTES_ARE_STRINGS = {
     *("py", "pyi", "rb", "js", "jsx", "ts", "tsx", "go", "rs", "java", "c", "h", "cc", "cpp", "cs"),
     *("kt", "kts", "swift", "scala", "php", "dart", "groovy", "zig", "sol", "lua", "ex", "exs"),
 }
+# More types of file, each with a type whose comments it shares. Fingerprints do not use these.
+_COMMENTS_LIKE = {
+    **dict.fromkeys(("mod", "work"), "go"),
+    **dict.fromkeys(("env", "properties", "gitignore", "cmake", "bazel", "bzl", "nix"), "yml"),
+    **dict.fromkeys(("graphql", "gql", "hcl", "tfvars", "justfile", "containerfile"), "yml"),
+}
 
 
 class SourceLines:
@@ -31,25 +38,38 @@ class SourceLines:
     def __init__(self, path: str, text: str) -> None:
         self._path, self._text = path, text
         self.lines = text.split("\n")
+        self._kinds: dict[int, str] = {}
 
     def kinds(self, number: int) -> str:
         """Return one letter for each character of a line: `c` code, `#` comment or `s` string."""
-        if self._root is None:
-            return self._kinds_by_pattern[number - 1]
+        if number not in self._kinds:
+            parsed = self._root is not None
+            self._kinds[number] = (
+                self._walk(number) if parsed else self._kinds_by_pattern[number - 1]
+            )
+        return self._kinds[number]
+
+    def _walk(self, number: int) -> str:
         start, end = self._offsets[number - 1], self._offsets[number] - 1
         marks = bytearray(CODE.encode() * (end - start))
-        pending = [(self._root, CODE)]
-        while pending:
-            node, outer = pending.pop()
-            if (kind := self._kind(node, outer)) != outer:
-                first, last = max(node.start_byte, start), min(node.end_byte, end)
-                marks[first - start : last - start] = kind.encode() * (last - first)
-            child = (
-                node.first_child_for_byte(start) if node.child_count and kind != COMMENT else None
-            )
-            while child and child.start_byte < end:
-                pending.append((child, kind))
-                child = child.next_sibling
+        # A cursor, since asking a node for its parent or sibling searches the tree from its root.
+        cursor, above = self._root.walk(), [(CODE, "")]
+        while True:
+            node, (outer, parent) = cursor.node, above[-1]
+            if inside := node.start_byte < end:
+                if (kind := self._kind(node, outer, parent)) != outer:
+                    first, last = max(node.start_byte, start), min(node.end_byte, end)
+                    marks[first - start : last - start] = kind.encode() * (last - first)
+                if kind != COMMENT and len(above) < _MAX_DEPTH:
+                    cursor.goto_first_child_for_byte(start)
+                if cursor.depth == len(above):
+                    above.append((kind, node.type))
+                    continue
+            while above and not (inside and cursor.goto_next_sibling()):
+                inside = cursor.goto_parent()
+                above.pop()
+            if len(above) <= 1:
+                break
         # Keep one mark for each character, which in UTF-8 may take several bytes.
         data = self._data[start:end]
         return "".join(chr(m) for m, byte in zip(marks, data, strict=True) if byte & 0xC0 != 0x80)
@@ -59,7 +79,7 @@ class SourceLines:
         pairs = zip(self.lines[number - 1], self.kinds(number), strict=True)
         return "".join(" " if kind == COMMENT else char for char, kind in pairs).rstrip()
 
-    def _kind(self, node: Any, outer: str) -> str:
+    def _kind(self, node: Any, outer: str, parent: str) -> str:
         if not node.is_named:
             return outer
         if "comment" in node.type:
@@ -68,8 +88,7 @@ class SourceLines:
             return CODE
         if outer != CODE or not _TEXT_NODES.search(node.type):
             return outer
-        parent = node.parent
-        if _TEXT_NODES.search(parent.type) or parent.type in _IMPORT_NODES:
+        if _TEXT_NODES.search(parent) or parent in _IMPORT_NODES:
             return CODE
         before = self._data[max(node.start_byte - 60, 0) : node.start_byte].rpartition(b"\n")[2]
         return CODE if _IMPORT.search(before.decode("utf-8", "replace")) else STRING
@@ -101,7 +120,7 @@ class SourceLines:
         kind, marks = file_type(self._path), list(re.sub(".", CODE, self._text))
         for kinds, (quoted, comment) in COMMENT_PATTERNS.items():
             found = re.finditer(f"({quoted})|{comment}", self._text)
-            for match in found if kind in kinds.split() else ():
+            for match in found if _COMMENTS_LIKE.get(kind, kind) in kinds.split() else ():
                 if match[1] is None or (kind in _QUOTES_ARE_STRINGS and match[1] != "://"):
                     mark = COMMENT if match[1] is None else STRING
                     marks[match.start() : match.end()] = re.sub(".", mark, match[0])

@@ -694,14 +694,18 @@ class Memory:
 
         return [partial(undone_fixes, self._store)] if self._registry.with_role(History) else []
 
-    def prove(self, id: str, *, fix: str | None = None, commits: int = 300) -> Proof:
+    def prove(
+        self, id: str, *, fix: str | None = None, commits: int = 300, examples_only: bool = False
+    ) -> Proof:
         """Try a lesson's guards on their examples, the last `commits` commits and today's code.
 
         `fix` is the commit that fixed the bug. By default it is the one the lesson came from.
         """
         from hardwon._guards.prove import prove
 
-        return prove(self._store, self.get(id), fix=fix, commits=commits)
+        return prove(
+            self._store, self.get(id), fix=fix, commits=commits, examples_only=examples_only
+        )
 
     def guard_counts(self) -> builtins.list[GuardCount]:
         """Return how often each guard fired and was waived in this worktree, the noisiest first."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import GitError, HardwonError, InputError, UsageError
-from hardwon._base.text import shorten
+from hardwon._base.text import count, shorten
 from hardwon._base.value import Value
-from hardwon._guards.changes import commit_change, present_code
+from hardwon._guards.changes import commit_change, commit_changes, present_code
 from hardwon._guards.check import redacted
 from hardwon._guards.engine import Run, settle
 from hardwon._guards.in_force import guards_of
@@ -33,7 +33,7 @@ class Proof(Value, kw_only=True):
     Attributes:
         examples: How many `bad` and `good` examples were tried.
         problems: Each example that a guard gets wrong, and each guard that cannot run.
-        judges_changes: Whether any guard judges changes. If not, nothing below was tried.
+        judges_changes: Whether any guard was tried on changes. If not, nothing below is set.
         fix: The commit that fixed the bug, if one is known and a guard judges changes.
         fires_on_bug: Whether taking the fix back is flagged.
         silent_on_fix: Whether the fix itself passes.
@@ -106,7 +106,9 @@ def _try_example(store: Store, kinds: GuardKinds, guard: Guard, example: str, fi
     return f"is not flagged by its `{guard.kind}` guard; correct one of them{hint and f'. {hint}'}"
 
 
-def prove(store: Store, record: Record, *, fix: str | None, commits: int) -> Proof:
+def prove(
+    store: Store, record: Record, *, fix: str | None, commits: int, examples_only: bool = False
+) -> Proof:
     if not record.guards:
         raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
     workspace, kinds, warnings = store.workspace, store.registry.guard_kinds(), list[str]()
@@ -114,7 +116,7 @@ def prove(store: Store, record: Record, *, fix: str | None, commits: int) -> Pro
     examples = sum(len(guard.options.get(key, ())) for guard in guards for key in ("bad", "good"))
     results: dict[str, Any] = {"examples": examples, "problems": example_problems(store, record)}
     guards = [guard for guard in guards if hasattr(kinds.get(guard.kind), "check_change")]
-    if not guards:
+    if examples_only or not guards:
         return Proof(record=record, **results)
     for guard in guards:
         guard.seconds_left *= 10  # One allowance must last for all of the commits.
@@ -129,9 +131,15 @@ def prove(store: Store, record: Record, *, fix: str | None, commits: int) -> Pro
         results |= {"fix": fix, "silent_on_fix": not flag(commit_change(workspace, fix))}
         results["fires_on_bug"] = bool(flag(commit_change(workspace, fix, reverse=True)))
     past, flagged = _past_commits(store, commits), []
-    for done, (commit, subject) in enumerate(past, 1):
-        if found := flag(commit_change(workspace, commit)):
-            flagged.append(FlaggedCommit(commit, redact(subject)[0], found))
+    if len(past) < commits and _is_shallow(store):
+        warnings.append(
+            f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
+            "run `git fetch --unshallow` for more"
+        )
+    changes = commit_changes(workspace, [*past], lambda path: any(g.covers(path) for g in guards))
+    for done, (commit, change) in enumerate(changes, 1):
+        if found := flag(change):
+            flagged.append(FlaggedCommit(commit, redact(past[commit])[0], found))
         store.progress("Replaying", done, len(past))
     results |= {"judges_changes": True, "commits": len(past), "flagged": flagged}
     present = flag(present_code(workspace), whole=False)
@@ -147,8 +155,14 @@ def _fix_of(store: Store, record: Record) -> str | None:
         return None
 
 
-def _past_commits(store: Store, number: int) -> list[tuple[str, str]]:
+def _is_shallow(store: Store) -> bool:
+    return (
+        store.workspace.git("rev-parse", "--is-shallow-repository", check=False).strip() == "true"
+    )
+
+
+def _past_commits(store: Store, number: int) -> dict[str, str]:
     """Return the newest commits and their subjects. One with no parent is no ordinary change."""
     asked = ("log", f"-{number}", "--no-merges", "--no-show-signature", "--format=%H%x00%P%x00%s")
     rows = (row.split("\0") for row in store.workspace.git(*asked, check=False).split("\n"))
-    return [(row[0], row[2]) for row in rows if len(row) == 3 and row[1]]
+    return {row[0]: row[2] for row in rows if len(row) == 3 and row[1]}

@@ -52,6 +52,12 @@ class FileChange:
         return self._texts[1]
 
     @cached_property
+    def gained(self) -> list[str]:
+        """The lines that the file holds more often than before. This costs far less than a diff."""
+        old = Counter(self.before.split("\n"))
+        return [text for text, n in Counter(self.after.split("\n")).items() if n > old.get(text, 0)]
+
+    @cached_property
     def hunks(self) -> list[Hunk]:
         old, new = (text.removesuffix("\n").split("\n") if text else [] for text in self._texts)
         return [

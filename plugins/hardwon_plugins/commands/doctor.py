@@ -13,6 +13,7 @@ import hardwon
 from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count
+from hardwon_plugins.commands.guard_checks import check_guards, describe_count
 from hardwon_plugins.commands.nested_stores import check_nested_stores
 from hardwon_plugins.commands.sharing_checks import check_sharing
 from hardwon_plugins.commands.store_checks import check_repository
@@ -38,6 +39,7 @@ def doctor(shell: Shell) -> None:
     findings += checkup.check_hosts(shell.memory, calls)
     findings += [checkup.time_hook(workspace), *checkup.check_log(calls, warnings)]
     usage = checkup.usage(calls, active)
+    usage["guards"] = [each._asdict() for each in shell.memory.guard_counts()]
 
     tally = Counter(finding.status for finding in findings)
     trouble = [count(tally[status], status) for status in ("error", "warning") if tally[status]]
@@ -58,6 +60,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         seconds = time.perf_counter() - start
         active = [record.id for record in memory.list(active=True)]
         plugins = memory.extensions.plugins()
+        guards = list(check_guards(memory))
     except HardwonError as error:
         return [Finding.of(_check_name(str(error), memory), "error", str(error))], []
 
@@ -87,6 +90,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         for check, message in ok_messages.items()
         for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
     ]
+    findings += guards
     return [*findings, *check_repository(memory.workspace, records), *check_sharing(memory)], active
 
 
@@ -114,6 +118,7 @@ def _usage_items(usage: dict[str, Any]) -> Iterator[Item]:
     ]
     most = [f"{each['id']}: {count(each['times'], 'time')}" for each in usage["most_sent"]]
     lists = {"Sent per session": sessions, "Sent most": most, "Never sent": usage["never_sent"]}
+    lists["Guards that fired here"] = [describe_count(each) for each in usage["guards"]]
     for title, lines in lists.items():
         more = [f"and {len(lines) - _MAX_LISTED:,} more"] if len(lines) > _MAX_LISTED else []
         if lines:

@@ -119,9 +119,14 @@ def proof_items(proof: "Proof") -> list[Item]:
         items.append(Item(f"{fix} on that fix", _ok(proof.silent_on_fix)))
     if not proof.judges_changes:
         return [*items, Item("A command guard is tried only on its `bad` and `good` examples")]
-    rows = [f"{c.commit[:12]} {c.subject}\n    {_where(c.findings[0])}" for c in proof.flagged]
+    rows = [
+        f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {_where(c.findings[0])}"
+        for c in proof.flagged
+    ]
     title = f"Would have flagged {len(rows):,} of the last {count(proof.commits, 'commit')}"
     items.append(Item(title, lines=_first_few(rows)))
+    if not (proof.present or any("forbid" in guard for guard in proof.record.guards)):
+        return items  # The other kinds judge changes, and never a line as it stands.
     title = f"{count(len(proof.present), 'line')} of today's code would be flagged if added now"
     return [*items, Item(title, lines=_first_few([_where(each) for each in proof.present]))]
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from hardwon import InputError
@@ -19,6 +20,7 @@ miss_hint = "Comments and strings count only with `strings: true`"
 # A pattern with one of these can match a line alone, and yet not match it among other lines.
 _DEPENDS_ON_NEIGHBOURS = ("(?!", "(?<!", r"\A", r"\Z", r"\z")
 _MAX_FINDINGS_PER_FILE = 100
+_MAX_MATCHES_PER_HUNK = 1000
 
 
 def validate(guard: Guard) -> None:
@@ -32,8 +34,8 @@ def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
     if not any(file.suspects for file in files):
         return
     removed = _RemovedCode(files)
-    advice = f"; use {guard.options['instead']} instead" if "instead" in guard.options else ""
-    message = f"this line matches the forbidden pattern {shorten(guard.value, 120)}{advice}"
+    advice = f"; instead: {guard.options['instead']}" if "instead" in guard.options else ""
+    message = f"this line matches the forbidden pattern `{shorten(guard.value, 120)}`{advice}"
     for file in files:
         for number in file.new_matches(removed)[:_MAX_FINDINGS_PER_FILE]:
             yield Breach(message, file.change.path, number, file.new.lines[number - 1])
@@ -77,25 +79,27 @@ class _File:
     @cached_property
     def suspects(self) -> list[int]:
         """The added lines that match, before the file is parsed. Most files have none."""
-        guard, added = self._guard, self.change.added
-        if not added:
-            return []
+        guard, text = self._guard, self.change.after
         if _spans_lines(guard):
-            text, numbers = self.change.after, {line.number for line in added}
-            found = (
-                (text.count("\n", 0, a) + 1, text.count("\n", a, b - 1))
-                for a, b in guard.find(name, text)[:1000]
-            )
+            spans = guard.find(name, text)[:1000]
+            numbers = {line.number for line in self.change.added} if spans else set()
+            found = ((text.count("\n", 0, a) + 1, text.count("\n", a, b - 1)) for a, b in spans)
             return [first for first, more in found if numbers & {*range(first, first + more + 1)}]
-        # A trailing comment hides the end of the code from `$`, so such lines are parsed first.
-        if guard.value.endswith("$") and not guard.options.get("strings"):
-            loose = Guard(name, {name: guard.value.removesuffix("$") or "."})
-            if not guard.value.endswith(r"\$"):
-                return [line.number for line in added if loose.find(name, line.text)]
-        at_once = not any(mark in guard.value for mark in _DEPENDS_ON_NEIGHBOURS)
-        if at_once and not guard.find(name, "\n".join([line.text for line in added])):
-            return []
-        return [line.number for line in added if guard.find(name, line.text)]
+        matching = self._matching(self.change.gained)
+        return [n for n, line in self.change.added if line in matching] if matching else []
+
+    def _matching(self, lines: list[str]) -> set[str]:
+        guard, pattern = self._guard, self._guard.value
+        # A trailing comment hides the end of the code from `$`, so that is left for after parsing.
+        if pattern.endswith("$") and not (pattern.endswith(r"\$") or guard.options.get("strings")):
+            guard = Guard(name, {name: pattern[:-1] or "."}, seconds_left=guard.seconds_left)
+        try:
+            at_once = not any(mark in pattern for mark in _DEPENDS_ON_NEIGHBOURS)
+            if at_once and not guard.find(name, "\n".join(lines)):
+                return set()
+            return {line for line in lines if guard.find(name, line)}
+        finally:
+            self._guard.seconds_left = guard.seconds_left
 
     def code(self, source: "SourceLines", number: int) -> str:
         if self._guard.options.get("strings"):
@@ -106,7 +110,9 @@ class _File:
         """Return the added lines whose match is new."""
         found, suspects = [], set(self.suspects)
         for hunk in self.change.hunks if suspects else ():
-            lines = [n for n, _ in hunk.added if n in suspects and self._breaks(self.new, n)]
+            broken = (n for n, _ in hunk.added if n in suspects and self._breaks(self.new, n))
+            # Parsing each line of a generated file would take long, and only a few are shown.
+            lines = list(islice(broken, _MAX_MATCHES_PER_HUNK + len(hunk.removed)))
             if lines:
                 # Editing a line that already matched does not bring a match in.
                 had = sum(self._breaks(self.old, number) for number, _ in hunk.removed)
@@ -119,7 +125,8 @@ class _File:
         if _spans_lines(guard):
             following = range(number + 1, min(number + 20, len(source.lines)) + 1)
             text = "\n".join([text, *(self.code(source, n) for n in following)])
-        spans = [span for span in guard.find(name, text) if span[0] <= len(text.partition("\n")[0])]
+        line_end = len(text.partition("\n")[0])
+        spans = [span for span in guard.find(name, text) if span[0] <= line_end]
         if spans and not guard.options.get("strings"):
             kinds = source.kinds(number)
             spans = [(a, b) for a, b in spans if _holds_code(kinds[a:b], text[a:b])]
@@ -142,26 +149,20 @@ class _RemovedCode:
     """The code that the change removes in the scope, without its layout, to recognise a move."""
 
     def __init__(self, files: list[_File]) -> None:
-        self._files = [file for file in files if file.change.removed]
-        self._rough = {
-            file: _tokens(*(line.text for line in file.change.removed)) for file in self._files
-        }
-        self._exact: dict[_File, str] = {}
+        self._files = files
+        self._code: dict[_File, str] = {}
 
     def take(self, line: str) -> bool:
         """Return whether the line's code was removed somewhere. Each removal counts once."""
         wanted = _tokens(line)
-        for file in (
-            file
-            for file in self._files
-            if wanted.split()[:1] and wanted.split()[0] in self._rough[file]
-        ):
-            if file not in self._exact:
-                self._exact[file] = _tokens(
-                    *(file.code(file.old, n) for n, _ in file.change.removed)
-                )
-            if wanted in self._exact[file]:
-                self._exact[file] = self._exact[file].replace(wanted, " \0 ", 1)
+        longest = max(wanted.split(), key=len, default="")
+        for file in self._files if longest else ():
+            if file not in self._code and longest in file.change.before:
+                removed = file.change.removed
+                if any(longest in text for _, text in removed):  # Only then is it worth parsing.
+                    self._code[file] = _tokens(*(file.code(file.old, n) for n, _ in removed))
+            if wanted in self._code.get(file, ""):
+                self._code[file] = self._code[file].replace(wanted, " \0 ", 1)
                 return True
         return False
 

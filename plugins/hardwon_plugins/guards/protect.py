@@ -15,7 +15,7 @@ def validate(guard: Guard) -> None:
 
 
 def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
-    advice = f"; {guard.options['instead']} instead" if "instead" in guard.options else ""
+    advice = f"; instead: {guard.options['instead']}" if "instead" in guard.options else ""
     for file in change.files:
         if not (file.old_path and guard.covers(file.old_path)):
             continue

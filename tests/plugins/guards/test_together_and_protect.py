@@ -65,3 +65,38 @@ def test_protect_lets_a_branch_add_a_file_and_then_edit_it(repo):
     repo.commit()
     repo.write("db/2.sql", "two\n")
     assert places(repo, diff="main") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "comment"), [("go.mod", "// indirect"), ("deps.toml", "# pinned"), ("a.py", "# why")]
+)
+def test_when_passes_over_a_line_whose_comment_alone_changed(repo, path, comment):
+    guarded(repo, {"together": "lock", "when": r"v\d"}, {path: f"a\nlib = v1  {comment}\n"})
+    repo.write(path, "lib = v1\na\n")
+    assert places(repo) == []
+    repo.write(path, f"a\nlib = v2  {comment}\n")
+    assert places(repo) == [(path, 2)]
+
+
+def test_when_can_look_for_a_comment(repo):
+    guarded(repo, {"together": "lock", "when": "# schema"}, {"a.py": "a = 1  # schema 1\n"})
+    repo.write("a.py", "a = 1  # schema 2\n")
+    assert places(repo) == [("a.py", 1)]
+
+
+def test_when_passes_over_a_move_to_another_file_and_says_what_was_removed(repo):
+    guarded(repo, {"together": "docs/*", "when": "route"}, {"a.py": "x = 1\nroute(1)\n"})
+    repo.write("a.py", "x = 1\n")
+    assert "a.py:1: this was removed, so docs/* must change" in repo.run("check").stdout
+    repo.write("b.py", "if x:\n    route(1)\n")
+    assert places(repo) == []
+
+
+def test_prove_does_not_blame_a_commit_from_before_the_other_file_existed(repo):
+    guarded(repo, {"together": "index.json"}, files=["docs/*"])
+    for path in ("docs/early.md", "site/index.json", "docs/late.md"):
+        repo.write(path, "text\n")
+        repo.commit(f"Add {path}")
+    assert [each["subject"] for each in repo.json("prove", "rule")["flagged"]] == [
+        "Add docs/late.md"
+    ]
