@@ -5,20 +5,23 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 LOWEST := $(VENV)-lowest
 LOWEST_PYTHON := $(LOWEST)/$(notdir $(BIN))/python
+# A shallow clone may not reach the main branch. Then only the uncommitted change is checked.
+BASE ?= $(if $(shell git merge-base origin/main HEAD 2>/dev/null),origin/main)
 
 .PHONY: demo test check bench test-lowest test-hosts test-action test-pgvector test-browser fuzz
 
-demo: $(VENV)/.hardwon  ## Learn, review and recall a lesson in a scratch repository
+demo: $(VENV)/.hardwon  ## Learn, review, recall and guard a lesson in a scratch repository
 	$(BIN)/python docs/examples/demo.py
 
 test: check  ## Everything that CI runs
 	$(BIN)/python -m pytest -n auto
 
-check: $(VENV)/.dev  ## Style, types and import rules
+check: $(VENV)/.dev  ## Style, types, import rules and this project's guards
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(if $(wildcard .git),$(BIN)/hardwon check $(if $(BASE),--diff $(BASE)))
 
 bench: $(VENV)/.hardwon  ## Every figure in docs/performance.md. REPO=path uses any git repository
 	$(BIN)/python tests/benchmarks/run.py $(if $(REPO),--repo "$(REPO)")

@@ -94,7 +94,7 @@ def test_the_example_plugin_works_by_yaml_and_trust_alone(repo, site):
 def test_the_tutorial_works_as_written(repo, site, home):
     page = (PROJECT / "docs/plugins.md").read_text("utf-8")
     blocks = re.findall(r"^```(?:toml|python|yaml)\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
-    project, module, config, _command, test = blocks
+    project, module, config, _command, _guard, test = blocks
     repo.write(home / "plugin/pyproject.toml", project)
     repo.write(home / "plugin/hardwon_handbook/__init__.py", module)
     repo.write(home / "handbook/keys.md", "Rotate the signing key every quarter.")
@@ -108,7 +108,7 @@ def test_the_tutorial_works_as_written(repo, site, home):
 
 def test_the_manuals_command_installs_and_runs(repo, site, home):
     page = (PROJECT / "docs/plugins.md").read_text("utf-8")
-    project, _, module, _ = re.findall(r"^```(?:toml|python)\n(.*?)^```", page, re.S | re.M)
+    project, _, module, *_ = re.findall(r"^```(?:toml|python)\n(.*?)^```", page, re.S | re.M)
     assert len(module.splitlines()) < 20
     repo.write(home / "plugin/pyproject.toml", project.replace("handbook", "tags"))
     repo.write(home / "plugin/hardwon_tags/__init__.py", module)
