@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 # How many hits beyond the limit are asked for, since some are left out below.
 _SPARE_HITS = 20
 _INDEXING_SECONDS = 30
+# The remedy that `check` names while commits are left to index.
+_PARTIAL_HISTORY = "hardwon index --history"
 
 
 def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findings:
@@ -26,16 +28,16 @@ def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findin
 
 
 def _check_patiently(memory: Memory, base: str) -> "Checked":
-    """Run `check` until its warnings stop changing, or the time is up.
+    """Run `check` until it has seen the whole history, or the time is up.
 
-    CI starts from a new clone. Each run indexes more commits, those of the changed files first, and
-    warns of how many are left.
+    CI starts from a new clone. Each run indexes more commits, those of the changed files first.
     """
     deadline = time.monotonic() + _INDEXING_SECONDS
-    checked, earlier = memory.check(diff=base), None
-    while checked.warnings and checked.warnings != earlier and time.monotonic() < deadline:
-        checked, earlier = memory.check(diff=base), checked.warnings
-    return checked
+    while True:
+        checked = memory.check(diff=base)
+        is_partial = any(_PARTIAL_HISTORY in warning for warning in checked.warnings)
+        if not is_partial or time.monotonic() > deadline:
+            return checked
 
 
 def _is_team_lesson(hit: Hit) -> bool:
