@@ -17,6 +17,7 @@ _MAX_SENTENCES = 3  # A lesson states its rule first. The rest is its story.
 MIN_SHARE_OF_BAN = 0.6
 _MIN_SHARE_OF_ADVICE = 0.5
 _MIN_SUM_OF_SHARES = 1.5
+_MIN_WORDS_OF_SPECIFIC_BAN = 4  # Such a ban, found whole, rules out advice of any length.
 _MIN_DUPLICATE_OVERLAP = 0.7
 _MIN_WORDS_BESIDE_NUMBERS = 4
 
@@ -41,7 +42,7 @@ _FILLER = _word_set(
     "can will would need needs always ever only all any every each please just also even than here "
     "use uses used using prefer preferred allow allowed permitted required require requires "
     "encouraged enable enabled include included ok okay fine safe longer anymore turn keep put "
-    "make sure ensure try there"
+    "make sure ensure try there as consider"
 )
 _ADVICE = _word_set("use prefer always must should only")
 _STORY = _word_set("was were did had previously currently originally")
@@ -133,6 +134,8 @@ def _opens_clause(token: str, before: list[str]) -> str | None:
         return "rather"
     if token in ("for", "to") and "use" in before[:-1]:  # "Use X for Y" is about X.
         return "when"
+    if token == "as" and before:  # It gives a reason only after a comma.
+        return None
     if token in ("before", "after") and not before:
         return "when"
     if token in ("never", "not") and (before[-1:] == ["and"] or before[-2:] == ["and", "do"]):
@@ -157,6 +160,8 @@ def rules_out(ban: Claim, advice: Claim) -> bool:
         return False
     of_ban = len(ban.words & (advice.words | advice.condition)) / len(ban.words)
     of_advice = len(advice.words & ban.sentence) / len(advice.words)
+    if of_ban == 1 and len(ban.words) >= _MIN_WORDS_OF_SPECIFIC_BAN:
+        return True
     if len(ban.words & advice.words) == 1:  # One shared word is often chance.
         return of_ban == 1 and of_advice >= _MIN_SHARE_OF_ADVICE
     return (

@@ -13,7 +13,16 @@ def kinds(*texts):
     return [conflict.kind for conflict in conflicts_among(records)]
 
 
-@pytest.mark.parametrize(("one", "other"), opposites.FITTED)
+LONG_RULES = [
+    ("Treat the cache as a shared store.", "The cache is not a shared store."),
+    (
+        "Then run pytest with --snapshot=fix to fill in each empty list of exported spans.",
+        "Never run pytest with --snapshot=fix.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("one", "other"), [*opposites.FITTED, *LONG_RULES])
 def test_opposites_are_found_in_either_order(one, other):
     assert kinds(one, other) == kinds(other, one) == ["opposite"]
 
