@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import tempfile
@@ -36,6 +37,14 @@ def files(project):
     return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in found}
 
 
+def prompt(project, lesson):
+    """Return a prompt's seconds on the clock and of CPU, and whether it found its lesson."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    seconds, output = project.prompt(lesson, "s")
+    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return seconds, cpu, f"lesson-{lesson}\\n".encode() in output
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         own, copied = (Project(Path(folder, name), SOURCES * LESSONS) for name in ("own", "copied"))
@@ -49,17 +58,13 @@ def main() -> None:
             project.run([HARDWON, "recall", "index"])
             for _ in range(3):  # The first call of a session may run out of time.
                 project.run(HOOK, hook_event_name="SessionStart", session_id="s", source="startup")
-        pairs = [
-            (own.prompt(n * STRIDE, "s"), copied.prompt(n * STRIDE, "s")) for n in range(ROUNDS)
-        ]
-        ratio = statistics.median(copies[0] / ours[0] for ours, copies in pairs)
-        found = [
-            sum(f"lesson-{n * STRIDE}\\n".encode() in output for n, (_, output) in enumerate(side))
-            for side in zip(*pairs, strict=True)
-        ]
+        pairs = [(prompt(own, n * STRIDE), prompt(copied, n * STRIDE)) for n in range(ROUNDS)]
+        clock, cpu = (statistics.median(b[i] / a[i] for a, b in pairs) for i in (0, 1))
+        found = [sum(each[2] for each in side) for side in zip(*pairs, strict=True)]
         print(
-            f"a prompt with {SOURCES} sources of {LESSONS} takes {ratio:.2f}x what as many own "
-            f"lessons do (target 1.1x; {found[1]} and {found[0]} of {ROUNDS} found)"
+            f"a prompt with {SOURCES} sources of {LESSONS} takes {clock:.2f}x the time and "
+            f"{cpu:.2f}x the CPU of as many own lessons (target 1.1x); "
+            f"found {found[1]} of {ROUNDS}, against {found[0]}"
         )
 
 

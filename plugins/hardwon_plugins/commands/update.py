@@ -1,12 +1,12 @@
 """The `update` command."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hardwon import HardwonError, UsageError
+from hardwon import HardwonError, Record, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count, printable
 from hardwon_plugins.sharing import report
@@ -89,10 +89,10 @@ class _Run:
 
     def update_source(self, name: str, source: "ExtendsEntry | None") -> dict[str, Any]:
         plan = self._plan(source) if source else plan_removal(self._memory, name)
-        own = self._memory.list() if plan.changes or plan.retired else []
-        overridden = {r.id for r in own if r.provider == "local" and r.tier == "project"}
+        own = self._own if plan.changes or plan.retired else []
+        overridden = {r.id for r in own if r.provider == "local"}
         # A lesson that this repository has retired too needs nothing more.
-        settled = {r.id for r in own if r.tier == "project" and r.status != "approved"}
+        settled = {r.id for r in own if r.status != "approved"}
         plan.retired = [each for each in plan.retired if each.id not in settled]
         item = report.source_item(plan, overridden)
         if self._apply and plan.edited and not self._force:
@@ -137,6 +137,10 @@ class _Run:
         nothing = "Everything is up to date." if self._items else "Nothing was compared."
         summary = f"{', '.join(parts)}." if parts else nothing
         return Report("update", self.data, summary, self._items, hint)
+
+    @cached_property
+    def _own(self) -> list[Record]:
+        return self._memory.list(tier="project")
 
     def _plan(self, source: "ExtendsEntry") -> Plan:
         def warn(warning: str) -> None:
