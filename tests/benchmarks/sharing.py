@@ -5,6 +5,7 @@ import os
 import resource
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,9 +13,16 @@ from hook import HOOK, Project
 
 SOURCES = 20
 LESSONS = 500
-ROUNDS = 41
-STRIDE = 241  # Between the lessons that are asked for, so that every source has some.
+ROUNDS = 21
+STRIDE = 491  # Between the lessons that are asked for, so that every source has some.
 HARDWON = HOOK[0]
+# On a busy machine, both sides would otherwise be cut off at the hook's deadline, and look alike.
+WITHOUT_DEADLINE = [
+    sys.executable,
+    "-c",
+    "import gc, os; gc.disable(); from hardwon_plugins.hosts.hook import HookRun;"
+    "HookRun().respond(['claude']); os._exit(0)",
+]
 COMMIT = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "commit", "-qm", "Add"]
 
 
@@ -40,7 +48,8 @@ def files(project):
 def prompt(project, lesson):
     """Return a prompt's seconds on the clock and of CPU, and whether it found its lesson."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    seconds, output = project.prompt(lesson, "s")
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": f"Change {project.titles[lesson]}"}
+    seconds, output = project.run(WITHOUT_DEADLINE, session_id="s", **event)
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     return seconds, cpu, f"lesson-{lesson}\\n".encode() in output
 
@@ -56,11 +65,13 @@ def main() -> None:
         print(f"update: {first:.1f} s; with nothing new {second:.1f} s, {changed} files written")
         for project in (own, copied):
             project.run([HARDWON, "recall", "index"])
-            for _ in range(3):  # The first call of a session may run out of time.
-                project.run(HOOK, hook_event_name="SessionStart", session_id="s", source="startup")
+            project.run(
+                WITHOUT_DEADLINE, hook_event_name="SessionStart", session_id="s", source="startup"
+            )
         pairs = [(prompt(own, n * STRIDE), prompt(copied, n * STRIDE)) for n in range(ROUNDS)]
         clock, cpu = (statistics.median(b[i] / a[i] for a, b in pairs) for i in (0, 1))
         found = [sum(each[2] for each in side) for side in zip(*pairs, strict=True)]
+        assert all(found), "the hook found no lesson, so the ratio would mean nothing"
         print(
             f"a prompt with {SOURCES} sources of {LESSONS} takes {clock:.2f}x the time and "
             f"{cpu:.2f}x the CPU of as many own lessons (target 1.1x); "

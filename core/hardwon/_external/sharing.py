@@ -29,6 +29,12 @@ class Sharing:
         """Return the config's path from the root, or "" if there is no config."""
         return self._store.registry.config.source
 
+    @property
+    def old_branch_notice(self) -> str:
+        """Return the warning that names an old branch's source of lessons, or "" on any other."""
+        borrowed = self._store.borrowed()
+        return borrowed.notice if borrowed else ""
+
     def read_source(self, files: Mapping[str, bytes], warn: Warn) -> SourceLessons:
         """Return the lessons in another repository's memory files, which are given by path."""
         return read_source(self._store, files, warn)

@@ -76,6 +76,7 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
     found = [
         Finding.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
         for each in dict.fromkeys(warnings)
+        if each != memory.sharing.old_branch_notice
     ]
     found += [
         Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)

@@ -16,7 +16,9 @@ _OLD_SNAPSHOT = 30 * _DAY
 
 
 def check_sharing(memory: Memory) -> Iterator[Finding]:
-    """Yield a finding for each source and each shared provider, and one for the muted lessons."""
+    """Yield a finding for each source, each shared provider, an old branch and the mutes."""
+    if notice := memory.sharing.old_branch_notice:
+        yield Finding("branch", "ok", notice)
     yield from _check_copies(memory)
     for name, refreshed in memory.sharing.snapshots().items():
         if refreshed is None:

@@ -66,6 +66,12 @@ def test_an_old_branch_follows_the_default_one_until_it_merges_it(history, tmp_p
     assert old.json("list")["warnings"] == []
 
 
+def test_doctor_names_the_branch_that_the_lessons_come_from_and_sees_no_fault(history):
+    history.git("switch", "--quiet", "release")
+    told = [f for f in history.json("doctor")["findings"] if TOLD in f["message"]]
+    assert [(each["check"], each["status"]) for each in told] == [("branch", "ok")]
+
+
 def test_a_branch_that_deleted_the_store_does_not_get_it_back(history):
     history.git("switch", "--quiet", "--create", "topic")
     history.git("rm", "--quiet", "-r", ".hardwon")
