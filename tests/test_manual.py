@@ -30,6 +30,20 @@ def commands(page):
 @pytest.mark.skipif(not shutil.which("bash"), reason="the pages show shell commands")
 @pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
 def test_the_commands_of_a_page_run(repo, page):
+    run_page(repo, page)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the pages show shell commands")
+def test_the_tutorial_prints_the_findings_that_the_readme_shows(repo):
+    def lines(text):
+        return {re.sub(r"\b[0-9a-f]{12}\b", "HASH", line) for line in text.splitlines()}
+
+    shown = lines("".join(blocks(PAGES[0], "text"))) - {"$ hardwon check"}
+    assert shown
+    assert shown <= lines(run_page(repo, PROJECT / "docs/tutorial.md"))
+
+
+def run_page(repo, page):
     shutil.copytree(PROJECT / "docs/examples/shop", repo.root, dirs_exist_ok=True)
     repo.commit()
     path = f"{Path(HARDWON).parent}{os.pathsep}{os.environ['PATH']}"
@@ -42,6 +56,7 @@ def test_the_commands_of_a_page_run(repo, page):
         encoding="utf-8",
     )
     assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def test_every_link_leads_to_a_file_and_a_heading():

@@ -1,4 +1,22 @@
-"""Taking, formatting and parsing fingerprints. docs/anchors.md specifies the stored format."""
+"""Taking, formatting and parsing fingerprints.
+
+A scheme's meaning never changes. An unknown one is kept, and never reports code as changed.
+
+    bytes1:FILE
+    code1:FILE/GRAMMAR/CONTEXT/COPIES/LENGTH.CONTENT.SHAPE[+LENGTH.CONTENT.SHAPE...]
+
+FILE: 12 hex digits of the SHA-256 of the file; in `code1`, of its text as UTF-8 with LF line ends.
+    While it matches, nothing is parsed.
+GRAMMAR: What computed SHAPE: a language and its grammar's version, or `text`.
+CONTEXT: For a symbol, how many parts its full name has. For lines, a hash of the lines around them.
+COPIES: How many places in the file held the same code.
+LENGTH, CONTENT: The code's lines without comments, white space, quotes, backslashes and `(),;`:
+    their length in bytes, and those bytes as a big-endian number modulo 2^64 - 59.
+SHAPE: 12 hex digits of a SHA-256 of the code's tokens and their nesting, without the symbol's name.
+
+There is one LENGTH.CONTENT.SHAPE for each overload. Equal shapes mean the same code. Shapes that
+differ mean a change only under the same GRAMMAR; under another, CONTENT decides.
+"""
 
 import re
 from typing import NamedTuple
