@@ -114,6 +114,11 @@ def compile_pattern(pattern: str) -> Any:
             repeats *= max(int("".join(number)[:12]), 1)  # Nested ones are unrolled in memory.
         if len(pattern) > _MAX_PATTERN or repeats > _MAX_REPEATS:
             raise InputError(f'the pattern "{shown}" is too large; simplify it')
+        if "\b" in pattern:
+            raise InputError(
+                "a pattern holds a backspace, which is what `\\b` means in double quotes; "
+                "use single quotes"
+            )
         try:
             _compiled[pattern] = regex.compile(pattern, regex.MULTILINE)
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:

@@ -56,6 +56,10 @@ class GuardKinds:
 
     def parse(self, written: Mapping[str, Any]) -> Guard:
         """Validate a guard as a record holds it. Raise InputError if it cannot run."""
+        from hardwon._system.yaml import INVALID_YAML
+
+        if INVALID_YAML in written:
+            raise InputError("it is not valid YAML; check the indents and quotes under `guards`")
         names = [key for key in written if key not in COMMON_KEYS and self.get(key)]
         names = [n for n in names if not any(n in self.get(o).keys for o in names if o != n)]
         if len(names) > 1:

@@ -10,15 +10,18 @@ from hardwon._base.text import as_text, split_list, unquote
 
 MAX_DEPTH = 50
 MAX_NODES = 200_000
+INVALID_YAML = "invalid_yaml"
 
 _LITERAL = r"true|false|null|-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,17})?"
-_KEY = r"([^\W\d][\w.-]*(?: [\w.-]+){0,3}) ?:(?:[ \t]+|$|(?=[^\s/:\\]))"
+_KEY = r"([^\W\d][\w.-]*(?: [\w.-]+){0,3}) ?:(?:[ \t\xa0]+|$|(?=[^\s/:\\]))"
 _FENCE = r"(?m)^(?:---|\.\.\.)[ \t]*$"
 
 # These hold sentences and shell commands, in which " #" starts no comment.
 _PROSE_KEYS = {"title", "description", "name", "summary", "command", "checks", "check"}
 # These hold paths, in which a backslash starts no escape and a line break separates two.
 _PATH_KEYS = {"files", "file", "anchors", "anchor"}
+# These hold regular expressions, which are often typed without the quotes that YAML wants.
+_PATTERN_KEYS = {"guards", "guard"}
 _WINDOWS_PATH = r'"[\w .*-]{2,}(?:\\(?![uU][0-9A-F]{4})[\w .*:-]+)+\\?"'
 
 
@@ -154,10 +157,34 @@ def _parse_field(block: list[str], name: str, number: int) -> dict[str, Any]:
             items = (line[1:].strip() for line in below)
             return {key: [_parse_value(x, name, prose=prose, allow_list=False) for x in items]}
     source = "\n".join(re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), x) for x in block)
-    parsed = load_yaml(source, name, first_line=number)
+    try:
+        parsed = load_yaml(source, name, first_line=number)
+    except InputError:
+        if not (match and match[1].lower() in _PATTERN_KEYS):
+            raise
+        parsed = _parse_with_patterns(source, match[1], name)
     if not isinstance(parsed, dict):
         raise InputError(f'{name}:{number}: expected "key: value" in the front matter; fix it')
     return parsed
+
+
+def _parse_with_patterns(source: str, key: str, name: str) -> Any:
+    """Parse a field again, taking as typed each value that is not YAML, such as `[a-z]+`.
+
+    If that fails too, keep the field's text under `INVALID_YAML`, so that the others still load.
+    """
+
+    def quoted(line: re.Match[str]) -> str:
+        try:
+            load_yaml(f"key: {line[2]}", name)
+        except InputError:
+            return line[1] + json.dumps(unquote(line[2].rstrip()), ensure_ascii=False)
+        return line[0]
+
+    try:
+        return load_yaml(re.sub(r"(?m)^([ -]++\w+: +)(\S.*)", quoted, source), name)
+    except InputError:
+        return {key: [{INVALID_YAML: source}]}
 
 
 def _is_plain_item(line: str, *, prose: bool) -> bool:

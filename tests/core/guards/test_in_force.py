@@ -218,3 +218,28 @@ def test_a_third_party_adds_a_kind_that_a_branch_cannot_turn_off(repo, site):
     assert repo.json("check", code=1)["findings"][0]["kind"] == "max_lines"
     configure(repo, trust=False)
     repo.run("check", "--diff", "main", code=1)
+
+
+def write_by_hand(repo, guards):
+    repo.write(LESSON, f"---\ntitle:\xa0Uploads need a checksum\nguards:\n{guards}\n---\n")
+    repo.write("a.py", "eval(x)\n")
+
+
+@pytest.mark.parametrize("typed", [r"[a-z]+\(x", r'"eval\("', r"(?i)EVAL|a: b"])
+def test_a_pattern_that_is_not_yaml_is_taken_as_typed(repo, typed):
+    write_by_hand(repo, f"  - forbid: {typed}\n    exclude: [tests/*]")
+    assert places(repo) == [("a.py", 1)]
+
+
+@pytest.mark.parametrize(
+    ("guards", "cause"),
+    [
+        ("  - forbid: eval\n action: block", "not valid YAML"),
+        (r'  - forbid: "\beval"', "use single quotes"),
+    ],
+)
+def test_a_guard_that_yaml_spoils_fails_strict_and_keeps_its_lesson(repo, guards, cause):
+    write_by_hand(repo, guards)
+    recall = repo.json("recall", "uploads")
+    assert (len(recall["hits"]), len(recall["warnings"])) == (1, 1)
+    assert cause in repo.json("check", "--strict", code=1)["skipped"][0]
