@@ -28,9 +28,8 @@ def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
             verb = "deleted" if file.deleted else "renamed" if renamed else "edited"
             lines = [line.number for hunk in file.hunks[:1] for line in hunk.added or hunk.removed]
             line = 0 if file.deleted else min(lines, default=1)
-            yield Breach(
-                f"{file.old_path} is protected, and is {verb} here{advice}", file.path, line
-            )
+            subject = file.old_path if renamed else "this file"
+            yield Breach(f"{subject} is protected, and is {verb} here{advice}", file.path, line)
 
 
 def try_example(guard: Guard, example: str, workspace: Workspace) -> bool:
