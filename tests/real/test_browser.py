@@ -258,11 +258,12 @@ def test_the_page_puts_any_new_file_in_the_same_area_as_recall_does(store, visit
     assert theirs == {path: areas_of(path) for path in paths}
 
 
-def test_a_path_lists_its_narrowest_lessons_first_and_offers_the_inactive(scoped, repo, visit):
+def test_a_path_lists_invariants_then_narrow_lessons_and_offers_the_inactive(scoped, repo, visit):
     repo.write("src/auth/AGENTS.md", "# Rules\n\n- Never log a session token.\n")
+    repo.lesson("vital", "Fail closed.", type="invariant", severity="high", areas=["auth"])
     page = visit("list")
     page.fill("#search", "src/auth/session.py")
-    assert (listed(page)[0], listed(page)[-1]) == ("exact", "area")
+    assert (listed(page)[:2], listed(page)[-1]) == (["vital", "exact"], "area")
     assert "applies to the area auth" in row(page, "area").inner_text()
     assert "src/auth/AGENTS.md" in page.inner_text("#notes")
     page.click("#related button")

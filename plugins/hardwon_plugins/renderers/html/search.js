@@ -72,7 +72,8 @@ class Search {
       else if (part || names.every((name) => this.contains(record, name))) related.push({ record, part });
     }
     const severity = ({ record }) => SEVERITIES.indexOf(record.severity);
-    found.sort((a, b) => b.part.narrowness - a.part.narrowness || severity(b) - severity(a));
+    const isFirst = (each) => each.record.type === "invariant" && severity(each) >= SEVERITIES.indexOf("high");
+    found.sort((a, b) => isFirst(b) - isFirst(a) || b.part.narrowness - a.part.narrowness || severity(b) - severity(a));
     const ruleFiles = this.ruleFiles.filter(([, scope]) => covering(scope)).map(([file]) => file);
     const isSource = ([name, lines]) => name === "Source" && names.some((each) => foldText(lines[0]).includes(each));
     const cited = related.some(({ record }) => record.facts.some(isSource));
