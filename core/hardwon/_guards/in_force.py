@@ -82,6 +82,8 @@ class GuardsInForce:
         if not commit:
             return
         then = Revision(self._store, index, commit, self._warn, alone=self._alone)
+        if then.missing:
+            self.broken.append(f"{then.missing[0]}: its guards were not read; fetch it first")
         with contextlib.closing(then):
             records = self._active(then.index, self._warn if only_then else ignore_warning)
             self._add(records if only_then else self._not_retired(records, index), then.areas)

@@ -88,6 +88,8 @@ def _confidence(value: object) -> object:
 def _guards(value: object) -> list[dict[str, object]]:
     """Accept one guard or a list. What a guard's keys mean is for its kind to validate."""
     items: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
+    # A bare word names a kind, so a mistaken one is reported as a guard that cannot run.
+    items = [{item: True} if isinstance(item, str) else item for item in items]
     if len(items) > MAX_GUARDS or not all(isinstance(item, Mapping) for item in items):
         raise ValueError(f"is not a list of up to {MAX_GUARDS} guards, such as `- protect: true`")
     plain = json.loads(json.dumps([dict(item) for item in items], default=str))
