@@ -152,3 +152,14 @@ def test_a_long_habit_of_changing_two_files_is_a_guard_only_once_it_is_approved(
 def test_a_long_history_gives_no_guard_if_the_habit_is_loose_or_rare(repo, memory, together, alone):
     import_commits(repo.root, pairs(together, alone))
     assert titles(memory) == []
+
+
+@pytest.mark.parametrize(
+    ("later", "kept"), [("Use a cursor instead of the offset", False), ("Sort the imports", True)]
+)
+def test_a_fix_that_a_later_squashed_commit_replaces_is_not_quoted(later, kept):
+    problem, fix = "Fees were dropped because a page was skipped.", "Subtract one from the offset."
+    body = f"* Fix paging of fees\n\n{problem}\n\n{fix}\n\n* {later}\n"
+    text = explain("Fix paging of fees (#5)", body).text
+    assert text.startswith(problem)
+    assert (fix in text) == kept

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 _MAX_LENGTH = 1100
@@ -49,6 +50,9 @@ _SQUASHED_SUBJECT = re.compile(r"(?m)(?:\A|(?<=\n\n))\* (.+)(?:\n\n|\n?\Z)")
 _FOLLOW_UP = re.compile(
     r"(?i)\b(?:review\w*|feedback|comments?|revert\w*|merge|lint\w*|tests?|ci|format\w*)\b"
 )
+# A later commit of a squash merge that may have replaced the fix that the first one describes.
+_REPLACES = re.compile(r"(?i)\b(?:instead\s+of|rather\s+than|replac\w+|rework\w*|revert\w*)\b")
+_OPENS_FIX = re.compile(r"(?i)(?:the |this |we )?(?:fix\w*|now|instead|solution|commit|patch)\b")
 _BOILERPLATE = re.compile(
     r"(?im)^(?:This reverts commit \w+(?:,\s+reversing\s+changes made to \w+)?[.,]?"
     r"|Reverts \S*#\d+|, reversing\s+changes made to \w+\.?"
@@ -84,13 +88,16 @@ class Explanation(NamedTuple):
 
 def explain(subject: str, body: str) -> Explanation | None:
     """Return the message's account of the problem, or None if it has none or is only a guess."""
-    paragraphs = list(_paragraphs(_main_message(subject, body)))
+    message = _main_message(subject, body)
+    paragraphs = list(_paragraphs(message))
     stated = (n for n, each in enumerate(paragraphs[:_MAX_PROBLEM_DEPTH]) if _states_problem(each))
     if (first := next(stated, None)) is None:
         return None
     text = _within_limit(paragraphs)
     if len(text) < len("\n\n".join(paragraphs[: first + 1])) or _DOUBT.search(" ".join(paragraphs)):
         return None
+    if _REPLACES.search(body.partition(message)[2]):
+        text = _problem_only(text.split("\n\n"), first)
     named = bool(_NAMED_CAUSE.search(text))
     cause = named or any(_CAUSE.search(p) and _OLD_BEHAVIOUR.search(p) for p in text.split("\n"))
     symptom = bool(_SYMPTOM.search(text))
@@ -116,6 +123,16 @@ def _main_message(subject: str, body: str) -> str:
         if related and (title == parts[0] or not _FOLLOW_UP.search(title)):
             return message
     return ""
+
+
+def _problem_only(paragraphs: list[str], first: int) -> str:
+    """Return the problem, which paragraph `first` states, without the fix that follows it."""
+    causes = takewhile(_NAMED_CAUSE.search, paragraphs[first + 1 :])
+    kept = []
+    for paragraph in [*paragraphs[: first + 1], *causes]:
+        sentences = _SENTENCE_END.split(paragraph)
+        kept.append(" ".join(takewhile(lambda each: not _OPENS_FIX.match(each), sentences)))
+    return "\n\n".join([*filter(None, kept), "See the commit for the final fix."])
 
 
 def _words(text: str) -> set[str]:
