@@ -2,23 +2,24 @@
 
 import re
 from dataclasses import replace
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from hardwon import Record, Review
 from hardwon.plugin import Proposal, Signal, shorten
 from hardwon_plugins.learners.documents import assembly, outline, sections
 from hardwon_plugins.learners.documents.assembly import Paragraph
 from hardwon_plugins.learners.documents.dates import date_of
-from hardwon_plugins.learners.documents.outline import Document
-from hardwon_plugins.learners.documents.prose import as_title, excerpt, is_unfilled
+from hardwon_plugins.learners.documents.outline import Block, Document
+from hardwon_plugins.learners.documents.prose import as_title, is_unfilled
 from hardwon_plugins.learners.documents.scope import add_scope
-from hardwon_plugins.learners.documents.sections import ASIDE, LEAD, OTHER, Parts
+from hardwon_plugins.learners.documents.sections import ASIDE, LEAD, OTHER, Parts, part_of
 
 _PARTS = {
     "aside": r"(?:\w+ ){0,2}(?:options|alternatives?)|pros and cons|references|links|notes$"
     r"|more information|non-goals|open questions|reviews?$|备选方案|検討した",
     "status": r"status$|状态|ステータス|estado$|statut$|статус",
-    "context": r"context|background|problem|motivation|(?:decision )?drivers|issue$|背景|上下文"
+    "drivers": r"(?:decision )?drivers",
+    "context": r"context|background|problem|motivation|issue$|背景|上下文"
     r"|コンテキスト|kontext|contexto|contexte|контекст",
     "reason": r"(?:decision )?rationale|why|reason(?:s|ing)?$|justification|理由|begründung",
     "decision": r"decisions$|(?:\w+ )?decision(?: outcome| made| taken| and \w+)?$|outcome$"
@@ -33,17 +34,17 @@ _PARTS = {
 _CUES = {
     "drawback": r"^\W*(?:bad|negative|cons?|risks?)\b",
     "choice": r"\b(?:chosen|chose|decided|selected|we will)\b",
-    "problem": r"\b(?:problem|however|lacks?|cannot|difficult|we need|no way)\b",
 }
 _LAYOUT = (
     Paragraph("", 700, ["decision", "proposal", LEAD, OTHER], prefer=["choice"]),
     Paragraph("Why", 360, ["reason"]),
-    Paragraph("Context", 400, ["context"], prefer=["problem"], unless=["Why"]),
+    Paragraph("Context", 480, ["context"], unless=["Why"]),
     Paragraph("Consequences", 360, ["consequence"], prefer=["drawback"]),
     Paragraph("Drawbacks", 280, ["drawback"]),
 )
-_SCOPE_PARTS = ("decision", "proposal", "check", "consequence", "drawback", "context", LEAD)
-_ONLY_A_NUMBER = re.compile(r"(?i)[\w :]{0,24}option\W+\w{1,2}\W*")
+_OUTCOMES = ("decision", "reason", "consequence", "drawback")
+_PRO_OR_CON = re.compile(r"(?i)\W*(?:positive|neutral|good|bad|benefits|pros|cons|risks)\b")
+_BARE_OPTION = re.compile(r"\b[Oo]ption [\dA-Z]\d?\b(?! ?[(–—-]|[.:] (?!This|It|We)\S|\.\d)")
 _NAME = re.compile(r"(?i)(?<![a-z])adrs?(?![a-z])|decision[ _-](?:record|log)|\bdecisions(?:/|\.)")
 _NUMBER = re.compile(
     r"(?i)^.{0,40}?\bADR[ #_-]{0,2}\d[\d-]*\]?\W*?(?=[\w`\"])|^\d{1,4}(?:[.:)] | ?[–—:-] )|^0\d+ "
@@ -94,15 +95,21 @@ class AdrLearner:
 
 def _lesson(document: Document, signal: Signal) -> Proposal | None:
     parts = sections.split_parts(document, _PARTS)
+    own = _own_parts(parts)
     choices = ("decision",) if "decision" in parts.present else ("proposal", LEAD, OTHER)
-    decision = excerpt(next(filter(None, map(parts.sentences, choices)), []), 700)
+    decision = " ".join(next(filter(None, map(own.sentences, choices)), []))
     if parts.is_template or not decision:
         blank = parts.is_template or parts.unfilled
         problem = "it looks like an unfilled template" if blank else "no text says what was decided"
         signal.warn(f"{signal.name}: no decision found; {problem}")
         return None
-    body = assembly.assemble(assembly.label_sentences(parts, _CUES), *_LAYOUT)
-    sure = parts.sentences("decision", "proposal") and not _ONLY_A_NUMBER.fullmatch(decision)
+    found = assembly.label_sentences(own, _CUES)
+    found = [s for s in found if s.part in choices or not _BARE_OPTION.search(s.text)]
+    body = assembly.assemble(found, *_LAYOUT)
+    body[""] = opening = _with_option_names(body.get("", decision), parts, document)
+    sure = own.sentences("decision", "proposal") and not _BARE_OPTION.search(opening[:40])
+    is_cut = len(" ".join(parts.sentences("decision"))) > len(opening)
+    checks = [text for text in own.sentences("check") if len(text) <= assembly.MAX_CHECK]
     status, stated = _status(document, parts)
     heading = _NUMBER.sub("", parts.title[:300])
     untitled = is_unfilled(heading.rstrip("?")) or heading.lower() in ("adr", "decision")
@@ -112,9 +119,9 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     record = Record(
         type="decision",
         title=title,
-        body="\n\n".join(lines + assembly.render(body, "" if sure else signal.name)),
+        body="\n\n".join(lines + assembly.render(body, signal.name if is_cut or not sure else "")),
         tags=("adr", status) if status else ("adr",),
-        checks=tuple(shorten(check, 240) for check in parts.sentences("check")[:3]),
+        checks=tuple(checks[:3]),
         created=date_of(signal, when, stated, signal.name),
         confidence={"accepted": 0.8, "proposed": 0.4}.get(status, 0.6) if sure else assembly.UNSURE,
     )
@@ -127,7 +134,43 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         "": "The team recorded this decision",
     }.get(status, f"This decision was {status}, so it is kept out of recall")
     key = f"adr {parts.title.lower()} {decision}"  # The same after a change of status.
-    return Proposal(add_scope(record, parts.of(*_SCOPE_PARTS), document, signal), why, key=key)
+    # Files that the lesson does not quote are mostly examples and asides.
+    quoted = [Block("text", text) for text in (record.body, *record.checks)]
+    return Proposal(add_scope(record, quoted, document, signal), why, key=key)
+
+
+def _own_parts(parts: Parts) -> Parts:
+    """Return the parts without their digressions, such as usage notes and rejected designs."""
+    own = {p: [b for b in parts.of(p) if _is_outcome(b, parts.title)] for p in _OUTCOMES}
+    context = parts.of("context")
+    own["context"] = [block for block in context if block.headings == context[0].headings]
+    if own["decision"][:1] != parts.of("decision")[:1]:  # Each subsection decides one question.
+        own["decision"] = [
+            Block("text", f"{headings[-1].text} — {text}")
+            for headings, group in groupby(parts.of("decision"), lambda block: block.headings)
+            for text in sections.statements(list(group))[:1]
+        ]
+    return replace(parts, blocks=parts.blocks | own)
+
+
+def _is_outcome(block: Block, title: str) -> bool:
+    """Return whether every heading above the block names the decision or what follows from it."""
+    names = [heading.text for heading in block.headings if heading.text != title]
+    return all(part_of(name, _PARTS) in _OUTCOMES or _PRO_OR_CON.match(name) for name in names)
+
+
+def _with_option_names(text: str, parts: Parts, document: Document) -> str:
+    """Add its name to each option that is cited only by number, if just one has that number."""
+    steps = [block for block in parts.of(ASIDE) if block.kind == "step"]
+    listed = [f"{n}. {b.text}" for n, b in enumerate(steps, 1) if b.headings == steps[0].headings]
+    headed = [heading.text for heading in document.headings]
+    for cited in dict.fromkeys(_BARE_OPTION.findall(text)):
+        defines = re.compile(rf"(?i)(?:{cited}|{cited.split()[-1]})[.:) –—-]+(?=\D)(.+)")
+        names = [m[1] for m in map(defines.match, headed) if m]
+        names = names or [m[1] for m in map(defines.match, listed) if m]
+        if len(names) == 1:
+            text = text.replace(cited, f"{cited} ({as_title(names[0])})", 1)
+    return text
 
 
 def _status(document: Document, parts: Parts) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from posixpath import splitext
 
 from hardwon import Record
-from hardwon.plugin import Proposal, Severity, Signal, areas_of, shorten
+from hardwon.plugin import Proposal, Severity, Signal, areas_of
 from hardwon_plugins.learners.documents import assembly, incident, outline, prose, sections
 from hardwon_plugins.learners.documents.commands import commands_in
 from hardwon_plugins.learners.documents.dates import DATE, date_of
@@ -58,6 +58,7 @@ _LOG_TEXT = re.compile(r"\d\d:\d\d:\d\d|\b(?:(?:FAIL|PASS)(?:ED)?|ERROR|INFO|WAR
 _PAPERWORK = re.compile(
     r"(?i)^✅|\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
     r"\b(?:post[ -]?mortem|incident report|this incident|retro\w*)"
+    r"|^(?:the )?incident (?:has been|title|is)\b|\b(?:sections?|items?) above\b|\{\{"
 )
 _DETECTION = re.compile(
     r"(?i)\b(?:tests?\b|verif|assert|monitor|alert|ensure|confirm)|测试|验证|监控"
@@ -148,7 +149,7 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
         return None
     title = title or prose.as_title(_OPENING_TIME.sub("", next(iter(body.values()))))
     sure = "Cause" in body or "Contributing factors" in body
-    is_cut = len("".join(parts.sentences("cause", brief=True))) > 2 * len(body.get("Cause", ""))
+    is_cut = len("".join(parts.sentences("cause"))) > 2 * len(body.get("Cause", ""))
     lines = assembly.render(body, signal.name if is_cut or not sure else "")
     if len(body) > 1 and lines[0].rstrip(".").lower() == title.lower():
         del lines[0]
@@ -204,7 +205,8 @@ def _checks(parts: Parts) -> tuple[str, ...]:
     candidates = [text for text in _tasks(parts.of("check")) if is_directive(text)]
     candidates += _tasks(parts.of("action"))
     candidates += filter(re.compile(incident.FOLLOW_UP).search, parts.sentences("fix", *_NARRATIVE))
-    tasks = [shorten(prose.sentences(t)[0], 240) for t in candidates if not _PAPERWORK.search(t)]
+    firsts = (prose.sentences(text)[0] for text in candidates if not _PAPERWORK.search(text))
+    tasks = [task for task in firsts if len(task) <= assembly.MAX_CHECK]
     return tuple(sorted(dict.fromkeys(tasks), key=lambda t: not _DETECTION.search(t))[:MAX_CHECKS])
 
 

@@ -134,6 +134,7 @@ def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal, rule_file: Sig
             areas = ["test"] if _TEST_HEADING.search(topic) else areas_in(topic)
     # A rule of one short sentence is its own title, and is not shown twice.
     same_as_title = rule.text.rstrip(".。").lower() == rule.title.lower()
+    imported = Origin(source=signal.name, extra={"imported_by": rule_file.name})
     record = Record(
         type="command" if rule.commands else "convention",
         title=rule.title,
@@ -143,20 +144,16 @@ def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal, rule_file: Sig
         areas=tuple(areas),
         command=rule.commands[0] if len(rule.commands) == 1 else None,
         confidence=0.7 if is_mandatory(rule.text) else 0.6,
-        origin=Origin() if signal is rule_file else _imported(signal, rule_file),
+        origin=Origin() if signal is rule_file else imported,
     )
     why = f"The team already tells its agents this, in {signal.name}"
     return Proposal(record, why, key=f"rule {sorted(scope)} {one_line(rule.text).lower()}")
-
-
-def _imported(source: Signal, rule_file: Signal) -> Origin:
-    return Origin(source=source.name, extra={"imported_by": rule_file.name})
 
 
 def _files_named(rule: Rule, signal: Signal) -> tuple[str, ...]:
     """Return the files that a rule is about, but not those it runs or gives as examples."""
     text = _EXAMPLE_OR_COMMAND.sub("", rule.text)
     text = re.sub(r"`([^`]*)`", lambda code: "" if " " in code[1] else code[0], text)
-    named = list(dict.fromkeys(map(as_pattern, files_in(text, signal, rule.links))))
+    named = list(dict.fromkeys(map(as_pattern, files_in(text, signal))))
     files = signal.repository_files
     return tuple(p for p in named[:MAX_NAMED] if any(matches(p, file) for file in files))

@@ -176,3 +176,44 @@ def test_a_decision_that_is_only_an_options_number_links_to_its_record(learn):
     (record,) = learn("# Queues\n## Context\nLoad grew.\n## Decision\nChosen option 5.\n")
     assert record.body.endswith("See doc.md for the full account.")
     assert record.confidence < 0.5
+
+
+def adr(decision, more=""):
+    return f"# Queues\n## Context\nLoad grew.\n{more}\n## Decision\n{decision}\n"
+
+
+@pytest.mark.parametrize(
+    "options", ["1. Polling\n1. A broker", "### Option 1: Polling\n### Option 2: A broker\nFast."]
+)
+def test_an_option_cited_by_number_gets_its_name(learn, options):
+    (record,) = learn(adr("Chosen option 2.", f"## Considered Options\n{options}"))
+    assert record.body.startswith("Chosen option 2 (A broker).")
+
+
+def test_a_number_that_two_options_share_gets_no_name(learn):
+    options = "## Options\n### Option 2: Disk\nSlow.\n## Other options\n### Option 2: Gzip\nSmall."
+    assert learn(adr("Chosen option 2.", options))[0].body.startswith("Chosen option 2.")
+
+
+def test_usage_notes_are_neither_the_decision_nor_its_scope(learn):
+    (record,) = learn(adr("We use a broker.\n### Usage\nRun `demo/send.py` with /new."))
+    assert record.body.split("\n\n")[0] == "We use a broker."
+    assert record.body.endswith("See doc.md for the full account.")
+    assert (record.files, record.routes) == ((), ())
+
+
+def test_a_decision_in_subsections_gives_each_with_its_heading(learn):
+    (record,) = learn(adr("### Storage\nUse disks. They last.\n### Format\nUse plain JSON."))
+    assert record.body.startswith("Storage — Use disks. Format — Use plain JSON.\n")
+
+
+def test_consequences_of_the_problem_are_not_those_of_the_decision(learn):
+    (record,) = learn(adr("We use a broker.", "### Consequences\nPages are slow today."))
+    assert "Consequences" not in record.body
+
+
+def test_a_list_is_quoted_whole_or_says_what_is_left_out(learn):
+    (short,) = learn(adr("The broker owns:\n- retry delays\n- message order"))
+    assert short.body.startswith("The broker owns: retry delays; message order.\n")
+    (long,) = learn(adr("The broker owns:\n" + f"- {'retry delays and ' * 14}order\n" * 5))
+    assert long.body.split("\n")[0].endswith("order; and 3 more.")

@@ -458,3 +458,29 @@ def test_the_summarys_cause_stands_for_a_long_analysis_and_failed_steps_are_no_f
 def test_a_field_written_as_a_heading_is_not_the_title(learn):
     (record,) = learn("## Owner: ops\n# Overview\nOn Sept. 18th, mail failed.\n# Cause\nA lock.\n")
     assert record.title == "Mail failed"
+
+
+OUTAGE = "# Outage of the shop\n## Summary\n{}\n## Root cause\nThe disk filled up.\n"
+
+
+def test_quoted_logs_and_diffs_give_no_scope(learn):
+    quoted = "```\nGET /v1/containers/json\n--- a/conf/dev.yaml\n+++ b/conf/dev.yaml\n```\n"
+    (record,) = learn(OUTAGE.format("The shop went down.") + quoted)
+    assert (record.files, record.routes) == ((), ())
+
+
+def test_a_short_month_does_not_end_a_sentence(learn):
+    (record,) = learn(OUTAGE.format(f"The shop went down. On Oct. 9 {'it failed and ' * 40}hung."))
+    assert "Oct.\n" not in record.body
+
+
+def test_a_templates_checklist_gives_no_checks(learn):
+    tasks = "## Actions\n- Watch the disk\n- {{Name a task}} here\n- Sections above are filled in\n"
+    assert learn(OUTAGE.format("The shop went down.") + tasks)[0].checks == ("Watch the disk",)
+
+
+def test_a_long_section_of_lessons_gives_only_its_rules(learn):
+    essay = "## Lessons\n" + "The team has a policy on such things. " * 30
+    assert "Lesson:" not in learn(OUTAGE.format("The shop went down.") + essay)[0].body
+    (record,) = learn(OUTAGE.format("The shop went down.") + essay + "We must watch disks.")
+    assert record.body.endswith("Lesson: We must watch disks.")

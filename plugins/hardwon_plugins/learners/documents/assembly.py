@@ -4,10 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hardwon.plugin import shorten
 from hardwon_plugins.learners.documents import prose
 from hardwon_plugins.learners.documents.sections import LEAD, Parts
 
 UNSURE = 0.4  # The confidence of a proposal that can only quote its document's summary.
+MAX_CHECK = 240  # A longer check is left out, not cut.
+_MAX_STATEMENT = 900
 _REFERS_BACK = re.compile(r"(?i)(?:\S+ )?(?:this|that|these|they|it(?! turn| was \w+ that))\b")
 
 
@@ -37,7 +40,7 @@ def label_sentences(parts: Parts, cues: Mapping[str, str]) -> list[Sentence]:
     """Give each sentence the first label whose cue it matches, or else the label "plain"."""
     found: list[Sentence] = []
     for part in parts.blocks:
-        for text in parts.sentences(part, brief=True):
+        for text in parts.sentences(part):
             labels = (name for name, cue in cues.items() if re.search(cue, text, re.IGNORECASE))
             found.append(Sentence(len(found), text, part, next(labels, "plain")))
     return [sentence for sentence in found if not prose.NOISE.match(sentence.text)]
@@ -51,11 +54,11 @@ def assemble(sentences: list[Sentence], opening: Paragraph, *others: Paragraph) 
     for paragraph in others:
         if not (paragraph.unless and all(map(body.get, paragraph.unless))):
             unused = [sentence for sentence in sentences if sentence.text not in used]
-            used.update(texts := _fit(_candidates(unused, paragraph), unused, paragraph))
-            body[paragraph.name] = prose.excerpt(texts, paragraph.length)
+            body[paragraph.name] = " ".join(_fit(_candidates(unused, paragraph), unused, paragraph))
+            used |= {each.text for each in unused if each.text.rstrip(";,") in body[paragraph.name]}
     summary[1:] = [sentence for sentence in summary[1:] if sentence.text not in used]
-    body[opening.name] = prose.excerpt(_fit(summary, summary, opening), opening.length)
-    return {name: text for name, text in body.items() if text}
+    body[opening.name] = " ".join(_fit(summary, summary, opening))
+    return {name: text.replace("。 ", "。") for name, text in body.items() if text}
 
 
 def render(body: Mapping[str, str], link: str = "") -> list[str]:
@@ -68,8 +71,7 @@ def _candidates(sentences: list[Sentence], paragraph: Paragraph) -> list[Sentenc
     for source in paragraph.sources:
         parts, _, labels = map(str.split, source.partition(":"))
         found = [s for s in sentences if s.part in parts and (not labels or s.label in labels)]
-        found = [s for s in found if not (labels and s.text.endswith(prose.COLONS))]
-        is_long = sum(len(s.text) for s in found) > 2 * paragraph.length
+        is_long = sum(len(s.text) for s in sentences if s.part in parts) > 2 * paragraph.length
         if found and not ("short" in parts and is_long):
             return found
     return []
@@ -92,6 +94,5 @@ def _fit(found: list[Sentence], context: list[Sentence], paragraph: Paragraph) -
         elif chosen and each not in preferred:
             break
         chosen = chosen or {each.number: each.text}
-    # A line that introduces a list is dropped if the list is.
-    numbers = [n for n in sorted(chosen) if n + 1 in chosen or not chosen[n].endswith(prose.COLONS)]
-    return list({chosen[n].lower().rstrip("."): chosen[n] for n in numbers}.values())
+    texts = {chosen[n].lower().rstrip("."): chosen[n].rstrip(";,") for n in sorted(chosen)}
+    return [prose.with_full_stop(shorten(text, _MAX_STATEMENT)) for text in texts.values()]

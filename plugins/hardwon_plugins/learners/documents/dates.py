@@ -1,6 +1,5 @@
 """Find the date of the event that a document describes."""
 
-import contextlib
 import re
 
 from hardwon.plugin import Signal, parse_time
@@ -20,17 +19,12 @@ DATE = re.compile(
 
 def date_of(signal: Signal, stated: str, *texts: str) -> str | None:
     """Return the `stated` date, or else the first in `texts`. Ambiguous dates are skipped."""
-    if match := DATE.search(stated):
-        try:
-            return _iso(match)
-        except ValueError as error:
-            signal.warn(f'{signal.name}: the date "{match[0]}" {error}; treated as unset')
-    for match in filter(None, map(DATE.search, texts)):
-        with contextlib.suppress(ValueError):
-            return _iso(match)
+    for text in (stated, *texts):
+        if match := DATE.search(text):
+            numeric = match["year"] and f"{match['year']}-{match['month']:0>2}-{match['day']:0>2}"
+            try:
+                return parse_time(numeric or match[0].replace(". ", " "))
+            except ValueError as error:
+                if text is stated:
+                    signal.warn(f'{signal.name}: the date "{match[0]}" {error}; treated as unset')
     return None
-
-
-def _iso(match: re.Match[str]) -> str:
-    numeric = match["year"] and f"{match['year']}-{match['month']:0>2}-{match['day']:0>2}"
-    return parse_time(numeric or match[0].replace(". ", " "))

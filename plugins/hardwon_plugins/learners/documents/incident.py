@@ -97,7 +97,13 @@ _CAUSE = (
     "analysis fix other: cause",
     "fix: mistake",
 )
-_LESSON = ("lesson: rule plain failure mistake reason cause root", "lesson", "lead: rule")
+# A long section of lessons is an essay, and only its rules can be quoted apart from it.
+_LESSON = (
+    "short lesson: rule plain failure mistake reason cause root",
+    "short lesson",
+    "lesson: rule",
+    "lead: rule",
+)
 _SUMMARY = ("summary", "lead", "impact", "other", "background", "analysis")
 LAYOUT = (
     Paragraph("", 520, _SUMMARY, prefer=(*_CAUSAL, "failure")),

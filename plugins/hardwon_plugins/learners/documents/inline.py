@@ -1,27 +1,20 @@
 """Convert Markdown's inline tokens to plain text. Only code keeps its backticks."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from markdown_it.token import Token
+from markdown_it.token import Token
 
 # Other tags are kept, since people also write <package> and Result<T> outside backticks.
 _HTML = re.compile(
     r"(?i)<!--|</?(?:a|b|br|center|code|details|div|em|font|h[1-6]|hr|i|img|kbd|li|ol|p|picture|pre"
     r"|small|source|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul|video)[\s/>]"
 )
-_LINK_LABEL = re.compile(r"(?i)issue|ticket|pr|pull request|link|fixed|done|follow along here")
 
 
 def plain(tokens: Sequence[Token]) -> str:
     """Return the text with its line breaks, without images, emphasis and struck-out words."""
-    text = "".join(_pieces(tokens))
-    text = re.sub(r" ?\(\0[^\0]*\0\)|(?<!\bthe)(?<!\bthis) \0[^\0]*\0$", "", text)
-    return text.replace("\0", "").strip()
+    return "".join(_pieces(tokens)).strip()
 
 
 def is_enclosed(tokens: Sequence[Token], style: str) -> bool:
@@ -38,9 +31,7 @@ def _pieces(tokens: Sequence[Token]) -> Iterator[str]:
         if struck:
             continue
         if token.type == "text":
-            # Mark it for `plain` to drop: "([issue](url))" is useless without the URL.
-            generic = tokens[index - 1].type == "link_open" and _LINK_LABEL.fullmatch(token.content)
-            yield f"\0{token.content}\0" if generic else token.content
+            yield token.content
         elif token.type == "code_inline":
             yield f"`{token.content}`"
         elif token.type in ("softbreak", "hardbreak"):

@@ -20,10 +20,11 @@ from hardwon_plugins.learners.documents.prose import is_directive, word_count
 MAX_DOCUMENT = 1_000_000
 _PREVIEW_LENGTH = 32_000
 _BOLD_LEVEL = 7
-_CODE_FILE = re.compile(
-    r"(?i)\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|kt|scala|swift|[ch]|cc|[ch]pp|cs|rb|php|exs?|sh|ps1|sql"
-    r"|ya?ml|toml|ini|cfg|tf|s?css|html?|vue|svelte|jsonl?|lock|csv|tsv|diff|patch|pl|lua)$"
+CODE_TYPES = (
+    r"pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|[chm]|cc|[ch]pp|cs|rb|php|exs?|sh|sql|lua|ya?ml"
+    r"|toml|ini|cfg|conf|tf|tfvars|s?css|html|vue|svelte|json|proto|prisma|graphql|dart|gradle|lock"
 )
+_CODE_FILE = re.compile(rf"(?i)\.(?:{CODE_TYPES}|ps1|htm|jsonl|csv|tsv|diff|patch|pl)$")
 _README_NAME = re.compile(
     r"(?i)(?:readme|change(?:s|.?log)|history|news|release.?notes|releases|licen[cs]e|copying"
     r"|contributing|code.of.conduct|security|faq|troubleshooting)(?:[._-]\w{2,3})*$"
@@ -49,6 +50,7 @@ _MARKUP: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     ),
     (r"^(#{1,6}) ?(?::[a-z_]{1,40}: ?)+", r"\1 "),  # Emoji, written as `:fire:`
     (r"(?i)^\*\*(summary|(?:root )?cause|impact|fix|decision)\.\*\* ", r"\1: "),
+    (r"(?i) ?\(\[(?:issue|ticket|pr|link)\]\([^()]*\)\)", ""),  # Useless without its URL
     (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
     (r"^( {0,8})[•●▪] ?", r"\1- "),
 )
@@ -73,7 +75,6 @@ class Block:
     lines: str
     headings: tuple[Heading, ...] = ()
     children: tuple["Block", ...] = ()
-    links: tuple[str, ...] = ()
     cells: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     language: str = ""
@@ -129,10 +130,6 @@ class Document:
 def flatten(blocks: Iterable[Block]) -> list[Block]:
     """Return the blocks in order, each followed by the blocks nested in it."""
     return [each for block in blocks for each in (block, *flatten(block.children))]
-
-
-def links_in(blocks: Iterable[Block]) -> tuple[str, ...]:
-    return tuple(link for block in flatten(blocks) for link in block.links)
 
 
 def split_label(text: str) -> tuple[str, str]:
@@ -221,8 +218,7 @@ def _heading_level(node: SyntaxTreeNode) -> int:
 def _blocks(node: SyntaxTreeNode) -> Iterator[Block]:
     if node.type in ("paragraph", "heading"):
         if text := inline.plain(tokens := _inline_tokens(node)):
-            links = tuple(str(t.attrs["href"]) for t in tokens if t.type == "link_open")
-            yield Block("text", text, links=links, italic=inline.is_enclosed(tokens, "em"))
+            yield Block("text", text, italic=inline.is_enclosed(tokens, "em"))
     elif node.type in ("fence", "code_block"):
         yield Block("code", node.content.strip("\n"), language=node.info.strip().lower())
     elif node.type == "list_item":

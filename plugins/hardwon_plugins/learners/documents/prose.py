@@ -1,24 +1,29 @@
 """Split text into sentences, and classify them as instructions or template placeholders."""
 
 import re
-from collections.abc import Iterable
+from itertools import accumulate
 
 from hardwon.plugin import one_line, shorten
 
 MAX_TITLE = 120
+_MAX_LIST = 600
 COLONS = (":", "：")
 
 PAST = re.compile(r"\b(?:\w\w+[^e\W]ed|was|were|had|did|went|took|got|ran|came|broke)\b")
 
-# A quoted log line, a bare link or a single word.
+# A quoted log line, a single word, or a pointer to something that is not quoted.
 NOISE = re.compile(
-    r'(?i)\W{0,3}(?:\{"|\[?\d{4}-\d\d-\d\dT|https?://|link to |see \S+$)|\S+$(?<=[ -~])'
+    r'(?i)\W{0,3}(?:\{"|\[?\d{4}-\d\d-\d\dT|https?://|link to |see \S+(?:$| for ))|\S+$(?<=[ -~])'
+    r"|.*\b(?:viewed|found|seen|available|sign up|click) here\W*$"
 )
 _SENTENCE_END = re.compile(
     r"`[^`]*`|[.!?][\"')”]?\s+(?=[^\sa-z])(?!\d\d?(?:st|nd|rd|th)\b)|\. (?=[a-z]{2})|[。！？]"
 )
 _FIRST_WORD = re.compile(r"(?:I|We|They?|This|That|It|An?|Do|Don't|Never|Always|Use|Run|If|When) ")
-_ABBREVIATION = re.compile(r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig)|\s\d\d?|\.\.)$")
+_ABBREVIATION = re.compile(
+    r"(?i)(?:\b(?:e\.g|i\.e|etc|vs|cf|approx|incl|no|fig|jan|feb|aug|sept?|oct|nov|dec)"
+    r"|\s\d\d?|\.\.)$"
+)
 
 _REQUIREMENT = re.compile(
     r"(?i)\b(?:must|never|always|should(?:n['’]t)?|shall|do not|don['’]t|avoid|prefer(?:red)?"
@@ -91,15 +96,12 @@ def _split_at_punctuation(text: str) -> list[str]:
     return [*found, text[start:]] if text[start:] else found
 
 
-def excerpt(parts: Iterable[str], length: int) -> str:
-    """Return as many whole sentences from the start as fit in `length` characters."""
-    text = complete = ""
-    for sentence in (each for part in parts for each in sentences(with_full_stop(part))):
-        if len(text) + len(sentence) > length:
-            return complete or text or shorten(sentence, length)
-        text += sentence if not text or text.endswith("。") else f" {sentence}"
-        complete = complete if text.endswith(COLONS) else text
-    return text
+def with_list(lead: str, items: list[str]) -> str:
+    """Return an introduction and its items as one statement, which says if any are left out."""
+    items = [item.rstrip(".;,。") for item in items]
+    kept = max(1, sum(length <= _MAX_LIST for length in accumulate(map(len, items))))
+    more = [f"and {len(items) - kept} more"] if items[kept:] else []
+    return f"{lead.rstrip(':：')}: {'; '.join(items[:kept] + more)}."
 
 
 def with_full_stop(text: str) -> str:

@@ -48,7 +48,6 @@ _PREAMBLE = re.compile(
 _OVERVIEW = re.compile(
     r"(?i)examples?:|this (?:repo(?:sitory)?|project) (?:contains|provides|is an?) "
 )
-_PRONOUN = re.compile(r"(?i)\b(?:it|them|this|that|there|exception|otherwise|instead|use for)\b")
 _CONTINUATION = re.compile(
     r"(?i)(?:\w+: )?(?:these|those|they|this) (?:must|should|apply|applies|means|ensures)\b"
     r"|(?:examples?|fix|solution|workaround|cause|why|reason): "
@@ -65,7 +64,6 @@ class Rule:
     title: str
     text: str
     topic: str
-    links: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()  # Set only if the text is a list of commands.
 
 
@@ -85,7 +83,7 @@ def _join_continuations(blocks: list[Block]) -> list[Block]:
         continues = _CONTINUATION.match(block.text) and not block.text.endswith(COLONS)
         if continues and joined and joined[-1].kind == block.kind and not joined[-1].children:
             lines = f"{prose.with_full_stop(joined[-1].lines)}\n{block.lines}"
-            joined[-1] = replace(block, lines=lines, links=joined[-1].links + block.links)
+            joined[-1] = replace(block, lines=lines)
         elif not _SAMPLE_OUTPUT.match(block.text):
             joined.append(block)
     return joined
@@ -124,13 +122,10 @@ class _Section:
             return
         for lead, below in _groups(blocks):
             if lead and below and below[0].listed and _is_caption(lead):
-                yield from self._read_subsection(lead, below)
+                yield from _Section((*self.headings, Heading(lead.text, 2, 0))).read(below)
             else:
                 yield from self._read_group(lead, below)
         yield from self._join_leftovers()
-
-    def _read_subsection(self, caption: Block, blocks: list[Block]) -> Iterator[Rule]:
-        return _Section((*self.headings, Heading(caption.text, 2, 0))).read(blocks)
 
     def _read_group(self, lead: Block | None, below: list[Block]) -> Iterator[Rule]:
         items = [block for block in below if block.listed]
@@ -140,7 +135,7 @@ class _Section:
             below = [block for block in below if block.kind != "code"]
         content = items or ([lead] if lead and is_directive(lead.text) else [])
         if lead and _qualifies_list(last) and (items or snippets):
-            yield from self._join(lead.text, [*items, *snippets], lead.links)
+            yield from self._join(lead.text, [*items, *snippets])
         elif self.ban_heading and not all(_FORBIDS.search(block.text) for block in content):
             yield from self._join(f"{self.ban_heading}:", [lead, *items] if lead else items)
         elif not self.has_rules and self._is_procedure(items):
@@ -165,12 +160,12 @@ class _Section:
             return
         text = _render(block)
         comment = block.kind == "code" and not commands_in(block) and _COMMENT.match(block.text)
-        if comment and is_mandatory(comment[1]) and _is_whole_rule(comment[1]):
-            yield self._make_rule(f"{comment[1]}\n{text}" if _is_snippet(block) else comment[1], ())
+        if comment and is_mandatory(comment[1]) and word_count(comment[1]) > 4:
+            yield self._make_rule(f"{comment[1]}\n{text}" if _is_snippet(block) else comment[1])
         elif len(text) > _MAX_RULE_LENGTH / 2 and word_count(block.text) <= 4 and block.children:
-            yield from self._read_subsection(block, list(block.children))
+            yield from _Section((*self.headings, Heading(block.text, 2, 0))).read([*block.children])
         elif self._is_rule(block):
-            yield self._make_rule(text, outline.links_in([block]))
+            yield self._make_rule(text)
         else:
             self.leftovers.append(block)
 
@@ -187,9 +182,8 @@ class _Section:
             return is_directive(block.text.partition(":")[0].partition(",")[0])
         return any(map(is_directive, texts))
 
-    def _join(self, lead: str, items: list[Block], links: tuple[str, ...] = ()) -> Iterator[Rule]:
+    def _join(self, lead: str, items: list[Block]) -> Iterator[Rule]:
         """Yield a list with its introduction. A long list is split, and repeats that line."""
-        links += outline.links_in(items)
         pieces: list[list[str]] = [[]]
         steps = count(1)
         for item in items:
@@ -199,7 +193,7 @@ class _Section:
                 pieces.append([])
             pieces[-1].append(line)
         for lines in pieces:
-            yield self._make_rule("\n".join([lead, *lines]), links)
+            yield self._make_rule("\n".join([lead, *lines]))
 
     def _join_leftovers(self) -> Iterator[Rule]:
         """Combine the remaining facts (`Indent: 4 spaces`) and commands into one rule."""
@@ -211,7 +205,7 @@ class _Section:
             elif _is_command(block) or self._is_note(block):
                 lines.append(replace(block, kind="row" if block.cells else "item"))
         if len(lines) == 1 and not _is_command(lines[0]):
-            yield self._make_rule(_render(lines[0]), lines[0].links)
+            yield self._make_rule(_render(lines[0]))
         elif lines:
             runnable = sum(map(_is_command, lines)) > len(lines) / 2
             for rule in self._join(f"{self.topic or 'Notes'}:", lines):
@@ -228,28 +222,16 @@ class _Section:
             return self.has_rules and not self.is_intro and informative
         return block.listed or (self.has_rules and bool(block.columns))
 
-    def _make_rule(self, text: str, links: tuple[str, ...]) -> Rule:
+    def _make_rule(self, text: str) -> Rule:
         text = f"{self.topic}: {text}" if self.topic and _CONTINUATION.match(text) else text
         first, *more = text.split("\n")
-        title = prose.as_title(_main_sentence(first))
+        title = prose.as_title(first)
         unfinished = re.search(r"(?i)\b(?:to|to \w+|these|following|are)$", title)
         if more and first.endswith(COLONS) and (unfinished or word_count(title) <= 3):
             title = shorten(f"{title}: {_summary(more)}", prose.MAX_TITLE)
         elif word_count(title) <= 3 and self.topic and self.topic.lower() not in title.lower():
             title = shorten(f"{self.topic}: {title}", prose.MAX_TITLE)
-        return Rule(title, text, self.topic, links)
-
-
-def _main_sentence(text: str) -> str:
-    """Return the first sentence or, if that is only background, an instruction that follows it."""
-    first, *others = prose.sentences(text[:1000]) or [text]
-    return first if is_directive(first) else next(filter(_is_whole_rule, others[:2]), first)
-
-
-def _is_whole_rule(sentence: str) -> bool:
-    """Return whether a sentence opens with an instruction that makes sense alone."""
-    opening = " ".join(sentence.split()[:5])
-    return word_count(sentence) > 4 and not _PRONOUN.search(opening) and is_directive(opening)
+        return Rule(title, text, self.topic)
 
 
 def _summary(lines: list[str]) -> str:

@@ -1,15 +1,13 @@
 """Find the files, symbols, routes and areas that a text is about."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
-from urllib.parse import unquote
 
 from hardwon import Record
 from hardwon.plugin import AREAS, Signal, areas_in, areas_of, split_list
-from hardwon_plugins.learners.documents.outline import Block, Document, flatten, links_in
+from hardwon_plugins.learners.documents.outline import CODE_TYPES, Block, Document, flatten
 
 _T = TypeVar("_T")
 MAX_NAMED = 12
@@ -19,30 +17,21 @@ _MAX_FRAMES = 3
 _WORD = re.compile(r"[\w./\\*@:{}\[\]$+~%-]+", re.ASCII)
 _CODE_WORD = re.compile(r"`([^`\s]{1,200})`")
 _PATH = re.compile(r"(?P<path>(?:[A-Za-z]:)?[^:]+)(?:::(?P<symbol>[\w.:]+)|(?::\d[\d:-]*)?)")
-_EXTENSION = re.compile(
-    r"\.(?:py|pyi|[cm]?[jt]sx?|go|rs|java|kts?|scala|swift|[chm]|cc|[ch]pp|cs|rb|php|exs?|sh|sql|lua"
-    r"|ya?ml|toml|ini|cfg|conf|tf|tfvars|s?css|html|vue|svelte|json|xml|proto|prisma|graphql|dart"
-    r"|gradle|lock)$|/(?:Dockerfile|Makefile|CMakeLists\.txt)$"
-)
+_EXTENSION = re.compile(rf"\.(?:{CODE_TYPES}|xml)$|/(?:Dockerfile|Makefile|CMakeLists\.txt)$")
 _EXTERNAL = re.compile(r"(?:site|dist)-packages|node_modules|^~|^/(?:etc|usr/lib|proc)/|path/to/")
 _NOT_CODE = re.compile(r"\.(?:mdx?|rst|adoc|png|jpe?g|gif|svg|pdf)$|^LICEN[CS]E", re.IGNORECASE)
-_SOURCE_URL = re.compile(r"https?://[^/\s]+/[^\s#?]{1,200}?/(?:blob|tree)/[^/\s]+/([^\s#?)]+)")
 _PYTHON_FRAME = re.compile(r'File "([^"\n]{1,300})", line \d+, in (\w+)')
 _JS_FRAME = re.compile(r"\bat (?:async )?(?:\w+\.)?(\w+) \(([^()\s]{1,300}?):\d+:\d+\)")
-_METHOD = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?$")
-_ROUTE = re.compile(r"(?<![^\s`(\"'，：])/[a-z][\w{}:./<>-]{0,200}", re.ASCII)
-_SYSTEM_PATH = re.compile(
-    r"/(?:tmp|var|etc|usr|home|opt|dev|proc|sys|mnt|root|s?bin|lib|srv|run|data|boot|app|src)\b"
-)
+_ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?(/[a-z][\w{}:./<>-]{0,200}[\w}>])")
 
 
 def add_scope(record: Record, blocks: list[Block], document: Document, signal: Signal) -> Record:
     """Return the record with the scope from the front matter and from the text of `blocks`."""
     text = "\n".join([record.title, *(block.text for block in flatten(blocks))])
     anchors = _unique([*_front_list(document, "anchors"), *_anchors(text, signal)])
-    named = [a.partition("::")[0] for a in anchors] + files_in(text, signal, links_in(blocks))
+    named = [a.partition("::")[0] for a in anchors] + files_in(text, signal)
     files = _unique([*_front_list(document, "files"), *map(as_pattern, named)])
-    routes = _unique([*_front_list(document, "routes"), *_routes(text, signal)])
+    routes = _unique([*_front_list(document, "routes"), *_routes(blocks)])
     tags = _unique([*record.tags, *_front_list(document, "tags"), *_front_list(document, "labels")])
     labels = [re.sub(r"^area ?[:/] ?", "", tag.lower()) for tag in tags]
     stated = split_list(document.field("areas?").lower()) if "areas" not in document.front else []
@@ -56,24 +45,13 @@ def as_pattern(path: str) -> str:
     return path if "/" in path else f"/{path}"
 
 
-def files_in(text: str, signal: Signal, links: Iterable[str] = ()) -> list[str]:
+def files_in(text: str, signal: Signal) -> list[str]:
     """Return the repository paths of the code and config files and folders in the text.
 
     A path that is not in the repository counts only if it is relative, with a known extension.
     """
-    text = text + "\n" + " ".join(link for link in links if "://" in link)
     found = [_resolve(x, signal) for x in _unique((path for path, _ in _paths(text)), _MAX_LOOKUPS)]
-    targets = [*_SOURCE_URL.findall(text), *(_link_target(link, signal) for link in links)]
-    found += [path for path in targets[:_MAX_LOOKUPS] if path in signal.repository_files]
     return [file for file in found if file and file != signal.name and not _NOT_CODE.search(file)]
-
-
-def _link_target(link: str, signal: Signal) -> str:
-    """Resolve a relative link to a repository path. Cursor's `mdc:` links start at the root."""
-    path = unquote(link.partition("#")[0])
-    if path.startswith(("mdc:", "/")):
-        return path.removeprefix("mdc:").lstrip("/")
-    return posixpath.normpath(posixpath.join(posixpath.dirname(signal.name), path))
 
 
 def _paths(text: str) -> Iterator[tuple[str, str]]:
@@ -98,7 +76,7 @@ def _resolve(path: str, signal: Signal) -> str | None:
     folder = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
     if "/" in path and any(file.startswith(folder + "/") for file in files):
         return path if "*" in path else folder + "/"
-    relative = re.match(r"\.?[a-z_][\w-]*/(?!.*\.\./)", path)
+    relative = re.match(r"(?![ab]/)\.?[a-z_][\w-]*/(?!.*\.\./)", path)  # Not a diff's header.
     return path if relative and _EXTENSION.search(path) else None
 
 
@@ -114,14 +92,10 @@ def _anchors(text: str, signal: Signal) -> Iterator[str]:
     yield from located[:_MAX_FRAMES]
 
 
-def _routes(text: str, signal: Signal) -> Iterator[str]:
-    folders = {file.partition("/")[0] for file in signal.repository_files if "/" in file}
-    for match in _ROUTE.finditer(text):
-        route = match[0].rstrip(".:/")
-        after_method = _METHOD.search(text[max(match.start() - 9, 0) : match.start()])
-        on_disk = _SYSTEM_PATH.match(route) or route.split("/")[1] in folders - {"api"}
-        if after_method or not (on_disk or "." in route):
-            yield re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", re.sub(r"/\d+(?=/|$)", "/{id}", route))
+def _routes(blocks: list[Block]) -> Iterator[str]:
+    """Yield the routes that the prose gives with an HTTP method. Logs are full of others."""
+    for route in _ROUTE.findall("\n".join(b.text for b in flatten(blocks) if b.kind != "code")):
+        yield re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", re.sub(r"/\d+(?=/|$)", "/{id}", route))
 
 
 def _areas(record: Record, files: list[str]) -> list[str]:

@@ -1,9 +1,9 @@
 """Group a document's text into parts, such as "cause" or "decision", by its headings and labels."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import takewhile
 
 from hardwon_plugins.learners.documents import outline, prose
 from hardwon_plugins.learners.documents.dates import DATE
@@ -55,22 +55,9 @@ class Parts:
         """Return the paragraphs and list items of the parts, without code, tables or fields."""
         return [block.lines for block in outline.flatten(self.of(*parts)) if _is_prose(block)]
 
-    def sentences(self, *parts: str, brief: bool = False) -> list[str]:
-        """Return the sentences of the prose, except those that introduce code or a table.
-
-        With `brief`, each item of a long list gives only its first sentence.
-        """
-        blocks = outline.flatten(self.of(*parts))
-        points = [len(block.text) for block in blocks if block.listed]
-        brief = brief and len(points) > 1 and sum(points) > _LONG_LIST
-        found: list[str] = []
-        for block, following in zip_longest(blocks, blocks[1:]):
-            texts = prose.sentences(block.lines) if _is_prose(block) else []
-            heads_list = following and following.listed and (block.children or not block.listed)
-            texts = texts[:-1] if block.text.endswith(COLONS) and not heads_list else texts
-            texts = [x for x in (_TIME_PREFIX.sub("", x) for x in texts) if not is_unfilled(x)]
-            found += texts[:1] if brief and block.listed else texts
-        return found
+    def sentences(self, *parts: str) -> list[str]:
+        """Return the statements of the parts. A list and its introduction are one statement."""
+        return statements(self.of(*parts))
 
     @property
     def is_template(self) -> bool:
@@ -184,6 +171,28 @@ def _split_at_labels(
     for number, (label_part, lines) in enumerate(pieces, 1):
         children = block.children if number == len(pieces) else ()
         yield label_part, replace(block, lines="\n".join(lines).strip(), children=children)
+
+
+def statements(blocks: Sequence[Block]) -> list[str]:
+    """Return the sentences of the prose. Each item of a long list gives only its first."""
+    points = [len(block.text) for block in blocks if block.listed]
+    brief = len(points) > 1 and sum(points) > _LONG_LIST
+    found: list[str] = []
+    rest = list(blocks)
+    while rest:
+        block = rest.pop(0)
+        texts = prose.sentences(block.lines) if _is_prose(block) else []
+        texts = [x for x in (_TIME_PREFIX.sub("", x) for x in texts) if not is_unfilled(x)]
+        listed = () if block.listed else takewhile(lambda each: each.listed, rest)
+        below = [each for each in listed if each.headings == block.headings]
+        items = statements(block.children or below)
+        if texts and (texts[-1].endswith(COLONS) or (items and texts[-1][-1].isalnum())):
+            del rest[: len(below)]
+            texts[-1:] = [prose.with_list(texts[-1], items)] if items else []
+        elif block.children:
+            texts += items
+        found += texts[:1] if brief and block.listed else texts
+    return found
 
 
 def _is_prose(block: Block) -> bool:
