@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hardwon._base.errors import GitError, HardwonError, InputError, UsageError
+from hardwon._base.errors import GitError, HardwonError, InputError, UsageError, ignore_warning
 from hardwon._base.text import count, shorten
 from hardwon._base.value import Value
 from hardwon._guards.changes import commit_change, commit_changes, present_code
@@ -79,6 +79,20 @@ def validate_guards(store: Store, record: Record) -> None:
             raise InputError(f"guard {number}: {error}") from None
     if problems := example_problems(store, record):
         raise InputError(problems[0])
+    for warning in _empty_scope(store, record):
+        store.warn(warning)
+
+
+def _empty_scope(store: Store, record: Record) -> list[str]:
+    """Return a warning if the guards cover no file, since silence would then look like success."""
+    if not record.files:
+        return []
+    areas = store.registry.config.areas
+    guards = guards_of(record, store.registry.guard_kinds(), areas, ignore_warning)
+    files = store.workspace.files()
+    if not guards or any(guard.covers(path) for guard in guards for path in files):
+        return []
+    return [f"{record.files[0]} matches no file yet, so the guards judge nothing; check the scope"]
 
 
 def example_problems(store: Store, record: Record) -> list[str]:
@@ -118,6 +132,7 @@ def prove(
     guards = [guard for guard in guards if hasattr(kinds.get(guard.kind), "check_change")]
     if examples_only or not guards:
         return Proof(record=record, **results)
+    warnings += _empty_scope(store, record)
     for guard in guards:
         guard.seconds_left *= 10  # One allowance must last for all of the commits.
 

@@ -120,6 +120,21 @@ class _File:
                 found += fresh[max(had - (len(lines) - len(fresh)), 0) :]
         return found
 
+    @cached_property
+    def removed_code(self) -> dict[int, str]:
+        """The tokens of each removed line, except those that `unless` excused where they stood."""
+        numbers = (n for n, _ in self.change.removed if not self._is_excused(self.old, n))
+        return {number: _tokens(self.code(self.old, number)) for number in numbers}
+
+    def was_shortened_to(self, wanted: str) -> bool:
+        """Return whether these tokens are only what is left of lines that did not match."""
+        holders = [(n, code) for n, code in self.removed_code.items() if wanted in code]
+        if not holders or any(code == wanted or self._breaks(self.old, n) for n, code in holders):
+            return False
+        # A line that a formatter split is still there as a whole.
+        added = _tokens(*(self.code(self.new, n) for n, _ in self.change.added))
+        return not any(code in added for _, code in holders)
+
     def _breaks(self, source: "SourceLines", number: int) -> bool:
         guard, text = self._guard, self.code(source, number)
         if _spans_lines(guard):
@@ -160,8 +175,8 @@ class _RemovedCode:
             if file not in self._code and longest in file.change.before:
                 removed = file.change.removed
                 if any(longest in text for _, text in removed):  # Only then is it worth parsing.
-                    self._code[file] = _tokens(*(file.code(file.old, n) for n, _ in removed))
-            if wanted in self._code.get(file, ""):
+                    self._code[file] = " " + "".join(c[1:] for c in file.removed_code.values())
+            if wanted in self._code.get(file, "") and not file.was_shortened_to(wanted):
                 self._code[file] = self._code[file].replace(wanted, " \0 ", 1)
                 return True
         return False

@@ -134,3 +134,32 @@ def test_a_slow_pattern_is_a_warning_and_the_other_guards_still_run(repo):
     result = repo.json("check")
     assert (len(result["findings"]), len(result["warnings"])) == (1, 1)
     assert "timed out" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lines"),
+    [
+        ("timeout=5 if a else 9\n", "timeout=5\n", [1]),
+        ("f(a, timeout=5)\n", "f(\n    a,\n    timeout=5\n)\n", []),
+        ("a = 1; timeout=5\n", "timeout=5\n", []),
+    ],
+)
+def test_a_match_that_is_made_by_shortening_a_line_is_brought_in(repo, before, after, lines):
+    guarded(repo, {"forbid": "timeout=5$"}, {"a.py": before})
+    repo.write("a.py", after)
+    assert places(repo) == [("a.py", line) for line in lines]
+
+
+def test_a_line_that_is_moved_out_of_its_excuse_is_brought_in(repo):
+    before = "if TYPE_CHECKING:\n    import heavy\n    import light\n"
+    guarded(repo, {"forbid": "import heavy", "unless": "TYPE_CHECKING"}, {"a.py": before})
+    repo.write("a.py", "import heavy\nif TYPE_CHECKING:\n    import light\n")
+    assert places(repo) == [("a.py", 1)]
+
+
+def test_a_scope_that_matches_no_file_is_named_on_write_and_in_the_proof(repo):
+    repo.write("src/a.py")
+    repo.commit()
+    written = repo.json("remember", "No eval.", "--file", "scr/*", "--forbid", "eval")
+    for result in (written, repo.json("prove", written["record"]["id"])):
+        assert "scr/* matches no file" in result["warnings"][0]
