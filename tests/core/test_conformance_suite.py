@@ -26,7 +26,7 @@ from hardwon_plugins.sources import plugin as sources
 from hardwon_plugins.sources.history import HistoryProvider
 from hardwon_plugins.sources.instructions import InstructionsProvider
 from hardwon_supermemory import SupermemoryProvider
-from support import PROJECT
+from support import PROJECT, Repo
 
 BUILT_IN = [*hardwon_local.hardwon_providers(), *sources.hardwon_providers()]
 FACT = "---\nname: locks\ndescription: Lock order\n---\nTake the ledger lock first.\n"
@@ -108,12 +108,18 @@ def by_name(plugin):
 
 
 @pytest.fixture
-def workspace(repo, home):
+def workspace(repo, home, tmp_path):
     """A repository with something in it for every built-in provider."""
     rules = {"custom_rules": [{"trigger": "test_refactor", "action": "warn"}]}
     repo.lesson("retry", "Retry uploads on 503.")
     repo.write(".hardwon/pins.txt", "src/pay.py\n")
     repo.write("AGENTS.md", "- Keep commits small.\n")
+    repo.write("src/AGENTS.md", "## Money\n\n- Keep amounts as whole cents.\n")
+    source = Repo.create(tmp_path / "source")
+    source.lesson("utc", "Store times in UTC.")
+    source.commit()
+    repo.write(".hardwon/config.yml", "extends: [{name: org, repo: ../source}]\n")
+    repo.run("update", "--apply")
     repo.write(".codedecay/memory.json", json.dumps({"version": 1, "invariants": [INVARIANT]}))
     repo.write(".teaagent/memory.jsonl", json.dumps(NOTE))
     repo.write(".teaagent/memory/pinned.json", json.dumps([PIN]))

@@ -112,6 +112,7 @@ class Store:
 
     def borrowed(self) -> Borrowed | None:
         """Return the default branch's store, if this branch is older than that."""
+        self.workspace.require_in_place()
         return borrowed_lessons(self.workspace)
 
     def give_notice(self, warn: Warn) -> None:

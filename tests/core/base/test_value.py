@@ -23,6 +23,8 @@ def test_the_dataclass_functions_work():
         "why",
         "freshness",
         "files",
+        "place",
+        "touched",
     ]
     assert inspect.signature(Record).parameters["type"].default == "note"
     assert pickle.loads(pickle.dumps(record)) == copy.deepcopy(record) == record
@@ -46,7 +48,7 @@ def test_a_record_is_frozen_and_shares_no_default():
         lambda: Record("id"),
         lambda: Review(),
         lambda: Hit(Record(), record=Record()),
-        lambda: Hit(Record(), (), "fresh", (), "one too many"),
+        lambda: Hit(Record(), (), "fresh", (), None, False, "one too many"),
     ],
 )
 def test_wrong_arguments_are_a_type_error(wrong):

@@ -72,8 +72,8 @@ def memory(context: click.Context) -> None:
 
 @command("list", format="json")
 def _list_records(shell: Shell) -> None:
-    records = shell.memory.list()
-    data = {"records": [record.to_json() for record in records]}
+    records, muted = shell.memory.list(), set(shell.memory.muted())
+    data = {"records": [record.to_json() | {"muted": record.id in muted} for record in records]}
     shell.emit(Report("list", data, "" if records else "No records yet.", [*map(brief, records)]))
 
 

@@ -188,6 +188,7 @@ def statements(blocks: Sequence[Block]) -> list[str]:
         items = statements(block.children or below)
         if texts and (texts[-1].endswith(COLONS) or (items and texts[-1][-1].isalnum())):
             del rest[: len(below)]
+            items = items or [b.text for b in below if _is_field(b.lines)]  # Such as `port: 80`.
             texts[-1:] = [prose.with_list(texts[-1], items)] if items else []
         elif block.children:
             texts += items
