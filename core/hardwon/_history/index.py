@@ -15,7 +15,7 @@ from hardwon._model.record import Record
 from hardwon._store.words import words
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 2
+LAYOUT = 3
 SLOTS = 128  # For the files of one commit.
 
 # The first letter of a token says what was hashed.

@@ -12,7 +12,9 @@ MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
 _MAX_LINE = 400  # A longer line is data, or minified code.
 _MAX_FILE_PATCH = 80_000
 _SAME_QUOTES = bytes.maketrans(b"'`", b'""')
-_LAYOUT = b" \t\r\f,;{}\\"
+_LAYOUT = b" \t\r\f,;{}"
+# A formatter adds and removes only the backslashes that continue a line or escape a quote.
+_LAYOUT_BACKSLASH = re.compile(rb'(?m)\\(?="|$)')
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w{3,60}")
 _DEFINED_NAME = re.compile(
     rb"\b(?:def|fn|func|function|fun|sub|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|(\w+)\s*\("
@@ -73,7 +75,8 @@ def is_written_by_hand(path: str) -> bool:
 
 def normalise(line: bytes) -> bytes:
     """Return a line without the spacing, separators and style of quotes that formatters change."""
-    return line.translate(_SAME_QUOTES, _LAYOUT)
+    text = line.translate(_SAME_QUOTES, _LAYOUT)
+    return _LAYOUT_BACKSLASH.sub(b"", text) if b"\\" in text else text
 
 
 def significant(lines: Iterable[bytes]) -> set[bytes]:

@@ -1,6 +1,7 @@
 """Finding the earlier fixes and reverts that a pending change undoes."""
 
 import itertools
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
@@ -36,6 +37,8 @@ _MIN_SHARE_OF_EDIT = 0.3
 _MAX_CANDIDATES = 25
 _MAX_TESTS = 3
 _MAX_CODE = 200
+_SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
+_SQUASH_LEFTOVER = re.compile(r"\* .+|-{3,}")
 
 
 def undone_fixes(store: Store, change: Change, warn: Warn) -> list[Violation]:
@@ -164,6 +167,18 @@ def _edits(file: FileChange, old_lines: Sequence[bytes]) -> Iterator[Edit]:
         growth += len(hunk.added) - len(hunk.removed)
 
 
+def _explanation(commit: Record) -> str:
+    """Return a commit's body without the list of subjects that a squash merge leaves in it."""
+    if not _SQUASH_MERGE.search(f"{commit.title}\n{commit.body}"):
+        return commit.body
+    kept: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", commit.body):
+        announced = kept and kept[-1].endswith(":")
+        if announced or not _SQUASH_LEFTOVER.fullmatch(paragraph):
+            kept.append(paragraph)
+    return "\n\n".join(kept)
+
+
 def _violation(commit: Record, undoing: Undoing) -> Violation:
     from hardwon._model.redact import redact
 
@@ -189,6 +204,6 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
         message=message,
         code=shorten(one_line(redact("".join(shown[:1]))[0]), _MAX_CODE),
         title=commit.title,
-        body=commit.body,
+        body=_explanation(commit),
         source=", ".join(filter(None, [f"commit {commit.id}", (commit.created or "")[:10]])),
     )

@@ -218,3 +218,33 @@ def test_turning_the_history_provider_off_silences_check_and_the_hook(repo, turn
     repo.write(".hardwon/config.yml", config)
     repo.write(PAY, BUGGY)
     assert (named(repo), hook(repo, "Edit")) == ([], "")
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("* Add red test\n\n* Lint\n\n---------\n\nCo-authored-by: A <a@example.com>", ""),
+        ("* Check the ledger\n\nWebhooks arrive twice.\n\n* Lint", "Webhooks arrive twice."),
+        ("It happens on:\n\n* a retry", "It happens on:\n\n* a retry"),
+    ],
+)
+def test_the_subjects_that_a_squash_merge_lists_are_not_shown(repo, body, shown):
+    repo.write(PAY, BUGGY)
+    repo.commit("Add payouts")
+    repo.write(PAY, FIXED)
+    repo.commit(f"Fix duplicate payouts (#12)\n\n{body}")
+    repo.write(PAY, BUGGY)
+    assert [each["body"] for each in repo.json("check")["findings"]] == [shown]
+
+
+def test_a_backslash_counts_unless_it_continues_a_line_or_escapes_a_quote(repo):
+    buggy = """import re\nHOST = re.compile("^it's [0-9]+.[0-9]+$")\nPORT = 80\n"""
+    fixed = buggy.replace("+.", r"+\.")
+    repo.write(PAY, buggy)
+    repo.commit("Add hosts")
+    repo.write(PAY, fixed)
+    fix = repo.commit("Fix the pattern of hosts")
+    repo.write(PAY, buggy)
+    assert named(repo) == [fix]
+    repo.write(PAY, fixed.replace("'", r"\'").replace('"', "'").replace("= re", "= \\\n    re"))
+    assert named(repo) == []
