@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from hardwon._api import tool_schemas as models
 from hardwon._api.correction_tools import similar_warnings
 from hardwon._base.errors import HardwonError
-from hardwon._base.text import escape_tags, printable, shorten
+from hardwon._base.text import escape_tags, shorten
 from hardwon._base.value import replace
 from hardwon._leads.instructions import INSTRUCTIONS
 from hardwon._plugins.leads import UNTRUSTED_LEAD
 
 if TYPE_CHECKING:
     from hardwon._api.memory import Memory
+    from hardwon._api.tool_session import ToolSession
     from hardwon._guards.prove import Proof
     from hardwon._model.guards import Violation
 
@@ -23,21 +24,25 @@ _MAX_EXAMPLES = 3
 _NONE_LEFT = "No lead is left. Tell the user to run `hardwon review` for any drafts."
 
 
-def next_lead(memory: Memory, given: models.NextLeadArguments) -> models.Reply:
+def next_lead(
+    memory: Memory, session: ToolSession, given: models.NextLeadArguments
+) -> models.Reply:
     found = memory.next_lead()
     lead = next(iter(found.leads), None)
     escaped = replace(lead, text=escape_tags(lead.text)) if lead else None
     data = models.NextLead(
         instructions=INSTRUCTIONS if given.instructions and lead else None,
-        notice=UNTRUSTED_LEAD if lead else _NONE_LEFT,
+        notice=f"{session.progress()} {UNTRUSTED_LEAD if lead else _NONE_LEFT}".lstrip(),
         lead=models.ShownLead(**escaped.to_json()) if escaped else None,
-        warnings=[printable(warning) for warning in found.warnings[:3]],
+        warnings=session.warnings(found.warnings),
     )
-    parts = [data.instructions, lead.fenced() if lead else _NONE_LEFT]
+    parts = [data.instructions, session.progress(), lead.fenced() if lead else _NONE_LEFT]
     return "\n".join(filter(None, [*parts, *(f"warning: {w}" for w in data.warnings)])), data
 
 
-def draft_lesson(memory: Memory, given: models.DraftArguments) -> models.Reply:
+def draft_lesson(
+    memory: Memory, session: ToolSession, given: models.DraftArguments
+) -> models.Reply:
     fields = given.model_dump(exclude={"type"}, exclude_defaults=True)
     record = memory.remember(**fields, type=given.type, by="agent")
     lines, holds = [f"Proposed as {record.id}. It waits for a person's approval."], None
@@ -49,13 +54,15 @@ def draft_lesson(memory: Memory, given: models.DraftArguments) -> models.Reply:
             lines, holds = [*lines, *_describe(proof)], proof.holds
         except HardwonError as error:
             lines.append(f"Its guards could not be tried: {error}")
-    text = escape_tags("\n".join([*lines, *similar_warnings(memory, record)]))
+    (session.drafted if record.status == "proposed" else session.skipped).add(given.lead)
+    text = escape_tags("\n".join([*lines, *similar_warnings(memory, record), session.progress()]))
     return text, models.Drafted(id=record.id, status=record.status, message=text, guards_hold=holds)
 
 
-def skip_lead(memory: Memory, given: models.SkipArguments) -> models.Reply:
+def skip_lead(memory: Memory, session: ToolSession, given: models.SkipArguments) -> models.Reply:
     memory.skip_lead(given.lead, reason=given.reason)
-    return "Skipped.", models.Skipped(skipped=given.lead)
+    session.skipped.add(given.lead)
+    return f"Skipped. {session.progress()}", models.Skipped(skipped=given.lead)
 
 
 def _describe(proof: Proof) -> Iterator[str]:

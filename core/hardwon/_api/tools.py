@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from hardwon._api import correction_tools, lead_tools
 from hardwon._api import tool_schemas as models
+from hardwon._api.tool_session import ToolSession
 from hardwon._base.errors import HardwonError, UsageError
 from hardwon._base.text import printable
 from hardwon._leads.instructions import DEFAULT_LEADS, learning_prompt
@@ -60,14 +61,15 @@ class Tools:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
+        self._session = ToolSession()
         self._handlers: dict[str, Callable[[Any], models.Reply]] = {
             "recall": self._recall,
             "show": self._show,
             "remember": self._remember,
             "record_failure": self._record_failure,
-            "next_lead": partial(lead_tools.next_lead, memory),
-            "draft_lesson": partial(lead_tools.draft_lesson, memory),
-            "skip_lead": partial(lead_tools.skip_lead, memory),
+            "next_lead": partial(lead_tools.next_lead, memory, self._session),
+            "draft_lesson": partial(lead_tools.draft_lesson, memory, self._session),
+            "skip_lead": partial(lead_tools.skip_lead, memory, self._session),
             "withdraw": partial(correction_tools.withdraw, memory),
             "report_wrong": partial(correction_tools.report_wrong, memory),
         }
@@ -112,7 +114,7 @@ class Tools:
             hits=[_to_found(hit) for hit in recall.hits],
             external=[_to_found(hit) for hit in recall.external],
             omitted=recall.omitted,
-            warnings=[printable(warning) for warning in recall.warnings[:3]],
+            warnings=self._session.warnings(recall.warnings),
         )
         text = self._memory.render(recall, "prompt") or "No lessons match.\n"
         return text + "".join(f"warning: {each}\n" for each in data.warnings), data

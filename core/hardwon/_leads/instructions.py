@@ -15,7 +15,8 @@ option or backend, or a tidy-up that would undo the fix. A slip that is fixed an
 platform or protocol, or an approach that was tried and dropped. Skip what any good programmer \
 knows, such as "check for null" or "free memory on errors".
 3. The lead states or plainly shows the reason. Never supply one from your own guess.
-4. It still holds in the code as it is today, and no lesson listed in the lead says it already.
+4. It still holds in the code as it is today, and no lesson listed in the lead says it already. \
+If a code comment at the spot states it, skip it, unless the same mistake can be made elsewhere.
 
 Write the draft for someone who has not seen the lead:
 - title: the rule as an instruction, under 80 characters, naming the function, type or option.

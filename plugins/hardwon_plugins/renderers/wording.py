@@ -72,7 +72,9 @@ def provenance(record: Record) -> str:
     trail = record.review.trail if record.review else ()
     approval = next((step for step in reversed(trail) if step.action == "approve"), None)
     parts = [record.origin.source or record.origin.creator or record.location]
-    parts += [record.created[:10]] if record.created else []
+    # A bare date after a lead's source would read as the date of that commit or review.
+    label = "lesson written " if "lead" in record.origin.extra else ""
+    parts += [label + record.created[:10]] if record.created else []
     parts += [f"approved by {approval.actor}"] if approval and approval.actor else []
     return ", ".join(filter(None, parts))
 

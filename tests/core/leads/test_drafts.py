@@ -3,6 +3,8 @@ import json
 import pytest
 
 import hardwon
+from hardwon._api.tool_session import ToolSession
+from hardwon._history.indexer import Coverage
 from support import Repo
 from support.fixes import DRAFT, REASON, commit_fix
 
@@ -169,3 +171,29 @@ def test_the_tools_alone_give_the_instructions_when_asked(memory, lead):
     assert first.data["instructions"] in first.text
     assert tools.learning_prompt(7).startswith(first.data["instructions"])
     assert first.data["lead"]["id"] == lead
+
+
+def test_a_drafts_date_is_not_shown_as_its_commits(repo, lead, draft):
+    draft()
+    assert f"commit {lead}, lesson written 2" in repo.run("review", stdin="a\n").stdout
+
+
+def test_replies_count_each_finished_lead_once(repo, memory, lead):
+    repo.write("a.c", "int n;\n")
+    repo.commit()
+    repo.write("a.c", "/* The server counts from one, so\n * zero means unset. */\nint n = 1;\n")
+    other = repo.commit("Fix the first page")[:12]
+    memory.leads()
+    tools = memory.tools()
+    for _ in range(2):
+        assert "1 drafted, 0 skipped" in tools.call("draft_lesson", {"lead": lead} | DRAFT).text
+    for id in (other, other, lead):
+        assert "1 drafted, 1 skipped" in tools.call("skip_lead", {"lead": id}).text
+    assert "1 drafted, 1 skipped" in tools.call("next_lead").data["notice"]
+
+
+def test_a_partial_index_is_mentioned_once_and_for_the_user():
+    session = ToolSession()
+    first, later = (Coverage(60, n, None, 0, False, 0).gaps() for n in (16, 32))
+    assert session.warnings([first]) == [f"carry on, and tell the user when you finish: {first}"]
+    assert session.warnings([later, "another"]) == ["another"]
