@@ -88,7 +88,8 @@ def _report(report: Report) -> Iterator[Line]:
         yield Line("", report.summary)
     spaced = any(item.lines for item in report.items)
     for number, item in enumerate(report.items):
-        if spaced and (number or report.summary):
+        apart = item.lines or report.items[number - 1].lines if number else report.summary
+        if spaced and apart:
             yield Line()
         title = item.title.replace("\n", " ")
         yield Line("", title, "bold" if spaced else "", item.label and f"[{item.label}]")
