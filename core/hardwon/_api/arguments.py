@@ -28,8 +28,9 @@ def split_values(name: str, values: Values, workspace: Workspace) -> list[Any]:
     """Return the values of one of LIST_ARGUMENTS, with each `a, b` split into its items."""
     items = []
     for value in as_list(values):
-        if isinstance(value, str) and "," in value and _is_list(name, value, workspace):
-            items += split_list(value)
+        parts = split_list(value) if isinstance(value, str) and "," in value else [value]
+        if parts != [value] and _is_list(name, str(value), workspace):
+            items += parts
         else:
             items.append(os.fspath(value) if isinstance(value, os.PathLike) else value)
     return items
