@@ -34,7 +34,7 @@ test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of e
 	$(BIN)/uv pip install --quiet --python $(LOWEST_PYTHON) --compile-bytecode \
 		--requirements $(LOWEST)/lowest.txt --group test \
 		--editable . --editable ./provider_mem0 --editable ./provider_supermemory
-	$(LOWEST_PYTHON) -m pytest
+	$(LOWEST_PYTHON) -m pytest -n auto
 
 test-hosts: $(VENV)/.dev  ## The real agents, from npm, and PowerShell if `pwsh` is installed
 	$(BIN)/python -m pytest -m slow tests/real/test_hosts*.py tests/real/test_shells.py
