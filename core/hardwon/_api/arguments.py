@@ -26,7 +26,7 @@ def as_list(values: Values) -> list[Any]:
 
 def split_values(name: str, values: Values, workspace: Workspace) -> list[Any]:
     """Return the values of one of LIST_ARGUMENTS, with each `a, b` split into its items."""
-    items = []
+    items: list[Any] = []
     for value in as_list(values):
         parts = split_list(value) if isinstance(value, str) and "," in value else [value]
         if parts != [value] and _is_list(name, str(value), workspace):
