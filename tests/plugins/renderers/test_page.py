@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 from hardwon.plugin import Report
 
@@ -54,3 +56,8 @@ def test_the_page_of_recall_names_the_change_without_its_secrets(repo, memory):
     assert all(text in page for text in (repo.root.name, "rotate", "<code>src/pay.py</code>"))
     assert not any(text in page for text in (TOKEN, "changed_line"))
     assert "subject" not in result.to_json()
+
+
+def test_other_formats_do_not_pay_for_the_template_engine(repo):
+    code = "import sys, hardwon_plugins.renderers.plugin; sys.exit('jinja2' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=repo.root).returncode == 0

@@ -4,10 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from importlib.resources import files
 from typing import Any
-
-import jinja2
 
 from hardwon import Recall, Record, UsageError
 from hardwon.plugin import Report, printable, redact
@@ -68,6 +65,11 @@ def _split_code(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _page(template: str, **values: Any) -> str:
+    # Every command loads the renderers, and these imports are slow.
+    from importlib.resources import files
+
+    import jinja2
+
     def source(name: str) -> str:
         return files(__name__).joinpath(name).read_text("utf-8")
 
