@@ -23,8 +23,8 @@ check: $(VENV)/.dev  ## Style, types, import rules and this project's guards
 	$(BIN)/lint-imports
 	$(if $(wildcard .git),$(BIN)/hardwon check $(if $(BASE),--diff $(BASE)))
 
-bench: $(VENV)/.hardwon  ## Every figure in docs/performance.md. REPO=path uses any git repository
-	$(BIN)/python tests/benchmarks/run.py $(if $(REPO),--repo "$(REPO)")
+bench: $(VENV)/.hardwon  ## The figures of docs/performance.md. Takes TOPICS="a b" and REPO=path
+	$(BIN)/python tests/benchmarks/run.py $(TOPICS) $(if $(REPO),--repo "$(REPO)")
 
 test-lowest: $(VENV)/.hardwon  ## The tests, on the lowest declared version of each dependency
 	$(INSTALL) uv

@@ -27,10 +27,11 @@ TOPICS = (
     "ci_log",
     "redaction",
     "oversized",
+    "history_scale",
 )
 # These need the development environment, or the clone of a long history.
 ON_A_CLONE = ("corrections", "fitting", "history_fitting", "history_recall", "history_undone")
-ON_REQUEST = ("deadline", "history_scale", *ON_A_CLONE)
+ON_REQUEST = ("deadline", *ON_A_CLONE)
 
 
 def main() -> None:

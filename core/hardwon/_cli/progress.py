@@ -48,7 +48,7 @@ class Progress:
     def _log_line(self, label: str, done: int, total: int) -> None:
         if done >= total or time.monotonic() - self._logged >= _SECONDS_PER_LINE:
             self._logged = time.monotonic()
-            print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
 
     def stop(self) -> None:
         if self._bar is not None:
