@@ -1,5 +1,8 @@
 """Build the items of a report."""
 
+from collections.abc import Collection, Iterable
+from typing import Any
+
 from hardwon import Record
 from hardwon.plugin import Item
 from hardwon_plugins.renderers.wording import describe_guard, detail, labels, provenance
@@ -43,3 +46,8 @@ def full(record: Record, *, trail: bool = False) -> Item:
             facts.append((step.action, f"{step.time} by {step.actor}. {step.reason}".strip()))
     lines = [detail(record), *(f"{name + ':':8} {value}" for name, value in facts if value)]
     return Item(record.title, ", ".join(labels(record)), list(filter(None, lines)))
+
+
+def listing(records: Iterable[Record], muted: Collection[str]) -> dict[str, Any]:
+    """Return the JSON of `list` and of its alias."""
+    return {"records": [record.to_json() | {"muted": record.id in muted} for record in records]}

@@ -9,7 +9,7 @@ from hardwon import Record, Review, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import SEVERITIES, Report, count, decode
 from hardwon_plugins.commands.guard_options import guard_options, pop_guards, with_keys
-from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.items import brief, full, listing
 
 TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
 _STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
@@ -100,7 +100,7 @@ def list_records(shell: Shell, **filters: Any) -> None:
     """List records of every status."""
     records = shell.memory.list(**filters)
     muted = set(shell.memory.muted())
-    data = {"records": [record.to_json() | {"muted": record.id in muted} for record in records]}
+    data = listing(records, muted)
     if shell.format == "html":
         from hardwon_plugins.commands.overview import overview
 

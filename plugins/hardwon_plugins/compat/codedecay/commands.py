@@ -13,7 +13,7 @@ import click
 from hardwon import UsageError
 from hardwon.cli import Shell, command, common_options
 from hardwon.plugin import Report, advance, decode, read_text
-from hardwon_plugins.commands.items import brief, full
+from hardwon_plugins.commands.items import brief, full, listing
 from hardwon_plugins.commands.learning import emit_learned, streams
 from hardwon_plugins.commands.providers import PROVIDERS, setup_provider
 from hardwon_plugins.commands.steps import actor_option, reason_option
@@ -73,7 +73,7 @@ def memory(context: click.Context) -> None:
 @command("list", format="json")
 def _list_records(shell: Shell) -> None:
     records, muted = shell.memory.list(), set(shell.memory.muted())
-    data = {"records": [record.to_json() | {"muted": record.id in muted} for record in records]}
+    data = listing(records, muted)
     shell.emit(Report("list", data, "" if records else "No records yet.", [*map(brief, records)]))
 
 
