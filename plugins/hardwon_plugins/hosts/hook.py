@@ -15,6 +15,7 @@ from hardwon_plugins.hosts.host import Host, Payload
 from hardwon_plugins.hosts.known import HOSTS, caller
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.paths import nearest_folder
+from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
 if TYPE_CHECKING:
     from hardwon_plugins.hosts.guarding import Guarding
@@ -77,7 +78,7 @@ class HookRun:
         if kind in ("before_tool", "end_of_turn"):
             self._guard(host, payload, event)
             return
-        if kind == "after_tool":
+        if kind == "after_tool" and payload.get("tool_name") not in READING_TOOLS:
             try:
                 warning = self._guarding(host, payload, event, _INDEXING_SECONDS).after_tool()
             except Exception as error:  # The lessons are still worth sending.
