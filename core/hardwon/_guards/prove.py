@@ -126,7 +126,7 @@ def prove(
     if not record.guards:
         raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
     workspace, kinds, warnings = store.workspace, store.registry.guard_kinds(), list[str]()
-    guards = guards_of(record, kinds, store.registry.config.areas, lambda _reported_below: None)
+    guards = guards_of(record, kinds, store.registry.config.areas, ignore_warning)
     examples = sum(len(guard.options.get(key, ())) for guard in guards for key in ("bad", "good"))
     results: dict[str, Any] = {"examples": examples, "problems": example_problems(store, record)}
     guards = [guard for guard in guards if hasattr(kinds.get(guard.kind), "check_change")]

@@ -13,7 +13,7 @@ from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
 from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
-_EDITING_TOOLS = ("Edit", "MultiEdit", "NotebookEdit")  # Claude Code reads a file before it edits.
+_AFTER_A_READ = ("Edit", "MultiEdit", "NotebookEdit")  # Claude Code reads a file before it edits.
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _MAX_IMPORT_DEPTH = 4
 # These hosts load each file of their own kinds when it applies.
@@ -34,7 +34,7 @@ def loaded_by(host: str, workspace: Workspace, tool: str = "") -> list[str]:
     """
     if host in _OWN_FILES:
         return list(_OWN_FILES[host])
-    reads = not tool or tool in (*READING_TOOLS, *_EDITING_TOOLS)
+    reads = not tool or tool in (*READING_TOOLS, *_AFTER_A_READ)
     above = [workspace.cwd, *workspace.cwd.parents]
     inside = above[: above.index(workspace.root) + 1] if workspace.root in above else []
     if host == "codex":  # One file a folder, no deeper than where it works, and no imports.
