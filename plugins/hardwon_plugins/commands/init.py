@@ -26,7 +26,7 @@ _NEXT_STEPS = (
     Item("hardwon verify --instructions", "find dead paths in your agents' rule files"),
     Item("hardwon leads", "see the fixes that your agent can turn into lessons"),
     Item('hardwon remember "..." --file PATH', "write one yourself"),
-    Item("hardwon setup claude", "connect an agent; or codex, gemini, cursor"),
+    Item("hardwon setup claude", "connect an agent; or codex, gemini, copilot, cursor"),
     Item('"Learn from this repository\'s history"', "then ask your agent this"),
 )
 
