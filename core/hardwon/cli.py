@@ -1,14 +1,5 @@
-"""For plugins that add commands. This imports click, so it is apart from `hardwon.plugin`."""
+"""For plugins that add commands. `cli.pyi` lists the names."""
 
-from hardwon._cli.group import LazyCommand, PluginGroup
-from hardwon._cli.shell import Group, Shell, command, common_options, diff_option
+from hardwon._base.lazy import lazy_names
 
-__all__ = [
-    "Group",
-    "LazyCommand",
-    "PluginGroup",
-    "Shell",
-    "command",
-    "common_options",
-    "diff_option",
-]
+__getattr__, __dir__ = lazy_names(__name__)

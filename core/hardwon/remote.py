@@ -3,8 +3,8 @@
 This imports httpx and pydantic, so it is apart from `hardwon.plugin`.
 """
 
-from hardwon._external.documents import from_document, query_text, to_document
-from hardwon._external.service import MissingError, Service, ServiceSettings, default_scope
+from hardwon._remote.documents import from_document, query_text, to_document
+from hardwon._remote.service import MissingError, Service, ServiceSettings, default_scope
 
 __all__ = [
     "MissingError",

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hardwon import HardwonError
 from hardwon.plugin import Workspace
-from hardwon_plugins.sources.history import HistoryProvider
+from hardwon_plugins.history.provider import HistoryProvider
 
 PROJECT = Path(__file__).resolve().parents[2]
 SETS = PROJECT.parent / "shared" / "recall"

@@ -10,13 +10,13 @@ from pathlib import Path
 import numpy
 
 import hardwon
-from hardwon._history import evidence as evidence_module
-from hardwon._history.evidence import Evidence
-from hardwon._history.indexer import CommitIndexer
-from hardwon._history.rank import SHORTLIST, rough_scores, weights_for
-from hardwon._history.replay import questions_of
-from hardwon._history.weights import WEIGHTS
 from hardwon.plugin import Query
+from hardwon_plugins.history import evidence as evidence_module
+from hardwon_plugins.history.evidence import Evidence
+from hardwon_plugins.history.indexer import CommitIndexer
+from hardwon_plugins.history.rank import SHORTLIST, rough_scores, weights_for
+from hardwon_plugins.history.replay import questions_of
+from hardwon_plugins.history.weights import WEIGHTS
 
 NAMES = list(WEIGHTS)
 QUESTIONS = 200  # The newest of each repository.
@@ -54,7 +54,7 @@ def examples_of(repo):
         head = memory.workspace.commit("HEAD")[:12]
         path = memory.workspace.cache / f"features-{head}-{version:x}.json"
         if not path.exists():
-            indexer = CommitIndexer(memory._store)
+            indexer = CommitIndexer(memory.kernel)
             indexer.finish()
             found = indexer.read(lambda index: extract(indexer, index), print)
             path.write_text(json.dumps(found), encoding="utf-8")

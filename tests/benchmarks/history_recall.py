@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 import hardwon
-from hardwon._history.indexer import CommitIndexer
-from hardwon._history.replay import HITS, answer, questions_of
 from hardwon.plugin import Query
+from hardwon_plugins.history.indexer import CommitIndexer
+from hardwon_plugins.history.replay import HITS, answer, questions_of
 
 QUESTIONS = 200  # The newest that are not reverts, whose diffs would give the answer away.
 MAX_BLAMED_FILES = 20
@@ -17,7 +17,7 @@ def main(repos=()) -> None:
         print("Name a repository with --repo.")
     for repo in repos:
         with hardwon.open(repo) as memory:
-            indexer = CommitIndexer(memory._store)
+            indexer = CommitIndexer(memory.kernel)
             coverage = indexer.finish()
             found = indexer.read(lambda i, m=memory, x=indexer: measure(m, x, i), print)
         asked = found.pop("questions", 0)

@@ -6,11 +6,11 @@ import tempfile
 from pathlib import Path
 
 import hardwon
-from hardwon._history.index import Past, paths_of
-from hardwon._history.indexer import CommitIndexer
-from hardwon._history.undone import PendingChange, undone_fixes
-from hardwon._model.change import Change, FileChange
-from hardwon._system.diff import read_blobs
+from hardwon._change.model import Change, FileChange
+from hardwon._system.objects import read_blobs
+from hardwon_plugins.history.index import Past, paths_of
+from hardwon_plugins.history.indexer import CommitIndexer
+from hardwon_plugins.history.undone import PendingChange, undone_fixes
 
 FIXES = 100
 COMMITS = 400
@@ -27,7 +27,7 @@ def main(repos=(), show=lambda *_: None) -> None:
         print("Name a repository with --repo.")
     for repo in repos:
         with hardwon.open(repo) as memory:
-            indexer = CommitIndexer(memory._store)
+            indexer = CommitIndexer(memory.kernel)
             indexer.finish()
             commits = indexer.read(lambda i: i.records(i.rows(i.newest(NEWEST)).values()), print)
             named = list(take_back_fixes(memory, list(commits.values()), show))
@@ -50,7 +50,7 @@ def take_back_fixes(memory, commits, show):
         paths = [path for path in paths_of(commit) if CODE.search(path) and not TEST.search(path)]
         is_fix = FIX.search(f"{commit.title}\n{commit.body}") and not NOT_A_BUG.search(commit.title)
         if is_fix and paths and (change := reversed_change(workspace, head, commit, paths)):
-            found = undone_fixes(memory._store, change, lambda _: None)
+            found = undone_fixes(memory.kernel, change, lambda _: None)
             if not (named := any(each.commit == commit.location for each in found)):
                 show("missed", commit, found)
             yield named

@@ -14,7 +14,7 @@ from unittest import mock
 from corpus import corpora, repository
 
 import hardwon
-from hardwon._upkeep.conflicts import conflicts_among, overlap_test
+from hardwon_plugins.upkeep.conflicts import conflicts_among, overlap_test
 from support import opposites
 
 RULE_FILES = r"(^|/)(AGENTS|CLAUDE|GEMINI|copilot-instructions)\.md$|\.mdc$|\.instructions\.md$"

@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from hardwon import Origin, Record
+from hardwon.kernel import Plugins
 from hardwon.plugin import (
     FailureRuleSource,
     History,
@@ -18,17 +19,16 @@ from hardwon.plugin import (
     Workspace,
 )
 from hardwon.testing import check_learner, check_provider, check_renderer
-from hardwon_local import plugin as hardwon_local
 from hardwon_mem0 import Mem0Provider
-from hardwon_plugins.learners import plugin as learners
+from hardwon_plugins.history.provider import HistoryProvider
 from hardwon_plugins.renderers import plugin as renderers
-from hardwon_plugins.sources import plugin as sources
-from hardwon_plugins.sources.history import HistoryProvider
-from hardwon_plugins.sources.instructions import InstructionsProvider
+from hardwon_plugins.rule_files.instructions import InstructionsProvider
+from hardwon_plugins.sharing.copies import CopiesProvider
 from hardwon_supermemory import SupermemoryProvider
 from support import PROJECT, Repo
 
-BUILT_IN = [*hardwon_local.hardwon_providers(), *sources.hardwon_providers()]
+BUILT_IN = Plugins(None).built_in("providers", pytest.fail)
+LEARNERS = Plugins(None).built_in("learners", pytest.fail)
 FACT = "---\nname: locks\ndescription: Lock order\n---\nTake the ledger lock first.\n"
 INVARIANT = {"name": "Fail closed", "description": "Unknown users get nothing."}
 NOTE = {"memory_id": "a" * 32, "content": "Use UTC.", "created_at": "2026-01-01T00:00:00Z"}
@@ -142,7 +142,7 @@ def test_a_built_in_provider_conforms(workspace, provider):
     check_provider(made)
 
 
-@pytest.mark.parametrize("learner", learners.hardwon_learners(), ids=by_name)
+@pytest.mark.parametrize("learner", LEARNERS, ids=by_name)
 def test_a_built_in_learner_conforms(repo, learner):
     assert learner.name in SAMPLES, "give the new learner a sample"
     repo.write("src/pay.py", "charges = 1\n")
@@ -167,7 +167,7 @@ def test_a_built_in_renderer_conforms(renderer):
 
 
 def test_a_learner_can_be_checked_on_a_sample_alone():
-    (learner,) = [each for each in learners.hardwon_learners() if each.name == "postmortem"]
+    (learner,) = [each for each in LEARNERS if each.name == "postmortem"]
     check_learner(learner, PROJECT / "docs/examples/shop/docs/incidents/anonymous-admin.md")
 
 
@@ -305,7 +305,7 @@ def test_broken_input_reaches_a_learner_that_needs_its_folder(repo):
 
 def test_an_empty_read_only_provider_does_not_pass_by_default(repo):
     with pytest.raises(AssertionError, match="at least one record"):
-        check_provider(sources.hardwon_providers()[0](Workspace(repo.root), None))
+        check_provider(CopiesProvider(Workspace(repo.root), None))
 
 
 def test_a_learner_that_reads_raw_bytes_does_not_pass(repo):

@@ -1,1 +1,1 @@
-"""`Memory` and the agent's tools. This is the only layer that connects the others."""
+"""The front door: `open` and `Memory`. This is the only layer that names features."""

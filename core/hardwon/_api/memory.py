@@ -1,4 +1,4 @@
-"""The Python API. Each method imports what it needs, so a recall pays for nothing else."""
+"""The Python API. Features and writes load on first use, so a recall pays for nothing else."""
 
 from __future__ import annotations
 
@@ -6,51 +6,48 @@ import builtins
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import timedelta
-from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
-from hardwon._anchors.checker import Checker
+import hardwon_plugins as features
+from hardwon import _write as write
 from hardwon._api.arguments import LIST_ARGUMENTS, as_list, split_values, warn_if_unknown
 from hardwon._base.errors import HardwonError, NotFoundError, UsageError, ignore_warning
 from hardwon._base.text import split_list
 from hardwon._base.time import after
 from hardwon._base.value import replace
+from hardwon._kernel import Kernel
 from hardwon._model.record import TIERS, Record, Status
-from hardwon._model.results import Hit, Query, Recall, Subject
-from hardwon._plugins.protocols import History, MemoryProvider
-from hardwon._plugins.registry import Registry
-from hardwon._recall.recaller import Recaller
+from hardwon._model.results import Query, Recall, Subject
+from hardwon._plugins.protocols import MemoryProvider
+from hardwon._plugins.signal import Proposal
+from hardwon._recall.budget import fit
+from hardwon._recall.query import with_change
 from hardwon._store.mutes import read_mutes, write_mutes
-from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from hardwon._api.tools import Tools
-    from hardwon._external.extensions import Extensions
-    from hardwon._external.sharing import Sharing
-    from hardwon._guards.engine import Detector
-    from hardwon._guards.prove import Proof
-    from hardwon._guards.tally import GuardCount
-    from hardwon._history.indexer import Coverage
-    from hardwon._history.replay import Replay
-    from hardwon._leads.finder import LeadFinder, Leads
-    from hardwon._leads.inputs import LeadInput
-    from hardwon._model.guards import Checked
+    from hardwon._model.findings import Checked
     from hardwon._model.report import Report
-    from hardwon._sessions.ledger import Ledger
-    from hardwon._sessions.notes import Notes
-    from hardwon._sessions.pins import Pins
-    from hardwon._sessions.session import Session
-    from hardwon._upkeep.conflicts import Conflict
-    from hardwon._upkeep.instructions import InstructionCheck
-    from hardwon._upkeep.similar import Similar
-    from hardwon._upkeep.verify import Verdict
-    from hardwon._write.intake import Input
-    from hardwon._write.learn import Learned
-    from hardwon._write.writer import Writer
+    from hardwon_plugins.guards.prove import Proof
+    from hardwon_plugins.guards.tally import GuardCount
+    from hardwon_plugins.history.indexer import Coverage
+    from hardwon_plugins.history.replay import Replay
+    from hardwon_plugins.leads.finder import Leads
+    from hardwon_plugins.leads.inputs import LeadInput
+    from hardwon_plugins.learners.intake import Input
+    from hardwon_plugins.learners.learning import Learned
+    from hardwon_plugins.rule_files.verify import InstructionCheck
+    from hardwon_plugins.sessions.notes import Notes
+    from hardwon_plugins.sessions.pins import Pins
+    from hardwon_plugins.sessions.session import Session
+    from hardwon_plugins.sharing.api import Sharing
+    from hardwon_plugins.sharing.providers.extensions import Extensions
+    from hardwon_plugins.tools.dispatch import Tools
+    from hardwon_plugins.upkeep.conflicts import Conflict
+    from hardwon_plugins.upkeep.verify import Verdict
 
 PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
@@ -81,8 +78,8 @@ def open(
     if not all(isinstance(getattr(provider, "name", None), str) for provider in providers):
         raise UsageError("a provider has no `name`; see hardwon.plugin.MemoryProvider")
     progress = on_progress or (lambda _label, _done, _total: None)
-    registry = Registry(Workspace(root), providers, on_warning or _log)
-    return Memory(Store(registry, progress, timeout))
+    warn = on_warning or _log
+    return Memory(Kernel(root, warn, providers=providers, progress=progress, timeout=timeout))
 
 
 def _log(warning: str) -> None:
@@ -103,30 +100,13 @@ class Memory:
     """A repository's lessons. Get one from `hardwon.open`.
 
     It is safe to share between threads, and sees changes on disk without being opened again.
+
+    Attributes:
+        kernel: What features are built on. See `hardwon.kernel`.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._registry = store, store.registry
-        self._checker = Checker(store.workspace, store.timeout)
-        self._recaller = Recaller(store, self._checker)
-
-    @cached_property
-    def _writer(self) -> Writer:
-        from hardwon._write.writer import Writer
-
-        return Writer(self._store, self._checker, self._validate_guards)
-
-    def _validate_guards(self, record: Record) -> None:
-        if record.guards:
-            from hardwon._guards.prove import validate_guards
-
-            validate_guards(self._store, record)
-
-    @cached_property
-    def _ledger(self) -> Ledger:
-        from hardwon._sessions.ledger import Ledger
-
-        return Ledger(self._store)
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
 
     def __enter__(self) -> Self:
         return self
@@ -136,25 +116,22 @@ class Memory:
 
     def close(self) -> None:
         """Release the index and the providers."""
-        if "_ledger" in vars(self):
-            self._ledger.close()
-        for part in (self._checker, self._store, self._registry):
-            part.close()
+        self.kernel.close()
 
     @property
     def workspace(self) -> Workspace:
         """Return the locations of the repository and the user's folders."""
-        return self._store.workspace
+        return self.kernel.workspace
 
     @property
     def root(self) -> Path:
         """Return the repository's root folder."""
-        return self._store.workspace.root
+        return self.kernel.workspace.root
 
     @property
     def complete(self) -> bool:
         """Return False if the `timeout` cut the last call's indexing short."""
-        return self._store.indexer().current
+        return self.kernel.complete
 
     def _split(self, name: str, values: PathLike | Iterable[PathLike]) -> builtins.list[str]:
         return split_values(name, values, self.workspace)
@@ -194,7 +171,6 @@ class Memory:
             history: Add commits from git's history, behind the lessons that clearly fit.
             from_ref: Take the committed lessons from this branch, tag or commit.
         """
-        from hardwon._recall.query import with_change
 
         if (limit is not None and limit < 0) or (budget is not None and budget < 1):
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
@@ -205,31 +181,19 @@ class Memory:
         query = with_change(query, self.workspace, files, diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
         at, chosen = (at, False) if from_ref is None else (self.workspace.commit(from_ref), True)
-        result = self._recaller.recall(
-            query, warnings.append, at=at, explain=explain, chosen=chosen
+        result = self.kernel.recall(query, warnings.append, at=at, explain=explain, chosen=chosen)
+        wanted = {"history": history, "external": external}
+        sources = [name for name in wanted if wanted[name]]
+        result = self.kernel.revise(
+            "extra_hits", "recall", result, query=query, sources=sources, warn=warnings.append
         )
-        if history or self._history_is_configured():
-            from hardwon._history.search import Commits
-
-            result = Commits(self._store).add_hits(result, query, warnings.append)
-        if external:
-            result = replace(result, external=self.extensions.search(query, warnings.append))
-        if diff:
-            from hardwon._upkeep.places import with_places
-
-            base = diff if isinstance(diff, str) else None
-            result = with_places(result, query, self._recaller.checker, base)
-
-        if snapshots := self._recaller.snapshots(warnings.append):
-            answered = {hit.record.provider for hit in result.external}
-            kept = (hit for hit in snapshots.hits(query) if hit.record.provider not in answered)
-            result = replace(result, external=(*result.external, *kept))
         asked, branch = replace(query, code=""), self.workspace.branch
         subject = Subject(repository=self.root.name, branch=branch, query=asked, diff=diff)
         result = replace(result, subject=subject, warnings=tuple(dict.fromkeys(warnings)))
+        if diff:
+            result = self.kernel.revise("place_hits", "recall", result, query=query)
         if budget is None:
             return result
-        from hardwon._recall.budget import fit
 
         result = fit(result, budget, lambda part: self.render(part, format))
         if not result.hits and (least := len(self.render(result, format).encode())) > budget:
@@ -237,19 +201,9 @@ class Memory:
             result = replace(result, warnings=(*result.warnings, too_small))
         return result
 
-    def _history_is_configured(self) -> bool:
-        return any(self._registry.config.entry(p.name) for p in self._registry.with_role(History))
-
     def get(self, id: str) -> Record:
         """Return the record with this id, or the only one whose id starts with it."""
-        snapshots = self._recaller.snapshots(self._store.warn)
-        found = snapshots.starting_with(id) if snapshots else []
-        if len(found) == 1 or (found and found[0].id == id):
-            return found[0]
-        record, gate = self._store.find(id), self._recaller.gate
-        return self._store.read(
-            lambda index: gate(index, ignore_warning).mark_withheld([record])[0], ignore_warning
-        )
+        return self.kernel.get(id)
 
     def list(
         self,
@@ -261,7 +215,7 @@ class Memory:
         active: bool = False,
     ) -> builtins.list[Record]:
         """Return the records that match every filter, by id. `active` keeps what recall shows."""
-        store, gate = self._store, self._recaller.gate
+        store, gate = self.kernel, self.kernel.gate
         records = store.read(lambda i: gate(i, store.warn).mark_withheld(i.records(type=type)))
         wanted = {tag.lower() for tag in self._split("tags", tags)}
         found = [
@@ -281,12 +235,6 @@ class Memory:
                 warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), store.warn)
         return found
 
-    def scope_table(self, records: Iterable[Record]) -> dict[str, Any]:
-        """Return what the HTML page needs to match paths to `records`. Its keys may change."""
-        from hardwon._recall.scope_table import scope_table
-
-        return scope_table(self._recaller, records)
-
     def render(
         self, result: Recall | Report, format: str = "text", *, terminal: bool = False
     ) -> str:
@@ -294,7 +242,7 @@ class Memory:
 
         With `terminal`, the format may add colour and wrap its lines.
         """
-        return self._registry.render(result, format, terminal=terminal)
+        return self.kernel.registry.render(result, format, terminal=terminal)
 
     # Writing
 
@@ -332,7 +280,6 @@ class Memory:
         With a `lead`'s id and a `quote` from it, the lesson is a draft: always an agent's proposal,
         and refused unless the quote is in the lead, the scope exists, and it holds no secret.
         """
-        from hardwon._write.operations import remember
 
         replaced = [self.get(id).id for id in self._split("supersedes", supersedes)]
         if replaced and by == "agent" and tier != "project" and lead is None:
@@ -345,43 +292,33 @@ class Memory:
         values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
         if lead is None and quote is None:
-            return self._warn_of_similar(remember(self._writer, values, tier, by))
-        from hardwon._leads.drafts import draft
+            return self._saved(write.remember(self.kernel, values, tier, by))
 
         if not (lead and quote):
             raise UsageError("a draft needs both its lead's id and a quote from that lead")
         if tier not in (None, "project"):
             raise UsageError("a draft from a lead is a proposal for the team; leave out the tier")
-        return self._warn_of_similar(draft(self._writer, values, lead, quote))
+        return self._saved(features.leads.draft(self.kernel, values, lead, quote))
 
-    def _warn_of_similar(self, record: Record) -> Record:
-        for similar in self._similar_to(record):
-            self._store.warn(similar.warning)
+    def _saved(self, record: Record) -> Record:
+        self.kernel.emit("record_saved", record=record)
         return record
-
-    def _similar_to(self, record: Record) -> builtins.list[Similar]:
-        from hardwon._upkeep.similar import similar_lessons
-
-        return similar_lessons(self._recaller, record)
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
-        from hardwon._write.edits import field_name
-        from hardwon._write.operations import edit
 
-        fields = {field_name(key): value for key, value in fields.items()}
+        fields = {write.field_name(key): value for key, value in fields.items()}
         for name in fields.keys() & LIST_ARGUMENTS:
             if isinstance(fields[name], str | builtins.list | tuple):
                 fields[name] = self._split(name, fields[name])
-        return self._warn_of_similar(edit(self._writer, id, fields))
+        return self._saved(write.edit(self.kernel, id, fields))
 
     def forget(
         self, id: str | None = None, *, branch: str | None = None, run: str | None = None
     ) -> builtins.list[Record]:
         """Delete one record, or all that a branch or a run wrote, and return them."""
-        from hardwon._write.operations import forget
 
-        return forget(self._writer, id, branch, run)
+        return write.forget(self.kernel, id, branch, run)
 
     def learn(
         self,
@@ -401,16 +338,12 @@ class Memory:
         `kind` names the learner, such as "postmortem", for inputs whose kind is in doubt.
         `git` takes the best `limit` lessons (25) from the newest `commits` commits (5,000).
         """
-        from hardwon._write.learn import learn
-        from hardwon._write.operations import check_tier
 
         skipped: tuple[str, ...] = ()
         history = None
         if git:
-            from hardwon._history.learning import learn_from_history
-
             try:
-                found, read = learn_from_history(self._store, commits, limit)
+                found, read = features.history.learn_from_history(self.kernel, commits, limit)
                 inputs, history = (*inputs, *found), read._asdict()
             except HardwonError as error:
                 if not inputs:
@@ -418,9 +351,9 @@ class Memory:
                 skipped = (f"nothing was learned from git's history: {error}",)
         elif commits is not None or limit is not None:
             raise UsageError("--commits and --limit are about git's history; add --git")
-        tier = check_tier(tier)
-        learned = learn(
-            self._writer, inputs, apply=apply, approve=approve, tier=tier, actor=actor, kind=kind
+        tier = write.check_tier(tier)
+        learned = features.learners.learn(
+            self.kernel, inputs, apply=apply, approve=approve, tier=tier, actor=actor, kind=kind
         )
         return replace(learned, warnings=(*skipped, *learned.warnings), history=history)
 
@@ -428,14 +361,16 @@ class Memory:
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
         """Import JSON Lines or another tool's store. Nothing is written without `apply`."""
-        from hardwon._plugins.signal import Proposal
-        from hardwon._sessions.pins import import_pins
-        from hardwon._write.learn import import_records
-        from hardwon._write.operations import check_tier
 
-        tier, warnings = tier and check_tier(tier), list[str]()
-        learned, found = import_records(self._writer, inputs, apply=apply, tier=tier)
-        pins = import_pins(self._writer, found, warnings.append, apply=apply) if found else []
+        tier, warnings = tier and write.check_tier(tier), list[str]()
+        learned, found = features.learners.import_records(
+            self.kernel, inputs, apply=apply, tier=tier
+        )
+        pins = (
+            features.sessions.import_pins(self.kernel, found, warnings.append, apply=apply)
+            if found
+            else []
+        )
         # A pin is not a record, but the result reports everything that was imported in one list.
         shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
         pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
@@ -455,36 +390,31 @@ class Memory:
             sessions: Read this user's Claude Code and Codex transcripts of this repository.
             limit: The maximum number of leads.
         """
-        return self._lead_finder().find(inputs, git=git, sessions=sessions, limit=limit)
+        return features.leads.LeadFinder(self.kernel).find(
+            inputs, git=git, sessions=sessions, limit=limit
+        )
 
     def next_lead(self) -> Leads:
         """Return at most one lead: the best that `leads` has listed, or else one from git."""
-        return self._lead_finder().next()
+        return features.leads.LeadFinder(self.kernel).next()
 
     def skip_lead(self, id: str, *, reason: str = "") -> None:
         """Decide that a lead holds no lesson, so that it does not come back in this clone."""
-        from hardwon._leads.drafts import skip
 
-        skip(self.workspace, id, reason)
-
-    def _lead_finder(self) -> LeadFinder:
-        from hardwon._history.search import Commits
-        from hardwon._leads.finder import LeadFinder
-
-        return LeadFinder(self._store, lambda: Commits(self._store).all())
+        features.leads.skip(self.kernel, id, reason)
 
     # Muting, for this user alone
 
     def mute(self, id: str) -> Record:
         """Keep a record out of this user's recalls and sessions. Its guards still apply."""
         record = self.get(id)
-        with self._writer.locked():
+        with self.kernel.locked():
             write_mutes(self.workspace, read_mutes(self.workspace) | {record.id})
         return record
 
     def unmute(self, id: str) -> str:
         """Undo `mute`, even if the record is gone, and return the whole id."""
-        with self._writer.locked():
+        with self.kernel.locked():
             muted = read_mutes(self.workspace)
             starting = [each for each in muted if id and each.startswith(id)]
             whole = id if id in muted else starting[0] if len(starting) == 1 else self.get(id).id
@@ -556,10 +486,9 @@ class Memory:
         digest: str | None = None,
         guards_digest: str | None = None,
     ) -> Record:
-        from hardwon._write.operations import step
 
-        return step(
-            self._writer, action, id, actor, reason, _strings(evidence), digest, guards_digest
+        return write.step(
+            self.kernel, action, id, actor, reason, _strings(evidence), digest, guards_digest
         )
 
     def quarantine(
@@ -573,90 +502,79 @@ class Memory:
         reason: str = "",
     ) -> builtins.list[Record]:
         """Exclude one record, or a branch's or a run's, from recall; or `restore` them."""
-        from hardwon._write.operations import step_all
 
         action = "restore" if restore else "quarantine"
         if id:
             return [self._step(action, id, actor, reason, ())]
-        return step_all(self._writer, action, branch, run, actor, reason)
+        return write.step_all(self.kernel, action, branch, run, actor, reason)
 
     def undoable(self) -> AbstractContextManager[None]:
         """Return a context whose review steps and edits `undo` takes back together."""
-        from hardwon._write.undo import undoable
 
-        return undoable(self._writer)
+        return write.undoable(self.kernel)
 
     def undo(self) -> builtins.list[Record]:
         """Take back the last step of `review` or `undoable`, and return the restored records."""
-        from hardwon._write.undo import undo
 
-        return undo(self._writer)
+        return write.undo(self.kernel)
 
     def conflicts(self) -> builtins.list[Conflict]:
         """Find duplicates, contradictions, overlaps and opposites in proposals and lessons."""
-        from hardwon._upkeep.conflicts import find_conflicts
 
-        return find_conflicts(self._recaller)
+        return features.upkeep.find_conflicts(self.kernel)
 
     def report_wrong(self, id: str, reason: str) -> None:
         """Put an active lesson before this clone's user in `review`, and change nothing else."""
-        from hardwon._upkeep.reports import report_wrong
 
-        report_wrong(self._store, self.get(id), reason)
+        features.upkeep.report_wrong(self.kernel, self.get(id), reason)
 
     def reported(self) -> dict[str, str]:
         """Map each reported lesson's id to the reason, until it is confirmed, edited or retired."""
-        from hardwon._upkeep.reports import open_reports
 
-        return open_reports(self._store)
+        return features.upkeep.open_reports(self.kernel)
 
     def unreadable(self) -> builtins.list[str]:
         """Return the problem with each lesson file that is unreadable or has conflict markers."""
-        return self._store.unreadable()
+        return self.kernel.unreadable()
 
     def resolve_merges(self) -> builtins.list[Record]:
         """Settle each git conflict between two copies of one lesson, keeping both trails."""
-        with self._writer.locked():
-            return [self._writer.save(each, replacing=each) for each in self._store.mergeable()]
+        with self.kernel.locked():
+            return [self.kernel.save(each, replacing=each) for each in self.kernel.mergeable()]
 
     def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
         """Check whether each lesson's code has moved, changed or gone.
 
         With `diff`, report only what that change made stale. With `update`, follow the moves.
         """
-        from hardwon._upkeep.verify import verify
 
-        return verify(self._recaller, self._writer, diff=diff, update=update)
+        return features.upkeep.verify_records(self.kernel, diff=diff, update=update)
 
     def verify_instructions(self) -> InstructionCheck:
         """Find the paths, make targets and scripts in rule files that once existed and are gone."""
-        from hardwon._upkeep.instructions import verify_instructions
 
-        return verify_instructions(self._registry)
+        return features.rule_files.verify_instructions(self.kernel)
 
     def confirm(self, id: str, *, actor: str | None = None, reason: str = "") -> Record:
         """Record that a lesson is still true of its changed code."""
-        from hardwon._upkeep.verify import confirm
 
-        return confirm(self._writer, id, actor, reason)
+        return features.upkeep.confirm(self.kernel, id, actor, reason)
 
     def replay(self, *, limit: int | None = None, diff: bool = False) -> Replay:
         """Measure what recall would have found on this repository's own history.
 
         With `diff`, recall is also given each commit's diff as the pending change.
         """
-        from hardwon._history.replay import replay
 
-        return replay(self._store, limit=limit, diff=diff)
+        return features.history.replay_history(self.kernel, limit=limit, diff=diff)
 
     def index_history(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
         """Index every commit, and return how much of the history the index then holds.
 
         If another process is indexing, wait for it or, without `wait`, return None at once.
         """
-        from hardwon._history.indexer import CommitIndexer
 
-        return CommitIndexer(self._store).finish(rebuild=rebuild, wait=wait)
+        return features.history.CommitIndexer(self.kernel).finish(rebuild=rebuild, wait=wait)
 
     # Guards
 
@@ -676,23 +594,15 @@ class Memory:
             command: Check this shell line instead. It is not run.
             from_ref: Take the committed guards from this branch, tag or commit.
         """
-        from hardwon._guards.check import check
 
         base = diff if isinstance(diff, str) else None
-        return check(
-            self._recaller,
-            self._detectors(),
+        return features.guards.check_guards(
+            self.kernel,
             base=base,
             staged=staged,
             command=command,
             from_ref=from_ref,
         )
-
-    def _detectors(self) -> builtins.list[Detector]:
-        """Return what `check` and the end of an agent's turn look for, besides the guards."""
-        from hardwon._history.undone import undone_fixes
-
-        return [partial(undone_fixes, self._store)] if self._registry.with_role(History) else []
 
     def prove(
         self, id: str, *, fix: str | None = None, commits: int = 300, examples_only: bool = False
@@ -701,17 +611,15 @@ class Memory:
 
         `fix` is the commit that fixed the bug. By default it is the one the lesson came from.
         """
-        from hardwon._guards.prove import prove
 
-        return prove(
-            self._store, self.get(id), fix=fix, commits=commits, examples_only=examples_only
+        return features.guards.prove_guards(
+            self.kernel, self.get(id), fix=fix, commits=commits, examples_only=examples_only
         )
 
     def guard_counts(self) -> builtins.list[GuardCount]:
         """Return how often each guard fired and was waived in this worktree, the noisiest first."""
-        from hardwon._guards.tally import read_counts
 
-        return read_counts(self.workspace.cache)
+        return features.guards.read_counts(self.workspace.cache)
 
     # Agents
 
@@ -732,65 +640,36 @@ class Memory:
             loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
                 With `@` before it, a pattern stands for what those files import.
         """
-        from hardwon._sessions.session import Session
 
-        return Session(
-            self._recaller,
-            self._ledger,
-            id,
-            budget=budget,
-            instructions=instructions,
-            loaded=loaded,
-            commits=self._commits_for_edits,
+        return features.sessions.Session(
+            self.kernel, id, budget=budget, instructions=instructions, loaded=loaded
         )
-
-    def _commits_for_edits(self, session: str, paths: Sequence[str]) -> builtins.list[Hit]:
-        """Return the commits that strongly match the edits to `paths`, once each in a session."""
-        if self.workspace.git_dir is None or not self._registry.with_role(History):
-            return []
-        from hardwon._guards.markers import Markers
-        from hardwon._history.edits import strong_matches
-        from hardwon._history.undone import KIND
-
-        markers = Markers(self.workspace.cache, session)
-
-        def is_news(id: str, undone: bool) -> bool:
-            unsent = markers.first_time("commit", id)
-            # The end of the turn uses the same key, and so does not repeat an undone fix.
-            return markers.first_time("said", [id, KIND, False]) if undone else unsent
-
-        return strong_matches(self._store, paths, is_news)
 
     def tools(self) -> Tools:
         """Return tools for a model (JSON Schemas and a dispatcher), with an agent's permissions."""
-        from hardwon._api.tools import Tools
 
-        return Tools(self)
+        return features.tools.Tools(self)
 
     @property
     def pins(self) -> Pins:
         """Manage the files that are included in every session's context."""
-        from hardwon._sessions.pins import Pins
 
-        return Pins(self._writer)
+        return features.sessions.Pins(self.kernel)
 
     @property
     def notes(self) -> Notes:
         """Add and list team notes, and append lines to instruction files."""
-        from hardwon._sessions.notes import Notes
 
-        return Notes(self._recaller, self._writer)
+        return features.sessions.Notes(self.kernel)
 
     @property
     def extensions(self) -> Extensions:
         """List, trust, search and sync plugins and external providers."""
-        from hardwon._external.extensions import Extensions
 
-        return Extensions(self._recaller, self._writer)
+        return features.sharing.Extensions(self.kernel)
 
     @property
     def sharing(self) -> Sharing:
         """Read the sources under `extends`, and refresh the snapshots of shared providers."""
-        from hardwon._external.sharing import Sharing
 
-        return Sharing(self._store, self.extensions.usable_provider)
+        return features.sharing.Sharing(self.kernel)

@@ -5,6 +5,10 @@ from collections.abc import Callable
 Warn = Callable[[str], None]
 
 
+class UserNotice(str):
+    """A warning that only the user can act on. An agent hears it once, and passes it on."""
+
+
 def ignore_warning(_warning: str) -> None:
     """Discard a warning. Use this when reading something again that has warned already."""
 
@@ -39,3 +43,11 @@ class GitError(HardwonError):
 
 class ProviderError(HardwonError):
     """A plugin, or the service behind it, failed."""
+
+
+class RefusedError(ProviderError):
+    """A service failed on a request in a way that the request's content may explain."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(f"{what}; {remedy}")
+        self.what = what

@@ -1,19 +1,47 @@
-"""Public modules import each name on first use, because start-up decides what a hook costs."""
+"""Modules that import each of their names on first use, since start-up decides a hook's cost.
+
+Such a module lists its names once, in the `.pyi` file beside it, which type checkers read too.
+"""
 
 import importlib
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import cache
+
+from hardwon._base.errors import ProviderError
 
 
-def lazy_names(public: str, sources: Mapping[str, str]) -> Callable[[str], object]:
-    """Return a `__getattr__` for the module `public`. `sources` maps each module to its names."""
-    modules = {name: module for module, names in sources.items() for name in names.split()}
+def lazy_names(name: str) -> tuple[Callable[[str], object], Callable[[], list[str]]]:
+    """Return `__getattr__` and `__dir__` for the module `name`.
 
-    def load(name: str) -> object:
-        if name not in modules:
-            raise AttributeError(f"module {public!r} has no attribute {name!r}")
-        value = getattr(importlib.import_module(f"hardwon.{modules[name]}"), name)
-        setattr(sys.modules[public], name, value)
+    Its stub may hold only statements of the form `from module import thing as thing`.
+    """
+    public = sys.modules[name]
+
+    @cache
+    def homes() -> dict[str, str]:
+        with open(f"{public.__file__}i", encoding="utf-8") as stub:
+            statements = [each.replace(",", " ").split() for each in stub.read().split("from ")]
+        return {
+            words[at + 1]: words[0]
+            for words in statements
+            for at, word in enumerate(words)
+            if word == "as"
+        }
+
+    def load(attribute: str) -> object:
+        if attribute == "__all__":
+            return sorted(homes())
+        if (home := homes().get(attribute)) is None:
+            raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
+        module = f"{name}.{attribute}" if home == name else home
+        try:
+            loaded = importlib.import_module(module)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise ProviderError(f"{module} failed to load ({cause}); reinstall hardwon") from error
+        value = loaded if home == name else getattr(loaded, attribute)
+        setattr(public, attribute, value)
         return value
 
-    return load
+    return load, lambda: sorted(homes())

@@ -17,6 +17,8 @@ from hardwon._plugins.discovery import Plugins, name_taken
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, plugin_failed
 from hardwon._system.workspace import Workspace
 
+_SECTIONS = ("Every day", "Records", "Review and upkeep", "Agents", "Set-up")
+
 
 class LazyCommand(click.Command):
     """A placeholder for the command of the same name in `module`, imported only when needed.
@@ -33,6 +35,11 @@ class LazyCommand(click.Command):
             if isinstance(value, click.Command) and value.name == self.name and value is not self:
                 return value
         raise LookupError(f"{self.module} does not define it")
+
+
+def lazy_commands(module: str, names: str, **options: Any) -> list[LazyCommand]:
+    """Return a LazyCommand for each of the space-separated names."""
+    return [LazyCommand(name, module, **options) for name in names.split()]
 
 
 class _CommandTable:
@@ -133,7 +140,8 @@ class PluginGroup(Group):
                     getattr((table.built_in | table.configured)[name], "section", "") or "Plugins"
                 )
                 sections[section].append((f"{name:10}", command.get_short_help_str(66)))
-        for section, rows in sections.items():
+        for section in sorted(sections, key=lambda name: (*_SECTIONS, name).index(name)):
+            rows = sections[section]
             with formatter.section(section):
                 formatter.write_dl(rows)
 

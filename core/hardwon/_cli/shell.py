@@ -63,7 +63,11 @@ class Shell:
 
 def print_warning(warning: str) -> None:
     line = escape_ci_commands(printable(warning)).replace("\n", " ")  # It may quote stored text.
-    click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
+    context = click.get_current_context(silent=True)
+    said = context.meta.setdefault("hardwon.warned", set()) if context else set()
+    if line not in said:
+        said.add(line)
+        click.echo(f"{click.style('warning:', 'yellow')} {line}", err=True)
 
 
 def exit_with(context: click.Context, error: Exception) -> NoReturn:

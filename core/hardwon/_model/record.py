@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from enum import Enum
 from typing import Any, Literal, Self, get_args
 
 from hardwon._base.hashes import short_hash
@@ -30,6 +31,27 @@ _DIGESTED = (
     *("type", "title", "body", "severity", "checks", "command"),
     *("tags", "files", "areas", "routes", "anchors", "supersedes"),
 )
+
+
+class Cause(Enum):
+    """Why recall skips a record that was approved."""
+
+    EDITED, EXPIRED, SUPERSEDED, INVALIDATED, MUTED = range(5)
+
+
+class Withheld(str):
+    """The reason that a record is withheld, in words for people, with its `cause` for code."""
+
+    cause: Cause
+
+    def __new__(cls, text: str, cause: Cause = Cause.EXPIRED) -> Self:
+        reason = super().__new__(cls, text)
+        reason.cause = cause
+        return reason
+
+
+def cause_of(reason: str | None) -> Cause | None:
+    return getattr(reason, "cause", None)
 
 
 class Origin(Value, kw_only=True):
@@ -107,7 +129,7 @@ class Record(Value, kw_only=True):
     def status(self) -> Status:
         """The review status. A record that was never reviewed counts as approved."""
         if self.withheld and not self.edited:
-            return "superseded" if self.withheld.startswith("superseded") else "expired"
+            return "superseded" if cause_of(self.withheld) is Cause.SUPERSEDED else "expired"
         return self.review.status if self.review else "approved"
 
     @property

@@ -30,7 +30,7 @@ class ProviderHandle:
         self.settings: Mapping[str, Any] = {}
         self.notes: Sequence[str] = ()
         self.timeout: float | None = None
-        self.check_guards: Callable[[Record, Warn], object] = lambda _record, _warn: None
+        self.on_load: Callable[[Record, Warn], object] = lambda _record, _warn: None
 
     def call(self, use: Callable[[Any], T]) -> T:
         """Return `use(provider)`."""
@@ -65,8 +65,8 @@ class ProviderHandle:
         """Set `provider` and `location` on the records that were loaded from one key."""
         if self.built_in:
             own = [replace(r, provider=self.name, location=r.location or key) for r in records]
-            for record in (record for record in own if record.guards):
-                self.check_guards(record, warn)
+            for record in own:
+                self.on_load(record, warn)
             return own
         return [as_external(record, self.name, key, warn) for record in records]
 

@@ -8,30 +8,39 @@ that raises, exits, hangs or returns nonsense costs one warning. An unknown hook
 # mypy: disable-error-code="empty-body"
 from __future__ import annotations
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
-from hardwon._plugins.protocols import GuardKind, Renderer, SignalLearner
-
 if TYPE_CHECKING:
     import click
 
-    from hardwon._plugins.leads import LeadSource
+    from hardwon._base.errors import Warn
+    from hardwon._change.model import Change
+    from hardwon._model.findings import Violation
+    from hardwon._model.record import Record
+    from hardwon._model.report import Diagnosis
+    from hardwon._model.results import Freshness, Query, Recall
+    from hardwon._plugins.protocols import Renderer, SignalLearner
 
 hookspec = pluggy.HookspecMarker("hardwon")
 hookimpl = pluggy.HookimplMarker("hardwon")
 
-# The attributes that every object from a hook must have.
-REQUIRED_ATTRIBUTES = {
-    "providers": ("name", "__call__"),
-    "learners": ("name", "description", "understands", "learn"),
-    "renderers": ("name", "render"),
-    "guards": ("name", "keys", "validate", "try_example"),
-    "leads": ("name", "leads"),
-    "commands": ("name", "make_context", "invoke"),
-}
+
+class _Unmarked(pluggy.PluginManager):
+    """Takes every function named `hardwon_*` as a hook, so that its module needs no pluggy."""
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        return {} if name.startswith("hardwon_") and callable(getattr(plugin, name)) else None
+
+
+def new_manager(*, marked: bool) -> pluggy.PluginManager:
+    """Return a manager for one plugin, whose hooks are `marked` by `hookimpl` or known by name."""
+    manager = (pluggy.PluginManager if marked else _Unmarked)("hardwon")
+    manager.add_hookspecs(sys.modules[__name__])
+    return manager
 
 
 @hookspec
@@ -50,8 +59,8 @@ def hardwon_learners() -> Iterable[SignalLearner]:
 
 
 @hookspec
-def hardwon_leads() -> Iterable[LeadSource]:
-    """Return sources of leads. Called by `leads`, and when an agent asks for the next lead."""
+def hardwon_leads() -> Iterable[object]:
+    """Return LeadSource objects. Called by `leads`, and when an agent asks for the next lead."""
 
 
 @hookspec
@@ -69,6 +78,77 @@ def hardwon_commands() -> Iterable[click.Command]:
 
 
 @hookspec
-def hardwon_guards() -> Iterable[GuardKind]:
-    """Return kinds of guard. Each one's name becomes a key that a lesson's guards may use."""
-    raise NotImplementedError
+def hardwon_guards() -> Iterable[object]:
+    """Return GuardKind objects. Each one's name becomes a key that a lesson's guards may use."""
+
+
+@hookspec
+def hardwon_tools() -> Iterable[object]:
+    """Return AgentTool objects, which join `Memory.tools()` and the MCP server's tools."""
+
+
+# Events. Each is given the `hardwon.kernel.Kernel`, and may return None to change nothing.
+
+
+@hookspec
+def hardwon_validate_record(kernel: Any, record: Record) -> None:
+    """Raise InputError to refuse a record that is new, or whose guards were edited."""
+
+
+@hookspec
+def hardwon_prepare_record(kernel: Any, record: Record, warn: Warn) -> Record | None:
+    """Return the record as it should be stored. Called for every write, under the lock."""
+
+
+@hookspec
+def hardwon_record_saved(kernel: Any, record: Record) -> None:
+    """Called after `remember` or `edit`."""
+
+
+@hookspec
+def hardwon_record_indexed(kernel: Any, record: Record, warn: Warn) -> None:
+    """Called as a stored record is indexed. Its warnings are repeated until its file changes."""
+
+
+@hookspec
+def hardwon_find_record(kernel: Any, id: str) -> Record | None:
+    """Return a record that is kept outside the index, by its id or the start of that."""
+
+
+@hookspec
+def hardwon_freshness(kernel: Any, record: Record) -> Freshness | None:
+    """Return whether the code that a hit is about is still there. The first answer counts."""
+
+
+@hookspec
+def hardwon_former_names(kernel: Any, files: Sequence[str]) -> Mapping[str, str] | None:
+    """Map each earlier name of these files to today's. Called as a recall or a turn starts."""
+
+
+@hookspec
+def hardwon_extra_hits(
+    kernel: Any, recall: Recall, query: Query, sources: Collection[str], warn: Warn
+) -> Recall | None:
+    """Return the recall with more hits. `sources` holds `history` and `external`, if asked for."""
+
+
+@hookspec
+def hardwon_place_hits(kernel: Any, recall: Recall, query: Query) -> Recall | None:
+    """Return the recall of a diff with each hit tied to a changed line."""
+
+
+@hookspec
+def hardwon_session_hits(
+    kernel: Any, recall: Recall, query: Query, session: str, sent: Collection[str], edited: bool
+) -> Recall | None:
+    """Return what a session is about to be sent unasked, with more hits. `sent` holds ids."""
+
+
+@hookspec
+def hardwon_detect_change(kernel: Any, change: Change, warn: Warn) -> Iterable[Violation] | None:
+    """Return findings that need no guard. Called by `check`, and at the end of an agent's turn."""
+
+
+@hookspec
+def hardwon_diagnose(kernel: Any) -> Iterable[Diagnosis] | None:
+    """Return the results of checks, for `doctor`."""

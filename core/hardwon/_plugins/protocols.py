@@ -13,12 +13,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from hardwon._base.errors import Warn
-    from hardwon._model.guards import Guard
     from hardwon._model.record import Record
     from hardwon._model.report import Report
     from hardwon._model.results import Query, Recall
     from hardwon._plugins.signal import Proposal, Signal
-    from hardwon._system.workspace import Workspace
 
 
 class MemoryProvider(Protocol):
@@ -133,17 +131,6 @@ class InstructionSource(Protocol):
 
 
 @runtime_checkable
-class RuleSource(Protocol):
-    """The built-in provider of rule files, for `verify`."""
-
-    def dead_references(self, warn: Warn) -> Mapping[str, Sequence[Any]]:
-        """Return each rule file, with a DeadReference for everything it names that has gone."""
-
-    def check_sources(self, records: Sequence[Record]) -> Mapping[str, Any]:
-        """Return a Finding on its source passage for each lesson from a rule file, by id."""
-
-
-@runtime_checkable
 class PinSource(Protocol):
     """A provider of pinned files. The core decides which of them may be read."""
 
@@ -194,30 +181,3 @@ class Renderer(Protocol):
 
     def render(self, result: Recall | Report) -> str:
         """Return the whole output. Raise UsageError for a result that the format cannot hold."""
-
-
-class GuardKind(Protocol):
-    """A kind of guard. The core applies `action` and waivers to what it finds.
-
-    It judges with one or both of these methods, each of which returns Breach objects:
-
-    - `check_change(guard, change)` looks at the files that `guard.covers`. With `whole = True`,
-      it is not asked about a single edit.
-    - `check_command(guard, command)` looks at a shell line. `keywords(guard)` may return lists of
-      words, and it is then asked only about a line that holds all the words of one list.
-      If it has `satisfied_by(guard, command)`, the core remembers a command for which that was
-      true until the next edit, and sets `satisfied` on later commands.
-
-    Search with `guard.find` and `guard.excuses`, which time out. An optional `miss_hint` is added
-    to the message about a `bad` example that is not flagged.
-    """
-
-    name: str
-    keys: Mapping[str, type]
-    """Its own key and its options, each with its type: str, bool, list (of texts), or another."""
-
-    def validate(self, guard: Guard) -> None:
-        """Raise InputError, with the cause and the remedy, if the guard cannot run."""
-
-    def try_example(self, guard: Guard, example: str, workspace: Workspace) -> bool:
-        """Return whether the guard fires on one of its `bad` or `good` examples."""

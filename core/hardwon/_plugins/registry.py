@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, UsageError, Warn
-from hardwon._model.record import LOCAL, Record
+from hardwon._model.record import LOCAL, SHARED, Record
 from hardwon._model.redact_config import use_patterns
 from hardwon._plugins.config import Config, ProviderEntry, load_config
 from hardwon._plugins.discovery import Plugins, import_object
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from hardwon._model.report import Report
     from hardwon._model.results import Recall
     from hardwon._plugins.configured import ConfiguredProvider
-    from hardwon._plugins.guard_kinds import GuardKinds
 
 T = TypeVar("T")
 
@@ -34,12 +33,14 @@ class Registry:
 
     Attributes:
         given: The provider objects that were passed to `open`.
+        on_load: Is shown each record that a built-in provider loads.
     """
 
     def __init__(self, workspace: Workspace, given: Sequence[MemoryProvider], warn: Warn) -> None:
         self.workspace, self.warn = workspace, warn
         self.given = [ProviderHandle(provider.name, provider) for provider in given]
         self.plugins = Plugins(workspace.cache)
+        self.on_load: Callable[[Record, Warn], object] = lambda _record, _warn: None
         self._config: Config | None = None
         self._built_in: dict[str, ProviderHandle] = {}
         self._configured: dict[str, ConfiguredProvider] = {}
@@ -49,6 +50,11 @@ class Registry:
     def config(self) -> Config:
         """The settings as they are on disk now."""
         return self.apply_config()
+
+    @property
+    def last_config(self) -> Config:
+        """The settings as they were last read, for what is asked many times in one call."""
+        return self._config or self.config
 
     def apply_config(self) -> Config:
         """Return the current settings, and make redaction on this thread use their patterns."""
@@ -75,7 +81,7 @@ class Registry:
 
     def render(self, result: Recall | Report, format: str, *, terminal: bool = False) -> str:
         """Render a result. Import configured plugins only if the format is not built in."""
-        paths = self.plugins.built_in_paths("renderers")
+        paths = self.plugins.built_in_paths("renderers", self.warn)
         found: list[tuple[Any, float | None]] = (
             [(import_object(paths[format]), None)]
             if format in paths
@@ -88,16 +94,6 @@ class Registry:
         known = ", ".join([*paths, *(renderer.name for renderer, _ in found)])
         raise UsageError(f'no format is named "{format}"; choose one of {known}')
 
-    def guard_kinds(self, *, built_in_only: bool = False) -> GuardKinds:
-        from hardwon._plugins.guard_kinds import GuardKinds
-
-        configured = () if built_in_only else self.config.plugins
-        return GuardKinds(self.plugins, configured, self.warn, self.config.timeout)
-
-    def _check_guards(self, record: Record, warn: Warn) -> None:
-        if record.status in ("approved", "proposed"):
-            self.guard_kinds(built_in_only=True).parse_all(record, warn)
-
     # Providers
 
     @property
@@ -105,10 +101,17 @@ class Registry:
         """hardwon's own providers by name, including those that the config turns off."""
         with self._lock:
             if not self._built_in:
-                for cls in map(import_object, self.plugins.built_in_paths("providers").values()):
-                    instance = cls(self.workspace, None)
-                    self._built_in[cls.name] = ProviderHandle(cls.name, instance, built_in=True)
-                    self._built_in[cls.name].check_guards = self._check_guards
+                paths = self.plugins.built_in_paths("providers", self.warn)
+                # Of two records with one id, that of the earlier provider counts.
+                for name in sorted(paths, key=lambda name: (name != LOCAL, name != SHARED)):
+                    try:
+                        cls = call_safely(f'provider "{name}"', partial(import_object, paths[name]))
+                    except HardwonError as error:
+                        self.warn(str(error))
+                        continue
+                    handle = ProviderHandle(name, cls(self.workspace, None), built_in=True)
+                    handle.on_load = self.on_load
+                    self._built_in[name] = handle
             if LOCAL not in self._built_in:
                 raise ProviderError("hardwon's own plugins are missing; install hardwon again")
             return self._built_in

@@ -1,17 +1,19 @@
 """Deciding whether a failure card still counts, now that its files may have changed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from hardwon._anchors.checker import Checker
-from hardwon._anchors.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, signature
 from hardwon._base.value import replace
 from hardwon._model.areas import areas_of
 from hardwon._model.matching import anchor_path, matches
 from hardwon._model.record import Record
+from hardwon._model.results import Freshness
 from hardwon._plugins.config import TRIGGER_SPELLINGS
 from hardwon._plugins.protocols import FailureRuleSource
 from hardwon._plugins.registry import Registry
+from hardwon._system.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, signature
+
+Judge = Callable[[Record], Freshness]
 
 _DEFAULT_RULES = (
     {"trigger": "file_change", "action": "invalidate"},
@@ -21,11 +23,11 @@ _DEFAULT_RULES = (
 _STRONGEST_FIRST = ("invalidate", "block", "warn")
 
 
-def judge_failure(card: Record, registry: Registry, checker: Checker) -> tuple[str, str] | None:
+def judge_failure(card: Record, registry: Registry, freshness: Judge) -> tuple[str, str] | None:
     """Return the strongest action that the rules call for, with the reason, or None."""
     marked = "blocking" in card.tags and not card.agent_written
     rulings = [("block", "a person marked it so")] if marked else []
-    for path, trigger, state in _changed_files(card, registry, checker):
+    for path, trigger, state in _changed_files(card, registry, freshness):
         actions = (
             rule["action"]
             for rule in _rules(card, registry)
@@ -46,11 +48,11 @@ def _rules(card: Record, registry: Registry) -> Sequence[Mapping[str, Any]]:
 
 
 def _changed_files(
-    card: Record, registry: Registry, checker: Checker
+    card: Record, registry: Registry, freshness: Judge
 ) -> Iterator[tuple[str, str, str]]:
     """Yield the path, trigger and state of each file that has changed or gone."""
     states: list[tuple[str, str]] = [
-        (anchor_path(place), checker.freshness(replace(card, anchors=(place,), files=())))
+        (anchor_path(place), freshness(replace(card, anchors=(place,), files=())))
         for place in list(card.fingerprints)[:MAX_WATCHED_FILES]
     ]
     signatures = card.extra.get("signatures")

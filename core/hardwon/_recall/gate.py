@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable
 
 from hardwon._base.time import seconds
 from hardwon._base.value import replace
-from hardwon._model.record import Record
+from hardwon._model.record import Cause, Record, Withheld
 from hardwon._store.index import Entry, Index
 
-EDITED = "edited after approval"
-MUTED = "muted by you"
+EDITED = Withheld("edited after approval", Cause.EDITED)
+MUTED = Withheld("muted by you", Cause.MUTED)
 SHADOWED = "shadowed by another record with its id"
 
 
@@ -46,7 +46,9 @@ class Gate:
             if not self.withholds(card) and (ruling := self._judge_failure(card)):
                 action, reason = ruling
                 if action == "invalidate":
-                    self._invalidated[card.id] = f"invalidated: {reason}"
+                    self._invalidated[card.id] = Withheld(
+                        f"invalidated: {reason}", Cause.INVALIDATED
+                    )
                 else:
                     notes[card.id] = f"{action}: {reason}"
         return notes
@@ -71,7 +73,7 @@ class Gate:
         if id in self._edited:
             return EDITED
         if expires is not None and expires <= self._now:
-            return "expired"
+            return Withheld("expired", Cause.EXPIRED)
         if id in self._successors:
-            return f"superseded by {self._successors[id]}"
+            return Withheld(f"superseded by {self._successors[id]}", Cause.SUPERSEDED)
         return MUTED if id in self.muted else self._invalidated.get(id)

@@ -25,7 +25,7 @@ def with_change(
         else:
             warn(f"{file} is outside the repository, so no lesson is scoped to it")
     if diff:
-        from hardwon._system.diff import read_change
+        from hardwon._change.diff import read_change
 
         change = read_change(workspace, diff if isinstance(diff, str) else None)
         paths += change.files

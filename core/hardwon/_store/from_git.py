@@ -43,7 +43,7 @@ class ProviderFromGit(ProviderHandle):
         blobs: Mapping[str, Blob],
     ) -> None:
         super().__init__(live.name, live.instance, built_in=live.built_in)
-        self._live, self._workspace, self.check_guards = live, workspace, live.check_guards
+        self._live, self._workspace, self.on_load = live, workspace, live.on_load
         self._blobs = {key: (id, size) for key, (id, size) in blobs.items() if size is not None}
         self.missing = sorted(blobs.keys() - self._blobs.keys())
         self._keys = {key: version for key, version in keys.items() if key not in blobs}

@@ -30,7 +30,7 @@ _WIDEN = "first run `git sparse-checkout add .hardwon`"
 
 
 class Store:
-    """Reads and writes records without checks. `Recaller` and `Writer` apply the rules.
+    """Reads and writes records without checks. `Kernel` applies the rules.
 
     Attributes:
         timeout: The seconds that one call may spend on indexing, if there is a limit. A store
@@ -51,7 +51,8 @@ class Store:
         """Return the lesson indexer or, given a `name`, a separate one with its own ranking."""
         self.workspace.require_in_place()
         if not name:
-            given = [provider.name for provider in self.registry.given]
+            # An index holds what these providers gave, and what these plugins warned of.
+            given = [*(each.name for each in self.registry.given), *self.registry.config.plugins]
             name = f"index-{short_hash(given, 8)}" if given else "index"
         self.registry.apply_config()
         name = index_name(name)
@@ -76,9 +77,7 @@ class Store:
         providers, self._local_scan = self.providers(warn), {}
         problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
-            # The index knows only the built-in kinds of guard. `check` reports the rest.
-            if not (self.registry.config.plugins and _is_unknown_kind(problem)):
-                warn(problem)
+            warn(problem)
         return result
 
     def read_after_write(self, use: Callable[[Index, "Unindexed"], T]) -> T:
@@ -253,9 +252,3 @@ class Store:
 def _refuse_rule_section(record: Record) -> None:
     if record.provider == RULE_FILES:
         raise UsageError(f"{record.id} is a section of {record.location}; edit that file instead")
-
-
-def _is_unknown_kind(problem: str) -> bool:
-    from hardwon._model.guards import UNKNOWN_GUARD_KIND
-
-    return UNKNOWN_GUARD_KIND in problem

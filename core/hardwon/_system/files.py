@@ -99,14 +99,19 @@ def retry_while_held(change: Callable[[], object]) -> None:
     change()
 
 
-def cached(path: Path | None, key: str, compute: Callable[[], Any]) -> Any:
-    """Return the value cached at `path` if its `key` matches. Otherwise compute and cache it."""
+def cached(
+    path: Path | None,
+    key: str,
+    compute: Callable[[], Any],
+    usable: Callable[[Any], bool] = lambda _value: True,
+) -> Any:
+    """Return the value cached at `path` if it has this `key` and is `usable`, or else a new one."""
     if path is None:
         return compute()
     key = f"{__version__}:{key}"
     with contextlib.suppress(OSError, ValueError, TypeError, KeyError):
         kept = json.loads(path.read_bytes())
-        if kept["key"] == key:
+        if kept["key"] == key and usable(kept["value"]):
             return kept["value"]
     value = compute()
     with contextlib.suppress(StoreError):

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from hardwon._anchors.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, is_readable, signature
 from hardwon._base.errors import InputError, LifecycleError, UsageError
 from hardwon._base.time import after, now
 from hardwon._base.value import replace
+from hardwon._kernel import Kernel
 from hardwon._model.areas import AREAS
 from hardwon._model.lifecycle import advance, allowed, append_step, proposed
 from hardwon._model.matching import ancestors, anchor_path
@@ -15,11 +15,10 @@ from hardwon._model.parse import mint_id
 from hardwon._model.record import AGENT_WRITTEN, LOCAL, TIERS, Record
 from hardwon._model.redact_record import redact_record
 from hardwon._plugins.config import DEFAULT_FAILURE_TTL
-from hardwon._store.store import Store
+from hardwon._system.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, is_readable, signature
 from hardwon._system.workspace import Workspace
 from hardwon._write.edits import checked_changes
-from hardwon._write.undo import discard
-from hardwon._write.writer import Writer
+from hardwon._write.journal import discard
 
 
 def check_tier(tier: str) -> str:
@@ -28,21 +27,21 @@ def check_tier(tier: str) -> str:
     return tier
 
 
-def remember(writer: Writer, values: dict[str, Any], tier: str | None, by: str) -> Record:
+def remember(kernel: Kernel, values: dict[str, Any], tier: str | None, by: str) -> Record:
     """Store a new record. The same lesson twice is stored once."""
-    return save_once(writer, new_record(writer, values, tier, by), by)
+    return save_once(kernel, new_record(kernel, values, tier, by), by)
 
 
-def new_record(writer: Writer, values: dict[str, Any], tier: str | None, by: str) -> Record:
+def new_record(kernel: Kernel, values: dict[str, Any], tier: str | None, by: str) -> Record:
     """Return a valid, redacted record with its id, tier and author. Store nothing."""
     if by not in ("person", "agent"):
         raise UsageError(f'by="{by}" is not "person" or "agent"')
     tier = check_tier(tier or ("private" if by == "agent" else "project"))
     if by == "agent" and tier == "personal":
         raise UsageError("an agent cannot write to the personal tier; use private or project")
-    store, workspace = writer.store, writer.store.workspace
+    workspace = kernel.workspace
     if str(values["type"]).strip().lower() == "failure":
-        values |= _failure_defaults(store, values)
+        values |= _failure_defaults(kernel, values)
     values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
     values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
     values["origin"] |= {
@@ -50,14 +49,14 @@ def new_record(writer: Writer, values: dict[str, Any], tier: str | None, by: str
         "trust_class": AGENT_WRITTEN if by == "agent" else None,
         "branch": values["origin"].get("branch") or workspace.branch,
     }
-    store.registry.apply_config()
+    kernel.registry.apply_config()
     try:
-        record = redact_record(values | {"created": now()}, "remember", store.warn, strict=True)
-        writer.validate_guards(record)
+        record = redact_record(values | {"created": now()}, "remember", kernel.warn, strict=True)
+        kernel.validate(record)
     except InputError as error:
         raise UsageError(str(error).removeprefix("remember: ")) from None
-    for area in sorted(set(record.areas) - {*AREAS, *store.registry.config.areas}):
-        store.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
+    for area in sorted(set(record.areas) - {*AREAS, *kernel.registry.config.areas}):
+        kernel.warn(f'no path is in the area "{area}"; add it to `areas` in .hardwon/config.yml')
     if by == "agent" and tier == "project":
         record, tier = proposed(record, "agent", "An agent proposes this for the team"), "private"
     return replace(
@@ -65,28 +64,28 @@ def new_record(writer: Writer, values: dict[str, Any], tier: str | None, by: str
     )
 
 
-def save_once(writer: Writer, record: Record, by: str) -> Record:
+def save_once(kernel: Kernel, record: Record, by: str) -> Record:
     """Store a new record, or return the stored one that says the same."""
-    with writer.locked():
-        find = writer.store.local_finder()
+    with kernel.locked():
+        find = kernel.local_finder()
         if by == "agent" and (shared := _find_shared_copy(find, record)) and not record.guards:
-            writer.store.warn(f"this is already remembered as {shared.id}, for the whole team")
+            kernel.warn(f"this is already remembered as {shared.id}, for the whole team")
             return shared
         while (old := next(iter(find(record.id)), None)) and _is_another_lesson(old, record, by):
             record = replace(record, id=mint_id(record.title, record.id))  # It was edited since.
         if old is None:
-            return writer.save(record)
+            return kernel.save(record)
         if any(guard not in old.guards for guard in record.guards) and old.status == record.status:
             # A person adds guards. An agent corrects those of its own note or proposal.
             kept = [] if by == "agent" else [g for g in old.guards if g not in record.guards]
-            return writer.save(replace(old, guards=(*kept, *record.guards)), replacing=old)
+            return kernel.save(replace(old, guards=(*kept, *record.guards)), replacing=old)
         if old.type == "failure" and old.review is None:  # It failed again, on today's code.
-            return writer.save(record, replacing=old)
+            return kernel.save(record, replacing=old)
         if old.status == "approved" and (old.expires or record.expires) and old.review is None:
-            return writer.save(replace(old, expires=record.expires), replacing=old)
+            return kernel.save(replace(old, expires=record.expires), replacing=old)
         if old.status != record.status and by == "person":
-            return writer.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
-    writer.store.warn(f"this is already remembered as {old.id}, which is {old.status}")
+            return kernel.save(replace(record, id=mint_id(record.title, [old.id, record.created])))
+    kernel.warn(f"this is already remembered as {old.id}, which is {old.status}")
     return old
 
 
@@ -98,10 +97,10 @@ def _is_another_lesson(old: Record, record: Record, by: str) -> bool:
     )
 
 
-def _failure_defaults(store: Store, values: dict[str, Any]) -> dict[str, Any]:
+def _failure_defaults(kernel: Kernel, values: dict[str, Any]) -> dict[str, Any]:
     """Return a new failure card's expiry, anchors, and signatures of nearby dependency files."""
-    workspace = store.workspace
-    ttl = store.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
+    workspace = kernel.workspace
+    ttl = kernel.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
     paths = {file: workspace.relative(file) or file.lstrip("/") for file in values["files"]}
     paths = {file: path for file, path in paths.items() if is_readable(workspace, path)}
     anchors = [path if file[0] == "/" else file for file, path in paths.items()]
@@ -155,7 +154,7 @@ def _require_inside(path: str, workspace: Workspace) -> str:
 
 
 def step(
-    writer: Writer,
+    kernel: Kernel,
     action: str,
     id: str,
     actor: str | None,
@@ -165,62 +164,59 @@ def step(
     guards_digest: str | None = None,
 ) -> Record:
     """Take one review step, unless the record's text is no longer the `digest` that was read."""
-    with writer.locked():
-        record = writer.store.find(id)
+    with kernel.locked():
+        record = kernel.find(id)
         guards_differ = guards_digest is not None and guards_digest != (record.guards_digest or "")
         if (digest and digest != record.digest) or guards_differ:
             raise LifecycleError(f"{record.id} changed while you were reading it; read it again")
-        moved = advance(record, action, actor or writer.store.workspace.user, reason, evidence)
-        return writer.save(moved, replacing=record)
+        moved = advance(record, action, actor or kernel.workspace.user, reason, evidence)
+        return kernel.save(moved, replacing=record)
 
 
 def step_all(
-    writer: Writer, action: str, branch: str | None, run: str | None, actor: str | None, reason: str
+    kernel: Kernel, action: str, branch: str | None, run: str | None, actor: str | None, reason: str
 ) -> list[Record]:
     """Take one review step on every record of a branch or run that can take it."""
-    actor = actor or writer.store.workspace.user
-    with writer.locked():
-        eligible = [r for r in _records_from(writer.store, branch, run) if action in allowed(r)]
-        return [writer.save(advance(r, action, actor, reason), replacing=r) for r in eligible]
+    actor = actor or kernel.workspace.user
+    with kernel.locked():
+        eligible = [r for r in _records_from(kernel, branch, run) if action in allowed(r)]
+        return [kernel.save(advance(r, action, actor, reason), replacing=r) for r in eligible]
 
 
-def edit(writer: Writer, id: str, changes: Mapping[str, Any]) -> Record:
+def edit(kernel: Kernel, id: str, changes: Mapping[str, Any]) -> Record:
     """Change some fields. An approved record is then withheld until it is approved again."""
     if fixed := sorted({"id", "review", "status"} & changes.keys()):
         raise UsageError(f"{fixed[0]} cannot be edited; use the review steps")
-    with writer.locked():
-        old = writer.store.find(id)
-        kept = checked_changes(old, changes, writer.store.warn)
+    with kernel.locked():
+        old = kernel.find(id)
+        kept = checked_changes(old, changes, kernel.warn)
         if changes and not kept:
             return old
-        new = redact_record({**old.stored(), **kept}, old.id, writer.store.warn, strict=True)
+        new = redact_record({**old.stored(), **kept}, old.id, kernel.warn, strict=True)
         if new.guards != old.guards:
-            writer.validate_guards(new)
+            kernel.validate(new)
         tier = old.tier if old.tier in TIERS else "private"
-        review = (
-            append_step(new.review, "edit", writer.store.workspace.user) if new.review else None
-        )
-        return writer.save(replace(new, review=review, tier=tier), replacing=old)
+        review = append_step(new.review, "edit", kernel.workspace.user) if new.review else None
+        return kernel.save(replace(new, review=review, tier=tier), replacing=old)
 
 
-def forget(writer: Writer, id: str | None, branch: str | None, run: str | None) -> list[Record]:
+def forget(kernel: Kernel, id: str | None, branch: str | None, run: str | None) -> list[Record]:
     """Delete one record, or all of a branch's or a run's that are in hardwon's own store."""
     if bool(id) == bool(branch or run):
         raise UsageError("name what to forget: an id, or else a branch or a run")
-    store = writer.store
-    with writer.locked():
-        found = [store.find(id)] if id else _records_from(store, branch, run)
+    with kernel.locked():
+        found = [kernel.find(id)] if id else _records_from(kernel, branch, run)
         records = [record for record in found if id or record.provider == LOCAL]
         for record in records:
-            store.delete(record)
-        discard(writer)  # It may hold a copy of what was to be forgotten.
+            kernel.delete(record)
+        discard(kernel)  # It may hold a copy of what was to be forgotten.
     if kept := len(found) - len(records):
-        store.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
+        kernel.warn(f"{kept} more are in files that hardwon only reads; quarantine them instead")
     return records
 
 
-def _records_from(store: Store, branch: str | None, run: str | None) -> list[Record]:
+def _records_from(kernel: Kernel, branch: str | None, run: str | None) -> list[Record]:
     if not (branch or run):
         raise UsageError("name a branch or a run")
-    records = [r for r in store.records() if not branch or r.origin.branch == branch]
+    records = [r for r in kernel.records() if not branch or r.origin.branch == branch]
     return [r for r in records if not run or r.origin.run == run]

@@ -12,13 +12,10 @@ import click
 import hardwon
 from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
-from hardwon.plugin import Item, Report, count
-from hardwon_plugins.commands.guard_checks import check_guards, describe_count
+from hardwon.plugin import Diagnosis, Item, Report, count
 from hardwon_plugins.commands.nested_stores import check_nested_stores
-from hardwon_plugins.commands.sharing_checks import check_sharing
 from hardwon_plugins.commands.store_checks import check_repository
 from hardwon_plugins.hosts import checkup
-from hardwon_plugins.hosts.checkup import Finding
 
 _MAX_LISTED = 5
 
@@ -50,7 +47,7 @@ def doctor(shell: Shell) -> None:
         click.get_current_context().exit(1)
 
 
-def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], list[str]]:
+def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Diagnosis], list[str]]:
     """Check the config, store, index and plugins. Also return the active lessons' ids."""
     cache = memory.workspace.cache
     try:
@@ -60,9 +57,9 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         seconds = time.perf_counter() - start
         active = [record.id for record in memory.list(active=True)]
         plugins = memory.extensions.plugins()
-        guards = list(check_guards(memory))
+        of_features = [each for answer in memory.kernel.emit("diagnose") for each in answer]
     except HardwonError as error:
-        return [Finding.of(_check_name(str(error), memory), "error", str(error))], []
+        return [Diagnosis.of(_check_name(str(error), memory), "error", str(error))], []
 
     statuses = Counter(record.status for record in records)
     contents = f"{count(len(active), 'active lesson')}, {count(statuses['proposed'], 'proposal')}"
@@ -74,25 +71,24 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Finding], l
         "plugins": ", ".join(usable),
     }
     found = [
-        Finding.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
+        Diagnosis.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
         for each in dict.fromkeys(warnings)
         if each != memory.sharing.old_branch_notice
     ]
     found += [
-        Finding.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
+        Diagnosis.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
         for each in plugins
         if each.problem
     ]
     if not os.access(cache, os.W_OK):
         message = f"{cache} cannot be written, so every call indexes again"
-        found.append(Finding("index", "warning", message, "check the folder's permissions"))
+        found.append(Diagnosis("index", "warning", message, "check the folder's permissions"))
     findings = [
         finding
         for check, message in ok_messages.items()
-        for finding in [f for f in found if f.check == check] or [Finding(check, "ok", message)]
+        for finding in [f for f in found if f.check == check] or [Diagnosis(check, "ok", message)]
     ]
-    findings += guards
-    return [*findings, *check_repository(memory.workspace, records), *check_sharing(memory)], active
+    return [*findings, *check_repository(memory.workspace, records), *of_features], active
 
 
 def _check_name(problem: str, memory: Memory) -> str:
@@ -105,7 +101,7 @@ def _check_name(problem: str, memory: Memory) -> str:
     return "plugins" if where.startswith(("plugin ", "provider ")) else "store"
 
 
-def _item(finding: Finding) -> Item:
+def _item(finding: Diagnosis) -> Item:
     remedy = [f"to fix it: {finding.remedy}"] if finding.remedy else []
     return Item(f"{finding.check}: {finding.message}", finding.status, remedy)
 
@@ -119,8 +115,14 @@ def _usage_items(usage: dict[str, Any]) -> Iterator[Item]:
     ]
     most = [f"{each['id']}: {count(each['times'], 'time')}" for each in usage["most_sent"]]
     lists = {"Sent per session": sessions, "Sent most": most, "Never sent": usage["never_sent"]}
-    lists["Guards that fired here"] = [describe_count(each) for each in usage["guards"]]
+    lists["Guards that fired here"] = [_describe_count(each) for each in usage["guards"]]
     for title, lines in lists.items():
         more = [f"and {len(lines) - _MAX_LISTED:,} more"] if len(lines) > _MAX_LISTED else []
         if lines:
             yield Item(title, "", [*lines[:_MAX_LISTED], *more])
+
+
+def _describe_count(each: dict[str, Any]) -> str:
+    """Return one entry of `Memory.guard_counts()` as a line."""
+    fired = count(each["fired"], "finding")
+    return f"{each['record_id']} ({each['kind']}): {fired}, {each['waived']:,} waived"

@@ -1,12 +1,11 @@
-"""Finding stores below the repository's root, which hardwon does not read."""
+"""Diagnosis stores below the repository's root, which hardwon does not read."""
 
 import os
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from hardwon.plugin import Workspace
-from hardwon_plugins.hosts.checkup import Finding
+from hardwon.plugin import Diagnosis, Workspace
 
 _STORE = ".hardwon/memory"
 _MAX_LISTED = 5
@@ -14,7 +13,7 @@ _MAX_LISTED = 5
 _MAX_WALKED = 20_000
 
 
-def check_nested_stores(workspace: Workspace) -> list[Finding]:
+def check_nested_stores(workspace: Workspace) -> list[Diagnosis]:
     """Return a warning that names the stores below the root, if there are any."""
     stores = (folder / _STORE for folder in _folders(workspace) if folder != workspace.root)
     found = sorted(workspace.display(store) for store in stores if os.path.isdir(store))
@@ -23,7 +22,7 @@ def check_nested_stores(workspace: Workspace) -> list[Finding]:
     more = f" and {len(found) - _MAX_LISTED:,} more" if len(found) > _MAX_LISTED else ""
     message = f"{', '.join(found[:_MAX_LISTED])}{more}: not read, since only the root's store is"
     remedy = f"move the lessons to {_STORE} at the root, and start their paths from there"
-    return [Finding("store", "warning", message, remedy)]
+    return [Diagnosis("store", "warning", message, remedy)]
 
 
 def _folders(workspace: Workspace) -> Iterator[Path]:

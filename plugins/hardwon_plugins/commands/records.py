@@ -1,26 +1,27 @@
 """The `remember`, `list`, `show` and `forget` commands."""
 
-import sys
+from collections.abc import Callable
 from typing import Any, get_args, get_type_hints
 
 import click
 
-from hardwon import Record, Review, UsageError
-from hardwon.cli import Shell, command
-from hardwon.plugin import SEVERITIES, Report, count, decode
-from hardwon_plugins.commands.guard_options import guard_options, pop_guards, with_keys
-from hardwon_plugins.commands.items import brief, full, listing
+import hardwon_plugins as features
+from hardwon import ProviderError, Record, Review, UsageError
+from hardwon.cli import TIER, Shell, command, text_argument
+from hardwon.plugin import SEVERITIES, Report, count
+from hardwon_plugins.renderers.items import brief, full, listing
 
-TIER = click.Choice(["project", "private", "personal"], case_sensitive=False)
 _STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
 _SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
 _REPLAYED_COMMITS = 100
 
 
-def text_argument(words: tuple[str, ...]) -> str:
-    """Return the TEXT argument, or stdin if it is `-`."""
-    return decode(sys.stdin.buffer.read(), "stdin") if words == ("-",) else " ".join(words)
+def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
+    try:
+        return features.guards.takes_guards(function)
+    except ProviderError:  # Without guards, a plain lesson can still be saved.
+        return function
 
 
 @command(
@@ -51,15 +52,14 @@ def text_argument(words: tuple[str, ...]) -> str:
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
 @click.option("--lead", metavar="ID", help="The lead that it is drafted from. Makes a proposal.")
 @click.option("--quote", metavar="TEXT", help="The words in that lead that give the reason.")
-@guard_options
+@_takes_guards
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
     """Save a lesson. It is active at once.
 
     With - as the TEXT, the text is read from stdin.
     """
     text = text_argument(words)
-    guards = with_keys(*pop_guards(fields))
-    if doc and guards:
+    if doc and fields.get("guards"):
         raise UsageError("a line in an instruction file cannot have a guard; leave out --doc")
     if doc and (fields["lead"] or fields["quote"]):
         raise UsageError("a draft from a lead must be reviewed; leave out --doc")
@@ -67,7 +67,7 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
         path = shell.memory.workspace.display(shell.memory.notes.instruct(text, doc))
         shell.emit(Report("remember", {"record": None, "path": path}, f"Remembered in {path}"))
         return
-    record = shell.memory.remember(text, guards=guards, **fields)
+    record = shell.memory.remember(text, **fields)
     if fields["lead"]:
         shell.emit(_draft_report(shell, record))
         return
@@ -76,13 +76,14 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
 
 
 def _draft_report(shell: Shell, record: Record) -> Report:
-    from hardwon_plugins.commands.guards import proof_items
 
     proof = shell.memory.prove(record.id, commits=_REPLAYED_COMMITS) if record.guards else None
     data = {"record": record.to_json(), "proof": proof and proof.to_json()}
     summary = f"Drafted as {record.id}, which is {record.status}."
     hint = "It counts once a person approves it in `hardwon review`."
-    return Report("remember", data, summary, proof_items(proof) if proof else (), hint)
+    return Report(
+        "remember", data, summary, features.guards.proof_items(proof) if proof else (), hint
+    )
 
 
 @command(
@@ -102,9 +103,7 @@ def list_records(shell: Shell, **filters: Any) -> None:
     muted = set(shell.memory.muted())
     data = listing(records, muted)
     if shell.format == "html":
-        from hardwon_plugins.commands.overview import overview
-
-        data |= overview(shell.memory, records)
+        data |= features.upkeep.overview(shell.memory, records)
     empty = "No records match." if any(filters.values()) else "No records yet."
     hint = 'Add one with `hardwon remember "..."`, or propose some with `hardwon learn FILE`.'
     items = [brief(record, muted=record.id in muted) for record in records]

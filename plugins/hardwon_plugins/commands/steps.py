@@ -6,12 +6,9 @@ from typing import Any
 import click
 
 from hardwon import LifecycleError, NotFoundError, Record
-from hardwon.cli import Shell, command
+from hardwon.cli import Shell, actor_option, command, reason_option
 from hardwon.plugin import Report, count
-from hardwon_plugins.commands.items import brief
-
-actor_option = click.option("--actor", metavar="NAME", help="Who decides. Git's user by default.")
-reason_option = click.option("--reason", default="", help="The reason, for the review history.")
+from hardwon_plugins.renderers.items import brief
 
 
 def _report(action: str, done: str, records: Sequence[Record]) -> Report:

@@ -1,10 +1,47 @@
-"""Registers the built-in kinds of guard."""
+"""The hooks of the guards feature."""
 
-from hardwon.plugin import GuardKind, hookimpl
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from hardwon import cli
+from hardwon_plugins import guards
+
+if TYPE_CHECKING:
+    from hardwon import Record
+    from hardwon.kernel import Kernel
+    from hardwon.plugin import (
+        Diagnosis,
+        Warn,
+    )
+    from hardwon_plugins.guards.model import GuardKind
 
 
-@hookimpl
 def hardwon_guards() -> list[GuardKind]:
-    from hardwon_plugins.guards import before, command, forbid, protect, together
+    from hardwon_plugins.guards.kinds import before, command, forbid, protect, together
 
     return [forbid, together, protect, command, before]
+
+
+def hardwon_validate_record(kernel: Kernel, record: Record) -> None:
+    if record.guards:
+        guards.validate_guards(kernel, record)
+
+
+def hardwon_record_indexed(kernel: Kernel, record: Record, warn: Warn) -> None:
+    if record.guards:
+        guards.report_broken_guards(kernel, record, warn)
+
+
+def hardwon_diagnose(kernel: Kernel) -> Iterable[Diagnosis]:
+    return list(guards.diagnose_guards(kernel))
+
+
+def hardwon_commands() -> list[object]:
+    return [
+        *cli.lazy_commands("hardwon_plugins.guards.commands", "check", section="Every day"),
+        *cli.lazy_commands(
+            "hardwon_plugins.guards.commands", "guard prove", section="Review and upkeep"
+        ),
+    ]

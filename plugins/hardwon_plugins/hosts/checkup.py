@@ -11,41 +11,18 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any
 
 from hardwon import HardwonError, InputError, Memory
-from hardwon.plugin import Workspace, count
+from hardwon.plugin import Diagnosis, Workspace, count
 from hardwon_plugins.hosts.entries import ENTRIES, Entries
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.setup_plan import provider_keys, read_document, used_by_another
 
-Status = Literal["ok", "warning", "error"]
-
-_REMEDIES = {
-    "index": "nothing, unless it happens again: then check the disk",
-    "hook log": "nothing, unless it happens again: then check the findings above",
-}
 _TRIAL_SESSION = "hardwon-doctor"
 _SLOW_SECONDS = 0.5
 _RECENT_SECONDS = 7 * 24 * 3600
 _MAX_LISTED = 5
-
-
-class Finding(NamedTuple):
-    """The result of one check and, unless it is `ok`, what to do about it."""
-
-    check: str
-    status: Status
-    message: str
-    remedy: str = ""
-
-    @classmethod
-    def of(cls, check: str, status: Status, problem: str) -> Self:
-        """Build a finding from an error message of the form "problem; remedy"."""
-        message, found, remedy = problem.rpartition("; ")
-        if not found or remedy.startswith("treated as"):
-            return cls(check, status, problem, _REMEDIES.get(check, "correct that file"))
-        return cls(check, status, message, remedy)
 
 
 def logged_calls(workspace: Workspace) -> list[Call]:
@@ -53,22 +30,22 @@ def logged_calls(workspace: Workspace) -> list[Call]:
     return [call for call in Log(workspace.cache).calls() if call.session != _TRIAL_SESSION]
 
 
-def check_hosts(memory: Memory, calls: Sequence[Call]) -> list[Finding]:
+def check_hosts(memory: Memory, calls: Sequence[Call]) -> list[Diagnosis]:
     """Return a finding for each host that has any of hardwon's entries."""
     findings = []
     for host in ENTRIES:
         try:
             finding = _check_host(memory, host, any(call.host == host for call in calls))
         except InputError as error:
-            finding = Finding.of(host, "warning", str(error))
+            finding = Diagnosis.of(host, "warning", str(error))
         if finding:
             findings.append(finding)
     remedy = "run `hardwon setup claude`, or codex, gemini, copilot or cursor"
-    none_set_up = Finding("hosts", "warning", "no agent is set up in this repository", remedy)
+    none_set_up = Diagnosis("hosts", "warning", "no agent is set up in this repository", remedy)
     return findings or [none_set_up]
 
 
-def _check_host(memory: Memory, host: str, was_called: bool) -> Finding | None:
+def _check_host(memory: Memory, host: str, was_called: bool) -> Diagnosis | None:
     workspace, wanted = memory.workspace, list[str]()
     present: set[str] = set()
     programs: set[str] = set()
@@ -89,27 +66,27 @@ def _check_host(memory: Memory, host: str, was_called: bool) -> Finding | None:
         return None
     if not_found := sorted(program for program in programs if not shutil.which(program)):
         remedy = "put hardwon on the PATH, or remove these entries and set up again with --local"
-        return Finding(
+        return Diagnosis(
             host, "error", f"its settings start {not_found[0]}, which is not found", remedy
         )
     is_local = any(os.path.isabs(program) for program in programs)
     remedy = f"run `hardwon setup {host}{' --local' * is_local} --apply`"
     if outdated:
         message = "an earlier release set it up, so guards stop nothing and PowerShell runs no hook"
-        return Finding(host, "warning", message, remedy)
+        return Diagnosis(host, "warning", message, remedy)
     if missing := [part for part in wanted if part not in present]:
-        return Finding(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
+        return Diagnosis(host, "warning", f"its settings lack {', '.join(missing)}", remedy)
     if unforwarded:
-        return Finding(host, "warning", f"it keeps {unforwarded[0]} from the MCP server", remedy)
+        return Diagnosis(host, "warning", f"it keeps {unforwarded[0]} from the MCP server", remedy)
     if host == "codex" and not was_called:
         trust = "" if _codex_trusts(workspace) else ", trust it,"
         remedy = (
             f"start Codex in this folder{trust} and approve the hooks; "
             "until then it skips them without a word"
         )
-        return Finding(host, "warning", "set up, but it has not called the hook yet", remedy)
+        return Diagnosis(host, "warning", "set up, but it has not called the hook yet", remedy)
     state = "the hook has been called" if was_called else "the hook has not been called yet"
-    return Finding(host, "ok", f"hooks and the MCP server are set up; {state}")
+    return Diagnosis(host, "ok", f"hooks and the MCP server are set up; {state}")
 
 
 def _serves_another(workspace: Workspace, host: str, entries: Entries) -> bool:
@@ -127,7 +104,7 @@ def _codex_trusts(workspace: Workspace) -> bool:
         return False
 
 
-def time_hook(workspace: Workspace) -> Finding:
+def time_hook(workspace: Workspace) -> Diagnosis:
     """Time two runs of the prompt hook and report the faster. The first may fill caches."""
     event = {
         "hook_event_name": "UserPromptSubmit",
@@ -146,15 +123,15 @@ def time_hook(workspace: Workspace) -> Finding:
         )
         times.append(time.perf_counter() - start)
     if done.returncode:
-        return Finding("hook", "error", "the hook does not start", "install hardwon again")
+        return Diagnosis("hook", "error", "the hook does not start", "install hardwon again")
     message = f"a prompt takes {min(times) * 1000:.0f} ms"
     if min(times) < _SLOW_SECONDS:
-        return Finding("hook", "ok", message)
+        return Diagnosis("hook", "ok", message)
     remedy = "run this again on an idle machine; if it stays slow, check the index and the disk"
-    return Finding("hook", "warning", message, remedy)
+    return Diagnosis("hook", "warning", message, remedy)
 
 
-def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Finding]:
+def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Diagnosis]:
     """Yield the hook's recent problems, except those that are already `known`."""
     failed = [call for call in calls if call.problem and call.time > time.time() - _RECENT_SECONDS]
     times = Counter(call.problem for call in failed)
@@ -162,7 +139,7 @@ def check_log(calls: Sequence[Call], known: Collection[str]) -> Iterator[Finding
     for call in sorted(latest.values(), key=lambda call: -call.time)[:_MAX_LISTED]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(call.time))
         message = f"{count(times[call.problem], 'call')}, the last on {when}: {call.problem}"
-        yield Finding.of("hook log", "warning", message)
+        yield Diagnosis.of("hook log", "warning", message)
 
 
 def usage(calls: Sequence[Call], active: Sequence[str]) -> dict[str, Any]:

@@ -1,14 +1,18 @@
-"""Registers the built-in learners."""
+"""The built-in learners, and the commands that run them."""
 
-from hardwon.plugin import SignalLearner, hookimpl
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hardwon import cli
+
+if TYPE_CHECKING:
+    from hardwon.plugin import (
+        SignalLearner,
+    )
 
 
-@hookimpl
 def hardwon_learners() -> list[SignalLearner]:
-    from hardwon_plugins.compat.codedecay.importer import CodeDecayImporter
-    from hardwon_plugins.compat.codedecay.learner import CodeDecayLearner
-    from hardwon_plugins.compat.reasonix.importer import FactsImporter
-    from hardwon_plugins.compat.teaagent.importer import TeaAgentImporter
     from hardwon_plugins.learners.adr import AdrLearner
     from hardwon_plugins.learners.ci_log import CiLogLearner
     from hardwon_plugins.learners.codeowners import CodeownersLearner
@@ -17,7 +21,6 @@ def hardwon_learners() -> list[SignalLearner]:
     from hardwon_plugins.learners.junit import JunitLearner
     from hardwon_plugins.learners.own_output import OwnOutputLearner
     from hardwon_plugins.learners.postmortem import PostmortemLearner
-    from hardwon_plugins.learners.rules import RulesLearner
     from hardwon_plugins.learners.sarif import SarifLearner
 
     # If two learners are equally confident, the earlier one gets the input.
@@ -25,15 +28,17 @@ def hardwon_learners() -> list[SignalLearner]:
         OwnOutputLearner(),
         PostmortemLearner(),
         AdrLearner(),
-        RulesLearner(),
         CodeownersLearner(),
         JunitLearner(),
         SarifLearner(),
         GithubLearner(),
-        CodeDecayLearner(),
         CiLogLearner(),
-        TeaAgentImporter(),
-        FactsImporter(),
-        CodeDecayImporter(),
         JsonLinesImporter(),
+    ]
+
+
+def hardwon_commands() -> list[object]:
+    return [
+        *cli.lazy_commands("hardwon_plugins.learners.commands", "learn", section="Every day"),
+        *cli.lazy_commands("hardwon_plugins.learners.commands", "import export", section="Records"),
     ]

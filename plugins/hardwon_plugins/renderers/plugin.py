@@ -1,9 +1,16 @@
 """Registers the built-in renderers."""
 
-from hardwon.plugin import Renderer, hookimpl
-from hardwon_plugins.renderers import html, json, markdown, prompt, sarif, text
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hardwon.plugin import (
+        Renderer,
+    )
 
 
-@hookimpl
 def hardwon_renderers() -> list[Renderer]:
+    from hardwon_plugins.renderers import html, json, markdown, prompt, sarif, text
+
     return [text, markdown, json, sarif, prompt, html]

@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from hardwon import InputError, Memory
-from hardwon.plugin import Warn, read_bytes, write_atomic
+from hardwon.plugin import Warn, Workspace, read_bytes, write_atomic
 from hardwon_plugins.sharing.config_edit import set_rev
+from hardwon_plugins.sharing.copies import FOLDER, MAX_FILE, copy_path
 from hardwon_plugins.sharing.copy_file import Copies, Values, read_copies, write_copies
 from hardwon_plugins.sharing.remote import open_remote, public_address
-from hardwon_plugins.sources.copies import FOLDER, MAX_FILE, copy_path
 
 if TYPE_CHECKING:
-    from hardwon.results import ExtendsEntry, SourceLessons
+    from hardwon.results import ExtendsEntry
+    from hardwon_plugins.sharing.source_lessons import SourceLessons
 
 
 @dataclass(frozen=True)
-class Change:
+class LessonUpdate:
     """A lesson that is `added`, `changed` or `withdrawn`, or was `retired` after a pinned `rev`."""
 
     action: str
@@ -59,9 +60,9 @@ class Plan:
     name: str
     old: Copies | None
     new: Copies | None = None
-    changes: list[Change] = field(default_factory=list)
+    changes: list[LessonUpdate] = field(default_factory=list)
     moved_from: str = ""
-    retired: list[Change] = field(default_factory=list)
+    retired: list[LessonUpdate] = field(default_factory=list)
 
     @property
     def edited(self) -> bool:
@@ -78,33 +79,12 @@ class Plan:
         )
 
 
-def copied_sources(memory: Memory) -> list[str]:
-    """Return the names of the sources that have copies in the working tree."""
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
-        names = sorted(os.listdir(memory.root / FOLDER))
-        return [name for name in names if os.path.lexists(memory.root / copy_path(name))]
-    return []
-
-
-def current_copies(memory: Memory, name: str) -> Copies | None:
-    """Return a source's copies, or None if it has none. Raise InputError at a symlink."""
-    key = copy_path(name)
-    if (path := memory.workspace.require_inside(key)).resolve() != path:
-        raise InputError(f"{key}: a symlink leads elsewhere; remove the link")
-    if memory.workspace.is_skipped(key) and not path.exists():
-        raise InputError(f"{key} is outside the sparse checkout; add .hardwon to that first")
-    if not path.exists():
-        return None
-    try:
-        return read_copies(read_bytes(path, name=key, limit=MAX_FILE), key, lambda _problem: None)
-    except InputError:
-        return Copies(damaged=True)
-
-
 def plan_removal(memory: Memory, name: str) -> Plan:
     """Plan to withdraw the copies of a source that the config no longer lists."""
-    old = current_copies(memory, name) or Copies()
-    changes = [Change("withdrawn", f"{name}/{id}", each, {}) for id, each in old.lessons.items()]
+    old = current_copies(memory.workspace, name) or Copies()
+    changes = [
+        LessonUpdate("withdrawn", f"{name}/{id}", each, {}) for id, each in old.lessons.items()
+    ]
     return Plan(name, old, changes=changes)
 
 
@@ -112,7 +92,7 @@ def plan_update(
     memory: Memory, source: "ExtendsEntry", warn: Warn, *, latest: bool, look_ahead: bool
 ) -> Plan:
     """Fetch a source and compare. With `look_ahead`, also read what follows a pinned `rev`."""
-    plan = Plan(source.name, current_copies(memory, source.name))
+    plan = Plan(source.name, current_copies(memory.workspace, source.name))
     old = plan.old or Copies()
     with open_remote(source.repo, memory.root) as remote:
         rev = remote.latest(source.rev) if latest else source.rev
@@ -134,7 +114,7 @@ def plan_update(
     if pinned and same_place and plan.changes and old.header.get("commit") != commit:
         warn(f"the tag {rev} has been moved since the last update")
     plan.retired = [
-        Change("retired", f"{source.name}/{id}", values, values, retired[id])
+        LessonUpdate("retired", f"{source.name}/{id}", values, values, retired[id])
         for id, values in plan.new.lessons.items()
         if id in retired
     ]
@@ -181,18 +161,43 @@ def _wanted(
     return wanted
 
 
-def _changes(name: str, old: Copies, new: Copies, lessons: "SourceLessons") -> Iterator[Change]:
+def _changes(
+    name: str, old: Copies, new: Copies, lessons: "SourceLessons"
+) -> Iterator[LessonUpdate]:
     for id in sorted(old.lessons.keys() | new.lessons.keys()):
         before, after = old.lessons.get(id, {}), new.lessons.get(id, {})
         if not after:
             gone = "no longer has a wanted tag" if id in lessons.approved else "not in the source"
             reason = f"{lessons.retired[id]} at the source" if id in lessons.retired else gone
-            yield Change("withdrawn", f"{name}/{id}", before, after, reason)
+            yield LessonUpdate("withdrawn", f"{name}/{id}", before, after, reason)
         elif _content(before) != _content(after):
-            yield Change("changed" if before else "added", f"{name}/{id}", before, after)
+            yield LessonUpdate("changed" if before else "added", f"{name}/{id}", before, after)
 
 
 def _content(values: Values) -> Values:
     """Return a copy's fields without the commit that it came from."""
     origin = values.get("origin")
     return values | {"origin": origin | {"revision": ""}} if isinstance(origin, dict) else values
+
+
+def copied_sources(workspace: Workspace) -> list[str]:
+    """Return the names of the sources that have copies in the working tree."""
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        names = sorted(os.listdir(workspace.root / FOLDER))
+        return [name for name in names if os.path.lexists(workspace.root / copy_path(name))]
+    return []
+
+
+def current_copies(workspace: Workspace, name: str) -> Copies | None:
+    """Return a source's copies, or None if it has none. Raise InputError at a symlink."""
+    key = copy_path(name)
+    if (path := workspace.require_inside(key)).resolve() != path:
+        raise InputError(f"{key}: a symlink leads elsewhere; remove the link")
+    if workspace.is_skipped(key) and not path.exists():
+        raise InputError(f"{key} is outside the sparse checkout; add .hardwon to that first")
+    if not path.exists():
+        return None
+    try:
+        return read_copies(read_bytes(path, name=key, limit=MAX_FILE), key, lambda _problem: None)
+    except InputError:
+        return Copies(damaged=True)

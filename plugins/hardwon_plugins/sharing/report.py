@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.plugin import Item, count
-from hardwon_plugins.commands.items import more_notice
+from hardwon_plugins.renderers.items import more_notice
 from hardwon_plugins.renderers.wording import describe_guard
-from hardwon_plugins.sharing.plan import Change, Plan
-from hardwon_plugins.sources.copies import copy_path
+from hardwon_plugins.sharing.copies import copy_path
+from hardwon_plugins.sharing.plan import LessonUpdate, Plan
 
 if TYPE_CHECKING:
-    from hardwon.results import Refreshed
+    from hardwon_plugins.sharing.providers.snapshots import Refreshed
 
 ACTIONS = ("added", "changed", "withdrawn")
 
@@ -20,7 +20,7 @@ _GUARD_SCOPE = ("files", "areas", "anchors")
 
 
 def source_json(plan: Plan, overridden: Collection[str]) -> dict[str, Any]:
-    def entry(change: Change) -> dict[str, Any]:
+    def entry(change: LessonUpdate) -> dict[str, Any]:
         guards = {"guards": change.guards(new=True), "guards_before": change.guards(new=False)}
         facts = {"id": change.id, "title": change.title, "reason": change.reason}
         return facts | guards | {"overridden": change.id in overridden}
@@ -88,7 +88,7 @@ def _versions(plan: Plan) -> str:
     return f"{old} -> {new}" if old and old != new and plan.outdated else new
 
 
-def _change_lines(change: Change, *, overridden: bool) -> Iterator[str]:
+def _change_lines(change: LessonUpdate, *, overridden: bool) -> Iterator[str]:
     note = change.reason
     if change.action == "changed":
         note = ", ".join([f for f in change.fields if f not in ("review", "origin")] or ["review"])

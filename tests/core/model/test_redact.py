@@ -2,8 +2,7 @@ import gzip
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from hardwon.plugin import redact
 from support.scanner_shapes import DETECT_SECRETS, GITLEAKS, samples

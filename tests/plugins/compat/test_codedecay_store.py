@@ -2,8 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from hardwon._model.matching import normalize_pattern
 from hardwon.plugin import matches

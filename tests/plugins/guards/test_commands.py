@@ -3,11 +3,10 @@
 import csv
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from hardwon.plugin import Command, Guard
-from hardwon_plugins.guards import before, command
+from hardwon_plugins.guards.kinds import before, command
 
 
 def fires(pattern, line, folder="", files=(), **options):

@@ -2,8 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from hardwon_plugins.hosts.events import read_event
 from hardwon_plugins.hosts.known import HOSTS, caller

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from hardwon._history import indexer
+from hardwon_plugins.history import indexer
 from support import Repo
 from support.branches import HOSTILE, PAY, branch_with_everything
 from support.github import COMMENTS, SARIFS, TOKEN, job_variables, serving

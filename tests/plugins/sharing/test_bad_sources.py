@@ -6,8 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from hardwon_plugins.sharing.copy_file import read_copies, write_copies
 from hardwon_plugins.sharing.remote import public_address

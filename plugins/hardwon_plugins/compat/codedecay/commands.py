@@ -11,12 +11,11 @@ from typing import Any
 import click
 
 from hardwon import UsageError
-from hardwon.cli import Shell, command, common_options
+from hardwon.cli import Shell, actor_option, command, common_options, reason_option, streams
 from hardwon.plugin import Report, advance, decode, read_text
-from hardwon_plugins.commands.items import brief, full, listing
-from hardwon_plugins.commands.learning import emit_learned, streams
-from hardwon_plugins.commands.providers import PROVIDERS, setup_provider
-from hardwon_plugins.commands.steps import actor_option, reason_option
+from hardwon_plugins.learners.commands import emit_learned
+from hardwon_plugins.renderers.items import brief, full, listing
+from hardwon_plugins.sharing.providers.commands import PROVIDERS, setup_provider
 
 _ACTIONS = ("propose", "approve", "reject", "supersede", "expire", "revoke")
 _MARKDOWN = (".md", ".markdown")

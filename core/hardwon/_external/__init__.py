@@ -1,1 +1,0 @@
-"""Searching and syncing external providers."""

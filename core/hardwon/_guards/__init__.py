@@ -1,1 +1,0 @@
-"""Guards: finding those in force, running them on a change or a command, and proving them."""

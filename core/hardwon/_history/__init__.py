@@ -1,1 +1,0 @@
-"""Searching commits beside the lessons, and measuring recall on them."""

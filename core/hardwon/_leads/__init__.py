@@ -1,1 +1,0 @@
-"""Leads: evidence that an agent drafts lessons from, and the checks on its drafts."""

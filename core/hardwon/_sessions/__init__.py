@@ -1,1 +1,0 @@
-"""Context for an agent's conversation: sessions, pinned files and team notes."""

@@ -1,1 +1,0 @@
-"""Keeping stored lessons true: `verify` and `conflicts`."""

@@ -1,0 +1,10 @@
+from hardwon._write.edits import field_name as field_name
+from hardwon._write.journal import undo as undo, undoable as undoable
+from hardwon._write.operations import (
+    check_tier as check_tier,
+    edit as edit,
+    forget as forget,
+    remember as remember,
+    step as step,
+    step_all as step_all,
+)

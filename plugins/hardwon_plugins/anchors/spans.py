@@ -1,0 +1,127 @@
+"""Telling code from comments and strings, one line at a time."""
+
+import importlib
+import re
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from hardwon_plugins.anchors.content import COMMENT_PATTERNS, file_type
+from hardwon_plugins.anchors.source import Source
+
+CODE, COMMENT, STRING = "c", "#", "s"
+
+_MAX_DEPTH = 500
+_TEXT_NODES = re.compile("string|heredoc_(?:body|content)|char(?:acter)?_literal|jsx_text|rune_")
+_INSERTED_CODE = ("interpolation", "template_substitution")
+# A module's name is code, although many languages write it as a string.
+_IMPORT = re.compile(
+    r"""(?:\b(?:import|from|require|require_relative)\s*\(?|#\s*include|\bimport\s+[\w.]+)\s*$"""
+)
+_IMPORT_NODES = ("import_spec", "preproc_include")
+# Without a grammar, quotes mark strings only in these. In YAML or a shell script they hold content.
+_QUOTES_ARE_STRINGS = {
+    *("py", "pyi", "rb", "js", "jsx", "ts", "tsx", "go", "rs", "java", "c", "h", "cc", "cpp", "cs"),
+    *("kt", "kts", "swift", "scala", "php", "dart", "groovy", "zig", "sol", "lua", "ex", "exs"),
+}
+# More types of file, each with a type whose comments it shares. Fingerprints do not use these.
+_COMMENTS_LIKE = {
+    **dict.fromkeys(("mod", "work"), "go"),
+    **dict.fromkeys(("env", "properties", "gitignore", "cmake", "bazel", "bzl", "nix"), "yml"),
+    **dict.fromkeys(("graphql", "gql", "hcl", "tfvars", "justfile", "containerfile"), "yml"),
+}
+
+
+class SourceLines:
+    """A file's lines, and what each of their characters is. It is parsed on first use."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self._path, self._text = path, text
+        self.lines = text.split("\n")
+        self._kinds: dict[int, str] = {}
+
+    def kinds(self, number: int) -> str:
+        """Return one letter for each character of a line: `c` code, `#` comment or `s` string."""
+        if number not in self._kinds:
+            parsed = self._root is not None
+            self._kinds[number] = (
+                self._walk(number) if parsed else self._kinds_by_pattern[number - 1]
+            )
+        return self._kinds[number]
+
+    def _walk(self, number: int) -> str:
+        start, end = self._offsets[number - 1], self._offsets[number] - 1
+        marks = bytearray(CODE.encode() * (end - start))
+        # A cursor, since asking a node for its parent or sibling searches the tree from its root.
+        cursor, above = self._root.walk(), [(CODE, "")]
+        while True:
+            node, (outer, parent) = cursor.node, above[-1]
+            if inside := node.start_byte < end:
+                if (kind := self._kind(node, outer, parent)) != outer:
+                    first, last = max(node.start_byte, start), min(node.end_byte, end)
+                    marks[first - start : last - start] = kind.encode() * (last - first)
+                if kind != COMMENT and len(above) < _MAX_DEPTH:
+                    cursor.goto_first_child_for_byte(start)
+                if cursor.depth == len(above):
+                    above.append((kind, node.type))
+                    continue
+            while above and not (inside and cursor.goto_next_sibling()):
+                inside = cursor.goto_parent()
+                above.pop()
+            if len(above) <= 1:
+                break
+        # Keep one mark for each character, which in UTF-8 may take several bytes.
+        data = self._data[start:end]
+        return "".join(chr(m) for m, byte in zip(marks, data, strict=True) if byte & 0xC0 != 0x80)
+
+    def without_comments(self, number: int) -> str:
+        """Return a line with spaces in place of its comments, and nothing after its code."""
+        pairs = zip(self.lines[number - 1], self.kinds(number), strict=True)
+        return "".join(" " if kind == COMMENT else char for char, kind in pairs).rstrip()
+
+    def _kind(self, node: Any, outer: str, parent: str) -> str:
+        if not node.is_named:
+            return outer
+        if "comment" in node.type:
+            return COMMENT
+        if node.type in _INSERTED_CODE:
+            return CODE
+        if outer != CODE or not _TEXT_NODES.search(node.type):
+            return outer
+        if _TEXT_NODES.search(parent) or parent in _IMPORT_NODES:
+            return CODE
+        before = self._data[max(node.start_byte - 60, 0) : node.start_byte].rpartition(b"\n")[2]
+        return CODE if _IMPORT.search(before.decode("utf-8", "replace")) else STRING
+
+    @cached_property
+    def _data(self) -> bytes:
+        return self._text.encode("utf-8", "replace") + b"\n"
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self._data.split(b"\n"))]
+
+    @cached_property
+    def _root(self) -> Any:
+        source = Source(self._path, "", self._text)
+        if source.language is None or source.why_unparsable:
+            return None
+        try:
+            import tree_sitter
+
+            module = importlib.import_module(source.language.package.replace("-", "_"))
+            grammar = tree_sitter.Language(getattr(module, source.language.entry)())
+            return tree_sitter.Parser(grammar).parse(self._data).root_node
+        except (ImportError, AttributeError, ValueError):
+            return None
+
+    @cached_property
+    def _kinds_by_pattern(self) -> list[str]:
+        kind, marks = file_type(self._path), list(re.sub(".", CODE, self._text))
+        for kinds, (quoted, comment) in COMMENT_PATTERNS.items():
+            found = re.finditer(f"({quoted})|{comment}", self._text)
+            for match in found if _COMMENTS_LIKE.get(kind, kind) in kinds.split() else ():
+                if match[1] is None or (kind in _QUOTES_ARE_STRINGS and match[1] != "://"):
+                    mark = COMMENT if match[1] is None else STRING
+                    marks[match.start() : match.end()] = re.sub(".", mark, match[0])
+        return "".join(marks).split("\n")

@@ -1,0 +1,61 @@
+"""`check`: the guards in force, and the detectors, on a change or a command line."""
+
+import os
+
+from hardwon import UsageError
+from hardwon.kernel import Kernel, pending_change, replace, start_commit
+from hardwon.plugin import Violation, shorten
+from hardwon.results import Checked
+from hardwon_plugins.guards import tally
+from hardwon_plugins.guards.engine import Run, detect, settle
+from hardwon_plugins.guards.in_force import GuardsInForce
+from hardwon_plugins.guards.model import Command
+from hardwon_plugins.guards.waivers import Waivers
+
+
+def check_guards(
+    kernel: Kernel,
+    *,
+    base: str | None,
+    staged: bool,
+    command: str | None,
+    from_ref: str | None = None,
+) -> Checked:
+    if command is not None and staged:
+        raise UsageError("a command is checked alone; leave out --staged")
+    workspace, warnings = kernel.workspace, list[str]()
+    start = start_commit(workspace, base) if base or command is None else None
+    at = base and workspace.commit(base) if from_ref is None else workspace.commit(from_ref)
+    in_force = GuardsInForce(kernel, warnings.append, at, alone=bool(from_ref))
+    run = Run(in_force.guards, in_force.kinds)
+    if command is not None:
+        found = run.on_command(Command(command, workspace.display(workspace.cwd)))
+        waivers = Waivers(command=command)
+    else:
+        change = pending_change(workspace, start, base, staged=staged)
+        found = run.on_change(change)
+        found += detect(kernel, change, warnings.append)
+        if base:
+            log = ("log", "--format=%B", "--no-show-signature", f"{start}..HEAD", "--")
+            waivers = Waivers(change, messages=workspace.git(*log))
+        else:
+            waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""))
+    checked = settle(found, waivers)
+    tally.note(workspace.cache, [*checked.findings, *checked.waived])
+    skipped = tuple(dict.fromkeys([*in_force.broken, *run.skipped]))
+    return replace(
+        checked,
+        findings=tuple(map(redacted, checked.findings)),
+        waived=tuple(map(redacted, checked.waived)),
+        skipped=skipped,
+        warnings=tuple(dict.fromkeys([*warnings, *skipped])),
+        guards=len(in_force.guards),
+    )
+
+
+def redacted(violation: Violation) -> Violation:
+    """Return a violation without the secrets in the code or the waiver that it quotes."""
+    from hardwon.plugin import redact
+
+    code = shorten(redact(shorten(violation.code.strip(), 10_000))[0], 200)
+    return violation._replace(code=code, waiver=violation.waiver and redact(violation.waiver)[0])

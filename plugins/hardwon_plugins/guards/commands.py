@@ -1,0 +1,191 @@
+"""The `check`, `prove` and `guard` commands."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon import UsageError
+from hardwon.cli import Shell, command, diff_option
+from hardwon.plugin import Item, Report, Violation, count, shorten
+from hardwon_plugins.guards.options import guard_options, pop_guards, with_keys
+from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive
+from hardwon_plugins.renderers.items import full
+
+if TYPE_CHECKING:
+    from hardwon.results import Checked
+    from hardwon_plugins.guards.prove import Proof
+
+_MAX_SHOWN = 50
+_MAX_EXAMPLES = 5
+
+
+@command(
+    "check",
+    writes=False,
+    examples="""
+    hardwon check
+    hardwon check --diff origin/main --format sarif
+    hardwon check --command "git push --force"
+    """,
+)
+@diff_option("Check everything since the merge base with BASE, by the guards at BASE.")
+@click.option("--staged", is_flag=True, help="Check only what is staged.")
+@click.option("--command", "line", metavar="LINE", help="Check a shell line. It is not run.")
+@click.option("--strict", is_flag=True, help="Exit 1 for a warning too, or if anything is skipped.")
+@click.option("--from", "ref", metavar="REF", help="Take the guards from this git ref.")
+def check(
+    shell: Shell, diff: bool | str, staged: bool, line: str | None, strict: bool, ref: str | None
+) -> None:
+    """Check a change against the guards, and for undone fixes.
+
+    By default it checks all that is uncommitted. It exits 1 if a finding blocks.
+    """
+    checked = shell.memory.check(diff=diff, staged=staged, command=line, from_ref=ref)
+    items = list(_finding_items(checked, branch=isinstance(diff, str)))
+    data = Findings(checked, branch=isinstance(diff, str))
+    shell.emit(Report("check", data, _summary(checked), items, "", (*checked.warnings,)))
+    if checked.fails(strict=strict):
+        click.get_current_context().exit(1)
+
+
+def _summary(checked: "Checked") -> str:
+    blocking = sum(each.action == "block" for each in checked.findings)
+    parts = [f"{count(len(checked.findings), 'finding')}" if checked.findings else "No findings"]
+    parts += [f"{blocking:,} blocking"] if blocking else []
+    parts += [f"{len(checked.waived):,} waived"] if checked.waived else []
+    parts += [f"{len(checked.skipped):,} not checked"] if checked.skipped else []
+    guards = "" if checked.findings else f" ({count(checked.guards, 'guard')} in force)"
+    return f"{', '.join(parts)}{guards}."
+
+
+def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
+    """Yield one item for each lesson or commit, with all of its places."""
+    groups = grouped(checked.findings)
+    for found in groups[:_MAX_SHOWN]:
+        first = found[0]
+        body = "" if first.body.strip() == first.title else shorten(first.body, 600)
+        lines = [row for each in found[:_MAX_SHOWN] for row in _place_lines(each)]
+        lines += [f"… and {len(found) - _MAX_SHOWN:,} more"] if len(found) > _MAX_SHOWN else []
+        facts = {"from": first.source, "waive": how_to_waive(first, branch)}
+        lines += [body] if body else []
+        lines += [f"{name + ':':6} {value}" for name, value in facts.items() if value]
+        labels = [first.action, first.kind, *["agent-written"] * first.advisory]
+        yield Item(first.title, ", ".join(labels), lines)
+    if len(groups) > _MAX_SHOWN:
+        yield Item(f"… and {len(groups) - _MAX_SHOWN:,} more; --format json shows all")
+    if checked.waived:
+        rows = [f"{_place(each)}{each.id} ({each.waiver})" for each in checked.waived]
+        yield Item("Waived", lines=rows)
+
+
+def _place(found: Violation) -> str:
+    return "".join(f"{part}:" for part in (found.path, found.line) if part) + " " * bool(found.path)
+
+
+def _place_lines(found: Violation) -> list[str]:
+    return [_place(found) + found.message, *([f"    {found.code}"] if found.code else [])]
+
+
+@command("prove", examples="hardwon prove no-mocks\nhardwon prove no-mocks --fix 3f2a9c1")
+@click.argument("id")
+@click.option("--fix", metavar="COMMIT", help="The commit that fixed the bug.")
+@click.option(
+    "--commits", type=click.IntRange(0), default=300, metavar="N", help="Commits to replay (300)."
+)
+def prove(shell: Shell, id: str, fix: str | None, commits: int) -> None:
+    """Try a lesson's guards on the history and on today's code.
+
+    Firing on the bug shows only that a guard is wired. The number of past commits that it flags
+    shows whether it will annoy. It exits 1 if an example, the bug or the fix is judged wrongly.
+    """
+    proof = shell.memory.prove(id, fix=fix, commits=commits)
+    summary = f"{proof.record.title} ({proof.record.id})"
+    shell.emit(
+        Report("prove", proof.to_json(), summary, proof_items(proof), "", (*proof.warnings,))
+    )
+    if not proof.holds:
+        click.get_current_context().exit(1)
+
+
+def proof_items(proof: "Proof") -> list[Item]:
+    """Return a proof as report items. `review` shows these too."""
+    items = [Item(problem, "wrong") for problem in proof.problems]
+    if proof.examples and not proof.problems:
+        items.append(Item(f"{count(proof.examples, 'example')} judged as labelled", "ok"))
+    if proof.fix:
+        bug = "Fires" if proof.fires_on_bug else "Does not fire"
+        fix = "Silent" if proof.silent_on_fix else "Fires"
+        items.append(Item(f"{bug} when {proof.fix[:12]} is taken back", _ok(proof.fires_on_bug)))
+        items.append(Item(f"{fix} on that fix", _ok(proof.silent_on_fix)))
+    if not proof.judges_changes:
+        return [*items, Item("A command guard is tried only on its `bad` and `good` examples")]
+    rows = [
+        f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {_where(c.findings[0])}"
+        for c in proof.flagged
+    ]
+    title = f"Would have flagged {len(rows):,} of the last {count(proof.commits, 'commit')}"
+    items.append(Item(title, lines=_first_few(rows)))
+    if not (proof.present or any("forbid" in guard for guard in proof.record.guards)):
+        return items  # The other kinds judge changes, and never a line as it stands.
+    title = f"{count(len(proof.present), 'line')} of today's code would be flagged if added now"
+    return [*items, Item(title, lines=_first_few([_where(each) for each in proof.present]))]
+
+
+def _ok(holds: bool | None) -> str:
+    return "ok" if holds else "wrong"
+
+
+def _where(found: Violation) -> str:
+    return _place(found) + (found.code or found.message)
+
+
+def _first_few(rows: Sequence[str]) -> list[str]:
+    more = len(rows) - _MAX_EXAMPLES
+    return [*rows[:_MAX_EXAMPLES], *([f"… and {more:,} more"] if more > 0 else [])]
+
+
+@command(
+    "guard",
+    examples="""
+    hardwon guard no-mocks --forbid 'unittest\\.mock' --exclude 'tests/legacy/*'
+    hardwon guard no-mocks --change 1 --block
+    hardwon guard no-mocks --remove 1
+    """,
+)
+@click.argument("id")
+@guard_options
+@click.option("--warn", is_flag=True, help="Let the guards only warn.")
+@click.option("--change", type=click.IntRange(1), metavar="N", help="Change the Nth guard.")
+@click.option("--remove", type=click.IntRange(1), metavar="N", help="Remove the Nth guard.")
+def guard(
+    shell: Shell, id: str, warn: bool, change: int | None, remove: int | None, **options: Any
+) -> None:
+    """Add, change or remove a lesson's guards.
+
+    Options such as --block apply to the guards that are added, or else to those that it has.
+    """
+    record = shell.memory.get(id)
+    guards, (new, keys) = [dict(each) for each in record.guards], pop_guards(options)
+    keys |= {"action": "warn"} if warn else {}
+    if (number := change or remove or 0) > len(guards):
+        raise UsageError(
+            f"{record.id} has {count(len(guards), 'guard')}; `hardwon show` lists them"
+        )
+    if remove:
+        if new or keys or change:
+            raise UsageError("--remove stands alone; make other changes after it")
+        del guards[number - 1]
+    elif change:
+        old = guards[number - 1]
+        changed = [old | each if each.keys() & old.keys() else each for each in new] or [old]
+        guards[number - 1 : number] = with_keys(changed, keys)
+    elif new or keys:
+        guards = [*guards, *with_keys(new, keys)] if new else with_keys(guards, keys)
+    else:
+        raise UsageError("say what to add or change, such as --forbid RE or --block")
+    record = shell.memory.edit(record.id, guards=guards)
+    hint = f"Try it with `hardwon prove {record.id}`." if guards else ""
+    if not record.guards_approved:
+        hint += f" The change counts once you run `hardwon approve {record.id}`."
+    shell.emit(Report("guard", {"record": record.to_json()}, items=[full(record)], hint=hint))

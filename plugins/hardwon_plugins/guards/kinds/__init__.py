@@ -1,0 +1,1 @@
+"""The built-in kinds of guard. To add one, write a module, and name it in `guards/plugin.py`."""

@@ -1,0 +1,33 @@
+"""`command`: a shell command that is not to be run."""
+
+from collections.abc import Iterator, Mapping
+
+from hardwon.plugin import Workspace
+from hardwon_plugins.guards.kinds.command_pattern import CommandPattern, matching_commands
+from hardwon_plugins.guards.model import Breach, Command, Guard
+
+name = "command"
+keys: Mapping[str, type] = {"command": str, "instead": str}
+
+
+def validate(guard: Guard) -> None:
+    CommandPattern(guard.value)
+
+
+def keywords(guard: Guard) -> list[list[str]]:
+    return [CommandPattern(guard.value).keywords]
+
+
+def check_command(guard: Guard, command: Command) -> Iterator[Breach]:
+    instead = guard.options.get("instead", "")
+    for found in matching_commands(guard, name, command.line, command.folder):
+        # With `instead: uv run pytest`, the pytest that uv starts is what the lesson asks for.
+        if found.outer and instead.split()[:2] == found.outer.text.split()[:2]:
+            continue
+        advice = f"; instead: {instead}" if instead else ""
+        yield Breach(f"do not run `{guard.value}`{advice}", code=found.text)
+        return
+
+
+def try_example(guard: Guard, example: str, workspace: Workspace) -> bool:
+    return any(check_command(guard, Command(example)))

@@ -1,0 +1,174 @@
+"""A guard as its kind sees it, and what it finds."""
+
+import time
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
+
+from hardwon import InputError
+from hardwon.kernel import Action
+from hardwon.plugin import Workspace, anchor_path, matches, shorten
+
+# The keys that every kind of guard takes, and the type of each.
+COMMON_KEYS: Mapping[str, type] = {
+    "action": str,
+    "exclude": list,
+    "unless": str,
+    "waivable": bool,
+    "bad": list,
+    "good": list,
+}
+_SEARCH_SECONDS = 1.0
+_MAX_PATTERN = 2000
+_MAX_REPEATS = 100_000
+
+
+class Guard:
+    """One guard of a lesson, with all that is needed to run it. `vars(guard)` is plain JSON.
+
+    Attributes:
+        kind: The key that names its kind, such as `forbid`.
+        options: Its keys, validated. Those that take a list always hold one.
+        lesson: The `id`, `title`, `body` and `source` of its lesson.
+        scope: The lesson's file patterns, anchors and areas. An area maps to its own patterns.
+        advisory: Whether it is an agent's private guard, which can only warn.
+        seconds_left: How much longer its patterns may search.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        options: Mapping[str, Any],
+        lesson: Mapping[str, str] | None = None,
+        scope: Mapping[str, Any] | None = None,
+        advisory: bool = False,
+        seconds_left: float = _SEARCH_SECONDS,
+    ) -> None:
+        self.kind, self.options, self.lesson, self.scope = kind, options, lesson or {}, scope or {}
+        self.advisory, self.seconds_left = advisory, seconds_left
+
+    @property
+    def value(self) -> Any:
+        """The value of the key that names its kind."""
+        return self.options[self.kind]
+
+    @property
+    def action(self) -> Action:
+        return "block" if self.options.get("action") == "block" and not self.advisory else "warn"
+
+    @property
+    def patterns(self) -> list[str]:
+        """The patterns of the files that the lesson names. Empty if it names none."""
+        files = [each for each in self.scope.get("files", ()) if not each.startswith("!")]
+        return files + [f"/{anchor_path(anchor)}" for anchor in self.scope.get("anchors", ())]
+
+    def covers(self, path: str) -> bool:
+        """Return whether the guard applies to a file. One with no scope applies to all."""
+        areas, patterns = self.scope.get("areas"), self.patterns
+        inside = any(matches(pattern, path) for pattern in patterns) or not (patterns or areas)
+        if not inside and areas:
+            from hardwon.plugin import areas_of
+
+            inside = not areas.keys().isdisjoint(areas_of(path, areas))
+        return inside and not self.excludes(path)
+
+    def excludes(self, path: str) -> bool:
+        negated = (each[1:] for each in self.scope.get("files", ()) if each.startswith("!"))
+        return any(matches(each, path) for each in (*negated, *self.options.get("exclude", ())))
+
+    def find(self, key: str, text: str) -> list[tuple[int, int]]:
+        """Return the start and end of each match of the regular expression under `key`.
+
+        Raise InputError once the guard's patterns have used up their time.
+        """
+        pattern = compile_pattern(self.options[key])
+        started = time.process_time()
+        try:
+            if self.seconds_left <= 0:
+                raise TimeoutError
+            found = pattern.finditer(text, timeout=self.seconds_left, concurrent=True)
+            return [match.span() for match in found]
+        except (TimeoutError, MemoryError):
+            raise InputError(f"its pattern under `{key}` timed out; simplify it") from None
+        finally:
+            self.seconds_left -= time.process_time() - started
+
+    def excuses(self, text: str) -> bool:
+        """Return whether the guard has an `unless` that matches the text."""
+        return "unless" in self.options and bool(self.find("unless", text))
+
+
+_compiled: dict[str, Any] = {}
+
+
+def compile_pattern(pattern: str) -> Any:
+    """Compile a user's regular expression with a library that can time out. `^` starts a line."""
+    if pattern not in _compiled:
+        import regex
+
+        shown, repeats = shorten(pattern, 60), 1
+        for number in regex.findall(r"\{(\d+)(?:,\d*)?\}\+?\??(?=\)*\{|\))|\{(\d{4,})", pattern):
+            repeats *= max(int("".join(number)[:12]), 1)  # Nested ones are unrolled in memory.
+        if len(pattern) > _MAX_PATTERN or repeats > _MAX_REPEATS:
+            raise InputError(f'the pattern "{shown}" is too large; simplify it')
+        if "\b" in pattern:
+            raise InputError(
+                "a pattern holds a backspace, which is what `\\b` means in double quotes; "
+                "use single quotes"
+            )
+        try:
+            _compiled[pattern] = regex.compile(pattern, regex.MULTILINE)
+        except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+            raise InputError(
+                f'the pattern "{shown}" does not compile ({error}); '
+                "put a backslash before a bracket that is meant literally"
+            ) from None
+    return _compiled[pattern]
+
+
+class Command(NamedTuple):
+    """A shell line that is about to run.
+
+    Attributes:
+        folder: Where it runs, from the repository's root.
+        satisfied: Whether a command that satisfies this guard has run since the last edit.
+    """
+
+    line: str
+    folder: str = ""
+    satisfied: bool = False
+
+
+class Breach(NamedTuple):
+    """What a kind of guard reports: what is wrong, and where. `code` is the offending text."""
+
+    message: str
+    path: str = ""
+    line: int = 0
+    code: str = ""
+
+
+class GuardKind(Protocol):
+    """A kind of guard. The core applies `action` and waivers to what it finds.
+
+    It judges with one or both of these methods, each of which returns Breach objects:
+
+    - `check_change(guard, change)` looks at the files that `guard.covers`. With `whole = True`,
+      it is not asked about a single edit.
+    - `check_command(guard, command)` looks at a shell line. `keywords(guard)` may return lists of
+      words, and it is then asked only about a line that holds all the words of one list.
+      If it has `satisfied_by(guard, command)`, the core remembers a command for which that was
+      true until the next edit, and sets `satisfied` on later commands.
+
+    Search with `guard.find` and `guard.excuses`, which time out. An optional `miss_hint` is added
+    to the message about a `bad` example that is not flagged.
+    """
+
+    name: str
+    keys: Mapping[str, type]
+    """Its own key and its options, each with its type: str, bool, list (of texts), or another."""
+
+    def validate(self, guard: Guard) -> None:
+        """Raise InputError, with the cause and the remedy, if the guard cannot run."""
+
+    def try_example(self, guard: Guard, example: str, workspace: Workspace) -> bool:
+        """Return whether the guard fires on one of its `bad` or `good` examples."""

@@ -1,0 +1,89 @@
+"""The guards in force, cached, so that a tool call that none applies to costs only a scan."""
+
+import contextlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from hardwon import StoreError, __version__
+from hardwon.plugin import Workspace, write_atomic
+from hardwon_plugins.guards.model import Guard
+
+_HOME_VARIABLES = ("HARDWON_HOME", "HOME", "XDG_DATA_HOME", "LOCALAPPDATA")
+_MAX_DEPTH = 20
+
+
+class Table(NamedTuple):
+    """Guards as plain JSON, sorted by the event that may concern them.
+
+    Attributes:
+        on_files: The guards that judge changes.
+        on_commands: The guards that judge commands, each with its kind's `keywords`.
+        plugins: The third-party plugins that offer kinds of guard.
+        valid_until: When the first lesson expires. 0 if the table must not be cached.
+    """
+
+    on_files: Sequence[Mapping[str, Any]]
+    on_commands: Sequence[tuple[Mapping[str, Any], Sequence[Sequence[str]]]]
+    plugins: Sequence[str]
+    valid_until: float
+
+    def for_paths(self, paths: Iterable[str]) -> list[Guard]:
+        paths = [path for path in paths if path and not path.startswith(".hardwon/")]
+        guards = (Guard(**values) for values in self.on_files)
+        return [guard for guard in guards if any(map(guard.covers, paths))]
+
+    def for_command(self, line: str) -> list[Guard]:
+        unquoted = line.translate(str.maketrans("", "", "'\"\\"))
+        return [
+            Guard(**values)
+            for values, options in self.on_commands
+            if any(all(word in unquoted for word in words) for words in options)
+        ]
+
+
+def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
+    """Return the cached table, or compute it if a lesson, the config or HEAD has changed."""
+    path = workspace.cache / "guard-table.json"
+    with contextlib.suppress(OSError, ValueError, TypeError):
+        stamp, personal, values = json.loads(path.read_bytes())
+        table = Table(*values)
+        if time.time() < table.valid_until and stamp == _stamp(workspace, personal):
+            return table
+    personal = str(workspace.home / "memory")  # Cached too, as finding it takes a slow import.
+    stamp, table = _stamp(workspace, personal), compute()
+    with contextlib.suppress(StoreError):
+        write_atomic(path, json.dumps([stamp, personal, table]), durable=False)
+    return table
+
+
+def _stamp(workspace: Workspace, personal: str) -> list[object]:
+    names = [__version__, *(os.environ.get(name, "") for name in _HOME_VARIABLES)]
+    times: list[tuple[int, int, int]] = []
+    for folder in (str(workspace.root / ".hardwon"), str(workspace.private), personal):
+        _scan(folder, names, times, _MAX_DEPTH)
+    if git := workspace.git_dir:
+        common = workspace.private.parent
+        branch = (git / "HEAD").read_text("utf-8", "replace").strip().removeprefix("ref: ")
+        refs = (git / "logs/HEAD", common / branch, common / "packed-refs", common / "reftable")
+        defaults = (common / "refs/heads", common / "refs/remotes/origin")  # For an old branch.
+        names.append(branch)
+        for status in (os.stat(each) for each in (*refs, *defaults) if os.path.exists(each)):
+            times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    return [zlib.crc32("\0".join(names).encode("utf-8", "replace")), hash(tuple(times))]
+
+
+def _scan(folder: str, names: list[str], times: list[tuple[int, int, int]], depth: int) -> None:
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                if depth and entry.name[0] != ".":
+                    _scan(entry.path, names, times, depth - 1)
+            elif entry.name[0] != ".":
+                names.append(entry.name)
+                with contextlib.suppress(OSError):
+                    status = entry.stat()
+                    times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))

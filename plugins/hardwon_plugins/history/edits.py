@@ -1,0 +1,110 @@
+"""Finding the few commits that are worth sending unasked, right after an agent edits a file."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+
+from hardwon import HardwonError, Hit, Record
+from hardwon.kernel import Kernel, Markers, read_blobs, replace
+from hardwon.plugin import Change, FileChange, Workspace, shorten
+from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
+from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
+from hardwon_plugins.history.marking import unreviewed
+from hardwon_plugins.history.undoing import is_logic, is_source
+from hardwon_plugins.history.undone import KIND, PendingChange
+
+_MAX_HITS = 2
+_MAX_BODY = 600
+_MAX_FILE = 1_000_000
+_MAX_LINES = 60
+_MIN_LINE = 12  # A shorter line could have come from any commit.
+_MAX_FIX = 120  # A fix that changed more lines is seldom about any one of them.
+
+
+def commits_for_edits(kernel: Kernel, session: str, paths: Sequence[str]) -> list[Hit]:
+    """Return the commits that strongly match the edits to `paths`, once each in a session."""
+    markers = Markers(kernel.workspace.cache, session)
+
+    def is_news(id: str, undone: bool) -> bool:
+        unsent = markers.first_time("commit", id)
+        # The end of the turn uses the same key, and so does not repeat an undone fix.
+        return markers.first_time("said", [id, KIND, False]) if undone else unsent
+
+    return _strong_matches(kernel, paths, is_news)
+
+
+def _strong_matches(
+    kernel: Kernel, paths: Sequence[str], is_news: Callable[[str, bool], bool]
+) -> list[Hit]:
+    """Return the fixes that the uncommitted edits to `paths` undo, or whose lines they alter.
+
+    `is_news(id, undone)` is asked about each, and returns False if the agent has been told.
+    """
+
+    def search(index: CommitIndex) -> list[Hit]:
+        past, hits = Past(index), list[Hit]()
+        own = functools.cache(lambda: indexer.ask(lambda history: history.own()))
+        undone = pending.undone(past, indexer, own)
+        for each in undone:
+            if len(hits) < _MAX_HITS and is_news(each.id, True):
+                (commit,) = index.records(index.rows([each.commit or ""]).values()).values()
+                hits.append(_to_hit(commit, each.message, each.path or ""))
+        named = [each.commit for each in undone]
+        for commit, path in _last_fixes(past, pending):
+            if not hits and commit.location not in (*named, *own()) and is_news(commit.id, False):
+                why = f"this {commit.type} wrote lines that you have changed; keep what it fixed"
+                hits.append(_to_hit(commit, why, path))
+        return hits
+
+    try:
+        pending = PendingChange(_uncommitted(kernel.workspace, paths), kernel.warn)
+        if not pending.lines.edits:
+            return []
+        indexer = CommitIndexer(kernel)
+        return indexer.read(search, kernel.warn)
+    except NotReadyError:
+        return []
+    except HardwonError as error:
+        kernel.warn(str(error))
+        return []
+
+
+def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, str]]:
+    """Yield each small fix or revert that last wrote a line of logic which is now changed."""
+    lines = [
+        (edit.path, line)
+        for edit in pending.lines.edits
+        if is_source(edit.path)
+        for line, text in edit.removed.items()
+        if len(line) >= _MIN_LINE and is_logic(text) and pending.lines.takes_out(edit.path, line)
+    ]
+    rows = {
+        slot // SLOTS: path
+        for path, line in lines[:_MAX_LINES]
+        for slot in past.slots(token(ADDED, line), 1, [path])
+    }
+    for row, commit in sorted(past.index.summaries(rows).items(), reverse=True):
+        if commit.type in ("fix", "revert") and commit.lines <= _MAX_FIX:
+            yield past.index.records([row])[row], rows[row]
+
+
+def _to_hit(commit: Record, warning: str, path: str) -> Hit:
+    brief = replace(commit, body=shorten(commit.body, _MAX_BODY))
+    return unreviewed(brief, [f"warn: {warning}"], [path])
+
+
+def _uncommitted(workspace: Workspace, paths: Sequence[str]) -> Change:
+    files = []
+    for path, before in read_blobs(workspace, "HEAD", paths).items():
+        file = workspace.require_inside(path)
+        try:
+            after = file.read_bytes() if file.stat().st_size <= _MAX_FILE else before
+        except OSError:
+            continue
+        if b"\0" not in before + after and before != after:
+            files.append(_file_change(path, before, after))
+    return Change(files)
+
+
+def _file_change(path: str, *contents: bytes) -> FileChange:
+    before, after = (data.decode("utf-8", "replace").replace("\r\n", "\n") for data in contents)
+    return FileChange(path, path, lambda: (before, after))

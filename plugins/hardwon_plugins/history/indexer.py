@@ -1,0 +1,331 @@
+"""Keeping the index of commits current: the newest first, and the rest in the background."""
+
+import contextlib
+import math
+import sqlite3
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from hardwon import HardwonError, ProviderError, Record, StoreError, __version__
+from hardwon.kernel import Kernel, UserNotice, call_safely, ignore_warning, index_name, replace
+from hardwon.plugin import History, Warn, count
+from hardwon_plugins.history.index import LAYOUT, CommitIndex, prepare
+
+T = TypeVar("T")
+
+FOREGROUND_SECONDS = 2.0
+HOOK_SECONDS = 0.2
+
+_HOOK_MAX_NEW = 1000  # Even listing more commits than this is left to the background.
+_ALWAYS_READ = 300  # So that answers about a short history never depend on the machine's speed.
+_FIRST_BATCH = 16
+_FOREGROUND_BATCH = 128
+_BATCH = 512
+_SEARCH_BATCH = 4000
+_NO_ROW = 2**62
+_CALL_TIMEOUT = 120
+_HEARTBEAT_SECONDS = 30
+_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class NotReadyError(StoreError):
+    """The index does not match the checkout yet, and the caller cannot wait for it."""
+
+
+class Coverage(NamedTuple):
+    """How much of the history is indexed.
+
+    Attributes:
+        commits: How many commits there are.
+        indexed: How many of them are indexed.
+        since: While some are not, the date back to which all are.
+        without_patch: How many were indexed without their patch, which the clone lacks.
+        shallow: Whether the clone lacks the older commits.
+        bytes: The size of the index.
+    """
+
+    commits: int
+    indexed: int
+    since: str | None
+    without_patch: int
+    shallow: bool
+    bytes: int
+
+    def gaps(self, *, patches: bool = True) -> str:
+        """Return one warning about all that is missing, or the empty string."""
+        gaps = []
+        if self.indexed < self.commits:
+            reach = f", back to {self.since}" if self.since else ""
+            gaps.append(
+                f"{self.indexed:,} of {self.commits:,} commits are indexed so far{reach} "
+                "(`hardwon index --history` waits for the rest)"
+            )
+        if patches and self.shallow:
+            gaps.append("this clone is shallow (`git fetch --unshallow` brings the rest)")
+        if patches and self.without_patch:
+            gaps.append(f"this clone lacks the contents of {count(self.without_patch, 'commit')}")
+        text = f"only part of the history was seen: {'; '.join(gaps)}" if gaps else ""
+        return UserNotice(text) if self.indexed < self.commits else text
+
+
+class CommitIndexer:
+    """Fills the index from the History provider. A third party's replaces the built-in one."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        if not (providers := kernel.registry.with_role(History, disabled=True)):
+            raise ProviderError("the history provider is missing; install hardwon again")
+        self._kernel, self._provider = kernel, providers[-1]
+        self.progress = kernel.progress
+        name = index_name(f"commits-{self._provider.name}-{__version__}-{LAYOUT}")
+        self._path = kernel.workspace.cache / f"{name}.sqlite"
+        self._heartbeat = kernel.workspace.cache / "commits.indexing"
+
+    def ask(self, question: Callable[[History], Iterable[T]]) -> list[T]:
+        """Return what `question(provider)` yields."""
+        call = self._provider.call_with_min_timeout
+        return call_safely(
+            self._provider.who, lambda: call(lambda p: [*question(p)], _CALL_TIMEOUT)
+        )
+
+    def load(self, keys: Sequence[str], context: int | None) -> list[tuple[Record, bytes | None]]:
+        """Return each commit's record and patch, straight from the provider."""
+        found = self.ask(lambda history: history.read(keys, context)) if keys else []
+        if len(found) != len(keys):
+            raise ProviderError(f"{self._provider.who} did not return each commit; update it")
+        stamp = self._provider.stamp
+        return [
+            (replace(stamp([record], key, ignore_warning)[0], location=key), patch)
+            for key, (record, patch) in zip(keys, found, strict=True)
+        ]
+
+    def read(
+        self,
+        use: Callable[[CommitIndex], T],
+        warn: Warn,
+        *,
+        seconds: float = FOREGROUND_SECONDS,
+        paths: Sequence[str] = (),
+    ) -> T:
+        """Index for at most `seconds`, and return `use(index)`. The rest goes to the background.
+
+        Commits that changed `paths` are indexed before the others.
+        """
+        if hurried := self._kernel.timeout is not None and seconds != math.inf:
+            seconds = min(seconds, self._kernel.timeout or 0, HOOK_SECONDS)
+        elif self._provider.name in (given.name for given in self._kernel.registry.given):
+            seconds = math.inf  # Another process would not have this provider.
+        deadline = time.monotonic() + seconds
+
+        def update_and_use(location: Path | str) -> T:
+            with contextlib.closing(self._connect(location, seconds)) as db:
+                index = CommitIndex(db)
+                self._list_commits(index, hurried)
+                # Listing a long history takes time too, and must leave some for reading it.
+                self._fill(index, max(deadline, time.monotonic() + seconds / 3), paths)
+                if index.unread(1) and location == self._path:
+                    self._continue_in_background()
+                elif seconds == math.inf:
+                    with contextlib.suppress(OSError):
+                        self._heartbeat.unlink()
+                db.execute("BEGIN")  # One snapshot, whatever other processes write meanwhile.
+                return use(index)
+
+        for _ in range(2):
+            try:
+                return update_and_use(self._path)
+            except (sqlite3.DatabaseError, OSError) as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in _BUSY and hurried:
+                    raise NotReadyError("the index of commits is busy") from error
+                if code not in _CORRUPT:
+                    break
+                warn(f"{self._path}: the index was corrupt ({error}), and is being rebuilt")
+                self._delete()
+        try:
+            return update_and_use(":memory:")
+        except sqlite3.DatabaseError as error:
+            problem = f"SQLite cannot index the commits ({error})"
+            raise StoreError(f"{problem}; use a Python with FTS5") from error
+
+    def finish(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
+        """Index every commit. Without `wait`, return None if another process is doing so."""
+        import filelock
+
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            lock = filelock.FileLock(self._path.with_name("commits.lock"))
+            while not _try_to_acquire(lock):
+                if not wait:
+                    return None
+                done = self.read(self.coverage, ignore_warning, seconds=0)
+                self.progress("Indexing", done.indexed, done.commits)
+        except OSError as error:
+            problem = f"{self._path.parent}: cannot write ({error.strerror})"
+            raise StoreError(f"{problem}; check the folder's permissions") from error
+        try:
+            if rebuild:
+                self._delete()
+            return self.read(self.coverage, self._kernel.warn, seconds=math.inf)
+        finally:
+            lock.release()
+
+    def _delete(self) -> None:
+        for suffix in ("", "-wal", "-shm"):
+            with contextlib.suppress(OSError):
+                Path(f"{self._path}{suffix}").unlink()
+
+    def coverage(self, index: CommitIndex) -> Coverage:
+        (listed,) = index.db.execute("SELECT coalesce(max(row), 0) FROM commits").fetchone()
+        commits, since = listed - index.count("hidden"), None
+        if (gap := index.unread(1)) and (row := index.next_read(*gap.values())):
+            since = (index.records([row])[row].created or "")[:10] or None
+        size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return Coverage(
+            commits=commits,
+            indexed=commits - index.count("unread"),
+            since=since,
+            without_patch=index.count("partial"),
+            shallow=bool(index.meta("tip")[1]),
+            bytes=index.db.execute(size).fetchone()[0],
+        )
+
+    def _connect(self, location: Path | str, seconds: float) -> sqlite3.Connection:
+        if isinstance(location, Path):
+            location.parent.mkdir(parents=True, exist_ok=True)
+        wait = 60 if seconds == math.inf else HOOK_SECONDS if self._kernel.timeout else 5
+        db = sqlite3.connect(location, timeout=wait, isolation_level=None)
+        try:
+            db.execute("PRAGMA synchronous = NORMAL")
+            db.execute("PRAGMA cache_size = -32768")  # In kB.
+            if not db.execute("PRAGMA schema_version").fetchone()[0]:
+                db.execute("PRAGMA journal_mode = WAL")
+                with _writing(db):
+                    if not db.execute("PRAGMA schema_version").fetchone()[0]:
+                        CommitIndex(db).reset()
+        except sqlite3.DatabaseError:
+            db.close()
+            raise
+        return db
+
+    def _list_commits(self, index: CommitIndex, hurried: bool) -> None:
+        """List the commits that the checkout gained since the last call, and hide those it lost."""
+        now = self.ask(lambda history: history.tip())
+        while (then := index.meta("tip")) != now:
+            same_clone = then is not None and then[1] == now[1]
+            gained, lost = self._compare(then[0] if same_clone else "", now[0], hurried)
+            with _writing(index.db):
+                if index.meta("tip") == then:  # Otherwise another process went first.
+                    if then and not same_clone:
+                        index.reset()  # Older commits have appeared, and rows must keep the order.
+                    index.move(gained, lost)
+                    index.set_meta("tip", now)
+                    return
+
+    def _compare(self, old: str, new: str, hurried: bool) -> tuple[list[str], list[str] | None]:
+        """Return the commits gained and lost between two tips. None stands for all the others."""
+        if old and new:
+            try:
+                return self._log(new, old, hurried), self._log(old, new, hurried)
+            except NotReadyError:
+                raise
+            except HardwonError:
+                pass  # The old tip was rewritten, and git has since deleted it.
+        return self._log(new, "", hurried) if new else [], None
+
+    def _log(self, tip: str, without: str, hurried: bool) -> list[str]:
+        if hurried:
+            some = self.ask(lambda history: history.log(tip, without, _HOOK_MAX_NEW))
+            if len(some) == _HOOK_MAX_NEW:
+                self._continue_in_background()
+                raise NotReadyError("the history is still being indexed")
+        return self.ask(lambda history: history.log(tip, without))
+
+    def _fill(self, index: CommitIndex, deadline: float, paths: Sequence[str]) -> None:
+        """Read unread commits until the deadline."""
+        if not (newest := index.unread(1)):
+            return
+        total, done, waits = index.count("unread"), 0, deadline == math.inf
+        if not waits and self._is_running() and index.next_read(*newest.values()):
+            return  # No new commit is unread, and the background process has the old ones.
+        if total <= _ALWAYS_READ and self._kernel.timeout is None and deadline > time.monotonic():
+            deadline = math.inf
+        size, largest = _FIRST_BATCH, _BATCH if waits else _FOREGROUND_BATCH
+        queue = _Queue(index, self, () if waits or total <= _BATCH else paths, deadline)
+        while time.monotonic() < deadline and (keys := queue.take(size)):
+            if waits:
+                with contextlib.suppress(OSError):
+                    self._heartbeat.touch()
+            began = time.monotonic()
+            prepared = {r.location: prepare(r, patch) for r, patch in self.load(keys, 0)}
+            with _writing(index.db):
+                index.add(prepared)
+            for step in range(done + 1, min(done + len(keys), total) + 1):
+                self.progress("Indexing", step, total)
+            now = time.monotonic()
+            affordable = len(keys) * (deadline - now) / max(now - began, 0.001)
+            done, size = done + len(keys), int(max(min(size * 2, largest, affordable), 1))
+
+    def _is_running(self) -> bool:
+        """Return whether another process has recently been indexing."""
+        try:
+            return abs(time.time() - self._heartbeat.stat().st_mtime) < _HEARTBEAT_SECONDS
+        except OSError:
+            return False
+
+    def _continue_in_background(self) -> None:
+        """Start `hardwon index`. It holds none of our pipes, so no caller waits for it."""
+        if self._is_running():
+            return
+        import subprocess
+
+        # -P keeps the working directory, which is a checkout, off the import path.
+        command = [sys.executable, "-P", "-m", "hardwon", "index", "--history", "--background"]
+        options: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+        options["creationflags"] = getattr(subprocess, "DETACHED_PROCESS", 0)
+        with contextlib.suppress(OSError):
+            self._heartbeat.touch()
+            root = self._kernel.workspace.root
+            process = subprocess.Popen(command, cwd=root, start_new_session=True, **options)
+            threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie.
+
+
+class _Queue:
+    """The order in which to read commits: the newest few, those to `paths`, and the rest."""
+
+    def __init__(
+        self, index: CommitIndex, indexer: CommitIndexer, paths: Sequence[str], deadline: float
+    ) -> None:
+        self._index, self._indexer, self._paths, self._deadline = index, indexer, paths, deadline
+        self._found: list[str] = []
+        self._searched_to = _NO_ROW
+
+    def take(self, size: int) -> list[str]:
+        newest = [] if self._searched_to < _NO_ROW else list(self._index.unread(size))
+        while self._paths and not self._found and time.monotonic() < self._deadline:
+            if not (unread := self._index.unread(_SEARCH_BATCH, below=self._searched_to)):
+                break
+            self._searched_to = min(unread.values())
+            self._found = self._touching(list(unread))
+        keys, self._found = self._found[:size], self._found[size:]
+        return list(dict.fromkeys([*newest, *keys])) or list(self._index.unread(size))
+
+    def _touching(self, keys: list[str]) -> list[str]:
+        return self._indexer.ask(lambda history: history.touching(keys, self._paths))
+
+
+@contextlib.contextmanager
+def _writing(db: sqlite3.Connection) -> Iterator[None]:
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def _try_to_acquire(lock: Any) -> bool:
+    with contextlib.suppress(TimeoutError):
+        lock.acquire(timeout=0.5)
+    return bool(lock.is_locked)

@@ -1,0 +1,1 @@
+"""Lessons and guards that the commits themselves propose."""

@@ -1,0 +1,201 @@
+"""Find the fixes and reverts that say what went wrong and why, and that still stand."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hardwon import Record
+from hardwon.plugin import Proposal
+from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
+from hardwon_plugins.history.learning.paths import is_lock_file, is_supporting, with_current_names
+from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
+from hardwon_plugins.history.messages import MAINLINE, CommitIndex, exact_patterns, message_text
+
+ReadPatches = Callable[[Sequence[Record]], Mapping[str, bytes | None]]
+
+_MAX_FILES = 10
+_MAX_CULPRITS = 3
+_BATCH = 50  # Patches that are read at a time.
+_BASE_CONFIDENCE = 0.5
+_CONFIDENCE_STEP = 0.05
+_FOCUSED_FILES = 2
+_FULL_ACCOUNT = 200  # Characters.
+
+_PREFIX = r"(?:\[[^\]]{1,40}\]:? *|[\w./(), -]{1,40}!?: +){0,3}"
+_REVERT_SUBJECT = re.compile(rf"(?i){_PREFIX}(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
+_REAPPLY_SUBJECT = re.compile(rf'(?i){_PREFIX}(?:revert:? "revert|re-?(?:apply|land)\b)')
+_FIX_SUBJECT = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|prevent|avoid|stop|do not|don't)\b")
+_CHORE_SUBJECT = re.compile(
+    rf"(?i){_PREFIX}(?:(?:feat|docs?|chore|style|tests?|refactor|deps)(?:\(.*\))?!?:"
+    r"|(?:bump|upgrade|release|prepare release|merge|wip)\b|v?\d+\.\d+"
+    r"|update\b.*\b(?:to v?\d|versions?\b|dependenc))"
+    r"|.*\b(?:typos?|spelling|lint\w*|mypy|pyright|clippy|formatting|(?:compiler|build) warnings?"
+    r"|(?:review|pr) (?:comments?|feedback|findings?)|address\w* .*(?:review|feedback)"
+    r"|version bump)\b"
+)
+_NAMES_CULPRIT = re.compile(
+    r"(?im)(?:^fixes|\b(?:regress(?:ion|ed)|introduced|caused|broken?|fallout))\b.{0,80}\n?.{0,80}"
+)
+_REVERT_LINE = re.compile(
+    rf"(?m)^(?:This reverts commit \w+(?:{MAINLINE})?[.,]?|Reverts \S*#\d+)\s?"
+)
+_QUOTED = re.compile(r'"(.+)"')
+_NUMBER = re.compile(r" ?\(#\d+\)")
+_HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
+
+
+def find_lessons(
+    commits: Sequence[Record], present: Collection[str], root: Path, read_patches: ReadPatches
+) -> Iterator[Proposal]:
+    """Yield the most confident lessons first, the newest among equals. `commits` are oldest first.
+
+    Patches are read only for the lessons that are asked for.
+    """
+    found = _explained(commits)
+    ranked = [(c, names) for c, names in with_current_names(commits) if c.id in found]
+    ranked.sort(key=lambda each: -(found[each[0].id].record.confidence or 0))
+    seen = set()
+    for start in range(0, len(ranked), _BATCH):
+        batch = ranked[start : start + _BATCH]
+        patches = read_patches([commit for commit, _ in batch])
+        for commit, names in batch:
+            lesson = found[commit.id].record
+            files = _scope(commit, lesson, names, patches.get(commit.id), present, root)
+            if (
+                files is not None
+                and (text := (_NUMBER.sub("", lesson.title), lesson.body)) not in seen
+            ):
+                seen.add(text)  # A cherry-pick repeats it.
+                record = replace(lesson, files=exact_patterns(files))
+                yield replace(found[commit.id], record=record, key=_stable_key(commit))
+
+
+def _explained(commits: Sequence[Record]) -> dict[str, Proposal]:
+    """Return a lesson for each commit that explains itself and was not taken back, by its id."""
+    earlier = CommitIndex()
+    found: dict[str, Proposal] = {}
+    reverts: dict[str, str] = {}  # From the subject of a reverted change to its revert's id.
+    for commit in commits:
+        subject = _NUMBER.sub("", commit.title)
+        quoted = match[1] if (match := _QUOTED.search(subject)) else ""
+        proposal = None
+        if _REAPPLY_SUBJECT.match(subject) or _is_revert(commit):
+            undone = earlier.cited_in("\n".join(_REVERT_LINE.findall(commit.body)))
+            undone = undone or earlier.cited_in(message_text(commit))[:1]
+            for each in undone:  # A reverted fix, or a reverted revert, is no longer a lesson.
+                found.pop(each.id, None)
+            if _REAPPLY_SUBJECT.match(subject) or any(map(_is_revert, undone)):
+                found.pop(
+                    reverts.get(quoted or _REAPPLY_SUBJECT.sub("", subject).strip(": "), ""), None
+                )
+            else:
+                proposal = _revert_lesson(commit, undone)
+                reverts |= {_NUMBER.sub("", each.title): commit.id for each in undone}
+                reverts |= {quoted: commit.id} if quoted else {}
+        else:
+            found.pop(reverts.pop(subject, ""), None)  # The same change was made again.
+            proposal = _fix_lesson(commit, earlier)
+        if proposal:
+            found[commit.id] = proposal
+        earlier.add(commit)
+    return found
+
+
+def _is_revert(commit: Record) -> bool:
+    """Return whether the whole commit is a revert, and not only one of those squashed into it."""
+    if _REVERT_SUBJECT.match(commit.title):
+        return True
+    return "This reverts commit " in commit.body and not re.search(r"(?m)^\* ", commit.body)
+
+
+def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
+    """The reverted change is the cause, so a revert only has to say what went wrong."""
+    account = explain(commit.title, commit.body)
+    if not (account and (account.symptom or account.cause)):
+        return None
+    quoted = re.fullmatch(r'Revert "(.+)"', message_text(commit).partition("\n")[0])
+    title = f"Reverted: {quoted[1]}" if quoted else commit.title
+    facts = [f'Commit {commit.id} undid {c.id} ("{c.title}").' for c in undone[:_MAX_CULPRITS]]
+    why = "This change was tried and taken back."
+    return _proposal(replace(commit, title=title), account, facts, undone, why)
+
+
+def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
+    if _CHORE_SUBJECT.match(commit.title) or not (account := explain(commit.title, commit.body)):
+        return None
+    cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
+    culprits = cited[:_MAX_CULPRITS]
+    fixes = bool(_FIX_SUBJECT.search(commit.title))
+    symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
+    cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
+    # A subject need not say "fix", but then the message has to report a fault.
+    is_fix = fixes or culprits or (account.symptom and (account.happened or commit.type == "fix"))
+    if not (symptom and cause and is_fix):
+        return None
+    facts = [f'It came in with {each.id} ("{each.title}").' for each in culprits]
+    # Scope the lesson to the files that both the fix and its cause changed.
+    shared = tuple(path for path in _own_files(commit) if any(path in c.files for c in culprits))
+    why = (
+        "A fix that names the commit that broke it."
+        if culprits
+        else "A fix that explains its cause."
+    )
+    return _proposal(replace(commit, files=shared or commit.files), account, facts, culprits, why)
+
+
+def _proposal(
+    commit: Record, account: Explanation, facts: Sequence[str], others: Sequence[Record], why: str
+) -> Proposal:
+    files = _own_files(commit)
+    merits = (
+        account.symptom and account.cause,
+        account.remedy,
+        bool(others),
+        len(account.text) >= _FULL_ACCOUNT,
+        len(files) <= _FOCUSED_FILES,
+        names_symptom(commit.title),
+    )
+    evidence = tuple(f"commit {each.origin.revision}" for each in (commit, *others))
+    record = Record(
+        type="regression",
+        title=commit.title,
+        body="\n".join([account.text, "", *facts]).strip(),
+        files=files,
+        confidence=round(_BASE_CONFIDENCE + _CONFIDENCE_STEP * sum(merits), 2),
+        created=commit.created,
+        origin=replace(commit.origin, evidence=evidence),
+    )
+    return Proposal(record, why)
+
+
+def _own_files(commit: Record) -> tuple[str, ...]:
+    """Return the files that hold the change itself."""
+    return tuple(p for p in commit.files if not (is_lock_file(p) or is_supporting(p.lstrip("/"))))
+
+
+def _scope(
+    commit: Record,
+    lesson: Record,
+    names: Mapping[str, str],
+    patch: bytes | None,
+    present: Collection[str],
+    root: Path,
+) -> list[str] | None:
+    """Return the files that a lesson is about today, or None if it should not be proposed."""
+    paths = [pattern.lstrip("/") for pattern in lesson.files]
+    if not 0 < len(paths) <= _MAX_FILES:
+        return None
+    edits = {path: edit for path, edit in parse_edits(patch or b"").items() if path in paths}
+    existing = {path: names[path] for path in paths if names[path] in present}
+    if _is_revert(commit):
+        if not existing and (patch or b"").count(b"\n+++ /dev/null") >= len(paths):
+            return []  # It deleted its own files.
+    elif edits and all(edit.changes_only_versions for edit in edits.values()):
+        return None
+    return list(dict.fromkeys(surviving_files(edits, existing, root))) or None
+
+
+def _stable_key(commit: Record) -> str:
+    """Return a key for the commit that survives a rebase or a cherry-pick."""
+    return "\n".join([_HASH.sub("", message_text(commit)), *commit.files])

@@ -1,0 +1,214 @@
+"""Finding the earlier fixes and reverts that a pending change undoes."""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from hardwon import HardwonError, Record
+from hardwon.kernel import Kernel, former_names
+from hardwon.plugin import Change, FileChange, Violation, Warn, count, one_line, shorten
+from hardwon_plugins.history.index import (
+    ADDED,
+    MOVED,
+    REMOVED,
+    SLOTS,
+    CommitIndex,
+    Past,
+    paths_of,
+    token,
+)
+from hardwon_plugins.history.indexer import CommitIndexer
+from hardwon_plugins.history.patch import FilePatch, is_written_by_hand, parse_patch, without_secret
+from hardwon_plugins.history.undoing import (
+    CONTEXT,
+    Edit,
+    PendingEdits,
+    Undoing,
+    edits_of,
+    is_source,
+    is_test,
+    keyed,
+    restores_order,
+)
+
+KIND = "undone-fix"
+
+_MAX_FILES = 500
+_MAX_LOOKUPS = 2000
+_LOOKUPS_PER_EDIT = 24
+_PER_LINE = 20
+_MIN_SHARE_OF_EDIT = 0.3
+_MAX_CANDIDATES = 25
+_MAX_TESTS = 3
+_MAX_CODE = 200
+_SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
+_SQUASH_LEFTOVER = re.compile(r"\* .+|-{3,}")
+
+
+def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
+    """Return a warning for each fix or revert, from before the change, that the change undoes."""
+    if change.start is None or not (pending := PendingChange(change, warn)).lines.edits:
+        return []
+
+    def search(index: CommitIndex) -> list[Violation]:
+        if gaps := indexer.coverage(index).gaps():
+            warn(gaps)
+        tip, start = index.meta("tip")[0], change.start or ""
+        later = indexer.ask(lambda history: history.log(tip, start)) if start != tip else []
+        past = Past(index, without=index.rows(later).values())
+        # With a base, the later commits are the branch's own. Without one, git must say which are.
+        return pending.undone(past, indexer, lambda: () if change.base else own())
+
+    def own() -> list[str]:
+        return indexer.ask(lambda history: history.own())
+
+    try:
+        indexer = CommitIndexer(kernel)
+        return indexer.read(search, warn, paths=list(pending.old_paths.values()))
+    except HardwonError as error:
+        warn(f"undone fixes were not looked for: {error}")
+        return []
+
+
+class PendingChange:
+    """A change, reduced to its edits.
+
+    Attributes:
+        old_paths: The name that each edited file had before the change.
+    """
+
+    def __init__(self, change: Change, warn: Warn) -> None:
+        files = [file for file in change.files if is_written_by_hand(file.path)]
+        if len(files) > _MAX_FILES:
+            warn(f"only {_MAX_FILES} of {len(files):,} files were checked for undone fixes")
+        edits: list[Edit] = []
+        before, self.old_paths = {}, {}
+        self._files = {file.path: file for file in files}
+        for file in files[:_MAX_FILES]:
+            if file.hunks:
+                old_lines = _encoded(file.before.split("\n"))
+                edits += _edits(file, old_lines)
+                before[file.path] = Counter(k for line in old_lines for k in keyed([line]))
+                self.old_paths[file.path] = file.old_path or file.path
+        self.lines = PendingEdits(edits, before)
+
+    def undone(
+        self, past: Past, indexer: CommitIndexer, own: Callable[[], Iterable[str]] = tuple
+    ) -> list[Violation]:
+        """Return the findings among the `past` commits, apart from the branch's `own`."""
+        today = {old: new for new, old in self.old_paths.items()}
+        today |= {a: today[b] for a, b in former_names(today, past.renames_to).items()}
+        if not (rows := self._candidates(past, today)):
+            return []
+        records, skipped = past.index.records(rows), set(own())
+        keys = [records[row].location for row in rows if records[row].location not in skipped]
+        found: list[Violation] = []
+        explained: set[bytes] = set()
+        for commit, patch in indexer.load(keys, CONTEXT):
+            files = [f._replace(path=today.get(f.path, f.path)) for f in parse_patch(patch or b"")]
+            undoing = self.lines.undo([edit for file in files for edit in edits_of(file)])
+            if undoing and not (lines := undoing.taken | undoing.restored) <= explained:
+                explained |= lines
+                found.append(_violation(commit, undoing))
+            elif not (undoing or found) and (edit := self._moved_back(files)):
+                found.append(_violation(commit, Undoing(edit, set(), set())))
+        return found
+
+    def _moved_back(self, commit: Sequence[FilePatch]) -> Edit | None:
+        """Return an edit that puts lines back exactly where a commit had moved them from."""
+        for file in commit:
+            moved = keyed(file.lines(b"+")).keys() & keyed(file.lines(b"-")).keys()
+            if moved and file.path in self.old_paths and is_source(file.path):
+                texts = self._files[file.path].before, self._files[file.path].after
+                if restores_order(file, *(_encoded(text.split("\n")) for text in texts)):
+                    own = (edit for edit in self.lines.edits if edit.path == file.path)
+                    return max(own, key=lambda e: len(moved & {*e.added, *e.removed}), default=None)
+        return None
+
+    def _candidates(self, past: Past, today: Mapping[str, str]) -> list[int]:
+        """Return the fixes and reverts that account for much of an edit, the likeliest first."""
+        names = defaultdict(list)
+        for old, new in today.items():
+            names[new].append(old)
+        scores, lookups = Counter[int](), 0
+        for edit in self.lines.edits:
+            wanted = [token(ADDED, line) for line in edit.removed if line in self.lines.gone]
+            wanted += [token(REMOVED, line) for line in edit.added if line in self.lines.new]
+            # Of two lines that swap places, a diff may show either one as moved.
+            if moved := [line for line in edit.removed if line not in self.lines.gone]:
+                wanted += [token(MOVED, line) for line in (*moved, *sorted(edit.near))]
+            wanted = wanted[:: len(wanted) // _LOOKUPS_PER_EDIT + 1]
+            if (lookups := lookups + len(wanted)) > _MAX_LOOKUPS:
+                break
+            slots = (past.slots(each, _PER_LINE, names[edit.path]) for each in wanted)
+            matches = Counter(slot // SLOTS for slot in itertools.chain.from_iterable(slots))
+            least = 1 if moved else min(_MIN_SHARE_OF_EDIT * len(wanted), 2)
+            scores.update({row: number for row, number in matches.items() if number >= least})
+        commits = past.index.summaries(scores)
+        fixes = [row for row, commit in commits.items() if commit.type in ("fix", "revert")]
+
+        def likelihood(row: int) -> tuple[float, int]:
+            return scores[row] ** 2 / (commits[row].lines + 1), row
+
+        return sorted(fixes, key=likelihood, reverse=True)[:_MAX_CANDIDATES]
+
+
+def _encoded(lines: Iterable[str]) -> list[bytes]:
+    return [line.encode("utf-8", "replace") for line in lines]
+
+
+def _edits(file: FileChange, old_lines: Sequence[bytes]) -> Iterator[Edit]:
+    growth = 0
+    for hunk in file.hunks:
+        start = hunk.removed[0].number - 1 if hunk.removed else hunk.added[0].number - 1 - growth
+        end = start + len(hunk.removed)
+        near = [*old_lines[max(start - CONTEXT, 0) : start], *old_lines[end : end + CONTEXT]]
+        sides = (old_lines[start:end], _encoded(line.text for line in hunk.added), near)
+        # The index and the patches hold these lines as they are after redaction.
+        removed, added, around = (keyed(without_secret(b" " + x)[1:] for x in s) for s in sides)
+        if removed or added:
+            yield Edit(file.path, start + growth + 1, removed, added, set(around))
+        growth += len(hunk.added) - len(hunk.removed)
+
+
+def _explanation(commit: Record) -> str:
+    """Return a commit's body without the list of subjects that a squash merge leaves in it."""
+    if not _SQUASH_MERGE.search(f"{commit.title}\n{commit.body}"):
+        return commit.body
+    kept: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", commit.body):
+        announced = kept and kept[-1].endswith(":")
+        if announced or not _SQUASH_LEFTOVER.fullmatch(paragraph):
+            kept.append(paragraph)
+    return "\n\n".join(kept)
+
+
+def _violation(commit: Record, undoing: Undoing) -> Violation:
+    from hardwon.plugin import redact
+
+    edit, taken, restored = undoing
+    name = f"{commit.type} {commit.id}"
+    did = [f"takes out {count(len(taken), 'line')} that {name} put in"] if taken else []
+    if restored:
+        did.append(
+            f"brings back {count(len(restored), 'line')} that {'it' if taken else name} removed"
+        )
+    message = f"this change {', and '.join(did) or f'restores the order that {name} changed'}"
+    if tests := [path for path in paths_of(commit) if is_test(path)]:
+        more = f" and {len(tests) - _MAX_TESTS} more" if len(tests) > _MAX_TESTS else ""
+        message += f"; its test is in {', '.join(tests[:_MAX_TESTS])}{more}"
+    shown = [f"- {t.decode().strip()}" for line, t in edit.removed.items() if line in taken]
+    shown += [f"+ {t.decode().strip()}" for line, t in edit.added.items() if line in restored]
+    return Violation(
+        kind=KIND,
+        action="warn",
+        commit=commit.origin.revision or commit.id,
+        path=edit.path,
+        line=edit.line,
+        message=message,
+        code=shorten(one_line(redact("".join(shown[:1]))[0]), _MAX_CODE),
+        title=commit.title,
+        body=_explanation(commit),
+        source=", ".join(filter(None, [f"commit {commit.id}", (commit.created or "")[:10]])),
+    )

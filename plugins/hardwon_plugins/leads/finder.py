@@ -1,0 +1,213 @@
+"""Asking the sources for leads, and making what they return safe to hand to an agent."""
+
+import tempfile
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hardwon import HardwonError, InputError, Record, UsageError
+from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_hash
+from hardwon.plugin import (
+    Signal,
+    Warn,
+    anchor_path,
+    count,
+    matches,
+    one_line,
+    printable,
+    redact,
+    shorten,
+)
+from hardwon_plugins import history
+from hardwon_plugins.leads.files import VALID_ID, LeadFiles
+from hardwon_plugins.leads.inputs import LeadInput, open_input
+from hardwon_plugins.leads.model import Lead, LeadSearch
+
+MAX_EVIDENCE = 18_000  # With the lessons in scope, a lead stays under 20,000 characters.
+_MAX_UNREDACTED = 200_000
+_MAX_FILES = 20
+_MAX_LESSONS = 8
+_BATCH = 10
+
+
+class Leads(NamedTuple):
+    """The result of `Memory.leads`. `failed` names the inputs that could not be read."""
+
+    leads: Sequence[Lead]
+    warnings: Sequence[str] = ()
+    failed: Sequence[str] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"leads": [lead.to_json() for lead in self.leads], "warnings": list(self.warnings)}
+
+
+class _Source(NamedTuple):
+    plugin: Any
+    timeout: float | None
+    inputs: list[Signal]
+
+    def call(self, function: Callable[[], Any]) -> Any:
+        return call_safely(f'source of leads "{self.plugin.name}"', function, timeout=self.timeout)
+
+
+class LeadFinder:
+    """Finds leads for one call."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel, self._workspace = kernel, kernel.workspace
+        self._files = LeadFiles(kernel.workspace)
+        self._warnings: list[str] = []
+        self._failed: list[str] = []
+        self._records = kernel.records(ignore_warning)
+        self._done = self._files.done() | set(map(_lead_behind, self._records))
+        self._head = self._workspace.git("rev-parse", "--verify", "-q", "HEAD", check=False).strip()
+        kernel.registry.apply_config()
+
+    def find(self, inputs: Sequence[LeadInput], *, git: bool, sessions: bool, limit: int) -> Leads:
+        """Return the best leads, and keep them for `next` and for checking drafts."""
+        if limit < 0:
+            raise UsageError("a limit cannot be negative")
+        registry, warn = self._kernel.registry, self._warnings.append
+        own = [(each, None) for each in registry.plugins.built_in("leads", warn)]
+        sources = [
+            _Source(*pair, []) for pair in (*registry.configured_objects("leads", warn), *own)
+        ]
+        found: dict[str, Lead] = {}
+        with tempfile.TemporaryDirectory() as scratch:
+            search = LeadSearch(
+                workspace=self._workspace,
+                warn=warn,
+                limit=limit,
+                git=git or not (inputs or sessions),
+                sessions=sessions,
+                inputs=(),
+                named=self._assign(inputs, sources, Path(scratch)),
+                done=self._done,
+                commits=lambda: history.Commits(self._kernel).all(),
+            )
+            for source in sources if limit else ():
+                try:
+                    source.call(
+                        partial(_take, source, replace(search, inputs=source.inputs), found)
+                    )
+                except HardwonError as error:
+                    warn(str(error))
+        present = set(self._workspace.files())
+        best = [_sanitize(lead, present) for lead in sorted(found.values(), key=_order)[:limit]]
+        for lead in best:
+            self._files.put(lead, self._head)
+        return self._result(best)
+
+    def next(self) -> Leads:
+        """Return the best lead that waits. Those that the user listed come before the history."""
+        waiting = [lead for lead in self._files.waiting(self._head) if lead.id not in self._done]
+        if not waiting:
+            found = self.find((), git=True, sessions=False, limit=_BATCH)
+            return found._replace(leads=found.leads[:1])
+        return self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
+
+    def _result(self, leads: Sequence[Lead]) -> Leads:
+        shown = [replace(lead, text=lead.text + self._lessons_in_scope(lead)) for lead in leads]
+        return Leads(shown, list(dict.fromkeys(self._warnings)), self._failed)
+
+    def _assign(
+        self, inputs: Sequence[LeadInput], sources: list[_Source], scratch: Path
+    ) -> set[Path]:
+        """Give each input to the source that understands it best. Return the named files."""
+        named = set()
+        for number, given in enumerate(inputs):
+            warn, unknown = self._warnings.append, 0
+            try:
+                for signal, is_named in open_input(
+                    given, self._workspace, warn, scratch / str(number)
+                ):
+                    named |= {signal.path} if is_named else set()
+                    if source := _choose_source(sources, signal, warn):
+                        source.inputs.append(signal)
+                    elif is_named:
+                        raise InputError(f"{signal.name}: {_why_unknown(signal)}")
+                    else:
+                        unknown += 1
+            except (HardwonError, OSError) as error:
+                warn(str(error))
+                self._failed.append(str(getattr(given, "name", given)))
+            if unknown:
+                warn(f"{given}: skipped {count(unknown, 'file')} with no prose or review comment")
+        return named
+
+    def _lessons_in_scope(self, lead: Lead) -> str:
+        """Return the titles of the lessons on a lead's files, so that none is drafted again."""
+        titles = []
+        for record in self._records:
+            # Other people's proposals are withheld from agents, but an agent's own are not.
+            pending = record.status == "proposed" and record.origin.extra.get("lead")
+            patterns = [*record.files, *(f"/{anchor_path(each)}" for each in record.anchors)]
+            if (pending or (record.status == "approved" and not record.edited)) and any(
+                matches(pattern, path) for pattern in patterns for path in lead.files
+            ):
+                titles.append((not pending, "*" in patterns, shorten(printable(record.title), 150)))
+        rows = [f"- {title}" for *_, title in sorted(titles)[:_MAX_LESSONS]]
+        return "\n\n## Lessons already in this scope\n" + "\n".join(rows) if rows else ""
+
+
+def _lead_behind(record: Record) -> str:
+    """Return the id of the lead that a record came from. A commit's lead has the commit's id."""
+    source = record.origin.source or ""
+    learned = source.startswith("commit ") and record.status == "approved"
+    return str(record.origin.extra.get("lead") or (source.split()[1] if learned else ""))
+
+
+def _order(lead: Lead) -> tuple[float, str]:
+    return -lead.score, lead.id
+
+
+def _choose_source(sources: Sequence[_Source], signal: Signal, warn: Warn) -> _Source | None:
+    def confidence(source: _Source) -> float:
+        try:
+            understands = getattr(source.plugin, "understands", lambda _signal: 0)
+            return float(source.call(lambda: float(understands(signal))))
+        except InputError:
+            return 0
+        except HardwonError as error:
+            warn(str(error))
+            return 0
+
+    scores = [(confidence(source), source) for source in sources]
+    score, best = max(scores, key=lambda pair: pair[0], default=(0, None))
+    return best if score > 0 else None
+
+
+def _why_unknown(signal: Signal) -> str:
+    if not signal.head.strip():
+        return "the file is empty"
+    if signal.head.lstrip().startswith(("{", "[")) and signal.json is None:
+        return "the JSON is truncated, malformed or over 64 MB; download it again"
+    return "this is not a document, a transcript or GitHub's JSON of review comments"
+
+
+def _take(source: _Source, search: LeadSearch, into: dict[str, Lead]) -> None:
+    taken = 0
+    for lead in source.plugin.leads(search):
+        if not (isinstance(lead, Lead) and isinstance(lead.text, str)):
+            raise TypeError("leads() returned something other than leads")
+        id = lead.id if VALID_ID.fullmatch(lead.id) else short_hash(lead.id, 12)
+        if id not in search.done and id not in into and lead.text.strip():
+            into[id] = replace(lead, id=id, score=float(lead.score), files=(*map(str, lead.files),))
+            if (taken := taken + 1) >= search.limit:
+                return
+
+
+def _sanitize(lead: Lead, present: Collection[str]) -> Lead:
+    """Redact a lead before it is cut, so that no part of a secret survives at the cut."""
+
+    def clean(text: str) -> str:
+        return redact(printable(str(text)[:_MAX_UNREDACTED].replace("\r\n", "\n")))[0].strip()
+
+    return replace(
+        lead,
+        kind=shorten(one_line(clean(lead.kind)), 40),
+        source=shorten(one_line(clean(lead.source)), 300),
+        text=shorten(clean(lead.text), MAX_EVIDENCE),
+        files=tuple(path for path in dict.fromkeys(lead.files) if path in present)[:_MAX_FILES],
+    )

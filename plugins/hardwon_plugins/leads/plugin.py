@@ -1,0 +1,34 @@
+"""The hooks of the leads feature."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from hardwon import cli
+
+if TYPE_CHECKING:
+    from hardwon.plugin import (
+        AgentTool,
+    )
+
+
+def hardwon_leads() -> list[object]:
+    from hardwon_plugins.leads.sources.commits import CommitLeads
+    from hardwon_plugins.leads.sources.documents import DocumentLeads
+    from hardwon_plugins.leads.sources.reviews import ReviewLeads
+    from hardwon_plugins.leads.sources.sessions import SessionLeads
+
+    return [CommitLeads(), ReviewLeads(), SessionLeads(), DocumentLeads()]
+
+
+def hardwon_tools() -> Iterable[AgentTool]:
+    from hardwon_plugins.leads.tools import TOOLS
+
+    return TOOLS
+
+
+def hardwon_commands() -> list[object]:
+    return [
+        *cli.lazy_commands("hardwon_plugins.leads.commands", "leads", section="Every day"),
+    ]

@@ -1,0 +1,221 @@
+"""Passing each input of `learn` or `import` to the learner that understands it."""
+
+import hashlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from hardwon import HardwonError, InputError, Record, UsageError
+from hardwon.kernel import MEGABYTE, Kernel, call_safely, replace
+from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count
+
+Input = str | os.PathLike[str] | IO[bytes] | Proposal
+
+MAX_INPUT = 2048 * MEGABYTE
+_DOCUMENT_SUFFIXES = {"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rst", ".adoc", ".txt"}
+_SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
+
+
+class Extracted(NamedTuple):
+    """A proposal, with the name of its input (`source`) and a hash of that input (`occurrence`).
+
+    If the input is a `document`, reading it again gives a revision, not a new occurrence.
+    """
+
+    proposal: Proposal
+    source: str
+    occurrence: str
+    document: bool = False
+
+    @property
+    def evidence(self) -> str:
+        """The line of evidence that names this exact input."""
+        return f"{self.source} (sha256 {self.occurrence})"
+
+
+class _UnknownInput(InputError):
+    """No learner recognizes the input. Inside a folder, such a file is only skipped."""
+
+
+class InputReader:
+    """Reads inputs, and passes each to the learner that is most confident about it.
+
+    With `kind`, the name of a learner, every input goes to that learner.
+
+    Attributes:
+        failed: The inputs that could not be read. Each also got a warning.
+        pins: The paths that another tool pins, each with the input that names it.
+    """
+
+    def __init__(
+        self, kernel: Kernel, warn: Warn, *, verbatim: bool, kind: str | None = None
+    ) -> None:
+        self.verbatim = verbatim
+        self.failed: list[str] = []
+        self._kernel, self._warn = kernel, warn
+        self._listed_formats = False
+        self.pins: list[tuple[str, str]] = []
+        own = [(each, None) for each in kernel.registry.plugins.built_in("learners", warn)]
+        others = kernel.registry.configured_objects("learners", warn)
+        self._learners: list[tuple[SignalLearner, float | None]] = [
+            pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
+        ]
+        names = [learner.name for learner, _ in self._learners]
+        if kind is not None and kind.lower() not in map(str.lower, names):
+            raise UsageError(f'"{kind}" is not a kind of input; use one of: {", ".join(names)}')
+        named = (pair for pair in self._learners if kind and pair[0].name.lower() == kind.lower())
+        self._chosen = next(named, None)
+
+    def read(self, inputs: Iterable[Input]) -> Iterator[Extracted]:
+        for given in inputs:
+            if isinstance(given, list | tuple):
+                yield from self.read(given)
+                continue
+            if isinstance(given, Proposal):
+                yield Extracted(given, given.record.origin.source or "proposal", "")
+                continue
+            name = str(given) if isinstance(given, str | os.PathLike) else "stdin"
+            try:
+                if isinstance(given, str | os.PathLike):
+                    yield from self._read_path(Path(given))
+                else:
+                    yield from self._read_stream(given)
+            except HardwonError as error:
+                self._fail(name, error, unrecognized=isinstance(error, _UnknownInput))
+
+    def _fail(self, name: str, error: HardwonError, *, unrecognized: bool) -> None:
+        formats = "; ".join(learner.description for learner, _ in self._learners)
+        formats += "" if self.verbatim else ". If it is one of these, say which with --as KIND"
+        listing = unrecognized and not (self._listed_formats or self._chosen)
+        self._listed_formats |= listing
+        self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
+        self.failed.append(name)
+
+    def _read_stream(self, stream: IO[bytes]) -> list[Extracted]:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "stdin")
+            with path.open("wb") as file:
+                shutil.copyfileobj(stream, file)
+            return self._read_file(Signal(path, self._kernel.workspace, self._warn, "stdin"))
+
+    def _read_path(self, given: Path) -> Iterator[Extracted]:
+        workspace = self._kernel.workspace
+        path = Path(os.path.abspath(workspace.cwd / given))
+        path = path if path.exists() else Path(os.path.abspath(given))
+        if path.is_relative_to(workspace.root):
+            workspace.require_inside(path)
+        if path.is_dir():
+            yield from self._read_folder(path.resolve(), str(given))
+        elif path.is_file():
+            path = path.parent.resolve() / path.name
+            yield from self._read_file(Signal(path, workspace, self._warn))
+        elif path.exists():  # A pipe, as from process substitution.
+            if not path.is_fifo():
+                raise InputError(f"{given}: this is a device, not a file; name a file or a folder")
+            with path.open("rb") as pipe:
+                yield from self._read_stream(pipe)
+        else:
+            raise InputError(f"{given}: no such file or folder; check the path")
+
+    def _read_folder(self, folder: Path, name: str) -> Iterator[Extracted]:
+        paths = files_below(folder)
+        only_documents = self._chosen and getattr(self._chosen[0], "documents", False)
+        skipped = []
+        for done, path in enumerate(paths, 1):
+            signal = Signal(path, self._kernel.workspace, self._warn)
+            try:
+                if only_documents and path.suffix.lower() not in _DOCUMENT_SUFFIXES:
+                    skipped.append(signal.name)
+                else:
+                    yield from self._read_file(signal)
+            except _UnknownInput:
+                skipped.append(signal.name)
+            except HardwonError as error:
+                self._fail(signal.name, error, unrecognized=False)
+            self._kernel.progress("Reading", done, len(paths))
+        examples = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
+        if len(skipped) == len(paths):
+            raise _UnknownInput(f"{name}: holds no file of a known format {examples}".rstrip())
+        if skipped:
+            self._warn(
+                f"{name}: skipped {count(len(skipped), 'file')} of no known format: {examples}"
+            )
+
+    def _read_file(self, signal: Signal) -> list[Extracted]:
+        if signal.path.stat().st_size > MAX_INPUT:
+            raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
+        learner, timeout = self._choose_learner(signal)
+        who = f'{signal.name}: learner "{learner.name}"'
+        proposals: list[Proposal] = []
+        try:
+            call_safely(who, lambda: _collect(learner.learn(signal), proposals), timeout=timeout)
+            if pins := getattr(learner, "pins", None):
+                paths = call_safely(who, lambda: list(map(str, pins(signal))), timeout=timeout)
+                self.pins += [(path, signal.name) for path in paths]
+        except HardwonError as error:  # What the learner found before that still counts.
+            named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
+            self._fail(
+                signal.name, named, unrecognized=isinstance(error, InputError) and not proposals
+            )
+        if self._chosen and not proposals and not self._confidence(learner, timeout, signal):
+            self._warn(f"{signal.name}: does not look like {learner.description}; check --as")
+        document = getattr(learner, "documents", False) and signal.name != "stdin"
+        content = hashlib.sha256()
+        for line in signal.lines():
+            content.update(line.strip().encode("utf-8", "replace"))
+        occurrence = content.hexdigest()[:12]
+        return [Extracted(each, signal.name, occurrence, document) for each in proposals[:]]
+
+    def _choose_learner(self, signal: Signal) -> tuple[SignalLearner, float | None]:
+        try:
+            start = signal.head.strip()
+        except InputError as error:
+            raise _UnknownInput(str(error)) from None
+        if not start:
+            raise _UnknownInput(f"{signal.name}: the file is empty")
+        if self._chosen:
+            return self._chosen
+        scores = [(self._confidence(*pair, signal), pair) for pair in list(self._learners)]
+        confidence, chosen = max(scores, key=lambda each: each[0], default=(0, None))
+        if chosen and confidence > 0:
+            return chosen
+        if re.match(r'\{"[^\n]*\}\s*\n\s*\{"', start):
+            raise _UnknownInput(
+                f"{signal.name}: these JSON Lines are of no known kind; "
+                "records from `hardwon export` go to `hardwon import`"
+            )
+        if re.match(r'\{\s*"|\[\s*[{"]', start) and signal.json is None:
+            raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
+        raise _UnknownInput(f"{signal.name}: the format is unknown")
+
+    def _confidence(self, learner: SignalLearner, timeout: float | None, signal: Signal) -> float:
+        who = f'learner "{learner.name}"'
+        try:
+            return call_safely(who, lambda: float(learner.understands(signal)), timeout=timeout)
+        except InputError:
+            return 0
+        except HardwonError as error:
+            self._warn(str(error))
+            if timeout:
+                self._learners.remove((learner, timeout))
+            return 0
+
+
+def files_below(folder: Path) -> list[Path]:
+    """Return a folder's files, without tools' folders and symlinks that lead out of it."""
+    paths = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
+        paths += [Path(parent, each) for each in names]
+    return sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
+
+
+def _collect(found: Iterable[Proposal], into: list[Proposal]) -> None:
+    for each in found:
+        if not (isinstance(each, Proposal) and isinstance(each.record, Record)):
+            raise TypeError("learn() returned something other than proposals")
+        into.append(replace(each, why=str(each.why), key=str(each.key)))

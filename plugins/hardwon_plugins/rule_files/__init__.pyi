@@ -1,0 +1,1 @@
+from hardwon_plugins.rule_files.verify import verify_instructions as verify_instructions

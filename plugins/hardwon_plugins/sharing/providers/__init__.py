@@ -1,0 +1,1 @@
+"""External providers: listing, trusting, searching, syncing and copying them."""

@@ -1,1 +1,0 @@
-"""Read-only providers: other tools' stores, instruction files and git's history."""

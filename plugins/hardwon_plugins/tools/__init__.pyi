@@ -1,0 +1,1 @@
+from hardwon_plugins.tools.dispatch import Tools as Tools

@@ -1,0 +1,1 @@
+"""What the HTML page of all records shows besides them."""

@@ -1,0 +1,118 @@
+"""The `review` command."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import click
+
+from hardwon import Record, UsageError
+from hardwon.cli import Shell, actor_option, command
+from hardwon.plugin import Item, Report, count, split_list
+from hardwon_plugins.renderers.items import brief, quote_of
+from hardwon_plugins.upkeep.review.answers import read_answers
+from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, source_of
+from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
+from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue
+from hardwon_plugins.upkeep.review.suggestions import PathSuggester
+
+_MAX_SOURCES = 8
+_UNDO_HINT = "`hardwon review --undo` takes back the last step."
+
+
+@command(
+    "review",
+    examples="""
+    hardwon review
+    hardwon review --source git --path src/payments
+    hardwon review --source docs/adr --reject-all
+    hardwon review --format json
+    """,
+)
+@click.option(
+    "--source", "sources", multiple=True, help="Only from git, agent, a file or a folder."
+)
+@click.option("--type", "types", multiple=True, help="Only of this type.")
+@click.option("--path", "paths", multiple=True, help="Only about this file or folder.")
+@click.option(
+    "--reject-all", "reject", is_flag=True, help="Reject every proposal that the filters match."
+)
+@click.option("--undo", is_flag=True, help="Take back the last step of a review.")
+@actor_option
+def review(
+    shell: Shell, actor: str | None, reject: bool, undo: bool, **given: Sequence[str]
+) -> None:
+    """Approve, reject or edit the records that need review.
+
+    Shows lessons edited after approval, proposals, agents' private notes, and lessons that an
+    agent reported as wrong, that are due for review, or whose code has changed. Answer each with
+    one key, or pipe the answers in. With no answers, or in a format other than text, it only
+    lists the queue.
+    """
+    memory = shell.memory
+    filters = {name: [v for each in given[name] for v in split_list(each)] for name in given}
+    filtered = any(filters.values())
+    if undo and (reject or filtered):
+        raise UsageError("--undo takes back the whole last step; use it without other options")
+    if reject and not filtered:
+        raise UsageError("say what to reject: add --source, --type or --path")
+    if undo:
+        shell.emit(_changed("Restored", memory.undo(), ""))
+        return
+    whole = review_queue(memory)
+    queue = filter_queue(whole, memory.workspace, **filters)
+    if whole and not queue:
+        types = ", ".join(sorted({item.record.type for item in whole}))
+        shell.warn(f"no record matches; the queue has the types {types}, from {_sources(whole)}")
+    if reject:
+        with memory.undoable():
+            rejected = reject_all(shell, [item for item in queue if item.undecided], actor)
+        shell.emit(_changed("Rejected", rejected, _UNDO_HINT if rejected else ""))
+    elif queue and shell.format == "text" and (keys := read_answers()) is not None:
+        interactive = InteractiveReview(shell, keys, actor)
+        interactive.run(queue)
+        shell.emit(_outcome(interactive.decided, len(queue)))
+    else:
+        shell.emit(_listing(queue, PathSuggester(memory.workspace)))
+
+
+def _sources(queue: Sequence[QueueItem]) -> str:
+    counts = [f"{source} ({number:,})" for source, number in count_sources(queue).items()]
+    more = len(counts) - _MAX_SOURCES
+    return ", ".join(counts[:_MAX_SOURCES]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _changed(done: str, records: Sequence[Record], hint: str) -> Report:
+    data = {"records": [record.to_json() for record in records]}
+    summary = f"{done} {count(len(records), 'record')}."
+    return Report("review", data, summary, [brief(record) for record in records], hint)
+
+
+def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
+    rows, items = [], []
+    for each in queue:
+        record, item = each.record, brief(each.record)
+        paths = suggester.suggest(record) if each.scope_warning else []
+        row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
+        rows.append(
+            row | {"suggestions": paths, "source": source_of(record), "report": each.report or None}
+        )
+        labels = dict.fromkeys([*item.label.split(", "), each.reason])
+        warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
+        evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
+        report = each.report and f"An agent reports: {each.report}"
+        lines = list(filter(None, [evidence, report, warning]))
+        items.append(Item(item.title, ", ".join(labels), lines))
+    summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
+    summary += f" From {_sources(queue)}." if len(count_sources(queue)) > 1 else ""
+    hint = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."
+    return Report("review", {"queue": rows}, summary, items, hint if queue else "")
+
+
+def _outcome(decided: Sequence[Record], total: int) -> Report:
+    counts = Counter[str](record.status for record in decided)
+    counts["still waiting"] = total - len(decided)
+    summary = ", ".join(f"{number:,} {status}" for status, number in counts.items() if number)
+    shared = any(record.tier == "project" for record in decided)
+    hint = "Commit .hardwon/memory to share this with the team." if shared else ""
+    hint = f"{hint} {_UNDO_HINT}".strip() if decided else ""
+    return Report("review", {}, f"\n{summary}.", hint=hint)

@@ -1,0 +1,123 @@
+"""Waivers, exit codes, and what `prove` and `guard` do."""
+
+import pytest
+from hypothesis import given, strategies as st
+
+from hardwon.plugin import FileChange
+from support.guards import guarded, places
+
+BLOCK = {"forbid": r"eval\(", "action": "block"}
+
+
+@pytest.mark.parametrize(
+    ("text", "waived"),
+    [
+        ("eval(x)  # hardwon: allow rule it is a constant\n", True),
+        ("# hardwon: allow rule it is a constant\n# More.\neval(x)\n", True),
+        ("eval(x)  # hardwon: allow other reason\n", False),
+        ("eval(x)  # hardwon: allow r reason\n", False),
+        ("a = 1  # hardwon: allow rule reason\neval(x)\n", False),
+        ("eval('hardwon: allow rule reason')\n", False),
+    ],
+)
+def test_a_comment_on_or_above_the_line_waives_a_finding(repo, text, waived):
+    guarded(repo, BLOCK)
+    repo.write("a.py", text)
+    result = repo.json("check", code=0 if waived else 1)
+    assert [each["waiver"] for each in result["waived"]] == ["comment: it is a constant"] * waived
+
+
+@pytest.mark.parametrize("waivable", [True, False])
+def test_a_variable_waives_at_a_commit_and_a_trailer_on_a_branch(repo, monkeypatch, waivable):
+    guarded(repo, BLOCK | {"waivable": waivable})
+    repo.git("switch", "--quiet", "--create", "topic")
+    repo.write("a.py", "eval(x)\n")
+    repo.git("add", "a.py")
+    monkeypatch.setenv("HARDWON_ALLOW", "other,rule")
+    repo.run("check", "--staged", code=0 if waivable else 1)
+    repo.run("check", "--diff", "main", code=1)
+    repo.commit("Evaluate\n\nHardwon-Allow: rule it is a constant")
+    output = repo.run("check", "--diff", "main", code=0 if waivable else 1).stdout
+    assert ("trailer: it is a constant" if waivable else "cannot be waived") in output
+
+
+def test_a_finding_gives_the_line_the_lesson_its_source_and_the_waiver(repo):
+    guarded(repo, {"forbid": r"eval\("}, origin={"source": "docs/incident.md"})
+    token = "ghp_" + "aB3" * 12
+    repo.write("a.py", f"a = 1\neval('{token}')\n")
+    for format in ("text", "markdown", "json"):
+        output = repo.run("check", "--format", format).stdout
+        assert all(part in output for part in ("a.py", "Keep to the rule.", "docs/incident.md"))
+        assert token not in output
+    output = repo.run("check", "--strict", code=1).stdout
+    assert ("a.py:2:" in output, "hardwon: allow rule REASON" in output) == (True, True)
+
+
+def test_check_works_with_no_store_and_no_commit(repo):
+    repo.write("a.py", "eval(x)\n")
+    assert repo.run("check", "--strict").stdout.startswith("No findings")
+    repo.lesson("rule", "No eval.", guards=[BLOCK])
+    repo.git("add", "a.py")
+    repo.write("a.py", "")
+    assert (places(repo), places(repo, staged=True)) == ([], [("a.py", 1)])
+
+
+def test_a_file_that_is_too_large_is_named_and_fails_strict(repo):
+    guarded(repo, BLOCK)
+    repo.write("big.js", "a;\n" * 2_000_000)
+    assert "big.js" in repo.json("check")["skipped"][0]
+    repo.git("add", "big.js")
+    repo.run("check", "--staged", "--strict", code=1)
+
+
+def test_a_command_line_is_checked_and_not_run(repo):
+    repo.run("remember", "Keep it.", "--forbid-command", "touch ran", "--block", "--instead", "ls")
+    (finding,) = repo.json("check", "--command", "ls && touch ran", code=1)["findings"]
+    assert (finding["kind"], finding["path"]) == ("command", None)
+    assert not (repo.root / "ran").exists()
+
+
+def test_prove_tries_the_fix_the_history_and_todays_code(repo):
+    repo.write("old.py", "eval(old)\n")
+    repo.commit()
+    repo.write("a.py", "eval(x)\n")
+    bug = repo.commit("Read the setting")
+    repo.write("a.py", "literal(x)\n")
+    fix = repo.commit("Do not evaluate settings")
+    repo.lesson("rule", "No eval.", guards=[BLOCK | {"bad": "eval(1)", "good": "# eval(1)"}])
+    proof = repo.json("prove", "rule", "--fix", fix)
+    assert (proof["fires_on_bug"], proof["silent_on_fix"], proof["examples"]) == (True, True, 2)
+    assert (proof["commits"], [each["commit"] for each in proof["flagged"]]) == (2, [bug])
+    assert [each["path"] for each in proof["present"]] == ["old.py"]
+    assert "Does not fire" in repo.run("prove", "rule", "--fix", bug, code=1).stdout
+
+
+def test_guard_adds_changes_and_removes(repo):
+    def guards(*arguments):
+        return repo.json("guard", "rule", *arguments)["record"]["guards"]
+
+    repo.lesson("rule", "Keep to the rule.")
+    assert guards("--forbid", "a", "--exclude", "x/*") == [{"forbid": "a", "exclude": ["x/*"]}]
+    assert guards("--before", "git push", "--run-first", "make")[1]["run"] == "make"
+    changed = guards("--change", "1", "--forbid", "b", "--block")[0]
+    assert changed == {"forbid": "b", "exclude": ["x/*"], "action": "block"}
+    assert "guard:   forbid: b; exclude: x/*; action: block" in repo.run("show", "rule").stdout
+    assert [*guards("--remove", "1")[0]] == ["before", "run"]
+    repo.run("guard", "rule", "--forbid", "(", code=1)
+    repo.run("guard", "rule", "--when", "x", code=2)
+
+
+@pytest.mark.parametrize("pattern", [r"^a: \d+ #'\"$", "012", "true", " x ", r"\\|[{,]", "--force"])
+def test_any_pattern_survives_the_file(repo, pattern):
+    repo.run("remember", "Rule.", "--forbid", pattern)
+    assert repo.json("list")["records"][0]["guards"] == [{"forbid": pattern}]
+
+
+@given(st.lists(st.sampled_from("abcdef")), st.lists(st.sampled_from("abcdef")))
+def test_the_lines_outside_the_hunks_are_the_same_on_both_sides(old, new):
+    change = FileChange("a", "a", lambda: ("\n".join(old), "\n".join(new)))
+
+    def kept(lines, changed):
+        return [line for n, line in enumerate(lines, 1) if (n, line) not in changed]
+
+    assert kept(old, change.removed) == kept(new, change.added)
