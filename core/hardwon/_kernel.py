@@ -176,10 +176,14 @@ class Kernel(Store):
         """Return the record that has this id or starts with it, and say if it is withheld."""
         self.registry.apply_config()
         elsewhere: list[Record] = self.emit("find_record", id=id)
-        return elsewhere[0] if elsewhere else self._marked([self.find(id)], ignore_warning)[0]
+        if elsewhere:
+            return elsewhere[0]
+        record = self.find(id)
+        return self.marked(lambda _index: [record], ignore_warning)[0]
 
-    def _marked(self, records: list[Record], warn: Warn) -> list[Record]:
-        return self.read(lambda index: self.gate(index, warn).mark_withheld(records), warn)
+    def marked(self, choose: Callable[[Index], list[Record]], warn: Warn) -> list[Record]:
+        """Return the records that `choose` takes from the index, saying which are withheld."""
+        return self.read(lambda index: self.gate(index, warn).mark_withheld(choose(index)), warn)
 
     def recall(
         self,

@@ -171,7 +171,6 @@ class Memory:
             history: Add commits from git's history, behind the lessons that clearly fit.
             from_ref: Take the committed lessons from this branch, tag or commit.
         """
-
         if (limit is not None and limit < 0) or (budget is not None and budget < 1):
             raise UsageError("a limit cannot be negative, and a budget must be at least 1 byte")
         warnings: list[str] = []
@@ -194,7 +193,6 @@ class Memory:
             result = self.kernel.revise("place_hits", "recall", result, query=query)
         if budget is None:
             return result
-
         result = fit(result, budget, lambda part: self.render(part, format))
         if not result.hits and (least := len(self.render(result, format).encode())) > budget:
             too_small = f"{format} takes {least:,} bytes without any lesson; raise the budget"
@@ -215,8 +213,8 @@ class Memory:
         active: bool = False,
     ) -> builtins.list[Record]:
         """Return the records that match every filter, by id. `active` keeps what recall shows."""
-        store, gate = self.kernel, self.kernel.gate
-        records = store.read(lambda i: gate(i, store.warn).mark_withheld(i.records(type=type)))
+        kernel = self.kernel
+        records = kernel.marked(lambda index: index.records(type=type), kernel.warn)
         wanted = {tag.lower() for tag in self._split("tags", tags)}
         found = [
             record
@@ -227,12 +225,12 @@ class Memory:
             and (not wanted or wanted <= _tags_of(record))
         ]
         if not found and (status or tier or type or wanted):
-            every = store.read(lambda index: index.records(), ignore_warning) if type else records
-            warn_if_unknown("status", status, get_args(Status), store.warn)
-            warn_if_unknown("tier", tier, {*TIERS, *(r.tier or "" for r in every)}, store.warn)
-            warn_if_unknown("type", type, {record.type for record in every}, store.warn)
+            every = kernel.records(ignore_warning) if type else records
+            warn_if_unknown("status", status, get_args(Status), kernel.warn)
+            warn_if_unknown("tier", tier, {*TIERS, *(r.tier or "" for r in every)}, kernel.warn)
+            warn_if_unknown("type", type, {record.type for record in every}, kernel.warn)
             for tag in sorted(wanted):
-                warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), store.warn)
+                warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), kernel.warn)
         return found
 
     def render(
@@ -280,7 +278,6 @@ class Memory:
         With a `lead`'s id and a `quote` from it, the lesson is a draft: always an agent's proposal,
         and refused unless the quote is in the lead, the scope exists, and it holds no secret.
         """
-
         replaced = [self.get(id).id for id in self._split("supersedes", supersedes)]
         if replaced and by == "agent" and tier != "project" and lead is None:
             raise UsageError('an agent can only propose to supersede a record; use tier="project"')
@@ -293,7 +290,6 @@ class Memory:
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
         if lead is None and quote is None:
             return self._saved(write.remember(self.kernel, values, tier, by))
-
         if not (lead and quote):
             raise UsageError("a draft needs both its lead's id and a quote from that lead")
         if tier not in (None, "project"):
@@ -306,7 +302,6 @@ class Memory:
 
     def edit(self, id: str, **fields: Any) -> Record:
         """Change some fields of a record. One that was approved in review needs approval again."""
-
         fields = {write.field_name(key): value for key, value in fields.items()}
         for name in fields.keys() & LIST_ARGUMENTS:
             if isinstance(fields[name], str | builtins.list | tuple):
@@ -317,7 +312,6 @@ class Memory:
         self, id: str | None = None, *, branch: str | None = None, run: str | None = None
     ) -> builtins.list[Record]:
         """Delete one record, or all that a branch or a run wrote, and return them."""
-
         return write.forget(self.kernel, id, branch, run)
 
     def learn(
@@ -338,7 +332,6 @@ class Memory:
         `kind` names the learner, such as "postmortem", for inputs whose kind is in doubt.
         `git` takes the best `limit` lessons (25) from the newest `commits` commits (5,000).
         """
-
         skipped: tuple[str, ...] = ()
         history = None
         if git:
@@ -361,7 +354,6 @@ class Memory:
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
         """Import JSON Lines or another tool's store. Nothing is written without `apply`."""
-
         tier, warnings = tier and write.check_tier(tier), list[str]()
         learned, found = features.learners.import_records(
             self.kernel, inputs, apply=apply, tier=tier
@@ -400,7 +392,6 @@ class Memory:
 
     def skip_lead(self, id: str, *, reason: str = "") -> None:
         """Decide that a lead holds no lesson, so that it does not come back in this clone."""
-
         features.leads.skip(self.kernel, id, reason)
 
     # Muting, for this user alone
@@ -502,7 +493,6 @@ class Memory:
         reason: str = "",
     ) -> builtins.list[Record]:
         """Exclude one record, or a branch's or a run's, from recall; or `restore` them."""
-
         action = "restore" if restore else "quarantine"
         if id:
             return [self._step(action, id, actor, reason, ())]
@@ -510,27 +500,22 @@ class Memory:
 
     def undoable(self) -> AbstractContextManager[None]:
         """Return a context whose review steps and edits `undo` takes back together."""
-
         return write.undoable(self.kernel)
 
     def undo(self) -> builtins.list[Record]:
         """Take back the last step of `review` or `undoable`, and return the restored records."""
-
         return write.undo(self.kernel)
 
     def conflicts(self) -> builtins.list[Conflict]:
         """Find duplicates, contradictions, overlaps and opposites in proposals and lessons."""
-
         return features.upkeep.find_conflicts(self.kernel)
 
     def report_wrong(self, id: str, reason: str) -> None:
         """Put an active lesson before this clone's user in `review`, and change nothing else."""
-
         features.upkeep.report_wrong(self.kernel, self.get(id), reason)
 
     def reported(self) -> dict[str, str]:
         """Map each reported lesson's id to the reason, until it is confirmed, edited or retired."""
-
         return features.upkeep.open_reports(self.kernel)
 
     def unreadable(self) -> builtins.list[str]:
@@ -547,17 +532,14 @@ class Memory:
 
         With `diff`, report only what that change made stale. With `update`, follow the moves.
         """
-
         return features.upkeep.verify_records(self.kernel, diff=diff, update=update)
 
     def verify_instructions(self) -> InstructionCheck:
         """Find the paths, make targets and scripts in rule files that once existed and are gone."""
-
         return features.rule_files.verify_instructions(self.kernel)
 
     def confirm(self, id: str, *, actor: str | None = None, reason: str = "") -> Record:
         """Record that a lesson is still true of its changed code."""
-
         return features.upkeep.confirm(self.kernel, id, actor, reason)
 
     def replay(self, *, limit: int | None = None, diff: bool = False) -> Replay:
@@ -565,7 +547,6 @@ class Memory:
 
         With `diff`, recall is also given each commit's diff as the pending change.
         """
-
         return features.history.replay_history(self.kernel, limit=limit, diff=diff)
 
     def index_history(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
@@ -573,7 +554,6 @@ class Memory:
 
         If another process is indexing, wait for it or, without `wait`, return None at once.
         """
-
         return features.history.CommitIndexer(self.kernel).finish(rebuild=rebuild, wait=wait)
 
     # Guards
@@ -594,7 +574,6 @@ class Memory:
             command: Check this shell line instead. It is not run.
             from_ref: Take the committed guards from this branch, tag or commit.
         """
-
         base = diff if isinstance(diff, str) else None
         return features.guards.check_guards(
             self.kernel,
@@ -611,14 +590,12 @@ class Memory:
 
         `fix` is the commit that fixed the bug. By default it is the one the lesson came from.
         """
-
         return features.guards.prove_guards(
             self.kernel, self.get(id), fix=fix, commits=commits, examples_only=examples_only
         )
 
     def guard_counts(self) -> builtins.list[GuardCount]:
         """Return how often each guard fired and was waived in this worktree, the noisiest first."""
-
         return features.guards.read_counts(self.workspace.cache)
 
     # Agents
@@ -640,36 +617,30 @@ class Memory:
             loaded: Patterns of files that the host loads itself. Lessons from them are not sent.
                 With `@` before it, a pattern stands for what those files import.
         """
-
         return features.sessions.Session(
             self.kernel, id, budget=budget, instructions=instructions, loaded=loaded
         )
 
     def tools(self) -> Tools:
         """Return tools for a model (JSON Schemas and a dispatcher), with an agent's permissions."""
-
         return features.tools.Tools(self)
 
     @property
     def pins(self) -> Pins:
         """Manage the files that are included in every session's context."""
-
         return features.sessions.Pins(self.kernel)
 
     @property
     def notes(self) -> Notes:
         """Add and list team notes, and append lines to instruction files."""
-
         return features.sessions.Notes(self.kernel)
 
     @property
     def extensions(self) -> Extensions:
         """List, trust, search and sync plugins and external providers."""
-
         return features.sharing.Extensions(self.kernel)
 
     @property
     def sharing(self) -> Sharing:
         """Read the sources under `extends`, and refresh the snapshots of shared providers."""
-
         return features.sharing.Sharing(self.kernel)

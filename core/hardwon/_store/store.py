@@ -51,7 +51,7 @@ class Store:
         """Return the lesson indexer or, given a `name`, a separate one with its own ranking."""
         self.workspace.require_in_place()
         if not name:
-            # An index holds what these providers gave, and what these plugins warned of.
+            # An index holds what the given providers gave, and what the plugins warned of.
             given = [*(each.name for each in self.registry.given), *self.registry.config.plugins]
             name = f"index-{short_hash(given, 8)}" if given else "index"
         self.registry.apply_config()

@@ -136,7 +136,9 @@ def _pattern_from_root(pattern: str, workspace: Workspace) -> str:
     absolute = f"{pattern}/".startswith(f"{workspace.root.as_posix()}/")
     nearby = workspace.cwd != workspace.root and top and os.path.exists(workspace.cwd / top)
     if not (absolute or nearby or top == ".."):
-        return pattern
+        # Stored as it is, a bare name would match any path that contains it.
+        at_root = top == pattern and top.strip(".") and os.path.lexists(workspace.root / top)
+        return f"/{pattern}" if at_root else pattern
     inside = _require_inside(pattern, workspace)
     folder = pattern.endswith("/") or os.path.isdir(workspace.root / inside)
     return "*" if inside == "." else f"./{inside}{'/' * folder}"
@@ -192,6 +194,10 @@ def edit(kernel: Kernel, id: str, changes: Mapping[str, Any]) -> Record:
         kept = checked_changes(old, changes, kernel.warn)
         if changes and not kept:
             return old
+        if isinstance(files := kept.get("files"), list):
+            added = {each for each in files if isinstance(each, str)} - set(old.files)
+            rooted = {each: _pattern_from_root(each, kernel.workspace) for each in added}
+            kept["files"] = [rooted.get(str(each), each) for each in files]
         new = redact_record({**old.stored(), **kept}, old.id, kernel.warn, strict=True)
         if new.guards != old.guards:
             kernel.validate(new)

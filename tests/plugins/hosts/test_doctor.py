@@ -37,10 +37,10 @@ def test_a_broken_config_is_an_error_and_the_hosts_are_still_checked(repo):
 
 
 def test_each_fault_is_named_with_its_remedy(repo):
+    repo.write(".hardwon/config.yml", "plugins: [absent]\naraes: {}\n")
     repo.run("list")
     next((repo.root / ".git/hardwon/.cache").glob("index-*.sqlite")).write_bytes(b"junk" * 999)
     repo.lesson("odd", "Text.", severity="urgent")
-    repo.write(".hardwon/config.yml", "plugins: [absent]\naraes: {}\n")
     for host in ("claude", "codex"):
         repo.run("setup", host, "--apply")
     (repo.root / ".mcp.json").unlink()

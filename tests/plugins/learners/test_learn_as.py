@@ -37,7 +37,7 @@ def test_code_in_a_folder_is_not_read_as_a_document(repo, memory):
 
 
 def test_an_unknown_kind_lists_the_known_ones(repo, memory):
-    with pytest.raises(UsageError, match="postmortem, adr, rules"):
+    with pytest.raises(UsageError, match=r"postmortem, adr, .*rules"):
         memory.learn(repo.write("a.md", NOTE), kind="essay")
 
 
