@@ -21,6 +21,14 @@ from hardwon._model.matching import (
     pattern_roots as pattern_roots,
 )
 from hardwon._model.parse import mint_id as mint_id, parse_record as parse_record
+from hardwon._model.path_kinds import (
+    is_changelog as is_changelog,
+    is_generated as is_generated,
+    is_prose as is_prose,
+    is_source as is_source,
+    is_test as is_test,
+    is_vendored as is_vendored,
+)
 from hardwon._model.record import (
     SEVERITIES as SEVERITIES,
     Severity as Severity,
@@ -46,6 +54,16 @@ from hardwon._plugins.protocols import (
 from hardwon._plugins.settings import key_variables as key_variables
 from hardwon._plugins.signal import Proposal as Proposal, Signal as Signal
 from hardwon._plugins.tools import AgentTool as AgentTool
+from hardwon._system.background import start_in_background as start_in_background
+from hardwon._system.database import (
+    BUSY_CODES as BUSY_CODES,
+    CORRUPT_CODES as CORRUPT_CODES,
+    create_tables_once as create_tables_once,
+    delete_database as delete_database,
+    open_database as open_database,
+    sqlite_code as sqlite_code,
+    write_transaction as write_transaction,
+)
 from hardwon._system.files import (
     file_version as file_version,
     read_bytes as read_bytes,

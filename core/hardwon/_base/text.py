@@ -1,19 +1,14 @@
 """Decoding, cleaning and splitting text."""
 
 import codecs
+import contextlib
 import json
 import re
 
 from hardwon._base.errors import InputError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_LEGACY_ENCODINGS = ["cp1252", "cp1251", "cp1250", "cp1253", "gb18030", "cp932", "cp949", "big5"]
+# UTF-16 and binary data can be valid UTF-8 too. Unlike a stray NUL, theirs are next to others.
+_NOT_UTF_8 = rb"(?s)\x00.?[\x00-\x08\x0e-\x1a]"
 
 # A terminal's escape sequences: colours and movement, strings such as titles and links, and
 # the short ones that choose a character set or save the cursor.
@@ -37,41 +32,28 @@ _ANGLE_BRACKETS = "<＜﹤"
 _RESERVED_TAGS = ("|", "hardwon", "system", "/hardwon", "/system")
 
 
-def detect_encoding(data: bytes) -> str | None:
-    """Return the encoding of `data`, which may be only the start of a file, or None if binary."""
-    for bom, name in _BOMS:
-        if data.startswith(bom):
-            return name
-    if data.count(0) > len(data) / 200:  # A few stray NUL bytes are common in logs.
-        half = len(data) / 2
-        even, odd = data[::2].count(0) / half, data[1::2].count(0) / half
-        if max(even, odd) > 0.3 and min(even, odd) < 0.05:
-            return "utf-16-be" if even > odd else "utf-16-le"
-        return None
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(data, final=len(data) < 4096)
-    except UnicodeDecodeError:
-        return _legacy_encoding(data)
-    return "utf-8"
+def detect_encoding(data: bytes, *, whole: bool = True) -> str | None:
+    """Return the encoding of a file, or of its start if not `whole`. Return None if it is binary.
 
+    The codec neither adds nor drops a byte order mark, so it can also write the file back.
+    """
+    with contextlib.suppress(UnicodeDecodeError):
+        codecs.utf_8_decode(data, "strict", whole)
+        if b"\0" not in data or not re.search(_NOT_UTF_8, data):
+            return "utf-8"
 
-def _legacy_encoding(data: bytes) -> str | None:
-    if len(re.findall(rb"[\x01-\x07\x0e-\x1a\x1c-\x1f]", data)) > len(data) / 20:
-        return None
-    lenient = data.decode("utf-8", "replace")
-    damaged = lenient.count("\ufffd")
-    if sum(not char.isascii() for char in lenient) - damaged > 2 * damaged:
-        return "utf-8"
-    # Western text has its accents one or two at a time, where other scripts come in runs.
-    runs = re.findall(rb"[\x80-\xff]+", data)
-    if sum(map(len, runs)) < 1.6 * len(runs):
-        return "cp1252"
+    import chardet  # Its first call takes 100 ms, which no hook should pay for UTF-8.
 
-    from charset_normalizer import from_bytes
-
-    foreign = b"\n".join(line for line in data[:262144].splitlines() if not line.isascii())
-    best = from_bytes(foreign, cp_isolation=_LEGACY_ENCODINGS).best()
-    return best.encoding if best else "cp1252"
+    encoding = chardet.detect(
+        data.replace(b"\x1b[", b"  "),  # It takes a log's colour codes for binary data.
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data),
+        prefer_superset=True,
+        compat_names=False,
+    )["encoding"]
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-le" if data[0] == 0xFF else f"{encoding}-be"
+    return encoding and encoding.removesuffix("-sig")
 
 
 def decode(data: bytes, name: str) -> str:

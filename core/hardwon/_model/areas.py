@@ -84,7 +84,7 @@ def _built_in_area(path: str) -> str | None:
         ("config", name in _LOCKFILES),
         (None, suffix in _ASSETS),
         ("docs", suffix in _PROSE or not _DOCS.isdisjoint((*folders, stem))),
-        ("test", _is_test(folders, stem)),
+        ("test", in_test_area(path)),
         ("auth", parts & _AUTH),
         ("database", parts & _DATABASE or name in _DATABASE or name == "schema.prisma"),
         ("api", parts & _API),
@@ -95,7 +95,10 @@ def _built_in_area(path: str) -> str | None:
     return next((area for area, fits in rules if fits), None)
 
 
-def _is_test(folders: list[str], stem: str) -> bool:
+def in_test_area(path: str) -> bool:
+    """Return whether a path, in lower case, is named or placed as a test."""
+    *folders, name = path.split("/")
+    stem = name.rpartition(".")[0] or name
     if stem.startswith("test_") or re.split("[._-]", stem)[-1] in _TEST_WORDS:
         return True
     if "__tests__" in folders or "__specs__" in folders:

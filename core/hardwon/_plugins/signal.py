@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon._base.errors import InputError, Warn
-from hardwon._base.text import decode, detect_encoding
+from hardwon._base.text import detect_encoding
 from hardwon._base.value import Value
 from hardwon._model.record import Record
 from hardwon._system.files import MEGABYTE, read_text
@@ -36,20 +36,21 @@ class Signal:
         self.name = name or (workspace.display(path) if inside else path.name)
 
     @cached_property
-    def _start(self) -> tuple[bytes, str]:
+    def _encoding(self) -> str:
         try:
             with self.path.open("rb") as file:
                 data = file.read(_HEAD_BYTES)
         except OSError as error:
             raise InputError(f"{self.name}: {error.strerror}; check the path") from error
-        if not (encoding := detect_encoding(data)):
+        if not (encoding := detect_encoding(data, whole=len(data) < _HEAD_BYTES)):
             raise InputError(f"{self.name}: this is binary data, not text")
-        return data, encoding
+        return encoding
 
     @cached_property
     def head(self) -> str:
         """The first 256 kB as text: enough to tell the format, however large the file."""
-        return decode(self._start[0], self.name)
+        with self.path.open(encoding=self._encoding, errors="replace") as file:
+            return file.read(_HEAD_BYTES).lstrip("\ufeff")
 
     @cached_property
     def text(self) -> str:
@@ -58,7 +59,7 @@ class Signal:
 
     def lines(self) -> Iterator[str]:
         """Yield each line without its end, in constant memory. Lines over 64 kB are split."""
-        with self.path.open(encoding=self._start[1], errors="replace") as file:
+        with self.path.open(encoding=self._encoding, errors="replace") as file:
             while line := file.readline(MAX_LINE):
                 yield line.rstrip("\n").lstrip("\ufeff")
 

@@ -13,6 +13,9 @@ from hardwon._model.matching import anchor_path, fold_path, pattern_roots
 from hardwon._model.parse import mint_id
 from hardwon._model.record import LOCAL, RULE_FILES, SHARED, TIERS, Record
 from hardwon._store.words import proximity_keys, words
+from hardwon._system.database import (
+    open_database,
+)
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 3
@@ -72,7 +75,7 @@ class Index:
     @classmethod
     def in_memory(cls, records: Iterable[Record] = ()) -> Self:
         """Build an in-memory index in which the records are searchable whatever their status."""
-        index = cls(sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False))
+        index = cls(open_database(None))
         index.create()
         for record in records:
             index.add(record, record.id, searchable=True)

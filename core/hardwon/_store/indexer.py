@@ -1,6 +1,5 @@
 """Keeping an index up to date with its providers, with a fallback if its file is unusable."""
 
-import contextlib
 import math
 import sqlite3
 import threading
@@ -15,6 +14,14 @@ from hardwon._model.record import Record
 from hardwon._plugins.protocols import Listing
 from hardwon._plugins.runner import call_safely
 from hardwon._store.index import LAYOUT, Index
+from hardwon._system.database import (
+    BUSY_CODES,
+    create_tables_once,
+    delete_database,
+    open_database,
+    sqlite_code,
+    write_transaction,
+)
 from hardwon._version import __version__
 
 T = TypeVar("T")
@@ -22,7 +29,6 @@ Progress = Callable[[str, int, int], None]
 Scans = dict[str, Mapping[str, str]]
 
 _LOCK_WAIT = 2.0
-_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _UNWRITABLE = (
     *(sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL),
     *(sqlite3.SQLITE_IOERR, sqlite3.SQLITE_PERM, sqlite3.SQLITE_PROTOCOL),
@@ -63,11 +69,12 @@ class Indexer:
                 try:
                     return refresh_and_use(self._open())
                 except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
-                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                    if isinstance(error, OSError) or code in _BUSY + _UNWRITABLE:
+                    code = sqlite_code(error)
+                    if isinstance(error, OSError) or code in BUSY_CODES + _UNWRITABLE:
                         break
                     warn(f"{self.path}: the index was corrupt ({error}), and has been rebuilt")
-                    self._delete_files()
+                    self.close()
+                    delete_database(self.path)
             try:
                 self._fallback = self._fallback or (
                     copy(self._disk) if self._disk else Index.in_memory()
@@ -86,28 +93,10 @@ class Indexer:
 
     def _open(self) -> Index:
         if self._disk is None:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             wait = min(_LOCK_WAIT, (self._timeout or _LOCK_WAIT * 8) / 8)
-            db = sqlite3.connect(
-                self.path, timeout=wait, isolation_level=None, check_same_thread=False
-            )
-            self._disk = Index(db)
-            db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("PRAGMA cache_size = -65536")  # In kB. A large build spills far less.
-        db = self._disk.db
-        if not db.execute("PRAGMA schema_version").fetchone()[0]:
-            db.execute("PRAGMA journal_mode = WAL")
-            with db:
-                db.execute("BEGIN IMMEDIATE")
-                if not db.execute("PRAGMA schema_version").fetchone()[0]:
-                    self._disk.create()
+            self._disk = Index(open_database(self.path, wait))
+        create_tables_once(self._disk.db, self._disk.create)
         return self._disk
-
-    def _delete_files(self) -> None:
-        self.close()
-        for suffix in ("", "-wal", "-shm"):
-            with contextlib.suppress(OSError):
-                Path(f"{self.path}{suffix}").unlink()
 
 
 def copy(index: Index) -> Index:
@@ -115,7 +104,7 @@ def copy(index: Index) -> Index:
     duplicate = Index.in_memory()
 
     def give_up_if_locked(status: int, _remaining: int, _total: int) -> None:
-        if status in _BUSY:
+        if status in BUSY_CODES:
             raise sqlite3.OperationalError("database is locked")
 
     try:
@@ -139,8 +128,7 @@ def refresh(
     scans = _scan(providers, warn)
     if _checksum(scans) == before:
         return True
-    with index.db:
-        index.db.execute("BEGIN IMMEDIATE")
+    with write_transaction(index.db):
         if index.meta("stamp") != before:  # Another process went first, and may have seen more.
             scans = _scan(providers, warn)
         complete = _update(index, providers, scans, progress, deadline or math.inf)

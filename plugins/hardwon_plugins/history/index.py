@@ -15,7 +15,7 @@ from hardwon.kernel import words
 from hardwon_plugins.history.patch import FilePatch, identifiers, parse_patch, significant
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 3
+LAYOUT = 4
 SLOTS = 128  # For the files of one commit.
 
 # The first letter of a token says what was hashed.

@@ -3,16 +3,26 @@
 import contextlib
 import math
 import sqlite3
-import sys
-import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hardwon import HardwonError, ProviderError, Record, StoreError, __version__
 from hardwon.kernel import Kernel, UserNotice, call_safely, ignore_warning, index_name, replace
-from hardwon.plugin import History, Warn, count
+from hardwon.plugin import (
+    BUSY_CODES,
+    CORRUPT_CODES,
+    History,
+    Warn,
+    count,
+    create_tables_once,
+    delete_database,
+    open_database,
+    sqlite_code,
+    start_in_background,
+    write_transaction,
+)
 from hardwon_plugins.history.index import LAYOUT, CommitIndex, prepare
 
 T = TypeVar("T")
@@ -29,8 +39,6 @@ _SEARCH_BATCH = 4000
 _NO_ROW = 2**62
 _CALL_TIMEOUT = 120
 _HEARTBEAT_SECONDS = 30
-_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
 class NotReadyError(StoreError):
@@ -120,10 +128,12 @@ class CommitIndexer:
         elif self._provider.name in (given.name for given in self._kernel.registry.given):
             seconds = math.inf  # Another process would not have this provider.
         deadline = time.monotonic() + seconds
+        wait = 60 if seconds == math.inf else HOOK_SECONDS if self._kernel.timeout else 5
 
-        def update_and_use(location: Path | str) -> T:
-            with contextlib.closing(self._connect(location, seconds)) as db:
+        def update_and_use(location: Path | None) -> T:
+            with contextlib.closing(open_database(location, wait)) as db:
                 index = CommitIndex(db)
+                create_tables_once(db, index.reset)
                 self._list_commits(index, hurried)
                 # Listing a long history takes time too, and must leave some for reading it.
                 self._fill(index, max(deadline, time.monotonic() + seconds / 3), paths)
@@ -139,22 +149,22 @@ class CommitIndexer:
             try:
                 return update_and_use(self._path)
             except (sqlite3.DatabaseError, OSError) as error:
-                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-                if code in _BUSY and hurried:
+                code = sqlite_code(error)
+                if code in BUSY_CODES and hurried:
                     raise NotReadyError("the index of commits is busy") from error
-                if code not in _CORRUPT:
+                if code not in CORRUPT_CODES:
                     break
                 warn(f"{self._path}: the index was corrupt ({error}), and is being rebuilt")
-                self._delete()
+                delete_database(self._path)
         try:
-            return update_and_use(":memory:")
+            return update_and_use(None)
         except sqlite3.DatabaseError as error:
             problem = f"SQLite cannot index the commits ({error})"
             raise StoreError(f"{problem}; use a Python with FTS5") from error
 
     def finish(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
         """Index every commit. Without `wait`, return None if another process is doing so."""
-        import filelock
+        import filelock  # Slow to import, and a hook never waits for the index.
 
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
@@ -169,15 +179,10 @@ class CommitIndexer:
             raise StoreError(f"{problem}; check the folder's permissions") from error
         try:
             if rebuild:
-                self._delete()
+                delete_database(self._path)
             return self.read(self.coverage, self._kernel.warn, seconds=math.inf)
         finally:
             lock.release()
-
-    def _delete(self) -> None:
-        for suffix in ("", "-wal", "-shm"):
-            with contextlib.suppress(OSError):
-                Path(f"{self._path}{suffix}").unlink()
 
     def coverage(self, index: CommitIndex) -> Coverage:
         (listed,) = index.db.execute("SELECT coalesce(max(row), 0) FROM commits").fetchone()
@@ -194,31 +199,13 @@ class CommitIndexer:
             bytes=index.db.execute(size).fetchone()[0],
         )
 
-    def _connect(self, location: Path | str, seconds: float) -> sqlite3.Connection:
-        if isinstance(location, Path):
-            location.parent.mkdir(parents=True, exist_ok=True)
-        wait = 60 if seconds == math.inf else HOOK_SECONDS if self._kernel.timeout else 5
-        db = sqlite3.connect(location, timeout=wait, isolation_level=None)
-        try:
-            db.execute("PRAGMA synchronous = NORMAL")
-            db.execute("PRAGMA cache_size = -32768")  # In kB.
-            if not db.execute("PRAGMA schema_version").fetchone()[0]:
-                db.execute("PRAGMA journal_mode = WAL")
-                with _writing(db):
-                    if not db.execute("PRAGMA schema_version").fetchone()[0]:
-                        CommitIndex(db).reset()
-        except sqlite3.DatabaseError:
-            db.close()
-            raise
-        return db
-
     def _list_commits(self, index: CommitIndex, hurried: bool) -> None:
         """List the commits that the checkout gained since the last call, and hide those it lost."""
         now = self.ask(lambda history: history.tip())
         while (then := index.meta("tip")) != now:
             same_clone = then is not None and then[1] == now[1]
             gained, lost = self._compare(then[0] if same_clone else "", now[0], hurried)
-            with _writing(index.db):
+            with write_transaction(index.db):
                 if index.meta("tip") == then:  # Otherwise another process went first.
                     if then and not same_clone:
                         index.reset()  # Older commits have appeared, and rows must keep the order.
@@ -262,7 +249,7 @@ class CommitIndexer:
                     self._heartbeat.touch()
             began = time.monotonic()
             prepared = {r.location: prepare(r, patch) for r, patch in self.load(keys, 0)}
-            with _writing(index.db):
+            with write_transaction(index.db):
                 index.add(prepared)
             for step in range(done + 1, min(done + len(keys), total) + 1):
                 self.progress("Indexing", step, total)
@@ -278,20 +265,11 @@ class CommitIndexer:
             return False
 
     def _continue_in_background(self) -> None:
-        """Start `hardwon index`. It holds none of our pipes, so no caller waits for it."""
-        if self._is_running():
-            return
-        import subprocess
-
-        # -P keeps the working directory, which is a checkout, off the import path.
-        command = [sys.executable, "-P", "-m", "hardwon", "index", "--history", "--background"]
-        options: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        options["creationflags"] = getattr(subprocess, "DETACHED_PROCESS", 0)
-        with contextlib.suppress(OSError):
-            self._heartbeat.touch()
-            root = self._kernel.workspace.root
-            process = subprocess.Popen(command, cwd=root, start_new_session=True, **options)
-            threading.Thread(target=process.wait, daemon=True).start()  # Leaves no zombie.
+        if not self._is_running():
+            with contextlib.suppress(OSError):
+                self._heartbeat.touch()
+                root = self._kernel.workspace.root
+                start_in_background("hardwon", "index", "--history", "--background", cwd=root)
 
 
 class _Queue:
@@ -316,13 +294,6 @@ class _Queue:
 
     def _touching(self, keys: list[str]) -> list[str]:
         return self._indexer.ask(lambda history: history.touching(keys, self._paths))
-
-
-@contextlib.contextmanager
-def _writing(db: sqlite3.Connection) -> Iterator[None]:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        yield
 
 
 def _try_to_acquire(lock: Any) -> bool:

@@ -19,10 +19,26 @@ _MIN_HASH_LENGTH = 7
 _CREDIT_LINE = re.compile(
     r"(?im)^(?:(?:[a-z-]{1,30}-by|cc|change-id|git-svn-id):|\(cherry picked from commit ).*\n?"
 )
-_REVERT = re.compile(r"(?i)(?:[\w./()-]{1,40}: )?(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
+_PREFIX = r"(?:\[[^\]]{1,40}\]:? *|[\w./(), -]{1,40}!?: +){0,3}"
+_REVERT = re.compile(rf"(?i){_PREFIX}(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
+REAPPLY = re.compile(rf'(?i){_PREFIX}(?:revert:? "revert|re-?(?:apply|land)\b)')
 _FIX = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:es)?|(?:mem)?leak(?:s|ing)?"
     r"|cve-\d+|prevent|avoid|overflow|deadlock|segfault|panic|race|use.after.free|double.free)\b|修复"
+)
+_CORRECTIVE = re.compile(
+    rf"(?i){_PREFIX}(?:never|always|ensure|make sure|handle|correct\w*|preserve|restore|reject"
+    r"|resolve|properly|only)\b|.*\b(?:stop|do not|don't)\b"
+)
+_CHORE = re.compile(
+    rf'(?i)(?:revert ")?{_PREFIX}'
+    r"(?:(?:feat(?:ure)?|docs?|chore|style|tests?|refactor|release|deps|wip)(?:[(/][^:]*)?!?:"
+    r"|(?:bump|upgrade|release|prepare release|merge|wip)\b(?!.*\b(?:fix|missing))|v?\d+\.\d+"
+    r"|update\b.*\b(?:to v?\d|versions?\b|dependenc))"
+    r"|.*\b(?:typos?|spelling|grammar|lint\w*|formatting|mypy|pyright|flake8|ruff|clippy|clang-tidy"
+    r"|docstrings?|docs|documentation|readme|changelog|(?:compiler|build|compile) warnings?"
+    r"|(?:review|pr) (?:comments?|feedback|findings?)|address\w* .*(?:review|feedback)"
+    r"|version bump)\b"
 )
 _COSMETIC = re.compile(r"(?i)\b(?:typos?|spelling|grammar|whitespace|indent\w*|lint\w*|style)\b")
 _FIXES_LINE = re.compile(r"(?im)^(?:fixes|bug|regression|reported-by)\b|\bfixes:? #\d")
@@ -32,6 +48,8 @@ _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}
 MAINLINE = r",\s+reversing\s+changes made to [0-9a-f]{7,64}"
 _NO_CITATION = re.compile(rf"{MAINLINE}|(?<![\w./-])(?<!Reverts )[\w.-]{{1,99}}/[\w.-]{{1,99}}#\d+")
 _OWN_NUMBER = re.compile(r"\((#\d{1,9})\)$")
+_SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
+SQUASHED_SUBJECT = re.compile(r"(?m)(?:\A|(?<=\n\n))\* (.+)(?:\n\n|\n?\Z)")
 
 
 def to_record(commit: Commit) -> Record:
@@ -61,10 +79,38 @@ def exact_patterns(paths: Sequence[str]) -> tuple[str, ...]:
 
 
 def _commit_type(subject: str, body: str) -> str:
-    if _REVERT.match(subject) or "This reverts commit " in body:
+    if is_revert(subject, body):
         return "revert"
     fixes = _FIX.search(subject) or _FIXES_LINE.search(body)
     return "fix" if fixes and not _COSMETIC.search(subject) else "commit"
+
+
+def is_revert(subject: str, body: str) -> bool:
+    """Return whether the whole commit is a revert, and not only one of those squashed into it."""
+    says_so = "This reverts commit " in body and not SQUASHED_SUBJECT.search(body.strip())
+    return says_so or bool(_REVERT.match(subject))
+
+
+def is_fix(commit: Record) -> bool:
+    """Return whether a commit calls itself a fix, or its subject corrects some behaviour."""
+    return commit.type == "fix" or bool(_CORRECTIVE.match(commit.title))
+
+
+def is_chore(commit: Record) -> bool:
+    """Return whether a subject tells of upkeep or a feature, even if it has the word "fix"."""
+    return bool(_CHORE.match(commit.title))
+
+
+def without_squashed_subjects(commit: Record) -> str:
+    """Return a commit's body without the list of subjects that a squash merge leaves in it."""
+    if not _SQUASH_MERGE.search(f"{commit.title}\n{commit.body}"):
+        return commit.body
+    kept: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", commit.body):
+        announced = kept and kept[-1].endswith(":")
+        if announced or (paragraph.strip("-") and not SQUASHED_SUBJECT.fullmatch(paragraph)):
+            kept.append(paragraph)
+    return "\n\n".join(kept)
 
 
 class CommitIndex:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon.plugin import areas_of
+from hardwon.plugin import is_source as is_source, is_test as is_test
 from hardwon_plugins.history.patch import MIN_LINE, FilePatch, normalise
 
 CONTEXT = 3
@@ -91,14 +91,6 @@ def restores_order(file: FilePatch, before: Sequence[bytes], after: Sequence[byt
 def _in_order(lines: Iterable[bytes]) -> bytes:
     """Join lines of logic without their layout, but with the braces that close blocks."""
     return b"".join(normalise(line.replace(b"}", b"\0")) for line in lines if is_logic(line))
-
-
-def is_test(path: str) -> bool:
-    return "test" in areas_of(path) or path.startswith(("testing/", "t/"))
-
-
-def is_source(path: str) -> bool:
-    return not (is_test(path) or "docs" in areas_of(path))
 
 
 def is_logic(text: bytes) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import HardwonError, InputError, Memory
-from hardwon.plugin import Diagnosis, Workspace, count
+from hardwon.plugin import Diagnosis, Workspace, count, read_text
 from hardwon_plugins.hosts.entries import ENTRIES, Entries
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.setup_plan import provider_keys, read_document, used_by_another
@@ -51,7 +51,7 @@ def _check_host(memory: Memory, host: str, was_called: bool) -> Diagnosis | None
     programs: set[str] = set()
     outdated, unforwarded = False, list[str]()
     for entries in ENTRIES[host]:
-        wanted += [*entries.hooks, *["MCP"] * bool(entries.server)]
+        wanted += [*entries.hooks, "MCP"] if entries.server else entries.hooks
         if not present and _serves_another(workspace, host, entries):
             continue
         for name in filter(None, (entries.path, entries.local)):
@@ -98,9 +98,9 @@ def _serves_another(workspace: Workspace, host: str, entries: Entries) -> bool:
 def _codex_trusts(workspace: Workspace) -> bool:
     home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
     try:
-        projects = tomllib.loads(Path(home, "config.toml").read_text("utf-8-sig"))["projects"]
+        projects = tomllib.loads(read_text(Path(home, "config.toml")))["projects"]
         return bool(projects[str(workspace.root)]["trust_level"] == "trusted")
-    except (OSError, ValueError, LookupError, TypeError):
+    except (InputError, ValueError, LookupError, TypeError):
         return False
 
 

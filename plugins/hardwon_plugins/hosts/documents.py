@@ -38,17 +38,12 @@ class Document:
             return cls(path, name)
         data = read_bytes(path, name=name, limit=_MAX_SIZE)
         encoding = detect_encoding(data) or ""
-        if encoding == "utf-16":
-            encoding += "-le" if data[0] == 0xFF else "-be"
-        elif encoding and not encoding.startswith("utf-16"):
-            encoding = "utf-8"  # The bytes of any other encoding pass through as they are.
         try:
             text = data.decode(encoding, "surrogateescape")
         except (LookupError, UnicodeError):
-            text = "\0"
-        if "\0" in text:
-            raise InputError(f"{name}: this is not text, and was left alone; save it as UTF-8")
-        bom = _BOM * text.startswith(_BOM)
+            problem = "this is not text, and was left alone; save it as UTF-8"
+            raise InputError(f"{name}: {problem}") from None
+        bom = _BOM if text.startswith(_BOM) else ""
         newline = "\r\n" if 0 < text.count("\r\n") == text.count("\n") else "\n"
         return cls(path, name, text[len(bom) :].replace(newline, "\n"), encoding, bom, newline)
 
@@ -57,7 +52,10 @@ class Document:
         if text or self.path.is_symlink():
             content = self.bom + text.replace("\n", self.newline)
             target = Path(os.path.realpath(self.path))  # So that a link stays a link.
-            write_atomic(target, content.encode(self.encoding, "surrogateescape"))
+            try:
+                write_atomic(target, content.encode(self.encoding, "surrogateescape"))
+            except UnicodeEncodeError:
+                raise self.edit_error(f"it is saved as {self.encoding}, not UTF-8") from None
             return
         self.path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):

@@ -85,7 +85,7 @@ def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Cha
         document = start = read_document(workspace, name)
         line = _EXCLUDED.format(name)
         if local and line not in excluded:
-            excluded += "\n" * (excluded[-1:] not in "\n") + line
+            excluded += line if excluded[-1:] in "\n" else f"\n{line}"
         elif not local and line in excluded:  # What suited one machine must not be committed.
             excluded = excluded.replace(line, "")
             start = replace(document, text=document.edited(entries.remove))

@@ -222,7 +222,8 @@ def _proposal(group: _OwnerGroup, signal: Signal) -> Proposal:
     excepted = list(dict.fromkeys(line.written for line in group.later))
     excluded = [*first.overmatches, *(pattern for line in group.later for pattern in line.patterns)]
     files = [pattern for line in group.lines for pattern in line.patterns]
-    what = "everything" + " else" * bool(excepted) if "*" in files else _short_list(owned, 1, "")
+    everything = "everything else" if excepted else "everything"
+    what = everything if "*" in files else _short_list(owned, 1, "")
     body = f"Changes to {_short_list(owned, _MAX_LISTED, '`')} are reviewed by {owners}."
     if excepted:
         body += f" Later lines take precedence for {_short_list(excepted, _MAX_LISTED, '`')}."

@@ -11,12 +11,11 @@ from typing import IO, NamedTuple
 
 from hardwon import HardwonError, InputError, Record, UsageError
 from hardwon.kernel import MEGABYTE, Kernel, call_safely, replace
-from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count
+from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count, is_prose
 
 Input = str | os.PathLike[str] | IO[bytes] | Proposal
 
 MAX_INPUT = 2048 * MEGABYTE
-_DOCUMENT_SUFFIXES = {"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rst", ".adoc", ".txt"}
 _SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
 
 
@@ -128,7 +127,7 @@ class InputReader:
         for done, path in enumerate(paths, 1):
             signal = Signal(path, self._kernel.workspace, self._warn)
             try:
-                if only_documents and path.suffix.lower() not in _DOCUMENT_SUFFIXES:
+                if only_documents and path.suffix and not is_prose(path.name):
                     skipped.append(signal.name)
                 else:
                     yield from self._read_file(signal)

@@ -7,12 +7,10 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from hardwon import InputError
-from hardwon.plugin import Warn, is_secret_file, read_text
+from hardwon.plugin import Warn, is_prose, is_secret_file, read_text
 from hardwon_plugins.rule_files.instruction_imports import MAX_DEPTH, parse_imports
 
 _MAX_IMPORTS = 200
-# Cursor also points at source files with `@`, and `@name` or `@scope/package` is no file at all.
-_DOCUMENT = r"(?i)\.(?:md[cx]?|markdown|txt|rst)$"
 _FROM_ROOT = r"\.(?:cursor|windsurf|github)/"
 
 
@@ -68,7 +66,8 @@ class _Reader:
             for number, spans in imports.items()
             for start, end in spans
         ]
-        for number, typed in (each for each in named if re.search(_DOCUMENT, each[1])):
+        # Cursor also points at source files with `@`, and `@name` is no file at all.
+        for number, typed in (each for each in named if "." in each[1] and is_prose(each[1])):
             try:
                 if (path := self._resolve(typed, real, file.path, depth)) not in self.seen:
                     yield from self.read(RuleText(path, "", file.path, number), depth + 1)

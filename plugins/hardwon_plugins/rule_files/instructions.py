@@ -17,8 +17,6 @@ from hardwon.plugin import (
 from hardwon_plugins.compat.reasonix.provider import reasonix_home
 
 _STEMS = ("REASONIX", "AGENTS", "CLAUDE")
-# Longest first, because the byte order mark of UTF-32 starts with that of UTF-16.
-_BOM_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 
 
 class InstructionsProvider:
@@ -103,8 +101,7 @@ def _file_name(stem: str, scope: str) -> str:
 def _append_item(data: bytes, line: str, name: str) -> bytes:
     """Return `data` with a list item appended, in the file's own encoding and line endings."""
     text = decode(data, name)
-    by_bom = (each for each in _BOM_ENCODINGS if data.startswith("\ufeff".encode(each)))
-    encoding = next(by_bom, detect_encoding(data) or "utf-8")
+    encoding = detect_encoding(data) or "utf-8"
     end = "\r\n" if "\r\n".encode(encoding) in data else "\n"
     start = end if text and not text.endswith("\n") else ""
     try:

@@ -39,7 +39,8 @@ def read_sections(root: Path, path: str, warn: Warn) -> list[Record]:
     records: dict[str, Record] = {}
     for file in files:
         above = [s.headings for s in outlines.get(file.parent, ()) if s.line <= file.line]
-        start = above[-1] if above else (condition,) * bool(condition)
+        outermost = (condition,) if condition else ()
+        start = above[-1] if above else outermost
         text = re.sub(_IMPORT_LINE, "", visible_text(file.text, file.path))
         outlines[file.path] = list(split_sections(text, start))
         for section in outlines[file.path]:

@@ -1,6 +1,5 @@
 """The state of every session, in one disposable SQLite file that hook processes share."""
 
-import contextlib
 import json
 import sqlite3
 import threading
@@ -9,6 +8,15 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from hardwon.kernel import Kernel
+from hardwon.plugin import (
+    BUSY_CODES,
+    CORRUPT_CODES,
+    create_tables_once,
+    delete_database,
+    open_database,
+    sqlite_code,
+    write_transaction,
+)
 
 T = TypeVar("T")
 Checksums = Mapping[str, tuple[int, float | None]]
@@ -17,8 +25,7 @@ KEPT_SECONDS = 30 * 86400
 KEPT_SESSIONS = 200
 
 _LOCK_WAIT = 2.0
-_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
-_CORRUPT = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_CORRUPT = (*CORRUPT_CODES, sqlite3.SQLITE_ERROR)
 _TABLES = (
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, used REAL)",
     "CREATE TABLE entries (session TEXT, key TEXT, value TEXT, PRIMARY KEY (session, key))",
@@ -110,25 +117,23 @@ class Ledger:
             for _ in range(2):
                 try:
                     if self._db is None:
-                        self._path.parent.mkdir(parents=True, exist_ok=True)
-                        self._db = _connect(str(self._path), self._wait)
+                        self._db = open_database(self._path, self._wait, wal=False)
                     return _run_transaction(self._db, session, change)
                 except (sqlite3.DatabaseError, OSError) as error:
-                    code, cause = getattr(error, "sqlite_errorcode", 0) & 0xFF, error
-                    if code in _BUSY:
+                    code, cause = sqlite_code(error), error
+                    if code in BUSY_CODES:
                         raise BusyError(
                             f"{self._path}: another process holds it; try again"
                         ) from None
                     self.close()
                     if code not in _CORRUPT:
                         break
-                    with contextlib.suppress(OSError):
-                        self._path.unlink()
+                    delete_database(self._path)
             self._warn(
                 f"{self._path}: cannot keep the session ({cause}), so lessons may be sent twice; "
                 "check the free space and the folder's permissions"
             )
-            self._db = _connect(":memory:", 0)
+            self._db = open_database(None)
             return _run_transaction(self._db, session, change)
 
     def close(self) -> None:
@@ -138,23 +143,9 @@ class Ledger:
             self._db = None
 
 
-def _connect(name: str, wait: float) -> sqlite3.Connection:
-    db = sqlite3.connect(name, timeout=wait, isolation_level=None, check_same_thread=False)
-    try:
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA journal_mode = MEMORY")
-    except sqlite3.DatabaseError:
-        db.close()
-        raise
-    return db
-
-
 def _run_transaction(
     db: sqlite3.Connection, session: str, change: Callable[[SessionEntries], T]
 ) -> T:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        if not db.execute("PRAGMA schema_version").fetchone()[0]:
-            for statement in _TABLES:
-                db.execute(statement)
+    create_tables_once(db, lambda: [db.execute(statement) for statement in _TABLES])
+    with write_transaction(db):
         return change(SessionEntries(db, session))

@@ -1,6 +1,5 @@
 """Changing one source's `rev` in the config, and no other byte."""
 
-import codecs
 import json
 import re
 from pathlib import Path
@@ -8,24 +7,21 @@ from pathlib import Path
 import yaml
 
 from hardwon import InputError
-from hardwon.plugin import read_bytes, write_atomic
+from hardwon.plugin import detect_encoding, read_bytes, write_atomic
 
 
 def set_rev(path: Path, source: str, rev: str) -> None:
     """Rewrite the `rev` of the `extends` entry with this name. Comments and layout stay."""
     data = read_bytes(path)
-    encoding = "utf-8"
-    if b"\0" in data:
-        encoding = "utf-16-be" if data.startswith((codecs.BOM_UTF16_BE, b"\0")) else "utf-16-le"
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-    text = data.decode(encoding, errors)
+    encoding = detect_encoding(data) or "utf-8"
+    text = data.decode(encoding, "surrogateescape")
     node = _rev_node(re.sub("[\ud800-\udfff]", "?", text), source)
     start, end = (node.start_mark.index, node.end_mark.index) if node else (0, 0)
     if not node or text[start:end].strip("\"'") != node.value:
         raise InputError(f"{path.name}: cannot rewrite this `rev`; set it to {rev} by hand")
     quote = text[start] if text[start] in "\"'" else ""
     value = f"{quote}{rev}{quote}" if re.fullmatch(r"\w[\w./-]*", rev) else json.dumps(rev)
-    write_atomic(path, (text[:start] + value + text[end:]).encode(encoding, errors))
+    write_atomic(path, (text[:start] + value + text[end:]).encode(encoding, "surrogateescape"))
 
 
 def _rev_node(text: str, source: str) -> yaml.Node | None:

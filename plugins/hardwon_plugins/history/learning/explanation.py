@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from hardwon_plugins.history.messages import SQUASHED_SUBJECT
+
 _MAX_LENGTH = 1100
 _MAX_PROBLEM_DEPTH = 3  # The problem is stated within this many paragraphs, or not at all.
 _MIN_SHARED_WORDS = 2
@@ -46,7 +48,6 @@ _REMEDY = re.compile(
     r"(?i)\b(?:fix(?:e[sd])?|now|instead|must|always|this (?:change|commit|patch))\b"
 )
 
-_SQUASHED_SUBJECT = re.compile(r"(?m)(?:\A|(?<=\n\n))\* (.+)(?:\n\n|\n?\Z)")
 _FOLLOW_UP = re.compile(
     r"(?i)\b(?:review\w*|feedback|comments?|revert\w*|merge|lint\w*|tests?|ci|format\w*)\b"
 )
@@ -115,7 +116,7 @@ def _main_message(subject: str, body: str) -> str:
 
     The other squashed commits fix mistakes that never reached the main branch.
     """
-    lead, *parts = _SQUASHED_SUBJECT.split(body)
+    lead, *parts = SQUASHED_SUBJECT.split(body)
     if lead.strip() or not parts:
         return lead if len(parts) > 2 and lead.strip() else body
     for title, message in zip(parts[::2], parts[1::2], strict=True):

@@ -6,11 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon import Record
-from hardwon.plugin import Proposal
+from hardwon.plugin import Proposal, is_source
 from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
-from hardwon_plugins.history.learning.paths import is_lock_file, is_supporting, with_current_names
+from hardwon_plugins.history.learning.paths import with_current_names
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
-from hardwon_plugins.history.messages import MAINLINE, CommitIndex, exact_patterns, message_text
+from hardwon_plugins.history.messages import (
+    MAINLINE,
+    REAPPLY,
+    CommitIndex,
+    exact_patterns,
+    is_chore,
+    is_fix,
+    is_revert,
+    message_text,
+)
 
 ReadPatches = Callable[[Sequence[Record]], Mapping[str, bytes | None]]
 
@@ -22,18 +31,6 @@ _CONFIDENCE_STEP = 0.05
 _FOCUSED_FILES = 2
 _FULL_ACCOUNT = 200  # Characters.
 
-_PREFIX = r"(?:\[[^\]]{1,40}\]:? *|[\w./(), -]{1,40}!?: +){0,3}"
-_REVERT_SUBJECT = re.compile(rf"(?i){_PREFIX}(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
-_REAPPLY_SUBJECT = re.compile(rf'(?i){_PREFIX}(?:revert:? "revert|re-?(?:apply|land)\b)')
-_FIX_SUBJECT = re.compile(r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd])?|prevent|avoid|stop|do not|don't)\b")
-_CHORE_SUBJECT = re.compile(
-    rf"(?i){_PREFIX}(?:(?:feat|docs?|chore|style|tests?|refactor|deps)(?:\(.*\))?!?:"
-    r"|(?:bump|upgrade|release|prepare release|merge|wip)\b|v?\d+\.\d+"
-    r"|update\b.*\b(?:to v?\d|versions?\b|dependenc))"
-    r"|.*\b(?:typos?|spelling|lint\w*|mypy|pyright|clippy|formatting|(?:compiler|build) warnings?"
-    r"|(?:review|pr) (?:comments?|feedback|findings?)|address\w* .*(?:review|feedback)"
-    r"|version bump)\b"
-)
 _NAMES_CULPRIT = re.compile(
     r"(?im)(?:^fixes|\b(?:regress(?:ion|ed)|introduced|caused|broken?|fallout))\b.{0,80}\n?.{0,80}"
 )
@@ -80,15 +77,13 @@ def _explained(commits: Sequence[Record]) -> dict[str, Proposal]:
         subject = _NUMBER.sub("", commit.title)
         quoted = match[1] if (match := _QUOTED.search(subject)) else ""
         proposal = None
-        if _REAPPLY_SUBJECT.match(subject) or _is_revert(commit):
+        if REAPPLY.match(subject) or is_revert(commit.title, commit.body):
             undone = earlier.cited_in("\n".join(_REVERT_LINE.findall(commit.body)))
             undone = undone or earlier.cited_in(message_text(commit))[:1]
             for each in undone:  # A reverted fix, or a reverted revert, is no longer a lesson.
                 found.pop(each.id, None)
-            if _REAPPLY_SUBJECT.match(subject) or any(map(_is_revert, undone)):
-                found.pop(
-                    reverts.get(quoted or _REAPPLY_SUBJECT.sub("", subject).strip(": "), ""), None
-                )
+            if REAPPLY.match(subject) or any(is_revert(c.title, c.body) for c in undone):
+                found.pop(reverts.get(quoted or REAPPLY.sub("", subject).strip(": "), ""), None)
             else:
                 proposal = _revert_lesson(commit, undone)
                 reverts |= {_NUMBER.sub("", each.title): commit.id for each in undone}
@@ -100,13 +95,6 @@ def _explained(commits: Sequence[Record]) -> dict[str, Proposal]:
             found[commit.id] = proposal
         earlier.add(commit)
     return found
-
-
-def _is_revert(commit: Record) -> bool:
-    """Return whether the whole commit is a revert, and not only one of those squashed into it."""
-    if _REVERT_SUBJECT.match(commit.title):
-        return True
-    return "This reverts commit " in commit.body and not re.search(r"(?m)^\* ", commit.body)
 
 
 def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
@@ -122,16 +110,16 @@ def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
 
 
 def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
-    if _CHORE_SUBJECT.match(commit.title) or not (account := explain(commit.title, commit.body)):
+    if is_chore(commit) or not (account := explain(commit.title, commit.body)):
         return None
     cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
     culprits = cited[:_MAX_CULPRITS]
-    fixes = bool(_FIX_SUBJECT.search(commit.title))
+    fixes = is_fix(commit)
     symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
     cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
     # A subject need not say "fix", but then the message has to report a fault.
-    is_fix = fixes or culprits or (account.symptom and (account.happened or commit.type == "fix"))
-    if not (symptom and cause and is_fix):
+    reports_fault = fixes or culprits or (account.symptom and account.happened)
+    if not (symptom and cause and reports_fault):
         return None
     facts = [f'It came in with {each.id} ("{each.title}").' for each in culprits]
     # Scope the lesson to the files that both the fix and its cause changed.
@@ -171,7 +159,7 @@ def _proposal(
 
 def _own_files(commit: Record) -> tuple[str, ...]:
     """Return the files that hold the change itself."""
-    return tuple(p for p in commit.files if not (is_lock_file(p) or is_supporting(p.lstrip("/"))))
+    return tuple(p for p in commit.files if is_source(p.lstrip("/")))
 
 
 def _scope(
@@ -188,7 +176,7 @@ def _scope(
         return None
     edits = {path: edit for path, edit in parse_edits(patch or b"").items() if path in paths}
     existing = {path: names[path] for path in paths if names[path] in present}
-    if _is_revert(commit):
+    if is_revert(commit.title, commit.body):
         if not existing and (patch or b"").count(b"\n+++ /dev/null") >= len(paths):
             return []  # It deleted its own files.
     elif edits and all(edit.changes_only_versions for edit in edits.values()):

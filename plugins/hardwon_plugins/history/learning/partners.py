@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from hardwon import Record
-from hardwon.plugin import Proposal, parse_record
-from hardwon_plugins.history.learning.paths import is_lock_file, is_supporting, with_current_names
+from hardwon.plugin import Proposal, is_generated, is_source, is_test, parse_record
+from hardwon_plugins.history.learning.paths import with_current_names
 from hardwon_plugins.history.messages import exact_patterns
 
 _MAX_PROPOSALS = 3
@@ -47,7 +47,7 @@ def _pairs(changes: Sequence[set[str]], present: Collection[str]) -> Iterator[_P
         small = [change for change in own if len(change) <= _SMALL_COMMIT]
         if len(small) < _MIN_SMALL_COMMITS or path not in recent or path not in present:
             continue
-        if is_lock_file(path) or is_supporting(path):  # These follow a change; they cause none.
+        if not is_source(path):  # Other files follow a change; they cause none.
             continue
         for partner, times in Counter(each for change in small for each in change).items():
             together = sum(partner in change for change in own)
@@ -59,7 +59,7 @@ def _pairs(changes: Sequence[set[str]], present: Collection[str]) -> Iterator[_P
                 and elsewhere <= _MAX_PARTNER_SHARE * (len(changes) - len(own))
                 and partner in present
                 and partner in own[0]
-                and not is_supporting(partner)
+                and (is_source(partner) or (is_generated(partner) and not is_test(partner)))
             ):
                 yield _Pair(together, len(own), path, partner)
 

@@ -6,7 +6,14 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from hardwon import Record
-from hardwon_plugins.history.messages import CommitIndex, message_text
+from hardwon_plugins.history.messages import (
+    REAPPLY,
+    CommitIndex,
+    is_chore,
+    is_fix,
+    message_text,
+    without_squashed_subjects,
+)
 from hardwon_plugins.leads.sources.cues import REASON, RULE
 from hardwon_plugins.leads.sources.patches import FileChange, role_of
 
@@ -25,18 +32,12 @@ _FULL_PROSE_WORDS = 70
 _MANY_ITEMS = 3
 _HALF_LIFE_COMMITS = 2000
 
-_CHORE = re.compile(
-    r"(?i)(?:revert \")?(?:(?:docs?|chore|style|feat(?:ure)?|refactor|release|perf|tests?|deps|wip)"
-    r"(?:[(/][^:]*)?!?:|(?:bump|upgrade|release|version|add|added|implement|introduce|refactor)\b"
+# Such a fix may be real, but is seldom worth an agent's reading.
+_MINOR = re.compile(
+    r"(?i)(?:revert \")?(?:perf\b|(?:version|add|added|implement|introduce|refactor)\b"
     r"(?!.*\b(?:fix|missing)))"
-    r"|.*\b(?:typos?|spelling|grammar|whitespace|indentation|lint\w*|formatting|mypy|pyright|flake8"
-    r"|ruff|clippy|clang-tidy|typing|type[ -](?:hint|annotation|check)\w*|annotations?|docstrings?"
-    r"|docs|documentation|readme|changelog|(?:compiler|build|compile) warnings?|unused"
-    r"|(?:fix(?:e[sd])?|silence) (?:\w+ )?warnings?(?= in|$| \())\b"
-)
-_CORRECTIVE = re.compile(
-    r"(?i)(?:[\w./(), -]{1,40}: )?(?:don't|do not|never|always|ensure|make sure|handle|correct\w*"
-    r"|preserve|restore|reject|stop|resolve|properly|only)\b"
+    r"|.*\b(?:whitespace|indentation|typing|type[ -](?:hint|annotation|check)\w*|annotations?"
+    r"|unused|(?:fix(?:e[sd])?|silence) (?:\w+ )?warnings?(?= in|$| \())\b"
 )
 _CULPRIT = re.compile(
     r"(?im)(?:^fixes|\b(?:regress\w+|introduced|caused|broken?|fallout|follow-?up|since))\b.{0,100}"
@@ -44,10 +45,10 @@ _CULPRIT = re.compile(
 # A commit that does several things, or changes only how CI runs, seldom holds one clear lesson.
 _MIXED = re.compile(r"(?i)\b(?:fixes|improvements|tidy-?ups?|clean-?ups?|minor|misc|various)\b")
 _CI_FILE = re.compile(r"\.[\w-]++/|.*\b(?:appveyor|travis|azure-pipelines|Jenkinsfile)")
-# Trailers, links, a revert's own line, and the list of subjects that a squash merge leaves.
+# Trailers, links, and a revert's own line.
 _NOT_PROSE = re.compile(
     r"(?im)^(?:[\w-]++: \S++$|[\w-]+-by:.*|(?:closes|fixes|refs?|see|bug|resolves|follow-?up to)\b"
-    r":? (?:\S*[#/]|[0-9a-f]{7}).*|\* .{0,80}$|reverts \S*#\d+|-{3,}$)"
+    r":? (?:\S*[#/]|[0-9a-f]{7}).*|reverts \S*#\d+)"
     r"|this reverts commit \w++\.?|https?://\S++"
 )
 
@@ -93,21 +94,21 @@ def find_candidates(commits: Sequence[Record], present: Collection[str]) -> list
             undone = earlier.cited_in(" ".join(re.findall(r"(?i)\breverts? .*", text)))
             for each in undone:  # What was taken back no longer holds.
                 blamed.pop(each.id, None)
-            if not re.match(r'Revert "Revert|Reapply', commit.title):
+            if not REAPPLY.match(commit.title):
                 blamed[commit.id] = undone
-        elif commit.type == "fix" or _CORRECTIVE.match(commit.title):
+        elif is_fix(commit):
             blamed[commit.id] = earlier.cited_in("\n".join(_CULPRIT.findall(text)))
         earlier.add(commit)
 
     found = []
     names: dict[str, str] = {}
     for age, commit in enumerate(reversed(commits)):
-        if commit.id in blamed and not _CHORE.match(commit.title):
+        if commit.id in blamed and not (is_chore(commit) or _MINOR.match(commit.title)):
             old_paths = [pattern.lstrip("/") for pattern in commit.files]
             paths = {old: names.get(old, old) for old in old_paths if role_of(old) == "source"}
             kept = {old: new for old, new in paths.items() if new in present}
             if kept and len(paths) <= _MAX_SOURCE_FILES:
-                prose = " ".join(_NOT_PROSE.sub("", commit.body).split())
+                prose = " ".join(_NOT_PROSE.sub("", without_squashed_subjects(commit)).split())
                 found.append(Candidate(commit, blamed[commit.id][:2], kept, prose, age))
         renames = commit.extra.get("renames", {})
         names |= {old: names.get(new, new) for new, old in renames.items()}

@@ -6,11 +6,10 @@ from hashlib import sha256
 
 from hardwon import HardwonError
 from hardwon.kernel import Plugins
-from hardwon.plugin import Signal, redact
+from hardwon.plugin import Signal, is_prose, redact
 from hardwon_plugins.leads.model import Lead, LeadSearch
 from hardwon_plugins.leads.sources.cues import REASON, RULE
 
-_SUFFIXES = {"", ".md", ".markdown", ".mdx", ".mdc", ".qmd", ".rst", ".adoc", ".txt", ".org"}
 _CONFIDENT = 0.5
 _PART_LENGTH = 12_000
 _MAX_PARTS = 20
@@ -24,7 +23,7 @@ class DocumentLeads:
     name = "documents"
 
     def understands(self, signal: Signal) -> float:
-        if signal.path.suffix.lower() not in _SUFFIXES:
+        if signal.path.suffix and not is_prose(signal.path.name):
             return 0
         head = signal.head.strip()
         return 0.1 if head and not re.match(r'\{\s*"|\[\s*[{"]|#!', head) else 0

@@ -130,12 +130,11 @@ def _started_inside(path: Path, root: Path) -> bool:
 
 def _rows(path: Path) -> Iterator[Object]:
     with path.open("rb") as start:
-        encoding = detect_encoding(start.read(4096)) or ""
-    encoding = encoding if encoding.startswith("utf") else "utf-8"
+        encoding = detect_encoding(start.read(4096), whole=False) or "utf-8"
     with path.open(encoding=encoding, errors="replace") as file:
         while line := file.readline(_MAX_LINE):
             try:
-                row = json.loads(line)
+                row = json.loads(line.lstrip("\ufeff"))
             except (ValueError, RecursionError):
                 continue  # A torn line, or a piece of one that is too long.
             if isinstance(row, dict):
