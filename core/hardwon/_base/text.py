@@ -1,7 +1,6 @@
 """Decoding, cleaning and splitting text."""
 
 import codecs
-import contextlib
 import json
 import re
 
@@ -9,6 +8,7 @@ from hardwon._base.errors import InputError
 
 # UTF-16 and binary data can be valid UTF-8 too. Unlike a stray NUL, theirs are next to others.
 _NOT_UTF_8 = rb"(?s)\x00.?[\x00-\x08\x0e-\x1a]"
+_BLOCK = 1024
 
 # A terminal's escape sequences: colours and movement, strings such as titles and links, and
 # the short ones that choose a character set or save the cursor.
@@ -37,17 +37,19 @@ def detect_encoding(data: bytes, *, whole: bool = True) -> str | None:
 
     The codec neither adds nor drops a byte order mark, so it can also write the file back.
     """
-    with contextlib.suppress(UnicodeDecodeError):
+    start = 0
+    try:
         codecs.utf_8_decode(data, "strict", whole)
         if b"\0" not in data or not re.search(_NOT_UTF_8, data):
             return "utf-8"
+    except UnicodeDecodeError as error:
+        start = error.start // _BLOCK * _BLOCK  # A long run of ASCII would tell chardet nothing.
 
     import chardet  # Its first call takes 100 ms, which no hook should pay for UTF-8.
 
     encoding = chardet.detect(
-        data.replace(b"\x1b[", b"  "),  # It takes a log's colour codes for binary data.
+        data[start:].replace(b"\x1b[", b"  "),  # It takes colour codes for binary data.
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data),
         prefer_superset=True,
         compat_names=False,
     )["encoding"]

@@ -44,7 +44,7 @@ def test_unicode_is_read_and_can_be_written_back(text, encoding, bom):
         ("é = 1\0\ny = '\0'\n", "utf-8"),
         ("\x1b[31mFAILED\x1b[0m test_a\n" * 20 + "\0", "utf-8"),
         ("\x1b[31mÉchec\x1b[0m de la requête à la base de données\n" * 20, "cp1252"),
-        ("x = 1\n" * 40_000 + "# Préférez le café à la crème.\n", "cp1252"),
+        ("x = 1\n" * 40_000 + LESSONS[0][0], "cp1250"),
     ],
     ids=["nul", "two nuls", "coloured log with nul", "coloured legacy log", "late accents"],
 )
