@@ -55,15 +55,7 @@ from hardwon._plugins.settings import key_variables as key_variables
 from hardwon._plugins.signal import Proposal as Proposal, Signal as Signal
 from hardwon._plugins.tools import AgentTool as AgentTool
 from hardwon._system.background import start_in_background as start_in_background
-from hardwon._system.database import (
-    BUSY_CODES as BUSY_CODES,
-    CORRUPT_CODES as CORRUPT_CODES,
-    create_tables_once as create_tables_once,
-    delete_database as delete_database,
-    open_database as open_database,
-    sqlite_code as sqlite_code,
-    write_transaction as write_transaction,
-)
+from hardwon._system.database import Database as Database
 from hardwon._system.files import (
     file_version as file_version,
     read_bytes as read_bytes,

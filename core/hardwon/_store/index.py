@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
@@ -14,7 +13,7 @@ from hardwon._model.parse import mint_id
 from hardwon._model.record import LOCAL, RULE_FILES, SHARED, TIERS, Record
 from hardwon._store.words import proximity_keys, words
 from hardwon._system.database import (
-    open_database,
+    Database,
 )
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
@@ -67,7 +66,7 @@ class Entry(NamedTuple):
 class Index:
     """Stores every record. Only approved ones are searchable, so proposals cannot affect ranks."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: Database) -> None:
         self.db = connection
         self._entries: dict[int, Entry] = {}
         self._data_version = None
@@ -75,7 +74,7 @@ class Index:
     @classmethod
     def in_memory(cls, records: Iterable[Record] = ()) -> Self:
         """Build an in-memory index in which the records are searchable whatever their status."""
-        index = cls(open_database(None))
+        index = cls(Database(None))
         index.create()
         for record in records:
             index.add(record, record.id, searchable=True)

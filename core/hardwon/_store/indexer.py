@@ -14,14 +14,7 @@ from hardwon._model.record import Record
 from hardwon._plugins.protocols import Listing
 from hardwon._plugins.runner import call_safely
 from hardwon._store.index import LAYOUT, Index
-from hardwon._system.database import (
-    BUSY_CODES,
-    create_tables_once,
-    delete_database,
-    open_database,
-    sqlite_code,
-    write_transaction,
-)
+from hardwon._system.database import Database
 from hardwon._version import __version__
 
 T = TypeVar("T")
@@ -69,12 +62,12 @@ class Indexer:
                 try:
                     return refresh_and_use(self._open())
                 except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
-                    code = sqlite_code(error)
-                    if isinstance(error, OSError) or code in BUSY_CODES + _UNWRITABLE:
+                    code = Database.error_code(error)
+                    if isinstance(error, OSError) or code in Database.BUSY + _UNWRITABLE:
                         break
                     warn(f"{self.path}: the index was corrupt ({error}), and has been rebuilt")
                     self.close()
-                    delete_database(self.path)
+                    Database.delete(self.path)
             try:
                 self._fallback = self._fallback or (
                     copy(self._disk) if self._disk else Index.in_memory()
@@ -94,8 +87,8 @@ class Indexer:
     def _open(self) -> Index:
         if self._disk is None:
             wait = min(_LOCK_WAIT, (self._timeout or _LOCK_WAIT * 8) / 8)
-            self._disk = Index(open_database(self.path, wait))
-        create_tables_once(self._disk.db, self._disk.create)
+            self._disk = Index(Database(self.path, wait))
+        self._disk.db.create_once(self._disk.create)
         return self._disk
 
 
@@ -104,7 +97,7 @@ def copy(index: Index) -> Index:
     duplicate = Index.in_memory()
 
     def give_up_if_locked(status: int, _remaining: int, _total: int) -> None:
-        if status in BUSY_CODES:
+        if status in Database.BUSY:
             raise sqlite3.OperationalError("database is locked")
 
     try:
@@ -128,7 +121,7 @@ def refresh(
     scans = _scan(providers, warn)
     if _checksum(scans) == before:
         return True
-    with write_transaction(index.db):
+    with index.db.writing():
         if index.meta("stamp") != before:  # Another process went first, and may have seen more.
             scans = _scan(providers, warn)
         complete = _update(index, providers, scans, progress, deadline or math.inf)

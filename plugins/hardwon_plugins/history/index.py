@@ -5,13 +5,13 @@ a slot, which holds the tokens of that file's patch. No text of a patch is store
 """
 
 import json
-import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from hardwon import Record
 from hardwon.kernel import words
+from hardwon.plugin import Database
 from hardwon_plugins.history.patch import FilePatch, identifiers, parse_patch, significant
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
@@ -111,7 +111,7 @@ def _tokens(file: FilePatch, commit: Record) -> Iterator[str]:
 class CommitIndex:
     """Stores commits. It lists all of them first, and is given their contents later."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: Database) -> None:
         self.db = connection
 
     def reset(self) -> None:

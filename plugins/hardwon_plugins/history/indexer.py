@@ -10,19 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from hardwon import HardwonError, ProviderError, Record, StoreError, __version__
 from hardwon.kernel import Kernel, UserNotice, call_safely, ignore_warning, index_name, replace
-from hardwon.plugin import (
-    BUSY_CODES,
-    CORRUPT_CODES,
-    History,
-    Warn,
-    count,
-    create_tables_once,
-    delete_database,
-    open_database,
-    sqlite_code,
-    start_in_background,
-    write_transaction,
-)
+from hardwon.plugin import Database, History, Warn, count, start_in_background
 from hardwon_plugins.history.index import LAYOUT, CommitIndex, prepare
 
 T = TypeVar("T")
@@ -131,9 +119,9 @@ class CommitIndexer:
         wait = 60 if seconds == math.inf else HOOK_SECONDS if self._kernel.timeout else 5
 
         def update_and_use(location: Path | None) -> T:
-            with contextlib.closing(open_database(location, wait)) as db:
+            with contextlib.closing(Database(location, wait)) as db:
                 index = CommitIndex(db)
-                create_tables_once(db, index.reset)
+                db.create_once(index.reset)
                 self._list_commits(index, hurried)
                 # Listing a long history takes time too, and must leave some for reading it.
                 self._fill(index, max(deadline, time.monotonic() + seconds / 3), paths)
@@ -149,13 +137,13 @@ class CommitIndexer:
             try:
                 return update_and_use(self._path)
             except (sqlite3.DatabaseError, OSError) as error:
-                code = sqlite_code(error)
-                if code in BUSY_CODES and hurried:
+                code = Database.error_code(error)
+                if code in Database.BUSY and hurried:
                     raise NotReadyError("the index of commits is busy") from error
-                if code not in CORRUPT_CODES:
+                if code not in Database.CORRUPT:
                     break
                 warn(f"{self._path}: the index was corrupt ({error}), and is being rebuilt")
-                delete_database(self._path)
+                Database.delete(self._path)
         try:
             return update_and_use(None)
         except sqlite3.DatabaseError as error:
@@ -179,7 +167,7 @@ class CommitIndexer:
             raise StoreError(f"{problem}; check the folder's permissions") from error
         try:
             if rebuild:
-                delete_database(self._path)
+                Database.delete(self._path)
             return self.read(self.coverage, self._kernel.warn, seconds=math.inf)
         finally:
             lock.release()
@@ -205,7 +193,7 @@ class CommitIndexer:
         while (then := index.meta("tip")) != now:
             same_clone = then is not None and then[1] == now[1]
             gained, lost = self._compare(then[0] if same_clone else "", now[0], hurried)
-            with write_transaction(index.db):
+            with index.db.writing():
                 if index.meta("tip") == then:  # Otherwise another process went first.
                     if then and not same_clone:
                         index.reset()  # Older commits have appeared, and rows must keep the order.
@@ -249,7 +237,7 @@ class CommitIndexer:
                     self._heartbeat.touch()
             began = time.monotonic()
             prepared = {r.location: prepare(r, patch) for r, patch in self.load(keys, 0)}
-            with write_transaction(index.db):
+            with index.db.writing():
                 index.add(prepared)
             for step in range(done + 1, min(done + len(keys), total) + 1):
                 self.progress("Indexing", step, total)

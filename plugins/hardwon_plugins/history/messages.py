@@ -78,6 +78,16 @@ def exact_patterns(paths: Sequence[str]) -> tuple[str, ...]:
     return tuple(p if "/" in p and p[0] != "!" else f"/{p}" for p in literal)
 
 
+def with_current_names(commits: Sequence[Record]) -> Iterator[tuple[Record, dict[str, str]]]:
+    """Yield each commit, newest first, with a map from its paths to their names today."""
+    current: dict[str, str] = {}
+    for commit in reversed(commits):
+        paths = (pattern.lstrip("/") for pattern in commit.files)
+        yield commit, {path: current.get(path, path) for path in paths}
+        renames = commit.extra.get("renames", {})
+        current |= {old: current.get(new, new) for new, old in renames.items()}
+
+
 def _commit_type(subject: str, body: str) -> str:
     if is_revert(subject, body):
         return "revert"

@@ -149,9 +149,9 @@ class HookRun:
             call = Call(event.name, self._host, event.session, "owed" if owed else "")
         Log(workspace.cache).write(call._replace(problem=next(iter(self._problems), "")))
         if unfinished:
-            from hardwon_plugins.hosts import indexing
+            from hardwon.plugin import start_in_background  # It imports subprocess.
 
-            indexing.start(workspace.root)
+            start_in_background("hardwon_plugins.hosts.indexing", cwd=workspace.root)
 
     def _read_arguments(self, args: Sequence[str]) -> None:
         words = (part for arg in args for part in arg.split("=", arg.startswith("--")))

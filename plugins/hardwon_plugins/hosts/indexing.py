@@ -1,24 +1,17 @@
 """Finish indexing in a background process, when the hook had no time for it."""
 
 import contextlib
-import sys
-from pathlib import Path
+
+import filelock
 
 import hardwon
-from hardwon.plugin import start_in_background
 
 # Any limit also keeps git from fetching, which nothing that a hook starts may do.
 _MAX_SECONDS = 3600
 
 
-def start(root: Path) -> None:
-    start_in_background(__name__, str(root), cwd=root)
-
-
 def finish(root: str) -> None:
     """Bring the index up to date, unless another process is already doing so."""
-    import filelock
-
     with hardwon.open(root, timeout=_MAX_SECONDS) as memory:
         lock = filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False)
         with contextlib.suppress(filelock.Timeout), lock:
@@ -27,4 +20,4 @@ def finish(root: str) -> None:
 
 
 if __name__ == "__main__":
-    finish(sys.argv[1])
+    finish(".")

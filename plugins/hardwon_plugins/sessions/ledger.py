@@ -8,15 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from hardwon.kernel import Kernel
-from hardwon.plugin import (
-    BUSY_CODES,
-    CORRUPT_CODES,
-    create_tables_once,
-    delete_database,
-    open_database,
-    sqlite_code,
-    write_transaction,
-)
+from hardwon.plugin import Database
 
 T = TypeVar("T")
 Checksums = Mapping[str, tuple[int, float | None]]
@@ -25,7 +17,7 @@ KEPT_SECONDS = 30 * 86400
 KEPT_SESSIONS = 200
 
 _LOCK_WAIT = 2.0
-_CORRUPT = (*CORRUPT_CODES, sqlite3.SQLITE_ERROR)
+_CORRUPT = (*Database.CORRUPT, sqlite3.SQLITE_ERROR)
 _TABLES = (
     "CREATE TABLE sessions (id TEXT PRIMARY KEY, used REAL)",
     "CREATE TABLE entries (session TEXT, key TEXT, value TEXT, PRIMARY KEY (session, key))",
@@ -44,7 +36,7 @@ class BusyError(Exception):
 class SessionEntries:
     """Reads and writes one session's key-value entries, within a transaction."""
 
-    def __init__(self, db: sqlite3.Connection, session: str) -> None:
+    def __init__(self, db: Database, session: str) -> None:
         self._db = db
         self._session = json.dumps(session)
 
@@ -109,7 +101,7 @@ class Ledger:
         self._wait = min(_LOCK_WAIT, (kernel.timeout or _LOCK_WAIT * 4) / 4)
         self._warn = kernel.warn
         self._lock = threading.RLock()
-        self._db: sqlite3.Connection | None = None
+        self._db: Database | None = None
 
     def transaction(self, session: str, change: Callable[[SessionEntries], T]) -> T:
         """Call `change` on a session's entries in an exclusive transaction; return its result."""
@@ -117,23 +109,23 @@ class Ledger:
             for _ in range(2):
                 try:
                     if self._db is None:
-                        self._db = open_database(self._path, self._wait, wal=False)
+                        self._db = Database(self._path, self._wait, wal=False)
                     return _run_transaction(self._db, session, change)
                 except (sqlite3.DatabaseError, OSError) as error:
-                    code, cause = sqlite_code(error), error
-                    if code in BUSY_CODES:
+                    code, cause = Database.error_code(error), error
+                    if code in Database.BUSY:
                         raise BusyError(
                             f"{self._path}: another process holds it; try again"
                         ) from None
                     self.close()
                     if code not in _CORRUPT:
                         break
-                    delete_database(self._path)
+                    Database.delete(self._path)
             self._warn(
                 f"{self._path}: cannot keep the session ({cause}), so lessons may be sent twice; "
                 "check the free space and the folder's permissions"
             )
-            self._db = open_database(None)
+            self._db = Database(None)
             return _run_transaction(self._db, session, change)
 
     def close(self) -> None:
@@ -143,9 +135,7 @@ class Ledger:
             self._db = None
 
 
-def _run_transaction(
-    db: sqlite3.Connection, session: str, change: Callable[[SessionEntries], T]
-) -> T:
-    create_tables_once(db, lambda: [db.execute(statement) for statement in _TABLES])
-    with write_transaction(db):
+def _run_transaction(db: Database, session: str, change: Callable[[SessionEntries], T]) -> T:
+    db.create_once(lambda: [db.execute(statement) for statement in _TABLES])
+    with db.writing():
         return change(SessionEntries(db, session))

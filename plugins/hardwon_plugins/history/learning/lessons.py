@@ -8,7 +8,6 @@ from pathlib import Path
 from hardwon import Record
 from hardwon.plugin import Proposal, is_source
 from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
-from hardwon_plugins.history.learning.paths import with_current_names
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
 from hardwon_plugins.history.messages import (
     MAINLINE,
@@ -19,6 +18,7 @@ from hardwon_plugins.history.messages import (
     is_fix,
     is_revert,
     message_text,
+    with_current_names,
 )
 
 ReadPatches = Callable[[Sequence[Record]], Mapping[str, bytes | None]]

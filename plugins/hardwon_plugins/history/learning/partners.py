@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from hardwon import Record
 from hardwon.plugin import Proposal, is_generated, is_source, is_test, parse_record
-from hardwon_plugins.history.learning.paths import with_current_names
-from hardwon_plugins.history.messages import exact_patterns
+from hardwon_plugins.history.messages import exact_patterns, with_current_names
 
 _MAX_PROPOSALS = 3
 _MIN_SHARE = 0.95

@@ -12,6 +12,7 @@ from hardwon_plugins.history.messages import (
     is_chore,
     is_fix,
     message_text,
+    with_current_names,
     without_squashed_subjects,
 )
 from hardwon_plugins.leads.sources.cues import REASON, RULE
@@ -101,17 +102,13 @@ def find_candidates(commits: Sequence[Record], present: Collection[str]) -> list
         earlier.add(commit)
 
     found = []
-    names: dict[str, str] = {}
-    for age, commit in enumerate(reversed(commits)):
+    for age, (commit, names) in enumerate(with_current_names(commits)):
         if commit.id in blamed and not (is_chore(commit) or _MINOR.match(commit.title)):
-            old_paths = [pattern.lstrip("/") for pattern in commit.files]
-            paths = {old: names.get(old, old) for old in old_paths if role_of(old) == "source"}
+            paths = {old: new for old, new in names.items() if role_of(old) == "source"}
             kept = {old: new for old, new in paths.items() if new in present}
             if kept and len(paths) <= _MAX_SOURCE_FILES:
                 prose = " ".join(_NOT_PROSE.sub("", without_squashed_subjects(commit)).split())
                 found.append(Candidate(commit, blamed[commit.id][:2], kept, prose, age))
-        renames = commit.extra.get("renames", {})
-        names |= {old: names.get(new, new) for new, old in renames.items()}
     return found
 
 
