@@ -1,10 +1,8 @@
 """Finish indexing in a background process, when the hook had no time for it."""
 
 import contextlib
-import subprocess
-import sys
-from pathlib import Path
-from typing import Any
+
+import filelock
 
 import hardwon
 
@@ -12,19 +10,8 @@ import hardwon
 _MAX_SECONDS = 3600
 
 
-def start(root: Path) -> None:
-    """Start the process. It holds none of the hook's pipes, so the host does not wait for it."""
-    # -P keeps the working directory, which is a checkout, off the import path.
-    command = [sys.executable, "-P", "-m", __name__, str(root)]
-    no_pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-    detached = getattr(subprocess, "DETACHED_PROCESS", 0)
-    subprocess.Popen(command, start_new_session=True, creationflags=detached, **no_pipes)
-
-
 def finish(root: str) -> None:
     """Bring the index up to date, unless another process is already doing so."""
-    import filelock
-
     with hardwon.open(root, timeout=_MAX_SECONDS) as memory:
         lock = filelock.FileLock(memory.workspace.cache / "indexing.lock", blocking=False)
         with contextlib.suppress(filelock.Timeout), lock:
@@ -33,4 +20,4 @@ def finish(root: str) -> None:
 
 
 if __name__ == "__main__":
-    finish(sys.argv[1])
+    finish(".")
