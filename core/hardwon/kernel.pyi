@@ -8,15 +8,17 @@ from hardwon._base.lazy import lazy_names as lazy_names
 from hardwon._base.text import as_text as as_text
 from hardwon._base.time import now as now, seconds as seconds
 from hardwon._base.value import Value as Value, replace as replace
-from hardwon._change.diff import read_change as read_change, start_commit as start_commit
-from hardwon._change.hunks import ChangedLine as ChangedLine, changed_lines as changed_lines
+from hardwon._change.listing import start_commit as start_commit
+from hardwon._change.model import printable_names as printable_names
 from hardwon._change.reader import (
     commit_change as commit_change,
     commit_changes as commit_changes,
+    edited_files as edited_files,
     pending_change as pending_change,
     planned_change as planned_change,
     present_code as present_code,
 )
+from hardwon._change.unified import FileDiff as FileDiff, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel
 from hardwon._model.areas import area_words as area_words
 from hardwon._model.findings import Action as Action
@@ -88,6 +90,7 @@ from hardwon._plugins.trust import (
 )
 from hardwon._recall.budget import fit as fit
 from hardwon._recall.candidates import Candidate as Candidate, Match as Match, Term as Term
+from hardwon._recall.changed_code import recalled_change as recalled_change
 from hardwon._recall.gate import EDITED as EDITED, Gate as Gate
 from hardwon._recall.pipeline import Ranking as Ranking
 from hardwon._recall.rank import NARROW_SCOPE as NARROW_SCOPE, narrowness as narrowness
@@ -106,6 +109,5 @@ from hardwon._store.words import words as words
 from hardwon._system.files import MEGABYTE as MEGABYTE
 from hardwon._system.lock import Lock as Lock
 from hardwon._system.markers import Markers as Markers
-from hardwon._system.objects import read_blobs as read_blobs
 from hardwon._system.yaml import INVALID_YAML as INVALID_YAML
 from hardwon._write.operations import new_record as new_record, save_once as save_once

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import hardwon
 from hardwon._change.model import Change, FileChange
-from hardwon._system.objects import read_blobs
+from hardwon.git import read_blobs
 from hardwon_plugins.history.index import Past, paths_of
 from hardwon_plugins.history.indexer import CommitIndexer
 from hardwon_plugins.history.undone import PendingChange, undone_fixes
@@ -92,6 +92,6 @@ def to_change(start, before, after, renames):
             b"" if b"\0" in data else data for data in (before.get(old, b""), after.get(path, b""))
         ]
         old_text, new_text = (text.decode("utf-8", "replace") for text in texts)
-        return FileChange(path, old * (old in before), lambda: (old_text, new_text))
+        return FileChange(path, old if old in before else "", lambda: (old_text, new_text))
 
     return Change([file(p) for p in sorted({*before, *after} - {*renames.values()})], start)

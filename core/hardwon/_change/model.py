@@ -1,6 +1,7 @@
 """A change as guards and detectors see it: each file's whole texts, and the lines that differ."""
 
 import bisect
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -29,6 +30,7 @@ class FileChange:
 
     Attributes:
         path: The file's name, from the root. For a deleted file, the name that it had.
+            A name that is not UTF-8 is as `os.fsdecode` gives it, so that it can be opened.
         old_path: Its name before the change. Empty for a new file.
         deleted: Whether the change deletes it.
     """
@@ -95,6 +97,17 @@ class Change:
         self.files = [file for file in files if not _is_ours(file)]
         self.start, self.base, self.is_committed = start, base, is_committed
         self.skipped: list[str] = []
+
+    @property
+    def names(self) -> list[str]:
+        """The files' names before and after, as a lesson or a query holds them."""
+        paths = (path for file in self.files for path in (file.path, file.old_path) if path)
+        return sorted(set(map(printable_names, paths)))
+
+
+def printable_names(text: str) -> str:
+    """Replace the bytes of a file's name that are not UTF-8, so that it can be shown or stored."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _is_ours(file: FileChange) -> bool:

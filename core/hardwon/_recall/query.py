@@ -25,11 +25,11 @@ def with_change(
         else:
             warn(f"{file} is outside the repository, so no lesson is scoped to it")
     if diff:
-        from hardwon._change.diff import read_change
+        from hardwon._recall.changed_code import changed_code, recalled_change
 
-        change = read_change(workspace, diff if isinstance(diff, str) else None)
-        paths += change.files
-        query = replace(query, code=change.code, base=change.start)
+        change = recalled_change(workspace, diff if isinstance(diff, str) else None)
+        paths += change.names
+        query = replace(query, code=changed_code(change), base=change.start)
     return replace(query, files=tuple(dict.fromkeys(paths)))
 
 

@@ -15,11 +15,10 @@ from hardwon._store.from_git import ProviderFromGit, blob_version, config_at, wa
 from hardwon._store.index import Index
 from hardwon._store.indexer import copy, refresh
 from hardwon._store.store import Store
+from hardwon._system import questions as git
 from hardwon._system.files import cached
 from hardwon._system.objects import blob_sizes, index_files, read_blobs, tree_files
 from hardwon._system.workspace import Workspace
-
-_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master")
 
 
 class Revision:
@@ -74,9 +73,7 @@ class Revision:
 
     @cached_property
     def _changed(self) -> set[str]:
-        git = self._workspace.git
-        tracked = git("diff", "--name-only", "--no-renames", "-z", self._commit, "--")
-        return set((tracked + git("ls-files", "-z", "--others", "--exclude-standard")).split("\0"))
+        return {*git.changed_files(self._workspace, self._commit), *git.untracked(self._workspace)}
 
     def close(self) -> None:
         self.index.db.close()
@@ -95,7 +92,7 @@ def _at_commit(
     old |= tree_files(workspace, commit, paths)
     added = {key for key in current if f"{key}/".startswith(inside)} - old.keys()
     if added:  # A file that git ignores is this user's own, and no part of any branch.
-        added -= _listed(workspace, paths, "--others", "--ignored", "--exclude-standard")
+        added -= set(git.list_files(workspace, "others", "ignored", under=paths))
     # The index has the files that are as they were, so only the others are read from git.
     same = _unedited_blobs(workspace, paths) if old else {}
     differing = {
@@ -111,12 +108,9 @@ def _at_commit(
 
 def _unedited_blobs(workspace: Workspace, paths: tuple[str, ...]) -> dict[str, str]:
     """Map each file that git knows to be unedited in the working tree to its blob."""
-    edited, entries = _listed(workspace, paths, "--modified"), index_files(workspace, paths)
+    edited = set(git.list_files(workspace, "modified", under=paths))
+    entries = index_files(workspace, paths)
     return {path: x.blob for path, x in entries.items() if x.watched and path not in edited}
-
-
-def _listed(workspace: Workspace, paths: tuple[str, ...], *options: str) -> set[str]:
-    return set(workspace.git("ls-files", "-z", *options, "--", *paths).split("\0"))
 
 
 def _unreviewed(old: dict[str, Record], new: dict[str, Record]) -> list[Suppressed]:
@@ -152,7 +146,7 @@ def _missing_config(workspace: Workspace, commit: str) -> Iterable[str]:
 def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
     """Return the approved digests in these records' files on the remote's default branch."""
     workspace, providers = store.workspace, store.registry.lesson_providers()
-    head = default_branch(workspace)
+    head = git.default_branch(workspace)
     sources = {p.name: p.instance for p in providers if isinstance(p.instance, Committed)}
     owners = {r.location: sources[r.provider] for r in records if r.provider in sources}
     if not (head and owners):
@@ -169,12 +163,3 @@ def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
 
     # Parsing a large file again would slow every recall down.
     return set(cached(workspace.cache / "merged.json", short_hash([head, *blobs], 32), parse))
-
-
-def default_branch(workspace: Workspace) -> str:
-    """Return the commit at the tip of the remote's default branch, or "" if there is none."""
-    names = [f"refs/remotes/{branch}" for branch in _DEFAULT_BRANCHES]
-    asked = ("for-each-ref", "--format=%(refname) %(objectname)", *names)
-    listed = workspace.git(*asked, check=False).splitlines() if workspace.git_dir else []
-    tips = dict(line.split(" ") for line in listed)
-    return next((tips[name] for name in names if name in tips), "")

@@ -10,6 +10,7 @@ from hardwon._plugins.config import OWN_FILES, Config, parse_config
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._system.files import MEGABYTE
+from hardwon._system.objects import read_blobs, read_objects
 from hardwon._system.sparse import Blob, skipped_files
 from hardwon._system.workspace import Workspace
 
@@ -65,14 +66,12 @@ class ProviderFromGit(ProviderHandle):
 
     def _read_from(self, key: str) -> None:
         """Read a key's blob and the next ones, since keys are loaded in order."""
-        from hardwon._system.objects import read_objects
-
         keys, ids, total = list(self._blobs), list[str](), 0
         for id, size in map(self._blobs.__getitem__, keys[keys.index(key) :][:_READ_AHEAD_FILES]):
             if (total := total + size) > _READ_AHEAD_BYTES and ids:
                 break
             ids.append(id)
-        self._contents = read_objects(self._workspace, ids)
+        self._contents = read_objects(self._workspace.runner.run, ids)
 
 
 def with_skipped_files(live: ProviderHandle, workspace: Workspace, warn: Warn) -> ProviderHandle:
@@ -104,8 +103,6 @@ def with_absent_files(
 
 def config_at(workspace: Workspace, commit: str) -> Config:
     """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
-    from hardwon._system.objects import read_blobs
-
     for name, data in read_blobs(workspace, commit, OWN_FILES, fetch=True).items():
         with contextlib.suppress(InputError):
             return parse_config(decode(data, name), name)

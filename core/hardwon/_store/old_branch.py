@@ -7,15 +7,14 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import GitError
+from hardwon._system import questions as git
 from hardwon._system.files import cached, file_version
 from hardwon._system.workspace import Workspace
 
 _FOLDERS = (".hardwon/memory", ".hardwon/shared")
 _LOCAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
-_REMOTE = "refs/remotes/origin"
-_DEFAULTS = (f"{_REMOTE}/HEAD", f"{_REMOTE}/main", f"{_REMOTE}/master", *_LOCAL_DEFAULTS)
 # Git replaces a ref's file to move it, which changes the folder that holds it.
-_REF_STORES = ("refs/heads", _REMOTE, "packed-refs", "reftable", "objects/pack")
+_REF_STORES = ("refs/heads", "refs/remotes/origin", "packed-refs", "reftable", "objects/pack")
 
 
 class Borrowed(NamedTuple):
@@ -70,21 +69,11 @@ def _refs_version(workspace: Workspace) -> str:
 
 def _older_than(workspace: Workspace) -> tuple[str, str] | None:
     """Return the name and tip of the default branch, if its store is newer than HEAD's fork."""
-
-    @cache
-    def has_store(commit: str) -> bool:
-        return bool(workspace.git("ls-tree", commit, "--", *_FOLDERS, check=False))
-
-    listed = workspace.git(
-        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", *_DEFAULTS
-    )
-    refs = {ref: rest for ref, *rest in map(str.split, listed.splitlines())}
-    for ref in (ref for ref in _DEFAULTS if ref in refs):
-        tip, *target = refs[ref]
+    has_store = cache(lambda commit: git.has_path(workspace, commit, *_FOLDERS))
+    for name, tip in git.branch_tips(workspace, [*git.REMOTE_DEFAULTS, *_LOCAL_DEFAULTS]):
         if has_store(tip):
             # A shallow clone may not reach the fork, and then HEAD itself has to tell.
-            fork = workspace.git("merge-base", "HEAD", tip, check=False).strip() or "HEAD"
-            name = (target or [ref])[0].split("/", 2)[-1]
+            fork = git.merge_base(workspace, tip) or "HEAD"
             return None if has_store(fork) else (name, tip)
     return None
 

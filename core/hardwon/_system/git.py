@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from hardwon._base.errors import GitError
@@ -49,18 +49,6 @@ class Git:
             reason = shorten(one_line(done.stderr.decode("utf-8", "replace")), _MAX_REASON)
             raise GitError(f"git {name} failed: {reason}")
         return done.stdout
-
-    def lines(self, arguments: Sequence[str]) -> Iterator[bytes]:
-        """Yield git's output line by line, without holding all of it. A failure ends it early."""
-        with subprocess.Popen(
-            _command(arguments),
-            cwd=self._root,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=self._environment(arguments, online=False),
-        ) as process:
-            yield from process.stdout or ()
 
     def require_usable(self) -> None:
         """Raise GitError, with the remedy, if git is missing, too old, or refuses to work here."""

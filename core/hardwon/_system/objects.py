@@ -4,7 +4,7 @@ import contextlib
 import io
 import os
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from hardwon._base.errors import GitError
@@ -29,8 +29,9 @@ class IndexEntry(NamedTuple):
 
 def tree_files(workspace: Workspace, commit: str, paths: Sequence[str]) -> dict[str, str]:
     """Map each regular file of `commit`, at or below `paths`, to the id of its content."""
-    listed = with_trees(workspace, "ls-tree", "-r", "-z", commit, "--", *paths).split("\0")
-    rows = (line.partition("\t") for line in listed if line.startswith(_REGULAR_FILE))
+    listed = with_trees(workspace, "ls-tree", "-r", "-z", commit, "--", *paths)
+    lines = listed.decode("utf-8", "replace").split("\0")
+    rows = (line.partition("\t") for line in lines if line.startswith(_REGULAR_FILE))
     return {path: details.split()[2] for details, _, path in rows}
 
 
@@ -43,16 +44,16 @@ def index_files(workspace: Workspace, paths: Sequence[str]) -> dict[str, IndexEn
     return {path: IndexEntry(x.split()[2], x[0] == "H", x[0] in "Ss") for x, _, path in rows}
 
 
-def with_trees(workspace: Workspace, *arguments: str) -> str:
+def with_trees(workspace: Workspace, *arguments: str) -> bytes:
     """Run a git command that lists files. A clone without old folders may have to fetch them."""
     try:
-        return workspace.git(*arguments)
+        return workspace.git_bytes(*arguments)
     except GitError:
         if not _promisor_remotes(workspace):
             raise
     if _may_fetch(workspace):
         with contextlib.suppress(GitError):
-            return workspace.runner.run(arguments, online=True).decode("utf-8", "replace")
+            return workspace.runner.run(arguments, online=True)
     raise GitError(
         f"{workspace.root}: this partial clone lacks the folders of that commit, and git did not "
         "fetch them; check that the remote can be reached, and run the command yourself"
@@ -77,9 +78,11 @@ def blob_sizes(
     return sizes
 
 
-def read_objects(workspace: Workspace, names: Sequence[str]) -> dict[str, bytes]:
-    """Return the content of each name that is a blob. Raise GitError if the clone lacks one."""
-    output = io.BytesIO(workspace.runner.run(["cat-file", "--batch"], _lines(names)))
+def read_objects(
+    run: Callable[[Sequence[str], bytes], bytes], names: Sequence[str]
+) -> dict[str, bytes]:
+    """Return the content of each name that is a blob. `run` runs git, and may raise GitError."""
+    output = io.BytesIO(run(["cat-file", "--batch"], _lines(names)) if names else b"")
     blobs = {}
     for name in names:
         header = output.readline().split()
@@ -102,14 +105,14 @@ def read_blobs(
     if not names:
         return {}
     with contextlib.suppress(GitError):
-        found = read_objects(workspace, list(names.values()))
+        found = read_objects(workspace.runner.run, list(names.values()))
         # Newer versions of git report a blob that is not fetched as missing, where older ones fail.
         if len(found) == len(names) or not fetch:
             return {path: found[name] for path, name in names.items() if name in found}
     with contextlib.suppress(GitError):
         names = _blob_ids(workspace, commit, names.keys(), fetch)
         present = list(blob_sizes(workspace, names.values(), fetch=fetch))
-        found = read_objects(workspace, present)
+        found = read_objects(workspace.runner.run, present)
         return {path: found[name] for path, name in names.items() if name in found}
     return {}
 
@@ -130,11 +133,13 @@ def _blob_ids(
 def _sizes(workspace: Workspace, blobs: Collection[str]) -> dict[str, int]:
     if not blobs:
         return {}
-    # cat-file gives up at the first blob that it may not fetch, so it is asked only of the others.
-    listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
-    present = workspace.git_bytes(*listing, stdin=_lines(blobs)).split()
-    request = b"".join(blob + b"\n" for blob in present)
-    rows = workspace.git_bytes("cat-file", "--batch-check", stdin=request).decode().splitlines()
+    try:
+        listed = workspace.runner.run(["cat-file", "--batch-check"], _lines(blobs))
+    except GitError:  # It gives up at the first blob that it may not fetch, so ask of the others.
+        listing = ("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin")
+        present = workspace.git_bytes(*listing, stdin=_lines(blobs)).decode().split()
+        listed = workspace.git_bytes("cat-file", "--batch-check", stdin=_lines(present))
+    rows = listed.decode().splitlines()
     return {row[0]: int(row[2]) for row in map(str.split, rows) if len(row) == 3}
 
 
@@ -156,4 +161,4 @@ def _promisor_remotes(workspace: Workspace) -> list[str]:
 
 
 def _lines(names: Iterable[str]) -> bytes:
-    return "".join(f"{name}\n" for name in names).encode("utf-8", "replace")
+    return "".join(f"{name}\n" for name in names).encode("utf-8", "surrogateescape")

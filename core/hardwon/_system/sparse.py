@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon._base.hashes import short_hash
 from hardwon._system.files import cached, file_version
+from hardwon._system.objects import blob_sizes, index_files
 from hardwon._system.workspace import Workspace
 
 # The id of a file's content, and its size, which is None if a partial clone lacks it.
@@ -22,8 +23,6 @@ def skipped_files(workspace: Workspace, paths: Sequence[str]) -> dict[str, Blob]
         return {}
 
     def list_files() -> dict[str, Any]:
-        from hardwon._system.objects import blob_sizes, index_files
-
         ids = {path: x.blob for path, x in index_files(workspace, paths).items() if x.skipped}
         sizes = blob_sizes(workspace, ids.values(), fetch=True)
         return {path: (blob, sizes.get(blob)) for path, blob in ids.items()}

@@ -182,7 +182,7 @@ class Workspace:
             return None
         from hardwon._system.objects import read_objects
 
-        return read_objects(self, [blob]).get(blob)
+        return read_objects(self.runner.run, [blob]).get(blob)
 
     def _skipped_beside(self, path: str) -> dict[str, tuple[str, int | None]]:
         if not self.is_sparse:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hardwon import InputError, Record
-from hardwon.kernel import ancestors, read_change
+from hardwon.kernel import ancestors, recalled_change
 from hardwon.plugin import matches
 from hardwon_plugins.anchors.anchor import Anchor
 from hardwon_plugins.anchors.compare import compare, reader_for
@@ -18,8 +18,8 @@ class Blame:
 
     def __init__(self, tree: WorkingTree, base: str | None) -> None:
         self._tree = tree
-        change = read_change(tree.workspace, base)
-        self._start, self._files = change.start, set(change.files)
+        change = recalled_change(tree.workspace, base)
+        self._start, self._files = change.start, set(change.names)
 
     def anchors(self, record: Record, findings: Sequence[Finding]) -> tuple[Finding, ...]:
         """Return the anchor findings that the change caused."""

@@ -2,13 +2,14 @@
 
 import contextlib
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from hardwon import HardwonError, Hit, Recall
-from hardwon.kernel import MEGABYTE, ChangedLine, Place, changed_lines, replace
-from hardwon.plugin import Query
+from hardwon.kernel import MEGABYTE, Place, pending_change, printable_names, replace
+from hardwon.plugin import FileChange, Query
 from hardwon_plugins.anchors.anchor import Anchor
 from hardwon_plugins.anchors.blame import Blame
 from hardwon_plugins.anchors.checker import Checker
@@ -18,6 +19,16 @@ from hardwon_plugins.anchors.working_tree import WorkingTree
 _MAX_FILES = 100
 _MAX_LINES = 2000
 _WORD = re.compile(r"\w{4,}")
+_MAX_WIDTH = 500
+
+
+class ChangedLine(NamedTuple):
+    """An added or removed line. A removed one has the `number` of the line that took its place."""
+
+    path: str
+    number: int
+    text: str
+    added: bool
 
 
 def with_places(recall: Recall, query: Query, checker: Checker, base: str | None) -> Recall:
@@ -40,7 +51,7 @@ class _Placer:
         self._checker, self._query, self._base = checker, query, base
         self._tree: WorkingTree = checker.working_tree()
         wanted = list(dict.fromkeys([*first, *query.files]))[:_MAX_FILES]
-        self._lines = self._read_lines([path for path in wanted if self._is_small(path)])
+        self._lines = self._read_lines(wanted)
 
     def placed(self, hit: Hit) -> Hit:
         with contextlib.suppress(HardwonError, OutOfTimeError):  # The hit matters more.
@@ -56,28 +67,16 @@ class _Placer:
     def _blame(self) -> Blame:
         return Blame(self._tree, self._base)
 
-    def _is_small(self, path: str) -> bool:
-        file = self._tree.workspace.root / path
-        with contextlib.suppress(OSError, ValueError):
-            return file.is_file() and file.lstat().st_size <= MEGABYTE
-        return False
-
     def _read_lines(self, paths: list[str]) -> dict[str, list[ChangedLine]]:
-        workspace, start = self._tree.workspace, self._query.base
-        found: dict[str, list[ChangedLine]] = defaultdict(list)
-        # Without its old name, git would show every line of a renamed file as added.
+        # Without its old name, every line of a renamed file would count as added.
         both = [*paths, *self._checker.former_names(paths)]
-        for line in changed_lines(workspace, start, both) if start else ():
-            if len(found[line.path]) < _MAX_LINES:
-                found[line.path].append(line)
-        if new := [path for path in paths if path not in found]:
-            untracked = ("ls-files", "-z", *["--others"] * bool(start), "--", *new)
-            for path in filter(None, workspace.git(*untracked, check=False).split("\0")):
-                with contextlib.suppress(HardwonError):
-                    source = self._tree.source(path)
-                    rows = source.text.splitlines()[:_MAX_LINES] if source else []
-                    found[path] = [ChangedLine(path, n, row) for n, row in enumerate(rows, 1)]
-        return found
+        with contextlib.suppress(HardwonError):
+            workspace, start = self._tree.workspace, self._query.base
+            change = pending_change(workspace, start, under=both, limit=MEGABYTE)
+            kept = (file for file in change.files[:_MAX_FILES] if not file.deleted and file.hunks)
+            found = (list(islice(_changed_lines(file), _MAX_LINES)) for file in kept)
+            return {lines[0].path: lines for lines in found}
+        return {}
 
     def _place(self, hit: Hit, findings: Sequence[Finding]) -> Place:
         """Return a changed line in the anchored code, or else the one most like the lesson."""
@@ -106,3 +105,13 @@ class _Placer:
         if anchor.symbol and (source := self._tree.source(anchor.path)):
             lines = [each.lines for each in source.reader.find(anchor.name)]
         return [range(first, last + 1) for first, last in lines]
+
+
+def _changed_lines(file: FileChange) -> Iterator[ChangedLine]:
+    path, growth = printable_names(file.path), 0
+    for removed, added in file.hunks:
+        for line in removed:
+            yield ChangedLine(path, removed[0].number + growth, line.text[:_MAX_WIDTH], False)
+        for line in added:
+            yield ChangedLine(path, line.number, line.text[:_MAX_WIDTH], True)
+        growth += len(added) - len(removed)

@@ -69,7 +69,7 @@ class RemovalLog(NamedTuple):
         return current_name(path, renames, lambda name: os.path.lexists(os.path.join(root, name)))
 
 
-def read_committed(git: Git, known: RemovalLog) -> RemovalLog:
+def read_committed(git: Git, known: RemovalLog, *, shallow: bool) -> RemovalLog:
     """Return the removals up to HEAD, reading only the commits that are newer than `known`."""
     head = git("rev-parse", "--verify", "--quiet", "HEAD").strip()
     if head == known.head:
@@ -80,8 +80,7 @@ def read_committed(git: Git, known: RemovalLog) -> RemovalLog:
     if known.head and git("merge-base", known.head, head).strip() == known.head:
         newer = _find_removals(git, *log, f"{known.head}..{head}")[0]
         return RemovalLog(head, known.partial, known.committed.followed_by(newer))
-    partial = git("rev-parse", "--is-shallow-repository").strip() == "true"
-    partial = partial or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
+    partial = shallow or "true" in git("config", "--get-regexp", r"^remote\..*\.promisor$")
     partial = partial or bool(git("rev-list", "-1", f"--skip={MAX_COMMITS}", head, "--"))
     return RemovalLog(head, partial, _find_removals(git, *log, head)[0])
 

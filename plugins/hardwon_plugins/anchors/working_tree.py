@@ -10,8 +10,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from hardwon import InputError, ProviderError
-from hardwon.kernel import MEGABYTE, call_safely, read_blobs
+from hardwon import InputError, ProviderError, git
+from hardwon.kernel import MEGABYTE, call_safely
 from hardwon.plugin import Workspace, file_version, is_secret_file, read_bytes
 from hardwon_plugins.anchors.findings import OutOfTimeError
 from hardwon_plugins.anchors.removals import RemovalLog, read_committed, read_pending
@@ -77,7 +77,7 @@ class WorkingTree:
         """Return a file as it was at a commit, or in git's index if `commit` is empty."""
 
         def read() -> Source | None:
-            blobs = self._with_deadline(lambda: read_blobs(self.workspace, commit, [path]))
+            blobs = self._with_deadline(lambda: git.read_blobs(self.workspace, commit, [path]))
             return Source.from_bytes(path, blobs[path]) if blobs else None
 
         return None if self.why_unreadable(path) else self._cached((path, commit), read)
@@ -139,7 +139,7 @@ class WorkingTree:
         return self.removals([path]).current_name(path, str(self.workspace.root))
 
     def read_removals(self, known: RemovalLog) -> RemovalLog:
-        removals = read_committed(self._git, known)
+        removals = read_committed(self._git, known, shallow=git.is_shallow(self.workspace))
         return removals._replace(pending=read_pending(self._git, removals.head, self._is_readable))
 
     def _require_readable(self, path: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 
-from hardwon import UsageError
+from hardwon import UsageError, git
 from hardwon.kernel import Kernel, pending_change, replace, start_commit
 from hardwon.plugin import Violation, shorten
 from hardwon.results import Checked
@@ -36,8 +36,8 @@ def check_guards(
         found = run.on_change(change)
         found += detect(kernel, change, warnings.append)
         if base:
-            log = ("log", "--format=%B", "--no-show-signature", f"{start}..HEAD", "--")
-            waivers = Waivers(change, messages=workspace.git(*log))
+            commits = git.log(workspace, f"{start}..HEAD", check=True)
+            waivers = Waivers(change, messages="\n".join(each.message for each in commits))
         else:
             waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""))
     checked = settle(found, waivers)

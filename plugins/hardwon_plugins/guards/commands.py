@@ -70,7 +70,9 @@ def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
         facts = {"from": first.source, "waive": how_to_waive(first, branch)}
         lines += [body] if body else []
         lines += [f"{name + ':':6} {value}" for name, value in facts.items() if value]
-        labels = [first.action, first.kind, *["agent-written"] * first.advisory]
+        labels = [first.action, first.kind]
+        if first.advisory:
+            labels.append("agent-written")
         yield Item(first.title, ", ".join(labels), lines)
     if len(groups) > _MAX_SHOWN:
         yield Item(f"… and {len(groups) - _MAX_SHOWN:,} more; --format json shows all")
@@ -80,7 +82,8 @@ def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
 
 
 def _place(found: Violation) -> str:
-    return "".join(f"{part}:" for part in (found.path, found.line) if part) + " " * bool(found.path)
+    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
+    return f"{place} " if found.path else place
 
 
 def _place_lines(found: Violation) -> list[str]:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from hardwon import HardwonError
-from hardwon.kernel import Kernel
+from hardwon.kernel import Kernel, printable_names
 from hardwon.plugin import Change, Violation, Warn
 from hardwon.results import Checked
 from hardwon_plugins.guards.kind_registry import GuardKinds
@@ -28,7 +28,7 @@ class Run:
             return kind.check_change(guard, change) if applies else ()
 
         found = list(self._each(check))
-        self.skipped += change.skipped
+        self.skipped += map(printable_names, change.skipped)
         return found
 
     def on_command(
@@ -90,7 +90,14 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
     distinct: dict[object, Violation] = {}
     for each in sorted(found, key=lambda each: (each.action != "block", each.waivable)):
         distinct.setdefault((each.id, each.kind, each.path, each.line, each.code), each)
-    judged = [each._replace(waiver=waivers.find(each)) for each in distinct.values()]
+    judged = [
+        each._replace(
+            waiver=waivers.find(each),
+            path=each.path and printable_names(each.path),
+            message=printable_names(each.message),
+        )
+        for each in distinct.values()
+    ]
     judged.sort(key=lambda each: (each.action != "block", each.path or "", each.line or 0))
     return Checked(
         findings=tuple(each for each in judged if not each.waiver),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from hardwon import HardwonError, Record
+from hardwon import HardwonError, Record, git
 from hardwon.kernel import (
     Cause,
     Index,
@@ -76,8 +76,8 @@ class GuardsInForce:
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace
-        asked = ("diff", "--name-only", "--no-renames", "--diff-filter=a", "HEAD", "--", ".hardwon")
-        differ = workspace.git_dir and workspace.git(*asked, check=False)
+        not_new = "--diff-filter=a"
+        differ = git.changed_files(workspace, not_new, "HEAD", under=[".hardwon"], check=False)
         return workspace.commit("HEAD") if differ else ""
 
     def _read(self, index: Index, commit: str | None, *, only_then: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from hardwon import GitError, HardwonError, InputError, Record, UsageError
+from hardwon import GitError, HardwonError, InputError, Record, UsageError, git
 from hardwon.kernel import (
     Kernel,
     Value,
@@ -148,7 +148,7 @@ def prove_guards(
         results |= {"fix": fix, "silent_on_fix": not flag(commit_change(workspace, fix))}
         results["fires_on_bug"] = bool(flag(commit_change(workspace, fix, reverse=True)))
     past, flagged = _past_commits(kernel, commits), []
-    if len(past) < commits and _is_shallow(kernel):
+    if len(past) < commits and git.is_shallow(kernel.workspace):
         warnings.append(
             f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
             "run `git fetch --unshallow` for more"
@@ -172,14 +172,7 @@ def _fix_of(kernel: Kernel, record: Record) -> str | None:
         return None
 
 
-def _is_shallow(kernel: Kernel) -> bool:
-    return (
-        kernel.workspace.git("rev-parse", "--is-shallow-repository", check=False).strip() == "true"
-    )
-
-
 def _past_commits(kernel: Kernel, number: int) -> dict[str, str]:
     """Return the newest commits and their subjects. One with no parent is no ordinary change."""
-    asked = ("log", f"-{number}", "--no-merges", "--no-show-signature", "--format=%H%x00%P%x00%s")
-    rows = (row.split("\0") for row in kernel.workspace.git(*asked, check=False).split("\n"))
-    return {row[0]: row[2] for row in rows if len(row) == 3 and row[1]}
+    commits = git.log(kernel.workspace, f"-{number}", "--no-merges")
+    return {each.hash: each.subject for each in commits if each.parents}

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hardwon import HardwonError
+from hardwon import HardwonError, git
 from hardwon.kernel import Markers, ignore_warning
 from hardwon.plugin import Violation, Warn, Workspace
 from hardwon_plugins.guards.model import Command, Guard
@@ -72,10 +72,8 @@ class GuardSession:
     def begin(self) -> None:
         """Note the state that the session starts from, so that it is not blamed for that."""
         if self.workspace.git_dir and self._markers.first_time("begun"):
-            from hardwon_plugins.guards.session_change import head
-
             self._markers.prune()
-            self._markers.put("start", value=(time.time() - _TO_DISK, head(self.workspace)))
+            self._markers.put("start", value=(time.time() - _TO_DISK, git.head(self.workspace)))
             if self._table().on_files:
                 self._unsaid(self._check_session(None)[0])
 
@@ -120,9 +118,9 @@ class GuardSession:
         table = self._table()
         if guards := table.for_command(line):
             for guard in self._run(guards, table).satisfied_by(Command(line)):
-                from hardwon_plugins.guards.session_change import edit_stamp, head
+                from hardwon_plugins.guards.session_change import edit_stamp
 
-                commit = head(self.workspace)
+                commit = git.head(self.workspace)
                 stamp = edit_stamp(self.workspace, guard, commit)
                 self._markers.put("ran", guard.options, value=(commit, stamp))
 
@@ -198,11 +196,11 @@ class GuardSession:
         """Return the findings in the session's change, and the waived. Detectors need `kernel`."""
         from hardwon.kernel import pending_change
         from hardwon_plugins.guards.engine import detect, settle
-        from hardwon_plugins.guards.session_change import changed_since, head, session_start
+        from hardwon_plugins.guards.session_change import changed_since, session_start
         from hardwon_plugins.guards.waivers import Waivers
 
         workspace, table = self.workspace, self._table()
-        began, head_then = self._markers.get("start") or (0, head(workspace))
+        began, head_then = self._markers.get("start") or (0, git.head(workspace))
         start, messages = session_start(workspace, began, head_then)
         change = pending_change(workspace, start or None)
         paths = (path for file in change.files for path in (file.path, file.old_path))

@@ -3,14 +3,11 @@
 import os
 import zlib
 
+from hardwon import git
 from hardwon.plugin import Workspace, file_version
 from hardwon_plugins.guards.model import Guard
 
 _MAX_COMMITS = 100
-
-
-def head(workspace: Workspace) -> str:
-    return workspace.git("rev-parse", "--verify", "--quiet", "HEAD", check=False).strip()
 
 
 def session_start(workspace: Workspace, began: float, head_then: str) -> tuple[str, str]:
@@ -18,17 +15,15 @@ def session_start(workspace: Workspace, began: float, head_then: str) -> tuple[s
 
     A commit is the session's if this user wrote it since. What a pull or a checkout brings is not.
     """
-    start, messages = head(workspace), ""
+    start, messages = git.head(workspace), ""
     if start == head_then:
         return start, messages
     ident = workspace.git("var", "GIT_AUTHOR_IDENT", check=False)
-    asked = ("log", "-z", f"-{_MAX_COMMITS}", "--first-parent", "--no-show-signature")
-    for row in workspace.git(*asked, "--format=%H%n%P%n%at%n%ae%n%B", check=False).split("\0"):
-        commit, parents, time, email, message = (*row.split("\n", 4), "", "", "", "")[:5]
-        is_own = len(parents.split()) == 1 and f"<{email}>" in ident and int(time) >= int(began)
-        if commit == head_then or not is_own:
+    for commit in git.log(workspace, f"-{_MAX_COMMITS}", "--first-parent"):
+        is_own = f"<{commit.email}>" in ident and commit.time >= int(began)
+        if commit.hash == head_then or len(commit.parents) != 1 or not is_own:
             break
-        start, messages = parents, f"{messages}\n{message}"
+        start, messages = commit.parents[0], f"{messages}\n{commit.message}"
     return start, messages
 
 
@@ -41,10 +36,10 @@ def changed_since(workspace: Workspace, path: str, began: float) -> bool:
 
 def edit_stamp(workspace: Workspace, guard: Guard, commit: str) -> int:
     """Return a number that changes with any edit in a guard's scope, but not by committing it."""
-    changed = workspace.git("diff", "--name-only", "-z", "--no-renames", commit, "--", check=False)
-    changed += workspace.git("ls-files", "-z", "--others", "--exclude-standard", check=False)
+    changed = git.changed_files(workspace, commit, check=False)
+    changed += git.untracked(workspace, check=False)
     versions = []
-    for path in sorted(set(changed.split("\0")) - {""}):
+    for path in sorted(set(changed)):
         if guard.covers(path) and not path.startswith(".hardwon/"):
             exists = os.path.lexists(file := workspace.root / path)
             versions.append(f"{path}:{exists and file_version(os.lstat(file))}")

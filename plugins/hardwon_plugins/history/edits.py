@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable, Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
-from hardwon.kernel import Kernel, Markers, read_blobs, replace
-from hardwon.plugin import Change, FileChange, Workspace, shorten
+from hardwon.kernel import Kernel, Markers, edited_files, replace
+from hardwon.plugin import shorten
 from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
 from hardwon_plugins.history.marking import unreviewed
@@ -14,7 +14,6 @@ from hardwon_plugins.history.undone import KIND, PendingChange
 
 _MAX_HITS = 2
 _MAX_BODY = 600
-_MAX_FILE = 1_000_000
 _MAX_LINES = 60
 _MIN_LINE = 12  # A shorter line could have come from any commit.
 _MAX_FIX = 120  # A fix that changed more lines is seldom about any one of them.
@@ -56,7 +55,7 @@ def _strong_matches(
         return hits
 
     try:
-        pending = PendingChange(_uncommitted(kernel.workspace, paths), kernel.warn)
+        pending = PendingChange(edited_files(kernel.workspace, paths), kernel.warn)
         if not pending.lines.edits:
             return []
         indexer = CommitIndexer(kernel)
@@ -90,21 +89,3 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
 def _to_hit(commit: Record, warning: str, path: str) -> Hit:
     brief = replace(commit, body=shorten(commit.body, _MAX_BODY))
     return unreviewed(brief, [f"warn: {warning}"], [path])
-
-
-def _uncommitted(workspace: Workspace, paths: Sequence[str]) -> Change:
-    files = []
-    for path, before in read_blobs(workspace, "HEAD", paths).items():
-        file = workspace.require_inside(path)
-        try:
-            after = file.read_bytes() if file.stat().st_size <= _MAX_FILE else before
-        except OSError:
-            continue
-        if b"\0" not in before + after and before != after:
-            files.append(_file_change(path, before, after))
-    return Change(files)
-
-
-def _file_change(path: str, *contents: bytes) -> FileChange:
-    before, after = (data.decode("utf-8", "replace").replace("\r\n", "\n") for data in contents)
-    return FileChange(path, path, lambda: (before, after))

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from hardwon import GitError
+from hardwon import GitError, git
 from hardwon.plugin import Workspace
 
 MAX_COMMITS = 250_000
@@ -42,19 +42,12 @@ class GitLog:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._boundary: list[str] | None = None
 
     def tip(self) -> tuple[str, list[str]]:
         """Return HEAD's hash, and the oldest commits of a shallow clone."""
-        arguments = ("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD")
-        found = self._workspace.git(*arguments, check=False).splitlines()
-        self._boundary = []
-        if len(found) != 2:
+        if not (head := git.head(self._workspace)):
             self._workspace.git("rev-parse", "--git-dir")  # Raises if git itself fails.
-            return "", []  # There is no commit yet.
-        with contextlib.suppress(OSError):
-            self._boundary = (self._workspace.root / found[0]).read_text("ascii", "replace").split()
-        return found[1], self._boundary
+        return head, git.shallow_boundary(self._workspace)
 
     def hashes(self, tip: str, without: str, limit: int | None) -> list[str]:
         # To sort commits strictly, git walks the whole history before it prints any.
@@ -84,7 +77,7 @@ class GitLog:
         return b""
 
     def commits(self, hashes: Sequence[str]) -> list[Commit]:
-        boundary = self.tip()[1] if self._boundary is None else self._boundary
+        boundary = git.shallow_boundary(self._workspace)
         # At the boundary of a shallow clone, a commit seems to have added every file.
         return [c._replace(files=[]) if c.hash in boundary else c for c in self._read(hashes)]
 

@@ -1,16 +1,16 @@
-"""Parsing a unified diff, and reducing its lines to what formatting cannot change."""
+"""Reading a commit's patch, and reducing its lines to what formatting cannot change."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from hardwon.kernel import FileDiff, parse_diff
 from hardwon.plugin import is_secret_file
 
 MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
 
 _MAX_LINE = 400  # A longer line is data, or minified code.
-_MAX_FILE_PATCH = 80_000
+_MAX_FILE_PATCH = 80_003  # Another length would change the hashes in existing indexes.
 _SAME_QUOTES = bytes.maketrans(b"'`", b'""')
 _LAYOUT = b" \t\r\f,;{}"
 # A formatter adds and removes only the backslashes that continue a line or escape a quote.
@@ -19,7 +19,6 @@ _IDENTIFIER = re.compile(rb"[A-Za-z_]\w{3,60}")
 _DEFINED_NAME = re.compile(
     rb"\b(?:def|fn|func|function|fun|sub|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|(\w+)\s*\("
 )
-_HUNK_HEADER = re.compile(rb"-\d+(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 _NEAR_A_SECRET = re.compile(rb"(?:pass|pwd|secret|token|key|credential|auth)\w*[\"' ]*[:=]|://\S+@")
 _GENERATED = re.compile(
     r"(?:^|/)(?:\.hardwon|node_modules|vendor|third_party|dist|__snapshots__)/"
@@ -55,17 +54,9 @@ class FilePatch(NamedTuple):
 
 def parse_patch(patch: bytes) -> Iterator[FilePatch]:
     """Yield each file of a diff without path prefixes. Skip binary, generated and secret files."""
-    for part in patch.split(b"\ndiff --git "):
-        header, _, body = part.partition(b"\n@@ ")
-        old, _, new = header.rpartition(b"\n--- ")[2].partition(b"\n+++ ")
-        if not (body and new):
-            continue
-        old_path, path = _unquote(old), _unquote(new)
-        path = old_path if path == "/dev/null" else path
-        if is_written_by_hand(path):
-            chunks = _without_secrets(body[:_MAX_FILE_PATCH]).split(b"\n@@ ")
-            hunks = list(filter(None, map(_parse_hunk, chunks)))
-            yield FilePatch(path, path if old_path == "/dev/null" else old_path, hunks)
+    for file in parse_diff(patch):
+        if is_written_by_hand(file.path):
+            yield FilePatch(file.path, file.old_path, list(_hunks(file)))
 
 
 def is_written_by_hand(path: str) -> bool:
@@ -90,19 +81,17 @@ def identifiers(lines: Iterable[bytes]) -> list[bytes]:
     return _IDENTIFIER.findall(b"\n".join(x for x in lines if len(x) <= _MAX_LINE).lower())
 
 
-def _parse_hunk(chunk: bytes) -> Hunk | None:
-    first, *lines = chunk.split(b"\n")
-    if not (header := _HUNK_HEADER.match(first)):
-        return None
-    name = _DEFINED_NAME.search(header[2])
-    return Hunk(name[1] or name[2] if name else header[2].strip(), int(header[1]), lines)
-
-
-def _unquote(name: bytes) -> str:
-    name = name.removesuffix(b"\t")
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return name.decode("utf-8", "replace")
+def _hunks(file: FileDiff) -> Iterator[Hunk]:
+    """Yield the hunks at the start of a file's patch, without their secrets."""
+    room = _MAX_FILE_PATCH
+    for hunk in file.hunks:
+        text = b"\n".join([hunk.header, *hunk.lines])[:room]
+        header, *lines = _without_secrets(text).split(b"\n")
+        heading = header.partition(b" @@")[2]
+        name = _DEFINED_NAME.search(heading)
+        yield Hunk(name[1] or name[2] if name else heading.strip(), hunk.start, lines)
+        if (room := room - len(text) - 1) <= 0:
+            return
 
 
 def _without_secrets(body: bytes) -> bytes:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import Kernel, former_names
+from hardwon.kernel import Kernel, former_names, printable_names
 from hardwon.plugin import Change, FileChange, Violation, Warn, count, one_line, shorten
 from hardwon_plugins.history.index import (
     ADDED,
@@ -79,7 +79,7 @@ class PendingChange:
     """
 
     def __init__(self, change: Change, warn: Warn) -> None:
-        files = [file for file in change.files if is_written_by_hand(file.path)]
+        files = [_as_indexed(file) for file in change.files if is_written_by_hand(file.path)]
         if len(files) > _MAX_FILES:
             warn(f"only {_MAX_FILES} of {len(files):,} files were checked for undone fixes")
         edits: list[Edit] = []
@@ -170,6 +170,14 @@ def _edits(file: FileChange, old_lines: Sequence[bytes]) -> Iterator[Edit]:
         if removed or added:
             yield Edit(file.path, start + growth + 1, removed, added, set(around))
         growth += len(hunk.added) - len(hunk.removed)
+
+
+def _as_indexed(file: FileChange) -> FileChange:
+    """Return a file under the names that the index has for it."""
+    names = printable_names(file.path), printable_names(file.old_path)
+    if names == (file.path, file.old_path):
+        return file
+    return FileChange(*names, lambda: (file.before, file.after), file.deleted)
 
 
 def _explanation(commit: Record) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon import HardwonError, InputError, Record, UsageError
+from hardwon.git import head
 from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_hash
 from hardwon.plugin import (
     Signal,
@@ -61,7 +62,7 @@ class LeadFinder:
         self._failed: list[str] = []
         self._records = kernel.records(ignore_warning)
         self._done = self._files.done() | set(map(_lead_behind, self._records))
-        self._head = self._workspace.git("rev-parse", "--verify", "-q", "HEAD", check=False).strip()
+        self._head = head(self._workspace)
         kernel.registry.apply_config()
 
     def find(self, inputs: Sequence[LeadInput], *, git: bool, sessions: bool, limit: int) -> Leads:

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hardwon import InputError, UsageError
+from hardwon import InputError, UsageError, git
 from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.learners.json_path import number_at, text_at
 
@@ -71,9 +71,7 @@ def _base_commit(workspace: Workspace, event: object) -> str:
     """Return the base branch's tip. The event's own commit may be older, so it comes second."""
     branch, commit = (text_at(event, f"pull_request.base.{key}") for key in ("ref", "sha"))
     for name in (f"refs/remotes/origin/{branch}", commit):
-        asked = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-        tip = workspace.git(*asked, check=False).strip()
-        if tip and workspace.git("merge-base", tip, "HEAD", check=False):
+        if (tip := git.resolve(workspace, name)) and git.merge_base(workspace, tip):
             return tip
     raise InputError(
         f'the checkout lacks the history of "{branch}"; give actions/checkout `fetch-depth: 0`'

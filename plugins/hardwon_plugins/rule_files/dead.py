@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from hardwon import InputError
+from hardwon import InputError, git
 from hardwon.plugin import Warn, Workspace, one_line, redact
 from hardwon_plugins.rule_files.imports import RuleText, read_with_imports
 from hardwon_plugins.rule_files.mentions import Mention, find_mentions
@@ -23,7 +23,7 @@ def find_dead_references(workspace: Workspace, warn: Warn) -> dict[str, list[Dea
     past = Past(workspace)
     if not past.has_commits:
         warn("there is no git history here, so nothing is known to have existed; commit first")
-    elif past.git("rev-parse", "--is-shallow-repository").strip() == "true":
+    elif git.is_shallow(workspace):
         warn("this clone is shallow, so older removals are missed; run `git fetch --unshallow`")
     tasks = {kind: Tasks(past, kind) for kind in ("make-target", "package-script")}
     found: dict[str, list[DeadReference]] = {}

@@ -1,12 +1,13 @@
 """Check that the passage from which a lesson was learned still stands in its rule file."""
 
+import contextlib
 import hashlib
 import re
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from hardwon import InputError, Record
-from hardwon.plugin import Workspace, printable, read_text, redact
+from hardwon import InputError, Record, git
+from hardwon.plugin import Workspace, decode, printable, read_text, redact
 from hardwon_plugins.anchors.findings import Finding
 from hardwon_plugins.rule_files.names import is_rule_file
 
@@ -85,7 +86,7 @@ class _Source:
         if any({f"{path}: changed", f"{path}: gone"} & {*step.evidence} for step in steps):
             return None
         if self._now is None:
-            was_here = self._git("log", "-1", "--format=%H", "--", path)
+            was_here = git.log(self._workspace, "-1", under=[path])
             return Finding(path, "gone", note="its rule file is gone") if was_here else None
         clauses = _Text(record.body or record.title).clauses
         if self._now.version in seen or all(map(self._now.contains, clauses)):
@@ -111,12 +112,13 @@ class _Source:
     @cached_property
     def _earlier(self) -> list[_Text]:
         real = self._workspace.display((self._workspace.root / self._path).resolve())
-        commits = self._git("log", f"-{_MAX_VERSIONS}", "--format=%H", "--", real).split()
-        texts = (self._git("cat-file", "blob", f"{commit}:{real}") for commit in commits)
-        return [_Text(text.lstrip("\ufeff")) for text in texts]
-
-    def _git(self, *arguments: str) -> str:
-        return self._workspace.git(*arguments, check=False) if self._workspace.git_dir else ""
+        commits = git.log(self._workspace, f"-{_MAX_VERSIONS}", under=[real])
+        texts = []
+        for commit in commits:
+            data = git.read_blobs(self._workspace, commit.hash, [real]).get(real, b"")
+            with contextlib.suppress(InputError):
+                texts.append(_Text(decode(data, real)))
+        return texts
 
 
 def _versions_seen(record: Record) -> list[str]:

@@ -1,12 +1,14 @@
 """What the repository holds now, and what git says that it once held."""
 
+import contextlib
 import os
 import posixpath
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon.plugin import Workspace
+from hardwon import InputError, git
+from hardwon.plugin import Workspace, decode
 
 UNCOMMITTED = ""
 MAIN_LINE = ("log", "--first-parent", "-m", "--no-show-signature", "--no-renames")
@@ -31,8 +33,8 @@ class Past:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.has_commits = bool(self.git("rev-parse", "--verify", "--quiet", "HEAD"))
-        deleted = set(self.git("ls-files", "-z", "--deleted").split("\0"))
+        self.has_commits = bool(git.head(workspace))
+        deleted = set(git.list_files(workspace, "deleted", check=False))
         self.files = set(workspace.files()) - deleted
         self._present = {each for file in self.files for each in with_folders(file)}
         self.removed = self._read_removals() if self.has_commits else {}
@@ -58,7 +60,10 @@ class Past:
 
     def text_before(self, commit: str, path: str) -> str:
         """Return a file's text just before a commit, or "" if it was not there."""
-        return self.git("cat-file", "blob", f"{commit + '^' if commit else 'HEAD'}:{path}")
+        found = git.read_blobs(self.workspace, f"{commit}^" if commit else "HEAD", [path])
+        with contextlib.suppress(InputError):
+            return decode(found.get(path, b""), path)
+        return ""
 
     def trace(self, path: str) -> Removal:
         """Return how a removed path went, following it through any number of moves."""

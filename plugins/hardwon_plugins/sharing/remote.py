@@ -1,7 +1,6 @@
 """Reading a source through git, into a scratch repository. Nothing is checked out or run."""
 
 import contextlib
-import io
 import os
 import re
 import subprocess
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from hardwon import GitError, InputError
+from hardwon import GitError, InputError, git
 from hardwon.plugin import Warn, one_line, redact, shorten
 
 _MEMORY = ".hardwon/memory"
@@ -66,8 +65,10 @@ class Remote:
         rows = (line.split("\t", 1) for line in listed.decode("utf-8", "replace").splitlines())
         # The commit of an annotated tag is listed after the tag itself, and so takes its place.
         refs = {name.removesuffix("^{}"): commit for commit, name in rows}
-        hashes = ["--object-format=sha256"] * any(len(commit) == 64 for commit in refs.values())
-        self._git("init", "--quiet", "--bare", "--template=", *hashes)
+        init = ["init", "--quiet", "--bare", "--template="]
+        if any(len(commit) == 64 for commit in refs.values()):
+            init.append("--object-format=sha256")
+        self._git(*init)
         return refs
 
     def _ref(self, rev: str) -> str:
@@ -138,9 +139,8 @@ class Remote:
                 warn(f"{path} is larger than the limit of 1 MB, and is left out")
             else:
                 blobs[path] = blob
-        request = "".join(f"{blob}\n" for blob in blobs.values()).encode()
-        output = io.BytesIO(self._git("cat-file", "--batch", stdin=request))
-        return {path: output.read(int(output.readline().split()[2]) + 1)[:-1] for path in blobs}
+        found = git.read_objects(lambda a, stdin: self._git(*a, stdin=stdin), [*blobs.values()])
+        return {path: found[blob] for path, blob in blobs.items()}
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         inherited = {name: value for name, value in os.environ.items() if name not in _LOCATION}

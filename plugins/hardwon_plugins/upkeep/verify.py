@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon import InputError, LifecycleError, Record, Review, Step
+from hardwon import InputError, LifecycleError, Record, Review, Step, git
 from hardwon.kernel import EDITED, LOCAL, TIERS, Freshness, Index, Kernel, now
 from hardwon_plugins.anchors.checker import Checker
 from hardwon_plugins.anchors.findings import STALE, Finding, overall_freshness
@@ -90,8 +90,7 @@ def _with_sources(
     workspace, sources = kernel.workspace, check_sources(kernel.workspace, records)
     if diff and sources:
         base = workspace.commit(diff if isinstance(diff, str) else "HEAD")
-        listed = ("diff", "--name-only", "--no-renames", "-z", "--merge-base", base, "--")
-        changed = workspace.git(*listed).split("\0")
+        changed = git.changed_files(workspace, "--merge-base", base)
         sources = {
             id: f for id, f in sources.items() if f.place in changed and f.freshness in STALE
         }

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import HardwonError
+from hardwon.kernel import parse_diff
 from hardwon.plugin import read_text
 
 _MIN_LINE_LENGTH = 8  # A shorter line, such as `else:`, can be found anywhere.
@@ -29,15 +30,11 @@ class Edit(NamedTuple):
 def parse_edits(patch: bytes) -> dict[str, Edit]:
     """Return the edits of a patch, by path."""
     edits: dict[str, Edit] = defaultdict(lambda: Edit(set(), set()))
-    path, in_hunk = "", False
-    for line in patch.decode("utf-8", "replace").split("\n"):
-        if line.startswith(("diff ", "@@")):
-            in_hunk = line.startswith("@@")
-        elif in_hunk and line.startswith(("+", "-")):
-            side = edits[path].added if line[0] == "+" else edits[path].removed
-            side.add("".join(line[1:].split()))
-        elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-            path = line[4:].rstrip("\t")
+    for file in parse_diff(patch):
+        for line in (line for hunk in file.hunks for line in hunk.lines):
+            if line.startswith((b"+", b"-")):
+                side = edits[file.path].added if line[:1] == b"+" else edits[file.path].removed
+                side.add("".join(line[1:].decode("utf-8", "replace").split()))
     return dict(edits)
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from hardwon.kernel import parse_diff
 from hardwon.plugin import is_secret_file
 
 _ROLES = {  # The first that matches a path gives its role. Any other file is source.
@@ -50,15 +51,13 @@ def role_of(path: str) -> str:
 def split_patch(patch: bytes) -> list[FileChange]:
     """Return the text files of a patch that has no `a/` and `b/` before its paths."""
     files = []
-    for part in re.split(r"(?m)^diff --git ", patch.decode("utf-8", "replace"))[1:]:
-        header, *hunks = re.split(r"(?m)^(?=@@ )", part)
-        names = re.findall(r"(?m)^(?:---|\+\+\+) (?!/dev/null)(.+?)\t?$", header)
-        if names and hunks:
-            lines = [[_bounded(line) for line in hunk.rstrip("\n").split("\n")] for hunk in hunks]
-            files.append(FileChange(names[-1], role_of(names[-1]), lines))
+    for file in parse_diff(patch):
+        hunks = [[_bounded(x) for x in (h.header, *h.lines) if x] for h in file.hunks]
+        files.append(FileChange(file.path, role_of(file.path), hunks))
     return files
 
 
-def _bounded(line: str) -> str:
+def _bounded(data: bytes) -> str:
     """Drop a very long line whole, since a cut could leave half of a secret unrecognised."""
+    line = data.decode("utf-8", "replace")
     return line.rstrip() or " " if len(line) <= _MAX_LINE else f"{line[0]}[a long line]"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from hardwon import Record
+from hardwon import Record, git
 from hardwon.kernel import short_hash
 from hardwon.plugin import Workspace, write_atomic
 
@@ -52,13 +52,13 @@ class Publisher:
         return set()
 
     def _first_commit(self) -> str:
-        if self._git("rev-parse", "--is-shallow-repository") == "true":
+        if git.is_shallow(self._workspace):
             return ""
         return self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 
     def _origin(self) -> str:
         """Return the origin without scheme, user or port, so that SSH and HTTPS clones agree."""
-        address = self._git("config", "remote.origin.url").lower()
+        address = git.config(self._workspace, "remote.origin.url").lower()
         scheme, _, rest = address.rpartition("://")
         host, separator, path = rest.partition("/" if scheme else ":")
         host = re.sub(r":\d+$", "", host.rpartition("@")[2])

@@ -1,0 +1,19 @@
+from hardwon._system.objects import (
+    read_blobs as read_blobs,
+    read_objects as read_objects,
+    tree_files as tree_files,
+)
+from hardwon._system.questions import (
+    changed_files as changed_files,
+    config as config,
+    default_branch as default_branch,
+    has_path as has_path,
+    head as head,
+    is_shallow as is_shallow,
+    list_files as list_files,
+    log as log,
+    merge_base as merge_base,
+    resolve as resolve,
+    shallow_boundary as shallow_boundary,
+    untracked as untracked,
+)
