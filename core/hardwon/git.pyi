@@ -5,7 +5,6 @@ from hardwon._system.objects import (
 )
 from hardwon._system.questions import (
     changed_files as changed_files,
-    config as config,
     default_branch as default_branch,
     has_path as has_path,
     head as head,

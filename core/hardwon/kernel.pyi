@@ -18,7 +18,7 @@ from hardwon._change.reader import (
     planned_change as planned_change,
     present_code as present_code,
 )
-from hardwon._change.unified import FileDiff as FileDiff, parse_diff as parse_diff
+from hardwon._change.unified import FilePatch as FilePatch, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel
 from hardwon._model.areas import area_words as area_words
 from hardwon._model.findings import Action as Action

@@ -61,7 +61,10 @@ def pending_entries(
     renames: bool = True,
     submodules: bool = False,
 ) -> list[Entry]:
-    """List what differs from `start`: in git's index if `staged`, or else in the working tree."""
+    """List what differs from `start`: in git's index if `staged`, or else in the working tree.
+
+    To find `renames`, git reads files however large. Files in `submodules` are only named.
+    """
     tree = start or workspace.git("hash-object", "-t", "tree", "--stdin").strip()
     options = ["--no-relative", tree, "--", *under]
     if not submodules:

@@ -35,28 +35,17 @@ def pending_change(
     *,
     staged: bool = False,
     under: Sequence[str] = (),
-    renames: bool = True,
-    submodules: bool = False,
     limit: int = MAX_FILE,
 ) -> Change:
-    """Return what differs from `start`: in git's index if `staged`, or else in the working tree.
-
-    Args:
-        under: Look only at these files and folders.
-        renames: Pair the two names of a renamed file, for which git reads both, however large.
-        submodules: Also name the changed files in submodules. Their texts are empty.
-        limit: The size of the largest file that is read.
-    """
-    entries = pending_entries(
-        workspace, start, under, staged=staged, renames=renames, submodules=submodules
-    )
-    return _Reader(workspace, entries, limit).change(entries, start, base)
+    """Return what differs from `start`: in git's index if `staged`, or else in the working tree."""
+    entries = pending_entries(workspace, start, under, staged=staged)
+    return Reader(workspace, entries, limit).change(entries, start, base)
 
 
 def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -> Change:
     """Return what a commit changed from its first parent or, with `reverse`, the opposite."""
     entries = commit_entries(workspace, commit, reverse=reverse)
-    return _Reader(workspace, entries).change(entries, commit)
+    return Reader(workspace, entries).change(entries, commit)
 
 
 def commit_changes(
@@ -64,7 +53,7 @@ def commit_changes(
 ) -> Iterator[tuple[str, Change]]:
     """Yield each commit with what it changed. The files that are `in_scope` are read ahead."""
     listed = entries_by_commit(workspace, commits)
-    reader = _Reader(workspace, (e for each in listed.values() for e in each if in_scope(e.path)))
+    reader = Reader(workspace, (e for each in listed.values() for e in each if in_scope(e.path)))
     for commit, entries in listed.items():
         change = reader.change(entries, commit)
         change.is_committed = partial(_existed_before, workspace, commit, entries)
@@ -120,10 +109,10 @@ def planned_change(
 def present_code(workspace: Workspace) -> Change:
     """Return a change that adds every file as it is today."""
     entries = list(map(Entry, workspace.files()))
-    return _Reader(workspace, entries).change(entries, None)
+    return Reader(workspace, entries).change(entries, None)
 
 
-class _Reader:
+class Reader:
     """Reads changed files. Git is asked for many at once, among those that are `likely` next."""
 
     def __init__(

@@ -64,10 +64,6 @@ def is_shallow(workspace: Workspace) -> bool:
     return bool(shallow_boundary(workspace))
 
 
-def config(workspace: Workspace, key: str) -> str:
-    return _ask(workspace, "config", key)
-
-
 def has_path(workspace: Workspace, commit: str, *paths: str) -> bool:
     """Return whether a commit has any of these files or folders."""
     return bool(_ask(workspace, "ls-tree", commit, "--", *paths))

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
-from hardwon.kernel import FileDiff, parse_diff
+from hardwon.kernel import FilePatch as FilePatch, parse_diff
 from hardwon.plugin import is_secret_file
 
 MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
@@ -16,9 +15,6 @@ _LAYOUT = b" \t\r\f,;{}"
 # A formatter adds and removes only the backslashes that continue a line or escape a quote.
 _LAYOUT_BACKSLASH = re.compile(rb'(?m)\\(?="|$)')
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w{3,60}")
-_DEFINED_NAME = re.compile(
-    rb"\b(?:def|fn|func|function|fun|sub|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|(\w+)\s*\("
-)
 _NEAR_A_SECRET = re.compile(rb"(?:pass|pwd|secret|token|key|credential|auth)\w*[\"' ]*[:=]|://\S+@")
 _GENERATED = re.compile(
     r"(?:^|/)(?:\.hardwon|node_modules|vendor|third_party|dist|__snapshots__)/"
@@ -27,36 +23,11 @@ _GENERATED = re.compile(
 )
 
 
-class Hunk(NamedTuple):
-    """A run of a diff's lines, each with its leading `+`, `-` or space.
-
-    Attributes:
-        function: The name of the function that it starts in, if git found one.
-        start: The number of its first line in the new file.
-    """
-
-    function: bytes
-    start: int
-    lines: list[bytes]
-
-
-class FilePatch(NamedTuple):
-    """What changed in one file. A new or deleted file has the same path on both sides."""
-
-    path: str
-    old_path: str
-    hunks: list[Hunk]
-
-    def lines(self, sign: bytes) -> list[bytes]:
-        """Return the text of the lines that start with `sign`."""
-        return [line[1:] for hunk in self.hunks for line in hunk.lines if line[:1] == sign]
-
-
 def parse_patch(patch: bytes) -> Iterator[FilePatch]:
     """Yield each file of a diff without path prefixes. Skip binary, generated and secret files."""
     for file in parse_diff(patch):
         if is_written_by_hand(file.path):
-            yield FilePatch(file.path, file.old_path, list(_hunks(file)))
+            yield _bounded(file)
 
 
 def is_written_by_hand(path: str) -> bool:
@@ -81,17 +52,16 @@ def identifiers(lines: Iterable[bytes]) -> list[bytes]:
     return _IDENTIFIER.findall(b"\n".join(x for x in lines if len(x) <= _MAX_LINE).lower())
 
 
-def _hunks(file: FileDiff) -> Iterator[Hunk]:
-    """Yield the hunks at the start of a file's patch, without their secrets."""
-    room = _MAX_FILE_PATCH
+def _bounded(file: FilePatch) -> FilePatch:
+    """Return the start of a file's patch, without its secrets."""
+    hunks, room = [], _MAX_FILE_PATCH
     for hunk in file.hunks:
-        text = b"\n".join([hunk.header, *hunk.lines])[:room]
-        header, *lines = _without_secrets(text).split(b"\n")
-        heading = header.partition(b" @@")[2]
-        name = _DEFINED_NAME.search(heading)
-        yield Hunk(name[1] or name[2] if name else heading.strip(), hunk.start, lines)
-        if (room := room - len(text) - 1) <= 0:
-            return
+        if room > 0:
+            text = b"\n".join([hunk.header, *hunk.lines])[:room]
+            header, *lines = _without_secrets(text).split(b"\n")
+            hunks.append(hunk._replace(header=header, lines=lines))
+            room -= len(text) + 1
+    return file._replace(hunks=hunks)
 
 
 def _without_secrets(body: bytes) -> bytes:

@@ -1,7 +1,6 @@
 """Tell from a commit's patch whether what it did still stands in today's files."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -29,13 +28,14 @@ class Edit(NamedTuple):
 
 def parse_edits(patch: bytes) -> dict[str, Edit]:
     """Return the edits of a patch, by path."""
-    edits: dict[str, Edit] = defaultdict(lambda: Edit(set(), set()))
-    for file in parse_diff(patch):
-        for line in (line for hunk in file.hunks for line in hunk.lines):
-            if line.startswith((b"+", b"-")):
-                side = edits[file.path].added if line[:1] == b"+" else edits[file.path].removed
-                side.add("".join(line[1:].decode("utf-8", "replace").split()))
-    return dict(edits)
+    return {
+        file.path: Edit(*(_squeezed(file.lines(sign)) for sign in (b"+", b"-")))
+        for file in parse_diff(patch)
+    }
+
+
+def _squeezed(lines: list[bytes]) -> set[str]:
+    return {"".join(line.decode("utf-8", "replace").split()) for line in lines}
 
 
 def surviving_files(edits: Mapping[str, Edit], names: Mapping[str, str], root: Path) -> list[str]:

@@ -58,7 +58,7 @@ class Publisher:
 
     def _origin(self) -> str:
         """Return the origin without scheme, user or port, so that SSH and HTTPS clones agree."""
-        address = git.config(self._workspace, "remote.origin.url").lower()
+        address = self._git("config", "remote.origin.url").lower()
         scheme, _, rest = address.rpartition("://")
         host, separator, path = rest.partition("/" if scheme else ":")
         host = re.sub(r":\d+$", "", host.rpartition("@")[2])
