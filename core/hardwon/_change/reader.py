@@ -108,7 +108,8 @@ def planned_change(
 
 def present_code(workspace: Workspace) -> Change:
     """Return a change that adds every file as it is today."""
-    entries = list(map(Entry, workspace.files()))
+    paths = git.list_files(workspace, "cached", "others") or workspace.files()
+    entries = list(map(Entry, sorted(set(paths))))
     return Reader(workspace, entries).change(entries, None)
 
 

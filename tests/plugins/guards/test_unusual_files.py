@@ -80,3 +80,9 @@ def test_a_blob_that_a_partial_clone_lacks_hides_no_other_file(repo, tmp_path, e
     assert [each.split(": ")[1] for each in result["skipped"]] == ["a.py"]
     with clone.open() as memory:
         assert {"symbol", "idle"} & set(ids(memory.recall(diff="origin/main"))) == {"symbol"}
+
+
+@any_name
+def test_prove_reads_a_file_whose_name_is_not_utf_8(repo):
+    guarded(repo, BLOCK, {LATIN_1: CODE})
+    assert "caf\ufffd.py:2" in repo.run("prove", "rule").stdout
