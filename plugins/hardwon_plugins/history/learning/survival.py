@@ -1,12 +1,12 @@
 """Tell from a commit's patch whether what it did still stands in today's files."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import HardwonError
+from hardwon.kernel import parse_diff
 from hardwon.plugin import read_text
 
 _MIN_LINE_LENGTH = 8  # A shorter line, such as `else:`, can be found anywhere.
@@ -28,17 +28,14 @@ class Edit(NamedTuple):
 
 def parse_edits(patch: bytes) -> dict[str, Edit]:
     """Return the edits of a patch, by path."""
-    edits: dict[str, Edit] = defaultdict(lambda: Edit(set(), set()))
-    path, in_hunk = "", False
-    for line in patch.decode("utf-8", "replace").split("\n"):
-        if line.startswith(("diff ", "@@")):
-            in_hunk = line.startswith("@@")
-        elif in_hunk and line.startswith(("+", "-")):
-            side = edits[path].added if line[0] == "+" else edits[path].removed
-            side.add("".join(line[1:].split()))
-        elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
-            path = line[4:].rstrip("\t")
-    return dict(edits)
+    return {
+        file.path: Edit(*(_squeezed(file.lines(sign)) for sign in (b"+", b"-")))
+        for file in parse_diff(patch)
+    }
+
+
+def _squeezed(lines: list[bytes]) -> set[str]:
+    return {"".join(line.decode("utf-8", "replace").split()) for line in lines}
 
 
 def surviving_files(edits: Mapping[str, Edit], names: Mapping[str, str], root: Path) -> list[str]:

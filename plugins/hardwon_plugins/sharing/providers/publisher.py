@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from hardwon import Record
+from hardwon import Record, git
 from hardwon.kernel import short_hash
 from hardwon.plugin import Workspace, write_atomic
 
@@ -52,7 +52,7 @@ class Publisher:
         return set()
 
     def _first_commit(self) -> str:
-        if self._git("rev-parse", "--is-shallow-repository") == "true":
+        if git.is_shallow(self._workspace):
             return ""
         return self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 
