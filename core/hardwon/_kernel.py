@@ -277,9 +277,7 @@ class Kernel(Store):
         return [record for record in approved if not record.withheld]
 
     def _judge_failure(self, card: Record) -> tuple[str, str] | None:
-        from hardwon._recall.failures import judge_failure
-
-        return judge_failure(card, self.registry, self.freshness)
+        return next(iter(self.emit("judge_failure", card=card)), None)
 
     def _hits_with_freshness(self, ranking: Ranking, limit: int | None) -> list[Hit]:
         """Return the first hits. A lesson whose code is gone moves behind the next few."""

@@ -1,12 +1,8 @@
-from hardwon._base.errors import (
-    RefusedError as RefusedError,
-    UserNotice as UserNotice,
-    ignore_warning as ignore_warning,
-)
+from hardwon._base.errors import UserNotice as UserNotice, ignore_warning as ignore_warning
 from hardwon._base.hashes import short_hash as short_hash
 from hardwon._base.lazy import lazy_names as lazy_names
 from hardwon._base.text import as_text as as_text
-from hardwon._base.time import now as now, seconds as seconds
+from hardwon._base.time import after as after, now as now, seconds as seconds
 from hardwon._base.value import Value as Value, replace as replace
 from hardwon._change.listing import start_commit as start_commit
 from hardwon._change.model import printable_names as printable_names
@@ -46,7 +42,11 @@ from hardwon._model.redact_record import (
 from hardwon._model.renames import current_name as current_name, former_names as former_names
 from hardwon._model.results import Freshness as Freshness, Place as Place
 from hardwon._model.schema import MAX_ID as MAX_ID
-from hardwon._plugins.config import ProviderEntry as ProviderEntry
+from hardwon._plugins.config import (
+    DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
+    TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
+    ProviderEntry as ProviderEntry,
+)
 from hardwon._plugins.configured import (
     ConfiguredProvider as ConfiguredProvider,
     not_installed as not_installed,
@@ -98,8 +98,6 @@ from hardwon._recall.revision import Revision as Revision
 from hardwon._recall.silence import best_fitting as best_fitting, fitting_by_text as fitting_by_text
 from hardwon._recall.terms import terms as terms
 from hardwon._recall.vocabulary import is_generic as is_generic
-from hardwon._remote.documents import LIST_FIELDS as LIST_FIELDS, TEXT_FIELDS as TEXT_FIELDS
-from hardwon._remote.pacing import Pacer as Pacer
 from hardwon._store.from_git import config_at as config_at
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer

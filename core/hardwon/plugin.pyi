@@ -13,7 +13,7 @@ from hardwon._base.text import (
 from hardwon._base.time import parse_time as parse_time
 from hardwon._change.model import Change as Change, FileChange as FileChange
 from hardwon._model.areas import AREAS as AREAS, areas_in as areas_in, areas_of as areas_of
-from hardwon._model.findings import Violation as Violation
+from hardwon._model.findings import Checked as Checked, Violation as Violation
 from hardwon._model.lifecycle import advance as advance
 from hardwon._model.matching import (
     anchor_path as anchor_path,

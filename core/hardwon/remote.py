@@ -1,17 +1,5 @@
-"""For providers that talk to a memory service: safe settings, a guarded client and one format.
+"""For providers behind an HTTP API: settings, a client and one format. `remote.pyi` lists them."""
 
-This imports httpx and pydantic, so it is apart from `hardwon.plugin`.
-"""
+from hardwon._base.lazy import lazy_names
 
-from hardwon._remote.documents import from_document, query_text, to_document
-from hardwon._remote.service import MissingError, Service, ServiceSettings, default_scope
-
-__all__ = [
-    "MissingError",
-    "Service",
-    "ServiceSettings",
-    "default_scope",
-    "from_document",
-    "query_text",
-    "to_document",
-]
+__getattr__, __dir__ = lazy_names(__name__)

@@ -20,7 +20,6 @@ from hardwon._kernel import Kernel
 from hardwon._model.record import TIERS, Record, Status
 from hardwon._model.results import Query, Recall, Subject
 from hardwon._plugins.protocols import MemoryProvider
-from hardwon._plugins.signal import Proposal
 from hardwon._recall.budget import fit
 from hardwon._recall.query import with_change
 from hardwon._store.mutes import read_mutes, write_mutes
@@ -354,20 +353,11 @@ class Memory:
         self, *inputs: Input, apply: bool = False, tier: str | None = None
     ) -> Learned:
         """Import JSON Lines or another tool's store. Nothing is written without `apply`."""
-        tier, warnings = tier and write.check_tier(tier), list[str]()
-        learned, found = features.learners.import_records(
+        tier = tier and write.check_tier(tier)
+        learned, pins = features.learners.import_records(
             self.kernel, inputs, apply=apply, tier=tier
         )
-        pins = (
-            features.sessions.import_pins(self.kernel, found, warnings.append, apply=apply)
-            if found
-            else []
-        )
-        # A pin is not a record, but the result reports everything that was imported in one list.
-        shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
-        pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
-        proposals = (*learned.proposals, *pinned)
-        return replace(learned, proposals=proposals, warnings=(*learned.warnings, *warnings))
+        return features.sessions.with_pins(self.kernel, learned, pins) if pins else learned
 
     # Leads
 

@@ -43,11 +43,3 @@ class GitError(HardwonError):
 
 class ProviderError(HardwonError):
     """A plugin, or the service behind it, failed."""
-
-
-class RefusedError(ProviderError):
-    """A service failed on a request in a way that the request's content may explain."""
-
-    def __init__(self, what: str, remedy: str) -> None:
-        super().__init__(f"{what}; {remedy}")
-        self.what = what

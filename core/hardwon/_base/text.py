@@ -43,6 +43,9 @@ def detect_encoding(data: bytes, *, whole: bool = True) -> str | None:
         if b"\0" not in data or not re.search(_NOT_UTF_8, data):
             return "utf-8"
     except UnicodeDecodeError as error:
+        text = data.decode("utf-8", "replace")
+        if len(text) - len(text.encode("ascii", "ignore")) > 3 * text.count("\ufffd"):
+            return "utf-8"  # For one damaged byte, chardet would garble all the other letters.
         start = error.start // _BLOCK * _BLOCK  # A long run of ASCII would tell chardet nothing.
 
     import chardet  # Its first call takes 100 ms, which no hook should pay for UTF-8.

@@ -37,9 +37,18 @@ class LazyCommand(click.Command):
         raise LookupError(f"{self.module} does not define it")
 
 
-def lazy_commands(module: str, names: str, **options: Any) -> list[LazyCommand]:
-    """Return a LazyCommand for each of the space-separated names."""
-    return [LazyCommand(name, module, **options) for name in names.split()]
+def lazy_commands(plugin: str, section: str, *places: str) -> list[LazyCommand]:
+    """Return commands for one section of `--help`, or hidden ones if that is empty.
+
+    A place is a module beside the module `plugin`, then its commands: `"records: list show"`.
+    """
+    return [
+        LazyCommand(
+            name, f"{plugin.rpartition('.')[0]}.{module}", section=section, hidden=not section
+        )
+        for module, _, names in (place.partition(":") for place in places)
+        for name in names.split()
+    ]
 
 
 class _CommandTable:

@@ -91,6 +91,16 @@ def hardwon_tools() -> Iterable[object]:
 
 
 @hookspec
+def hardwon_fill_record(kernel: Any, values: dict[str, Any]) -> dict[str, Any] | None:
+    """Return the values that were given to `remember`, with any defaults added."""
+
+
+@hookspec
+def hardwon_judge_failure(kernel: Any, card: Record) -> tuple[str, str] | None:
+    """Return `invalidate`, `block` or `warn` for a failure card, and the reason."""
+
+
+@hookspec
 def hardwon_validate_record(kernel: Any, record: Record) -> None:
     """Raise InputError to refuse a record that is new, or whose guards were edited."""
 

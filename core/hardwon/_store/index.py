@@ -12,9 +12,7 @@ from hardwon._model.matching import anchor_path, fold_path, pattern_roots
 from hardwon._model.parse import mint_id
 from hardwon._model.record import LOCAL, RULE_FILES, SHARED, TIERS, Record
 from hardwon._store.words import proximity_keys, words
-from hardwon._system.database import (
-    Database,
-)
+from hardwon._system.database import Database
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
 LAYOUT = 3

@@ -5,17 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hardwon._base.errors import InputError, LifecycleError, UsageError
-from hardwon._base.time import after, now
+from hardwon._base.time import now
 from hardwon._base.value import replace
 from hardwon._kernel import Kernel
 from hardwon._model.areas import AREAS
 from hardwon._model.lifecycle import advance, allowed, append_step, proposed
-from hardwon._model.matching import ancestors, anchor_path
+from hardwon._model.matching import anchor_path
 from hardwon._model.parse import mint_id
 from hardwon._model.record import AGENT_WRITTEN, LOCAL, TIERS, Record
 from hardwon._model.redact_record import redact_record
-from hardwon._plugins.config import DEFAULT_FAILURE_TTL
-from hardwon._system.signatures import DEPENDENCY_FILES, MAX_WATCHED_FILES, is_readable, signature
 from hardwon._system.workspace import Workspace
 from hardwon._write.edits import checked_changes
 from hardwon._write.journal import discard
@@ -40,8 +38,7 @@ def new_record(kernel: Kernel, values: dict[str, Any], tier: str | None, by: str
     if by == "agent" and tier == "personal":
         raise UsageError("an agent cannot write to the personal tier; use private or project")
     workspace = kernel.workspace
-    if str(values["type"]).strip().lower() == "failure":
-        values |= _failure_defaults(kernel, values)
+    values = kernel.revise("fill_record", "values", values)
     values["files"] = [_pattern_from_root(pattern, workspace) for pattern in values["files"]]
     values["anchors"] = [_anchor_from_root(anchor, workspace) for anchor in values["anchors"]]
     values["origin"] |= {
@@ -95,24 +92,6 @@ def _is_another_lesson(old: Record, record: Record, by: str) -> bool:
     return old.digest != record.digest or (
         shared and bool(record.guards) and old.guards != record.guards
     )
-
-
-def _failure_defaults(kernel: Kernel, values: dict[str, Any]) -> dict[str, Any]:
-    """Return a new failure card's expiry, anchors, and signatures of nearby dependency files."""
-    workspace = kernel.workspace
-    ttl = kernel.registry.config.failures.get("ttl", DEFAULT_FAILURE_TTL)
-    paths = {file: workspace.relative(file) or file.lstrip("/") for file in values["files"]}
-    paths = {file: path for file, path in paths.items() if is_readable(workspace, path)}
-    anchors = [path if file[0] == "/" else file for file, path in paths.items()]
-    folders = {"", *(folder for path in paths.values() for folder in ancestors(path)[1:])}
-    nearby = (f"{f}/{name}".lstrip("/") for f in sorted(folders) for name in DEPENDENCY_FILES)
-    # These are not anchors, or the card would come back for every change to a lock file.
-    signed = [signature(workspace, path) for path in nearby if path not in paths.values()]
-    return {
-        "expires": values["expires"] or (None if ttl == "never" else after(ttl)),
-        "anchors": values["anchors"] or anchors[:MAX_WATCHED_FILES],
-        **({"signatures": list(filter(None, signed))} if any(signed) else {}),
-    }
 
 
 def _record_id(record: Record, tier: str, by: str, status: str, run: str | None) -> str:

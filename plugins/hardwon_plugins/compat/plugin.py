@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        SignalLearner,
-    )
+    from hardwon.plugin import SignalLearner
 
 
 def hardwon_providers() -> list[type]:
@@ -29,11 +28,5 @@ def hardwon_learners() -> list[SignalLearner]:
     return [CodeDecayLearner(), TeaAgentImporter(), FactsImporter(), CodeDecayImporter()]
 
 
-def hardwon_commands() -> list[object]:
-    return [
-        *cli.lazy_commands(
-            "hardwon_plugins.compat.codedecay.commands",
-            "memory memory-import memory-learn",
-            hidden=True,
-        ),
-    ]
+def hardwon_commands() -> Sequence[object]:
+    return cli.lazy_commands(__name__, "", "codedecay.commands: memory memory-import memory-learn")

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon import HardwonError
-from hardwon.kernel import Kernel, printable_names
-from hardwon.plugin import Change, Violation, Warn
-from hardwon.results import Checked
+from hardwon.kernel import printable_names
+from hardwon.plugin import Change, Checked, Violation, Warn
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
 from hardwon_plugins.guards.waivers import Waivers
+
+if TYPE_CHECKING:
+    from hardwon.kernel import Kernel
 
 
 class Run:
@@ -105,7 +107,7 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
     )
 
 
-def detect(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
+def detect(kernel: "Kernel", change: Change, warn: Warn) -> list[Violation]:
     """Return what other plugins find in a change with no guard, such as an undone fix."""
     answers = kernel.emit("detect_change", change=change, warn=warn)
     return [found for answer in answers for found in answer]

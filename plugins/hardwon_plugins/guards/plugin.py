@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
@@ -11,10 +11,7 @@ from hardwon_plugins import guards
 if TYPE_CHECKING:
     from hardwon import Record
     from hardwon.kernel import Kernel
-    from hardwon.plugin import (
-        Diagnosis,
-        Warn,
-    )
+    from hardwon.plugin import Diagnosis, Warn
     from hardwon_plugins.guards.model import GuardKind
 
 
@@ -38,10 +35,8 @@ def hardwon_diagnose(kernel: Kernel) -> Iterable[Diagnosis]:
     return list(guards.diagnose_guards(kernel))
 
 
-def hardwon_commands() -> list[object]:
+def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands("hardwon_plugins.guards.commands", "check", section="Every day"),
-        *cli.lazy_commands(
-            "hardwon_plugins.guards.commands", "guard prove", section="Review and upkeep"
-        ),
+        *cli.lazy_commands(__name__, "Every day", "commands: check"),
+        *cli.lazy_commands(__name__, "Review and upkeep", "commands: guard prove"),
     ]

@@ -4,8 +4,6 @@ This runs before every tool call, so it opens the memory only if the cached guar
 and imports the engine only if a guard applies.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -152,7 +150,7 @@ class GuardSession:
         self._markers.delete("held", key)
         return text
 
-    def _open(self) -> Kernel:
+    def _open(self) -> "Kernel":
         from hardwon.kernel import Kernel
 
         return Kernel(self.workspace.cwd, self._warn, timeout=self._timeout)
@@ -171,7 +169,7 @@ class GuardSession:
         table = in_force.table(self._warn)
         return table if self.complete else table._replace(valid_until=0)
 
-    def _run(self, guards: list[Guard], table: Table) -> Run:
+    def _run(self, guards: list[Guard], table: Table) -> "Run":
         from hardwon.kernel import Plugins
         from hardwon_plugins.guards.engine import Run
         from hardwon_plugins.guards.kind_registry import GuardKinds
@@ -180,7 +178,9 @@ class GuardSession:
             guard.seconds_left = _SEARCH_SECONDS
         return Run(guards, GuardKinds(Plugins(self.workspace.cache), table.plugins, self._warn))
 
-    def _settle(self, run: Run, found: list[Violation], waivers: Waivers) -> Sequence[Violation]:
+    def _settle(
+        self, run: "Run", found: list[Violation], waivers: "Waivers"
+    ) -> Sequence[Violation]:
         from hardwon_plugins.guards import tally
         from hardwon_plugins.guards.engine import settle
 
@@ -191,7 +191,7 @@ class GuardSession:
         return checked.findings
 
     def _check_session(
-        self, kernel: Kernel | None
+        self, kernel: "Kernel | None"
     ) -> tuple[Sequence[Violation], Sequence[Violation]]:
         """Return the findings in the session's change, and the waived. Detectors need `kernel`."""
         from hardwon.kernel import pending_change

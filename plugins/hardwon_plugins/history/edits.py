@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
 from hardwon.kernel import Kernel, Markers, edited_files, replace
-from hardwon.plugin import shorten
+from hardwon.plugin import is_source, shorten
 from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
 from hardwon_plugins.history.marking import unreviewed
-from hardwon_plugins.history.undoing import is_logic, is_source
+from hardwon_plugins.history.undoing import is_logic
 from hardwon_plugins.history.undone import KIND, PendingChange
 
 _MAX_HITS = 2

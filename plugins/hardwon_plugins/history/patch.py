@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hardwon.kernel import FilePatch as FilePatch, parse_diff
-from hardwon.plugin import is_secret_file
+from hardwon.plugin import is_generated, is_secret_file, is_vendored
 
 MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
 
@@ -16,11 +16,6 @@ _LAYOUT = b" \t\r\f,;{}"
 _LAYOUT_BACKSLASH = re.compile(rb'(?m)\\(?="|$)')
 _IDENTIFIER = re.compile(rb"[A-Za-z_]\w{3,60}")
 _NEAR_A_SECRET = re.compile(rb"(?:pass|pwd|secret|token|key|credential|auth)\w*[\"' ]*[:=]|://\S+@")
-_GENERATED = re.compile(
-    r"(?:^|/)(?:\.hardwon|node_modules|vendor|third_party|dist|__snapshots__)/"
-    r"|(?:[.-]lock(?:\.\w+)?|go\.sum|\.min\.\w+|\.(?:map|snap|svg|pot?)|\.pb\.\w+|_pb2\.py"
-    r"|[._]generated\.\w+)$"
-)
 
 
 def parse_patch(patch: bytes) -> Iterator[FilePatch]:
@@ -32,7 +27,8 @@ def parse_patch(patch: bytes) -> Iterator[FilePatch]:
 
 def is_written_by_hand(path: str) -> bool:
     """Return whether a file's lines are worth indexing: it is not generated, and not secret."""
-    return not (_GENERATED.search(path) or is_secret_file(path))
+    ours = path.startswith(".hardwon/")
+    return not (ours or is_generated(path) or is_vendored(path) or is_secret_file(path))
 
 
 def normalise(line: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
@@ -13,12 +13,7 @@ from hardwon_plugins import history
 if TYPE_CHECKING:
     from hardwon import Recall
     from hardwon.kernel import Kernel
-    from hardwon.plugin import (
-        Change,
-        Query,
-        Violation,
-        Warn,
-    )
+    from hardwon.plugin import Change, Query, Violation, Warn
 
 
 def hardwon_providers() -> list[type]:
@@ -50,9 +45,5 @@ def hardwon_session_hits(
     return None
 
 
-def hardwon_commands() -> list[object]:
-    return [
-        *cli.lazy_commands(
-            "hardwon_plugins.history.commands", "replay", section="Review and upkeep"
-        ),
-    ]
+def hardwon_commands() -> Sequence[object]:
+    return cli.lazy_commands(__name__, "Review and upkeep", "commands: replay")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon.plugin import is_source as is_source, is_test as is_test
+from hardwon.plugin import is_source
 from hardwon_plugins.history.patch import MIN_LINE, FilePatch, normalise
 
 CONTEXT = 3

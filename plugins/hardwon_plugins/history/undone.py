@@ -1,13 +1,22 @@
 """Finding the earlier fixes and reverts that a pending change undoes."""
 
 import itertools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record
 from hardwon.kernel import Kernel, former_names, printable_names
-from hardwon.plugin import Change, FileChange, Violation, Warn, count, one_line, shorten
+from hardwon.plugin import (
+    Change,
+    FileChange,
+    Violation,
+    Warn,
+    count,
+    is_source,
+    is_test,
+    one_line,
+    shorten,
+)
 from hardwon_plugins.history.index import (
     ADDED,
     MOVED,
@@ -19,6 +28,7 @@ from hardwon_plugins.history.index import (
     token,
 )
 from hardwon_plugins.history.indexer import CommitIndexer
+from hardwon_plugins.history.messages import without_squashed_subjects
 from hardwon_plugins.history.patch import FilePatch, is_written_by_hand, parse_patch, without_secret
 from hardwon_plugins.history.undoing import (
     CONTEXT,
@@ -26,8 +36,6 @@ from hardwon_plugins.history.undoing import (
     PendingEdits,
     Undoing,
     edits_of,
-    is_source,
-    is_test,
     keyed,
     restores_order,
 )
@@ -42,8 +50,6 @@ _MIN_SHARE_OF_EDIT = 0.3
 _MAX_CANDIDATES = 25
 _MAX_TESTS = 3
 _MAX_CODE = 200
-_SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
-_SQUASH_LEFTOVER = re.compile(r"\* .+|-{3,}")
 
 
 def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
@@ -180,18 +186,6 @@ def _as_indexed(file: FileChange) -> FileChange:
     return FileChange(*names, lambda: (file.before, file.after), file.deleted)
 
 
-def _explanation(commit: Record) -> str:
-    """Return a commit's body without the list of subjects that a squash merge leaves in it."""
-    if not _SQUASH_MERGE.search(f"{commit.title}\n{commit.body}"):
-        return commit.body
-    kept: list[str] = []
-    for paragraph in re.split(r"\n\s*\n", commit.body):
-        announced = kept and kept[-1].endswith(":")
-        if announced or not _SQUASH_LEFTOVER.fullmatch(paragraph):
-            kept.append(paragraph)
-    return "\n\n".join(kept)
-
-
 def _violation(commit: Record, undoing: Undoing) -> Violation:
     from hardwon.plugin import redact
 
@@ -217,6 +211,6 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
         message=message,
         code=shorten(one_line(redact("".join(shown[:1]))[0]), _MAX_CODE),
         title=commit.title,
-        body=_explanation(commit),
+        body=without_squashed_subjects(commit),
         source=", ".join(filter(None, [f"commit {commit.id}", (commit.created or "")[:10]])),
     )

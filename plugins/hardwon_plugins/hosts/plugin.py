@@ -1,17 +1,12 @@
 """The commands that hosts run, and the one that sets them up."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from hardwon import cli
 
-if TYPE_CHECKING:
-    pass
 
-
-def hardwon_commands() -> list[object]:
+def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands("hardwon_plugins.hosts.commands", "hook mcp", section="Agents"),
-        *cli.lazy_commands("hardwon_plugins.hosts.setup_command", "setup", section="Set-up"),
+        *cli.lazy_commands(__name__, "Agents", "commands: hook mcp"),
+        *cli.lazy_commands(__name__, "Set-up", "setup_command: setup"),
     ]

@@ -20,7 +20,7 @@ from hardwon_plugins.hosts.entries import ENTRIES, NAME, Entries
 _EXCLUDED = "# hardwon setup --local\n/{}\n"
 
 
-class Change(NamedTuple):
+class PlannedWrite(NamedTuple):
     """A file and its new text. Empty text means that the file is deleted."""
 
     document: Document
@@ -37,7 +37,7 @@ class Change(NamedTuple):
         return [redact(line)[0] for line in lines]  # Settings often hold keys.
 
 
-def plan(memory: Memory, host: str, *, local: bool, remove: bool, warn: Warn) -> list[Change]:
+def plan(memory: Memory, host: str, *, local: bool, remove: bool, warn: Warn) -> list[PlannedWrite]:
     """Return the changes without writing them. Raise if any file cannot be changed."""
     workspace = memory.workspace
     if host == "agents-md":
@@ -45,7 +45,7 @@ def plan(memory: Memory, host: str, *, local: bool, remove: bool, warn: Warn) ->
             raise UsageError("AGENTS.md is for the whole team; leave out --local")
         document = read_document(workspace, agents_md.FILE)
         edit = agents_md.without_block if remove else agents_md.with_block
-        changes = [Change(document, edit(document))]
+        changes = [PlannedWrite(document, edit(document))]
     elif remove:
         changes = list(_disconnect(workspace, host, local, warn))
     else:
@@ -75,7 +75,7 @@ def used_by_another(workspace: Workspace, host: str, entries: Entries) -> bool:
     return False
 
 
-def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Change]:
+def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[PlannedWrite]:
     workspace = memory.workspace
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
@@ -91,12 +91,12 @@ def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Cha
             start = replace(document, text=document.edited(entries.remove))
         keys = provider_keys(memory) if entries.forward else []
         add = functools.partial(entries.add, host=host, program=program, keys=keys)
-        yield Change(document, start.edited(add))
+        yield PlannedWrite(document, start.edited(add))
     if exclude:
-        yield Change(exclude, excluded)
+        yield PlannedWrite(exclude, excluded)
 
 
-def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[Change]:
+def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Iterator[PlannedWrite]:
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
     for entries in (e for e in ENTRIES[host] if not used_by_another(workspace, host, e)):
@@ -105,7 +105,7 @@ def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Ite
             if not (local and exclude) or name == entries.local or line in excluded:
                 document = read_document(workspace, name)
                 left = replace(document, text=document.edited(entries.remove))
-                yield Change(document, left.text)
+                yield PlannedWrite(document, left.text)
                 if events := entries.hooked_events(left.settings()):
                     warn(
                         f"{name}: your own command runs the hook on {events[0]}; remove it by hand"
@@ -113,7 +113,7 @@ def _disconnect(workspace: Workspace, host: str, local: bool, warn: Warn) -> Ite
                 if line in excluded and not _in_another_worktree(workspace, name):
                     excluded = excluded.replace(line, "")
     if exclude:
-        yield Change(exclude, excluded)
+        yield PlannedWrite(exclude, excluded)
 
 
 def _in_another_worktree(workspace: Workspace, name: str) -> bool:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        AgentTool,
-    )
+    from hardwon.plugin import AgentTool
 
 
 def hardwon_leads() -> list[object]:
@@ -28,7 +26,5 @@ def hardwon_tools() -> Iterable[AgentTool]:
     return TOOLS
 
 
-def hardwon_commands() -> list[object]:
-    return [
-        *cli.lazy_commands("hardwon_plugins.leads.commands", "leads", section="Every day"),
-    ]
+def hardwon_commands() -> Sequence[object]:
+    return cli.lazy_commands(__name__, "Every day", "commands: leads")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        SignalLearner,
-    )
+    from hardwon.plugin import SignalLearner
 
 
 def hardwon_learners() -> list[SignalLearner]:
@@ -37,8 +36,8 @@ def hardwon_learners() -> list[SignalLearner]:
     ]
 
 
-def hardwon_commands() -> list[object]:
+def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands("hardwon_plugins.learners.commands", "learn", section="Every day"),
-        *cli.lazy_commands("hardwon_plugins.learners.commands", "import export", section="Records"),
+        *cli.lazy_commands(__name__, "Every day", "commands: learn"),
+        *cli.lazy_commands(__name__, "Records", "commands: import export"),
     ]

@@ -1,18 +1,9 @@
 """Registers the `pull-request` command."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from hardwon import cli
 
-if TYPE_CHECKING:
-    pass
 
-
-def hardwon_commands() -> list[object]:
-    return [
-        *cli.lazy_commands(
-            "hardwon_plugins.pull_requests.commands", "pull-request", section="Review and upkeep"
-        ),
-    ]
+def hardwon_commands() -> Sequence[object]:
+    return cli.lazy_commands(__name__, "Review and upkeep", "commands: pull-request")

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        Renderer,
-    )
+    from hardwon.plugin import Renderer
 
 
 def hardwon_renderers() -> list[Renderer]:

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        SignalLearner,
-    )
+    from hardwon.plugin import SignalLearner
 
 
 def hardwon_providers() -> list[type]:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardwon import InputError, NotFoundError, UsageError
-from hardwon.kernel import Kernel
-from hardwon.plugin import Warn, Workspace, is_secret_file, read_text
+from hardwon import InputError, NotFoundError, Record, UsageError
+from hardwon.kernel import Kernel, replace
+from hardwon.plugin import Proposal, Warn, Workspace, is_secret_file, read_text
 from hardwon_plugins.sessions.pin_list import (
     MAX_PINS,
     Pin,
@@ -20,6 +20,7 @@ from hardwon_plugins.sessions.pin_list import (
 )
 
 if TYPE_CHECKING:
+    from hardwon_plugins.learners.learning import Learned
     from hardwon_plugins.sessions.pin_watch import PinChange, Watcher
 
 _TEAM_FOLDER = ".hardwon/"
@@ -88,7 +89,16 @@ class Pins:
         return Watcher(self._kernel, on_change, debounce)
 
 
-def import_pins(
+def with_pins(kernel: Kernel, learned: Learned, found: Iterable[tuple[str, str]]) -> Learned:
+    """Import another tool's pins. They are no records, but are reported in the same list."""
+    warnings = list(learned.warnings)
+    pins = _import_pins(kernel, found, warnings.append, apply=learned.applied)
+    shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
+    pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
+    return replace(learned, proposals=(*learned.proposals, *pinned), warnings=tuple(warnings))
+
+
+def _import_pins(
     kernel: Kernel, found: Iterable[tuple[str, str]], warn: Warn, *, apply: bool
 ) -> _Pins:
     """Copy another tool's pins, each a path and the list that names it. Return the new ones.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
@@ -12,11 +12,7 @@ from hardwon_plugins import sharing
 if TYPE_CHECKING:
     from hardwon import Recall, Record
     from hardwon.kernel import Kernel
-    from hardwon.plugin import (
-        Diagnosis,
-        Query,
-        Warn,
-    )
+    from hardwon.plugin import Diagnosis, Query, Warn
 
 
 def hardwon_providers() -> list[type]:
@@ -56,12 +52,10 @@ def hardwon_diagnose(kernel: Kernel) -> Iterable[Diagnosis]:
     return list(sharing.diagnose_sharing(kernel))
 
 
-def hardwon_commands() -> list[object]:
+def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands("hardwon_plugins.sharing.commands", "update", section="Records"),
-        *cli.lazy_commands(
-            "hardwon_plugins.sharing.providers.commands", "plugins trust sync", section="Set-up"
-        ),
+        *cli.lazy_commands(__name__, "Records", "commands: update"),
+        *cli.lazy_commands(__name__, "Set-up", "providers.commands: plugins trust sync"),
     ]
 
 

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hardwon.plugin import (
-        AgentTool,
-    )
+    from hardwon.plugin import AgentTool
 
 
 def hardwon_tools() -> Iterable[AgentTool]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from hardwon import cli
@@ -11,9 +11,7 @@ from hardwon_plugins import upkeep
 if TYPE_CHECKING:
     from hardwon import Record
     from hardwon.kernel import Kernel
-    from hardwon.plugin import (
-        AgentTool,
-    )
+    from hardwon.plugin import AgentTool
 
 
 def hardwon_record_saved(kernel: Kernel, record: Record) -> None:
@@ -27,13 +25,10 @@ def hardwon_tools() -> Iterable[AgentTool]:
     return TOOLS
 
 
-def hardwon_commands() -> list[object]:
+def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands("hardwon_plugins.upkeep.review", "review", section="Every day"),
+        *cli.lazy_commands(__name__, "Every day", "review: review"),
         *cli.lazy_commands(
-            "hardwon_plugins.upkeep.conflicts_command", "conflicts", section="Review and upkeep"
-        ),
-        *cli.lazy_commands(
-            "hardwon_plugins.upkeep.verify_command", "verify", section="Review and upkeep"
+            __name__, "Review and upkeep", "conflicts_command: conflicts", "verify_command: verify"
         ),
     ]

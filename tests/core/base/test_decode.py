@@ -70,3 +70,8 @@ def test_utf_8_needs_no_detector():
         r"decode('\ufeff\u017c = 1\0\n'.encode(), ''); print('chardet' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"False"
+
+
+def test_one_damaged_byte_in_utf_8_costs_only_that_byte():
+    text = "Płatności są księgowane dwa razy, więc żądanie musi być idempotentne."
+    assert decode(text.encode() + b" \xff", "a.md") == f"{text} \ufffd"

@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 import pytest
 
-from hardwon._remote.pacing import parse_retry_after
+from hardwon_plugins.sharing.providers.pacing import parse_retry_after
 from support import Repo
 from support.setups import configure, counts
 
@@ -78,7 +78,7 @@ def test_a_rate_limit_is_waited_out_with_progress(shop, service, status):
 
 
 def test_a_wait_does_not_use_up_the_deadline(shop, mem0, monkeypatch):
-    monkeypatch.setattr("hardwon._remote.pacing._CALL_TIMEOUT", 0)
+    monkeypatch.setattr("hardwon_plugins.sharing.providers.pacing._CALL_TIMEOUT", 0)
     configure(shop, mem0.entry(timeout=1.5))
     mem0.retry_after = "1.6"
     mem0.fault = lambda request: len(mem0.requests) == 3 and 429

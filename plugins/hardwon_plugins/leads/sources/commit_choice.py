@@ -16,7 +16,7 @@ from hardwon_plugins.history.messages import (
     without_squashed_subjects,
 )
 from hardwon_plugins.leads.sources.cues import REASON, RULE
-from hardwon_plugins.leads.sources.patches import FileChange, role_of
+from hardwon_plugins.leads.sources.patches import PatchedFile, role_of
 
 # Each class of commit has a band of scores. The strength of its evidence places it in the band.
 _EXPLAINED_FIX = 0.8
@@ -112,7 +112,7 @@ def find_candidates(commits: Sequence[Record], present: Collection[str]) -> list
     return found
 
 
-def score(candidate: Candidate, files: Sequence[FileChange], surviving: float) -> float | None:
+def score(candidate: Candidate, files: Sequence[PatchedFile], surviving: float) -> float | None:
     """Return a commit's score, or None if it is no lead.
 
     `surviving` is the share of the lines that it added which are still in the code.

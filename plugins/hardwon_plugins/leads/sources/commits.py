@@ -9,7 +9,7 @@ from hardwon.plugin import redact
 from hardwon_plugins.history.log import GitLog
 from hardwon_plugins.leads.model import Lead, LeadSearch
 from hardwon_plugins.leads.sources.commit_choice import Candidate, find_candidates, score
-from hardwon_plugins.leads.sources.patches import FileChange, split_patch
+from hardwon_plugins.leads.sources.patches import PatchedFile, split_patch
 from hardwon_plugins.leads.sources.present_code import PresentCode
 from hardwon_plugins.leads.sources.recurring import group_similar
 
@@ -62,7 +62,7 @@ class CommitLeads:
                 )
 
 
-_Scored = tuple[float, Candidate, list[FileChange]]
+_Scored = tuple[float, Candidate, list[PatchedFile]]
 
 
 def _spread(scored: list[_Scored]) -> list[_Scored]:
@@ -87,7 +87,7 @@ def _message(commit: Record, whole: str) -> str:
     return f"{_within(text.splitlines(), _MAX_MESSAGE)}\n\nCommitted {(commit.created or '')[:10]}."
 
 
-def _sections(candidate: Candidate, files: list[FileChange], today: PresentCode) -> Iterator[str]:
+def _sections(candidate: Candidate, files: list[PatchedFile], today: PresentCode) -> Iterator[str]:
     source = [file for file in files if file.role == "source"]
     changelog = [line for file in files if file.role == "changelog" for line in file.lines("+")]
     culprit = "It takes back" if candidate.is_revert else "The commit that it blames"
@@ -103,7 +103,7 @@ def _sections(candidate: Candidate, files: list[FileChange], today: PresentCode)
             yield f"## {heading}\n{text}"
 
 
-def _diff(files: Sequence[FileChange]) -> Iterator[str]:
+def _diff(files: Sequence[PatchedFile]) -> Iterator[str]:
     for file in files:
         yield f"--- {file.path}"
         for header, *lines in file.hunks:
@@ -111,7 +111,7 @@ def _diff(files: Sequence[FileChange]) -> Iterator[str]:
             yield from lines
 
 
-def _new_tests(files: Sequence[FileChange]) -> Iterator[str]:
+def _new_tests(files: Sequence[PatchedFile]) -> Iterator[str]:
     for file in files:
         if file.role == "test" and (added := list(filter(str.strip, file.lines("+")))):
             yield f"--- {file.path}"
@@ -122,7 +122,9 @@ def _summary(commit: Record) -> list[str]:
     return [f"{commit.id} {commit.title}", *filter(None, commit.body.split("\n"))]
 
 
-def _today(candidate: Candidate, source: Sequence[FileChange], today: PresentCode) -> Iterator[str]:
+def _today(
+    candidate: Candidate, source: Sequence[PatchedFile], today: PresentCode
+) -> Iterator[str]:
     """Yield how much of the change is left, and the function that it changed most."""
     hunks = [(file, hunk) for file in source if file.path in candidate.paths for hunk in file.hunks]
     hunks.sort(key=lambda pair: -sum(line[0] in "+-" for line in pair[1]))

@@ -4,25 +4,14 @@ import re
 from typing import NamedTuple
 
 from hardwon.kernel import parse_diff
-from hardwon.plugin import is_secret_file
+from hardwon.plugin import is_changelog, is_secret_file, is_source, is_test
 
-_ROLES = {  # The first that matches a path gives its role. Any other file is source.
-    "changelog": re.compile(r"(?i)(?:^|/)\.?(?:change(?:log|s|sets?)|news|history)(?:[./]|$)"),
-    "test": re.compile(
-        r"(?:^|/)(?:tests?|testing|__tests__|specs?|testdata|e2e)/|(?:^|/)test_[^/]*$"
-        r"|(?:[_.-](?:tests?|spec)|[a-z]Tests?)\.\w+$"
-    ),
-    "other": re.compile(
-        r"(?i)(?:^|/)(?:docs?|examples?|vendor|node_modules)/|\.(?:mdx?|rst|adoc|svg|snap|lock|po)$"
-        r"|(?:^|/)(?:authors|thanks|readme|release.notes|go\.sum)[^/]*$|-lock\.\w+$|\.min\.\w+$"
-        r"|(?:^|/)\.(?:gitignore|mailmap)$"
-    ),
-}
+_ROLES = {"changelog": is_changelog, "test": is_test, "source": is_source}
 _COMMENT = re.compile(r"\s*+(?:#+ |//+ ?|/\*+ ?|\* |-- )(?=.*\w+ \w+ \w+)")
 _MAX_LINE = 300
 
 
-class FileChange(NamedTuple):
+class PatchedFile(NamedTuple):
     """One file of a patch. Each hunk is a list of lines that starts with its `@@` line."""
 
     path: str
@@ -45,15 +34,15 @@ def role_of(path: str) -> str:
     """Return `source`, `test`, `changelog` or `other`."""
     if is_secret_file(path) or path.startswith(".hardwon/"):
         return "other"
-    return next((role for role, pattern in _ROLES.items() if pattern.search(path)), "source")
+    return next((role for role, fits in _ROLES.items() if fits(path)), "other")
 
 
-def split_patch(patch: bytes) -> list[FileChange]:
+def split_patch(patch: bytes) -> list[PatchedFile]:
     """Return the text files of a patch that has no `a/` and `b/` before its paths."""
     files = []
     for file in parse_diff(patch):
         hunks = [[_bounded(x) for x in (h.header, *h.lines) if x] for h in file.hunks]
-        files.append(FileChange(file.path, role_of(file.path), hunks))
+        files.append(PatchedFile(file.path, role_of(file.path), hunks))
     return files
 
 

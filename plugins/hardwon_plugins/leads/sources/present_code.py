@@ -6,7 +6,7 @@ from functools import cache
 
 from hardwon import HardwonError
 from hardwon.plugin import Workspace, read_text
-from hardwon_plugins.leads.sources.patches import FileChange
+from hardwon_plugins.leads.sources.patches import PatchedFile
 
 _MIN_LINE = 12  # A shorter line, such as `return x`, could be anywhere.
 _LINES_AROUND = 14
@@ -25,7 +25,7 @@ class PresentCode:
         self._lines = cache(self._read)
         self._stripped = cache(lambda path: [line.strip() for line in self._lines(path)])
 
-    def surviving(self, files: Sequence[FileChange], paths: Mapping[str, str]) -> float:
+    def surviving(self, files: Sequence[PatchedFile], paths: Mapping[str, str]) -> float:
         """Return the share of a commit's new source lines that are still there."""
         found = [
             file.path in paths and line in self._stripped(paths[file.path])

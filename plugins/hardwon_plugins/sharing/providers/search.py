@@ -9,7 +9,6 @@ from typing import Any
 from hardwon import HardwonError, Hit, InputError, Origin, ProviderError, Record
 from hardwon.kernel import (
     DEFAULT_TIMEOUT,
-    LIST_FIELDS,
     ROLES,
     ConfiguredProvider,
     Index,
@@ -28,6 +27,7 @@ from hardwon.kernel import (
     short_hash,
 )
 from hardwon.plugin import History, Listing, Query, Warn, count, redact, shorten
+from hardwon_plugins.sharing.providers.documents import LIST_FIELDS
 
 MAX_HITS = 100
 MAX_SHOWN = 2000

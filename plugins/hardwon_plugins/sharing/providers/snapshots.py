@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon import StoreError
-from hardwon.kernel import MAX_ID, Kernel, Pacer, ProviderHandle, ignore_warning
+from hardwon.kernel import MAX_ID, Kernel, ProviderHandle, ignore_warning
 from hardwon.plugin import Warn, Workspace, write_atomic
+from hardwon_plugins.sharing.providers.pacing import Pacer
 from hardwon_plugins.sharing.providers.publisher import Publisher
 from hardwon_plugins.sharing.providers.search import sanitize_record
 from hardwon_plugins.sharing.providers.snapshot_search import Snapshot, snapshot_folder

@@ -13,12 +13,9 @@ from typing import Any
 
 from hardwon import Origin, ProviderError, Record
 from hardwon.kernel import (
-    LIST_FIELDS,
     SHARED,
-    TEXT_FIELDS,
     Kernel,
     Lock,
-    Pacer,
     ProviderHandle,
     expect_record,
     redact_record,
@@ -26,6 +23,8 @@ from hardwon.kernel import (
 )
 from hardwon.plugin import Committed, Listing, Proposal, Warn, Writing, count, one_line
 from hardwon_plugins.learners.learning import Learned, learn
+from hardwon_plugins.sharing.providers.documents import LIST_FIELDS, TEXT_FIELDS
+from hardwon_plugins.sharing.providers.pacing import Pacer
 from hardwon_plugins.sharing.providers.publisher import Publisher
 from hardwon_plugins.sharing.providers.search import sanitize_record
 from hardwon_plugins.sharing.providers.writes import Write, apply_changes, text_size

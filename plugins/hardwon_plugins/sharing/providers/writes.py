@@ -3,9 +3,10 @@
 from functools import partial
 from typing import Literal, NamedTuple
 
-from hardwon import HardwonError, Record
-from hardwon.kernel import DeadlineError, Pacer, RefusedError
+from hardwon import HardwonError, ProviderError, Record
+from hardwon.kernel import DeadlineError
 from hardwon.plugin import Warn, Writing
+from hardwon_plugins.sharing.providers.pacing import Pacer
 
 _FAILURES_IN_A_ROW = 3
 # A text of this many characters fits even a small embedder.
@@ -17,6 +18,14 @@ class Write(NamedTuple):
 
     action: Literal["add", "update", "remove"]
     record: Record
+
+
+class RefusedError(ProviderError):
+    """A service failed on a request in a way that the request's content may explain."""
+
+    def __init__(self, what: str, remedy: str) -> None:
+        super().__init__(f"{what}; {remedy}")
+        self.what = what
 
 
 def text_size(record: Record) -> int:

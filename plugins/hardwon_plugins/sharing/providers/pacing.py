@@ -9,7 +9,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
-from hardwon._plugins.handle import ProviderHandle
+from hardwon.kernel import ProviderHandle
 
 T = TypeVar("T")
 

@@ -15,10 +15,11 @@ import httpx
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from pydantic.alias_generators import to_camel
 
-from hardwon._base.errors import ProviderError, RefusedError
-from hardwon._remote.pacing import current_pacer, parse_retry_after
-from hardwon._system.files import MEGABYTE
-from hardwon._system.workspace import Workspace
+from hardwon import ProviderError
+from hardwon.kernel import MEGABYTE
+from hardwon.plugin import Workspace
+from hardwon_plugins.sharing.providers.pacing import current_pacer, parse_retry_after
+from hardwon_plugins.sharing.providers.writes import RefusedError
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -4,10 +4,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from hardwon._base.errors import InputError
-from hardwon._system.files import MEGABYTE, file_version, read_bytes
-from hardwon._system.secret_files import is_secret_file
-from hardwon._system.workspace import Workspace
+from hardwon import InputError
+from hardwon.kernel import MEGABYTE
+from hardwon.plugin import Workspace, file_version, is_secret_file, read_bytes
 
 DEPENDENCY_FILES = (
     *("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "requirements.txt", "pyproject.toml"),

@@ -5,9 +5,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon._base.text import one_line, shorten
-from hardwon._model.record import Origin, Record
-from hardwon._model.results import Query
+from hardwon import Origin, Record
+from hardwon.plugin import Query, one_line, shorten
 
 # Hosted services cap metadata, at as little as 2,000 characters. The last fields are dropped first.
 _FIELDS_SIZE = 1200

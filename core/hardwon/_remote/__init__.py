@@ -1,1 +1,0 @@
-"""What providers behind an HTTP API share. Its public name is `hardwon.remote`."""
