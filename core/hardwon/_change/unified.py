@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
 
 _DEFINED_NAME = re.compile(
     rb"\b(?:def|fn|func|function|fun|sub|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|(\w+)\s*\("
@@ -42,6 +40,9 @@ class FilePatch(NamedTuple):
 
 def parse_diff(patch: bytes) -> Iterator[FilePatch]:
     """Yield the text files of a diff with no `a/` and `b/` before its paths, but no damaged one."""
+    from unidiff.errors import UnidiffParseError  # A check on a current index parses no diff.
+    from unidiff.patch import PatchSet
+
     for part in (b"\n" + patch).split(b"\ndiff --git "):
         # Git's own headers are left out, since unidiff misreads a name with a space in them.
         lines = part[part.find(b"\n--- ") :].split(b"\n")[1:]

@@ -28,7 +28,6 @@ from hardwon_plugins.history.index import (
     token,
 )
 from hardwon_plugins.history.indexer import CommitIndexer
-from hardwon_plugins.history.messages import without_squashed_subjects
 from hardwon_plugins.history.patch import FilePatch, is_written_by_hand, parse_patch, without_secret
 from hardwon_plugins.history.undoing import (
     CONTEXT,
@@ -187,7 +186,8 @@ def _as_indexed(file: FileChange) -> FileChange:
 
 
 def _violation(commit: Record, undoing: Undoing) -> Violation:
-    from hardwon.plugin import redact
+    from hardwon.plugin import redact  # Both compile many patterns, which most checks never need.
+    from hardwon_plugins.history.messages import without_squashed_subjects
 
     edit, taken, restored = undoing
     name = f"{commit.type} {commit.id}"
