@@ -13,8 +13,5 @@ from hardwon._model.record import Origin as Origin, Record as Record, Review as 
 from hardwon._model.results import Hit as Hit, Recall as Recall
 from hardwon._plugins.hookspecs import hookimpl as hookimpl
 from hardwon._version import __version__ as __version__
-from hardwon_plugins.guards.session import (
-    Edit as Edit,
-    GuardSession as GuardSession,
-    Ruling as Ruling,
-)
+from hardwon_plugins.guards.ruling import Ruling as Ruling
+from hardwon_plugins.guards.session import Edit as Edit, GuardSession as GuardSession

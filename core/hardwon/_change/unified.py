@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-
 _DEFINED_NAME = re.compile(
     rb"\b(?:def|fn|func|function|fun|sub|class)\s+(?:\([^)]*\)\s*|self\.)?(\w+)|(\w+)\s*\("
 )

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from hardwon._base.value import Value
 
-Action = Literal["warn", "block"]
+Action = Literal["remind", "warn", "block"]
 
 
 class Violation(NamedTuple):
@@ -22,6 +22,7 @@ class Violation(NamedTuple):
         source: Where it came from.
         advisory: Whether it comes from an agent's private guard, and so can fail nothing.
         waiver: How it was waived, and the reason given.
+        unjudged: Whether the guard could not judge. `message` then has the cause and the remedy.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Violation(NamedTuple):
     waivable: bool = True
     advisory: bool = False
     waiver: str | None = None
+    unjudged: bool = False
 
     @property
     def id(self) -> str:
@@ -51,6 +53,7 @@ class Checked(Value, kw_only=True):
     Attributes:
         findings: What was found, with the blocking ones first.
         waived: What was found and waived.
+        reminders: The places where a cue fired. They never fail anything.
         skipped: Each guard that could not run, and each file that could not be read.
         warnings: The same, and whatever else went wrong.
         guards: How many guards were in force.
@@ -58,6 +61,7 @@ class Checked(Value, kw_only=True):
 
     findings: Sequence[Violation] = ()
     waived: Sequence[Violation] = ()
+    reminders: Sequence[Violation] = ()
     skipped: Sequence[str] = ()
     warnings: Sequence[str] = ()
     guards: int = 0
@@ -73,6 +77,7 @@ class Checked(Value, kw_only=True):
         return {
             "findings": [each._asdict() for each in self.findings],
             "waived": [each._asdict() for each in self.waived],
+            "reminders": [each._asdict() for each in self.reminders],
             "skipped": list(self.skipped),
             "guards": self.guards,
             "warnings": list(self.warnings),

@@ -160,5 +160,10 @@ def hardwon_detect_change(kernel: Any, change: Change, warn: Warn) -> Iterable[V
 
 
 @hookspec
+def hardwon_end_of_turn(kernel: Any, change: Change, session: str) -> str | None:
+    """Return what to tell an agent before it finishes, about the files that its session changed."""
+
+
+@hookspec
 def hardwon_diagnose(kernel: Any) -> Iterable[Diagnosis] | None:
     """Return the results of checks, for `doctor`."""

@@ -10,6 +10,7 @@ from hardwon_plugins.guards import tally
 from hardwon_plugins.guards.engine import Run, detect, settle
 from hardwon_plugins.guards.in_force import GuardsInForce
 from hardwon_plugins.guards.model import Command
+from hardwon_plugins.guards.reminders import rarest_first
 from hardwon_plugins.guards.waivers import Waivers
 
 
@@ -28,25 +29,28 @@ def check_guards(
     at = base and workspace.commit(base) if from_ref is None else workspace.commit(from_ref)
     in_force = GuardsInForce(kernel, warnings.append, at, alone=bool(from_ref))
     run = Run(in_force.guards, in_force.kinds)
+    ids = [guard.lesson["id"] for guard in in_force.guards]
     if command is not None:
         found = run.on_command(Command(command, workspace.display(workspace.cwd)))
-        waivers = Waivers(command=command)
+        waivers = Waivers(command=command, ids=ids)
     else:
         change = pending_change(workspace, start, base, staged=staged)
         found = run.on_change(change)
         found += detect(kernel, change, warnings.append)
         if base:
             commits = git.log(workspace, f"{start}..HEAD", check=True)
-            waivers = Waivers(change, messages="\n".join(each.message for each in commits))
+            waivers = Waivers(change, messages="\n".join(each.message for each in commits), ids=ids)
         else:
-            waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""))
+            waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""), ids=ids)
     checked = settle(found, waivers)
-    tally.note(workspace.cache, [*checked.findings, *checked.waived])
+    reminders = rarest_first(checked.reminders, workspace.cache)
+    tally.note(workspace.cache, [*checked.findings, *checked.waived, *checked.reminders])
     skipped = tuple(dict.fromkeys([*in_force.broken, *run.skipped]))
     return replace(
         checked,
         findings=tuple(map(redacted, checked.findings)),
         waived=tuple(map(redacted, checked.waived)),
+        reminders=tuple(map(redacted, reminders)),
         skipped=skipped,
         warnings=tuple(dict.fromkeys([*warnings, *skipped])),
         guards=len(in_force.guards),

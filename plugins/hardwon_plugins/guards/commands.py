@@ -1,93 +1,21 @@
-"""The `check`, `prove` and `guard` commands."""
+"""The `prove` and `guard` commands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hardwon import UsageError
-from hardwon.cli import Shell, command, diff_option
+from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, Violation, count, shorten
+from hardwon_plugins.guards.check_command import place_of
 from hardwon_plugins.guards.options import guard_options, pop_guards, with_keys
-from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive
 from hardwon_plugins.renderers.items import full
 
 if TYPE_CHECKING:
-    from hardwon.results import Checked
     from hardwon_plugins.guards.prove import Proof
 
-_MAX_SHOWN = 50
 _MAX_EXAMPLES = 5
-
-
-@command(
-    "check",
-    writes=False,
-    examples="""
-    hardwon check
-    hardwon check --diff origin/main --format sarif
-    hardwon check --command "git push --force"
-    """,
-)
-@diff_option("Check everything since the merge base with BASE, by the guards at BASE.")
-@click.option("--staged", is_flag=True, help="Check only what is staged.")
-@click.option("--command", "line", metavar="LINE", help="Check a shell line. It is not run.")
-@click.option("--strict", is_flag=True, help="Exit 1 for a warning too, or if anything is skipped.")
-@click.option("--from", "ref", metavar="REF", help="Take the guards from this git ref.")
-def check(
-    shell: Shell, diff: bool | str, staged: bool, line: str | None, strict: bool, ref: str | None
-) -> None:
-    """Check a change against the guards, and for undone fixes.
-
-    By default it checks all that is uncommitted. It exits 1 if a finding blocks.
-    """
-    checked = shell.memory.check(diff=diff, staged=staged, command=line, from_ref=ref)
-    items = list(_finding_items(checked, branch=isinstance(diff, str)))
-    data = Findings(checked, branch=isinstance(diff, str))
-    shell.emit(Report("check", data, _summary(checked), items, "", (*checked.warnings,)))
-    if checked.fails(strict=strict):
-        click.get_current_context().exit(1)
-
-
-def _summary(checked: "Checked") -> str:
-    blocking = sum(each.action == "block" for each in checked.findings)
-    parts = [f"{count(len(checked.findings), 'finding')}" if checked.findings else "No findings"]
-    parts += [f"{blocking:,} blocking"] if blocking else []
-    parts += [f"{len(checked.waived):,} waived"] if checked.waived else []
-    parts += [f"{len(checked.skipped):,} not checked"] if checked.skipped else []
-    guards = "" if checked.findings else f" ({count(checked.guards, 'guard')} in force)"
-    return f"{', '.join(parts)}{guards}."
-
-
-def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
-    """Yield one item for each lesson or commit, with all of its places."""
-    groups = grouped(checked.findings)
-    for found in groups[:_MAX_SHOWN]:
-        first = found[0]
-        body = "" if first.body.strip() == first.title else shorten(first.body, 600)
-        lines = [row for each in found[:_MAX_SHOWN] for row in _place_lines(each)]
-        lines += [f"… and {len(found) - _MAX_SHOWN:,} more"] if len(found) > _MAX_SHOWN else []
-        facts = {"from": first.source, "waive": how_to_waive(first, branch)}
-        lines += [body] if body else []
-        lines += [f"{name + ':':6} {value}" for name, value in facts.items() if value]
-        labels = [first.action, first.kind]
-        if first.advisory:
-            labels.append("agent-written")
-        yield Item(first.title, ", ".join(labels), lines)
-    if len(groups) > _MAX_SHOWN:
-        yield Item(f"… and {len(groups) - _MAX_SHOWN:,} more; --format json shows all")
-    if checked.waived:
-        rows = [f"{_place(each)}{each.id} ({each.waiver})" for each in checked.waived]
-        yield Item("Waived", lines=rows)
-
-
-def _place(found: Violation) -> str:
-    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
-    return f"{place} " if found.path else place
-
-
-def _place_lines(found: Violation) -> list[str]:
-    return [_place(found) + found.message, *([f"    {found.code}"] if found.code else [])]
 
 
 @command("prove", examples="hardwon prove no-mocks\nhardwon prove no-mocks --fix 3f2a9c1")
@@ -140,7 +68,7 @@ def _ok(holds: bool | None) -> str:
 
 
 def _where(found: Violation) -> str:
-    return _place(found) + (found.code or found.message)
+    return place_of(found) + (found.code or found.message)
 
 
 def _first_few(rows: Sequence[str]) -> list[str]:

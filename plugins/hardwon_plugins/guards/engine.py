@@ -102,7 +102,8 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
     ]
     judged.sort(key=lambda each: (each.action != "block", each.path or "", each.line or 0))
     return Checked(
-        findings=tuple(each for each in judged if not each.waiver),
+        findings=tuple(each for each in judged if not each.waiver and each.action != "remind"),
+        reminders=tuple(each for each in judged if not each.waiver and each.action == "remind"),
         waived=tuple(each for each in judged if each.waiver),
     )
 

@@ -53,6 +53,8 @@ class Guard:
 
     @property
     def action(self) -> Action:
+        if self.kind == "cue":
+            return "remind"
         return "block" if self.options.get("action") == "block" and not self.advisory else "warn"
 
     @property

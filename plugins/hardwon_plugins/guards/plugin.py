@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 def hardwon_guards() -> list[GuardKind]:
-    from hardwon_plugins.guards.kinds import before, command, forbid, protect, together
+    from hardwon_plugins.guards.kinds import before, command, cue, forbid, protect, together
 
-    return [forbid, together, protect, command, before]
+    return [cue, forbid, together, protect, command, before]
 
 
 def hardwon_validate_record(kernel: Kernel, record: Record) -> None:
@@ -37,6 +37,6 @@ def hardwon_diagnose(kernel: Kernel) -> Iterable[Diagnosis]:
 
 def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands(__name__, "Every day", "commands: check"),
+        *cli.lazy_commands(__name__, "Every day", "check_command: check"),
         *cli.lazy_commands(__name__, "Review and upkeep", "commands: guard prove"),
     ]

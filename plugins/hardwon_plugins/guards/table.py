@@ -31,6 +31,11 @@ class Table(NamedTuple):
     plugins: Sequence[str]
     valid_until: float
 
+    @property
+    def ids(self) -> set[str]:
+        guards = (*self.on_files, *(values for values, _ in self.on_commands))
+        return {values["lesson"]["id"] for values in guards}
+
     def for_paths(self, paths: Iterable[str]) -> list[Guard]:
         paths = [path for path in paths if path and not path.startswith(".hardwon/")]
         guards = (Guard(**values) for values in self.on_files)

@@ -1,7 +1,7 @@
 """Waivers: a comment beside the line, a trailer in a commit, or a variable at a commit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from hardwon.plugin import Change, Violation, shorten
@@ -27,6 +27,7 @@ class Waivers:
         messages: The messages of the commits in the change.
         variable: The value of HARDWON_ALLOW.
         command: The shell line, which may end in a comment.
+        ids: The ids of all the lessons with guards in force.
     """
 
     def __init__(
@@ -35,7 +36,9 @@ class Waivers:
         messages: str = "",
         variable: str = "",
         command: str = "",
+        ids: Iterable[str] = (),
     ) -> None:
+        self._ids = set(ids)
         self._files = {file.path: file for file in change.files} if change else {}
         self._sources: dict[str, SourceLines | None] = {}
         self._general = [("HARDWON_ALLOW", id, "") for id in re.findall(r"[^\s,]+", variable)]

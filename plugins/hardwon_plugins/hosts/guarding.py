@@ -3,7 +3,8 @@
 import os
 
 from hardwon.plugin import Warn, Workspace
-from hardwon_plugins.guards.session import Edit, GuardSession, Ruling
+from hardwon_plugins.guards.ruling import Ruling
+from hardwon_plugins.guards.session import Edit, GuardSession
 from hardwon_plugins.hosts.events import Event, tool_call
 from hardwon_plugins.hosts.host import Host, Payload, Reply
 from hardwon_plugins.hosts.paths import nearest_folder

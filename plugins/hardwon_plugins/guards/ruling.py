@@ -1,0 +1,31 @@
+"""What the guards decide about one event in an agent."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from hardwon.plugin import Violation
+
+
+class Ruling(NamedTuple):
+    """Whether to deny a tool call, and what to tell the model.
+
+    Attributes:
+        ids: The lessons that `text` is about.
+        ask: With `deny`: the call is a person's to allow, so ask them if the host can.
+        notice: What to tell the person.
+    """
+
+    deny: bool = False
+    text: str = ""
+    ids: Sequence[str] = ()
+    ask: bool = False
+    notice: str = ""
+
+
+def ruling_on(occasion: str, findings: Sequence[Violation], *, deny: bool = True) -> Ruling:
+    if not findings:
+        return Ruling()
+    from hardwon_plugins.guards.agent_text import agent_text
+
+    ids = list(dict.fromkeys(each.id for each in findings))
+    return Ruling(deny, agent_text(occasion, findings), ids)
