@@ -36,7 +36,7 @@ def test_every_list_of_a_new_lesson_is_split_outside_braces(shop, memory):
         shop.write(f"{name}.py", "def f(): pass\n")
     lists = {
         "tags": ("x", "y"),
-        "files": ("src/*.{js,ts}", "!b.py"),
+        "files": ("src/*.{js,ts}", "!/b.py"),
         "areas": ("auth", "database"),
         "routes": ("/a", "/b/{id}"),
         "anchors": ("a.py::f", "b.py::f"),
@@ -56,10 +56,10 @@ def test_a_comma_in_a_real_path_a_route_or_a_symbol_stays(repo, memory):
     files = ("a,b.py", "x, y/*.py", "deleted,file.py")
     places = {"routes": ("/map/1,2",), "anchors": ("m.cpp::Map<K, V>::get",)}
     record = memory.remember("Mind it.", files=[*files, Path("new,file.py")], **places)
-    assert record.files == (*files, "new,file.py")
+    assert record.files == ("/a,b.py", *files[1:], "new,file.py")
     assert {name: getattr(record, name) for name in places} == places
     assert ids(memory.recall(files="a,b.py")) == [record.id]
-    assert memory.edit(record.id, files="a,b.py").files == ("a,b.py",)
+    assert memory.edit(record.id, files="a,b.py").files == ("/a,b.py",)
 
 
 @pytest.mark.parametrize("tags", ["--tag a,b", "--tag a --tag b --tag a", "--tag A,b,A"])
