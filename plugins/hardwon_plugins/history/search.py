@@ -65,12 +65,17 @@ class Commits:
         omitted = result.omitted + len(result.hits) + total - len(hits)
         return replace(result, hits=tuple(hits), omitted=omitted)
 
-    def all(self) -> list[Record]:
-        """Return every commit, each after its parents. Until all are indexed, return the newest."""
+    def all(self, newest: int | None = None) -> list[Record]:
+        """Return all commits or the `newest`, each after its parents. Only indexed ones if many."""
 
         def read(index: CommitIndex) -> list[Record]:
             if not index.unread(1):
-                return list(index.records().values())
+                rows = index.rows(index.newest(newest)).values() if newest else None
+                return [record for _, record in sorted(index.records(rows).items())]
+            if newest and newest <= _RECENT:
+                return [commit for commit, _ in self._indexer.load(index.newest(newest), None)][
+                    ::-1
+                ]
             keys = index.newest(_RECENT + 1)
             commits = [commit for commit, _ in self._indexer.load(keys[:_RECENT], None)]
             if len(keys) > _RECENT:

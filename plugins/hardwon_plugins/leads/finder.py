@@ -85,7 +85,7 @@ class LeadFinder:
                 inputs=(),
                 named=self._assign(inputs, sources, Path(scratch)),
                 done=self._done,
-                commits=lambda: history.Commits(self._kernel).all(),
+                commits=lambda newest=None: history.Commits(self._kernel).all(newest),
             )
             for source in sources if limit else ():
                 try:

@@ -56,7 +56,7 @@ class LeadSearch(Value, kw_only=True):
         inputs: The inputs that this source understood best.
         named: The paths that the user named one by one, and not by their folder.
         done: The ids of the leads that were drafted or skipped. The core drops these.
-        commits: Returns the indexed commits, oldest first.
+        commits: Returns the indexed commits, oldest first. Given a number, only the newest so many.
     """
 
     workspace: Workspace
@@ -67,7 +67,7 @@ class LeadSearch(Value, kw_only=True):
     inputs: Sequence[Signal]
     named: Collection[Path]
     done: Collection[str]
-    commits: Callable[[], Sequence[Record]]
+    commits: Callable[..., Sequence[Record]]
 
 
 class LeadSource(Protocol):

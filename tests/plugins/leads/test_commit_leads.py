@@ -18,20 +18,66 @@ def change(repo, name, message, *, line="value = compute(2)", test=False):
     return repo.commit(message)[:12]
 
 
-def test_leads_come_in_the_order_of_their_evidence_and_chores_are_left_out(repo):
-    explained = change(repo, "a", "Fix the total\n\nIt was wrong because cents were floats.")
-    revert = change(repo, "b", 'Revert "Cache prices"\n\nCustomers saw old prices for an hour.')
-    tested = change(repo, "c", "Fix rounding", test=True)
-    commented = change(repo, "d", "Fix paging", line="# The server counts from one.\nvalue = 1")
-    change(repo, "e", "Fix it")
+def test_every_real_fix_is_a_lead_and_other_work_is_left_out(repo):
+    fixes = [
+        change(repo, "a", "Fix the total\n\nIt was wrong because cents were floats."),
+        change(repo, "b", 'Revert "Cache prices"\n\nCustomers saw old prices for an hour.'),
+        change(repo, "c", "Fix it"),
+        change(repo, "d", "imap: treat capabilities case insensitively"),
+        change(repo, "e", "pool: add a missing check"),
+    ]
     change(repo, "f", 'Revert "Try a queue"')
-    chores = ("Fix lint", "Fix type hints", "docs: fix a link", "Bump x to 2", "feat: avoid waits")
-    for number, subject in enumerate(chores):
+    change(repo, "g", "Rework paging", line="\n".join(f"page_{n} = {n}" for n in range(50)))
+    change(repo, "h", "Fix the wording", line="# It counts from one.\nvalue = compute(1)")
+    other = ("Fix lint", "Fix type hints", "docs: fix a link", "Bump x to 2", "feat: avoid waits")
+    for number, subject in enumerate([*other, "pool: add a size option", "Rename the helper"]):
         change(repo, f"chore{number}", f"{subject}\n\nNeeded because CI failed.", test=True)
     leads = repo.json("leads")["leads"]
-    assert [lead["id"] for lead in leads] == [explained, revert, tested, commented]
+    assert {lead["id"] for lead in leads} == set(fixes)
     assert set(leads[0]) == {"id", "kind", "source", "text", "files"}
-    assert [lead["id"] for lead in repo.json("leads", "--limit", 1)["leads"]] == [explained]
+    assert [lead["id"] for lead in repo.json("leads", "--limit", 1)["leads"]] == [fixes[0]]
+
+
+def test_fixes_of_one_mistake_are_one_lead_which_comes_first(repo, memory):
+    line = "value = await_ready(compute(1))"
+    first = change(repo, "mail", "Fix mail: wait until the pool is ready", line=line)
+    second = change(repo, "sms", "Fix sms: wait until the pool is ready", line=line)
+    others = [change(repo, f"m{n}", f"Fix case{n}", line=f"value = way{n}(1)") for n in range(3)]
+    leads = memory.leads().leads
+    assert [lead.id for lead in leads] == [second, *reversed(others)]
+    assert first in leads[0].text
+    assert leads[0].files == ("src/sms.py", "src/mail.py")
+    memory.skip_lead(second)
+    assert [lead.id for lead in memory.leads().leads] == others[::-1]
+
+
+def test_a_fix_whose_mistake_still_stands_elsewhere_comes_before_a_newer_one(repo, memory):
+    repo.write("src/other.py", "value = compute(1)\n")
+    older = change(repo, "a", "Fix the count")
+    repo.write("src/b.py", "total = add_up(1, 2)\n")
+    repo.commit("Add b")
+    repo.write("src/b.py", "total = sum_of(1, 2)\n")
+    newer = repo.commit("Fix the sum")[:12]
+    assert [lead.id for lead in memory.leads().leads] == [older, newer]
+
+
+def test_fixes_older_than_those_ranked_together_come_after_them(repo, memory, monkeypatch):
+    monkeypatch.setattr("hardwon_plugins.leads.sources.commits._WINDOW", 2)
+    ids = [change(repo, f"m{n}", f"Fix case{n}", line=f"value = way{n}(1)") for n in range(5)]
+    assert [lead.id for lead in memory.leads().leads] == ids[::-1]
+
+
+def test_a_fix_whose_code_moved_to_another_file_is_shown_there(repo, memory):
+    cure = "    reject_if_expired(request.token)\n"
+    repo.write("src/view.py", "def view(request):\n    return render(request)\n")
+    repo.commit("Add a view")
+    repo.write("src/view.py", f"def view(request):\n{cure}    return render(request)\n")
+    repo.commit("Fix access with an expired token")
+    repo.write("src/view.py", "def view(request):\n    return render(request)\n")
+    repo.write("src/gate.py", f"def gate(request):\n{cure}")
+    repo.commit("Move the checks to one handler")
+    [lead] = memory.leads().leads
+    assert lead.text.endswith(f"--- src/gate.py:1\ndef gate(request):\n{cure.rstrip()}")
 
 
 def test_a_lead_holds_the_diff_changelog_test_culprit_and_todays_function(repo, memory):

@@ -1,27 +1,26 @@
 """Leads from git's history: fixes and reverts, each packed with what is needed to judge it."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
 from hardwon import Record
 from hardwon.plugin import redact
-from hardwon_plugins.history.log import GitLog
+from hardwon_plugins.history.log import Commit, GitLog
 from hardwon_plugins.leads.model import Lead, LeadSearch
-from hardwon_plugins.leads.sources.commit_choice import Candidate, find_candidates, score
+from hardwon_plugins.leads.sources.commit_choice import Candidate, find_candidates
 from hardwon_plugins.leads.sources.patches import PatchedFile, split_patch
 from hardwon_plugins.leads.sources.present_code import PresentCode
-from hardwon_plugins.leads.sources.recurring import group_similar
+from hardwon_plugins.leads.sources.repeats import Mistake, as_fix, by_chance_of_repeat
 
-_POOL = 300  # How many commits have their patch read, beyond those that are wanted or done.
-_REPEAT_PENALTY = 0.004  # For each better lead on the same file, so that no file fills the list.
-_MAX_REPEATS = 5
+_WINDOW = 2000  # How many commits are ranked together. Older ones are read when these run out.
 _CONTEXT_LINES = 3
 _MIN_REPEATED_LINES = 5
+_MAX_EARLIER_FIXES = 3
 
 # The most characters in each part of a lead.
-_MAX_MESSAGE = 8000
+_MAX_MESSAGE = 6000
 _MAX_DIFF = 4500
+_MAX_EARLIER_FIX = 900
 _MAX_CHANGELOG = 700
 _MAX_TESTS = 1000
 _MAX_CULPRIT = 500
@@ -35,49 +34,47 @@ class CommitLeads:
         if not search.git:
             return
         log, today = GitLog(search.workspace), PresentCode(search.workspace)
-        candidates = find_candidates(search.commits(), set(search.workspace.files()))
-        candidates.sort(key=lambda each: -each.promise)
-        pool = candidates[: _POOL + search.limit + len(search.done)]
-        commits = log.commits([str(each.commit.origin.revision) for each in pool]) if pool else []
-        patches = log.patches(commits, _CONTEXT_LINES)
-        messages = {commit.hash: commit.message for commit in commits}
-        scored = []
-        for candidate in pool:
-            files = split_patch(patches.get(str(candidate.commit.origin.revision)) or b"")
-            surviving = today.surviving(files, candidate.paths)
-            if (value := score(candidate, files, surviving)) is not None:
-                scored.append((value, candidate, files))
-        for value, candidate, files in _spread(scored):
-            commit = candidate.commit
-            if commit.id not in search.done:
-                message = _message(commit, messages[str(commit.origin.revision)])
-                yield Lead(
-                    id=commit.id,
-                    kind="revert" if candidate.is_revert else "fix",
-                    source=f"commit {commit.id}",
-                    text="\n\n".join([message, *_sections(candidate, files, today)]),
-                    files=tuple(candidate.paths.values()),
-                    score=value,
-                    commit=commit.origin.revision,
-                )
+        for depth, candidates in enumerate(_windows(search, today)):
+            hashes = [str(each.commit.origin.revision) for each in candidates]
+            commits = dict(zip((c.commit.id for c in candidates), log.commits(hashes), strict=True))
+            patches = log.patches(list(commits.values()), _CONTEXT_LINES)
+            files = {id: split_patch(patches[each.hash] or b"") for id, each in commits.items()}
+            fixes = [fix for c in candidates if (fix := as_fix(c, files[c.commit.id], today))]
+            for mistake in by_chance_of_repeat(fixes, today):
+                if (id := mistake.fixes[0].commit.id) not in search.done:
+                    older = mistake._replace(score=(1 + mistake.score) / 2 ** (depth + 1))
+                    yield _lead(older, commits[id], files, today)
 
 
-_Scored = tuple[float, Candidate, list[PatchedFile]]
+def _windows(search: LeadSearch, today: PresentCode) -> Iterator[list[Candidate]]:
+    """Yield the possible fixes among the newest commits, then among ever more of the older ones."""
+    seen = 0
+    while len(commits := search.commits(3 * seen or _WINDOW)) > seen:
+        if found := [each for each in find_candidates(commits, today.files) if each.age >= seen]:
+            yield found
+        seen = len(commits)
 
 
-def _spread(scored: list[_Scored]) -> list[_Scored]:
-    """Sort by score, after moving back the commits whose files or subject a better one covers."""
-    ordered = sorted(scored, key=lambda each: -each[0])
-    groups = group_similar([candidate.commit.title for _, candidate, _ in ordered])
-    twins = {position for group in groups for position in group[1:]}
-    seen: Counter[str] = Counter()
-    moved = []
-    for position, (value, candidate, files) in enumerate(ordered):
-        repeats = min(seen[path] for path in candidate.paths.values())
-        repeats = _MAX_REPEATS if position in twins else repeats
-        moved.append((value - _REPEAT_PENALTY * min(repeats, _MAX_REPEATS), candidate, files))
-        seen.update(candidate.paths.values())
-    return sorted(moved, key=lambda each: -each[0])
+def _lead(
+    mistake: Mistake, commit: Commit, files: dict[str, list[PatchedFile]], today: PresentCode
+) -> Lead:
+    fix, *earlier = mistake.fixes
+    parts = [_message(fix.commit, commit.message), *_sections(fix, files[fix.commit.id], today)]
+    for each in earlier[:_MAX_EARLIER_FIXES]:
+        source = [file for file in files[each.commit.id] if file.role == "source"]
+        lines = [f"{each.commit.id} {each.commit.title}", *_diff(source)]
+        parts.append(f"## An earlier fix like it\n{_within(lines, _MAX_EARLIER_FIX)}")
+    if rest := earlier[_MAX_EARLIER_FIXES:]:
+        parts.append(f"More like it: {', '.join(each.commit.id for each in rest)}")
+    return Lead(
+        id=fix.commit.id,
+        kind="revert" if fix.is_revert else "fix",
+        source=f"commit {fix.commit.id}",
+        text="\n\n".join(parts),
+        files=tuple(path for each in mistake.fixes for path in each.paths.values()),
+        score=mistake.score,
+        commit=commit.hash,
+    )
 
 
 def _message(commit: Record, whole: str) -> str:
@@ -131,12 +128,13 @@ def _today(
     if any(file.lines("+") for file in source):
         share = today.surviving(source, candidate.paths)
         amount = "All" if share == 1 else "Some" if share else "None"
-        yield f"{amount} of the lines that it added are still there."
+        yield f"{amount} of the lines that it added are still in their file."
     is_whole = len("\n".join(_diff(source))) <= _MAX_DIFF
     for file, hunk in hunks:
-        if found := today.function(path := candidate.paths[file.path], hunk):
-            yield f"--- {path}:{found[0]}"
-            yield from _without_repeats(found[1], hunk) if is_whole else found[1]
+        if found := today.function(candidate.paths[file.path], hunk):
+            path, number, lines = found
+            yield f"--- {path}:{number}"
+            yield from _without_repeats(lines, hunk) if is_whole else lines
             return
 
 

@@ -1,13 +1,14 @@
 """Splitting a commit's patch into its source code, its tests and its changelog entry."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 from hardwon.kernel import parse_diff
 from hardwon.plugin import is_changelog, is_secret_file, is_source, is_test
 
 _ROLES = {"changelog": is_changelog, "test": is_test, "source": is_source}
-_COMMENT = re.compile(r"\s*+(?:#+ |//+ ?|/\*+ ?|\* |-- )(?=.*\w+ \w+ \w+)")
+_NO_CODE = re.compile(r"\s*+(?:#+ |//|/\*|\*[ /]|-- |\W*+$)")
 _MAX_LINE = 300
 
 
@@ -22,14 +23,16 @@ class PatchedFile(NamedTuple):
         """Return the added (`+`) or the removed (`-`) lines, without that sign."""
         return [line[1:] for hunk in self.hunks for line in hunk if line.startswith(sign)]
 
+    def code(self, sign: str) -> list[str]:
+        """Return those of the lines that are more than a comment or brackets, stripped."""
+        return [line.strip() for line in self.lines(sign) if not _NO_CODE.match(line)]
+
     @property
-    def new_comments(self) -> list[str]:
-        old = set(map(str.strip, self.lines("-")))
-        return [
-            line for line in self.lines("+") if _COMMENT.match(line) and line.strip() not in old
-        ]
+    def is_new(self) -> bool:
+        return any(hunk[0].startswith("@@ -0,0 ") for hunk in self.hunks)
 
 
+@cache
 def role_of(path: str) -> str:
     """Return `source`, `test`, `changelog` or `other`."""
     if is_secret_file(path) or path.startswith(".hardwon/"):

@@ -1,12 +1,14 @@
 """Finding a fix in today's code."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from pathlib import PurePath
 
 from hardwon import HardwonError
 from hardwon.plugin import Workspace, read_text
-from hardwon_plugins.leads.sources.patches import PatchedFile
+from hardwon_plugins.leads.sources.patches import PatchedFile, role_of
 
 _MIN_LINE = 12  # A shorter line, such as `return x`, could be anywhere.
 _LINES_AROUND = 14
@@ -22,6 +24,7 @@ class PresentCode:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self.files = set(workspace.files())
         self._lines = cache(self._read)
         self._stripped = cache(lambda path: [line.strip() for line in self._lines(path)])
 
@@ -31,21 +34,28 @@ class PresentCode:
             file.path in paths and line in self._stripped(paths[file.path])
             for file in files
             if file.role == "source"
-            for line in _distinctive(file.lines("+"))
+            for line in distinctive(file.lines("+"))
         ]
         return sum(found) / len(found) if found else 0.5  # A fix that only deletes tells nothing.
 
-    def function(self, path: str, hunk: Sequence[str]) -> tuple[int, list[str]] | None:
-        """Return the first line's number and the lines of the function that a hunk changed.
+    def files_with(self, lines: set[str], like: Collection[str]) -> Counter[str]:
+        """Count the source files that hold each line, among those with a suffix found in `like`."""
+        suffixes = {PurePath(path).suffix for path in like}
+        found = Counter[str]()
+        for path in self.files if lines else ():
+            if PurePath(path).suffix in suffixes and role_of(path) == "source":
+                found.update(lines.intersection(map(str.strip, self._read(path))))
+        return found
+
+    def function(self, path: str, hunk: Sequence[str]) -> tuple[str, int, list[str]] | None:
+        """Return the file, first line's number and lines of the code that a hunk changed.
 
         Of a long function, only the first line and the part near the change are returned.
         """
-        lines, stripped = self._lines(path), self._stripped(path)
-        wanted = [line[1:] for sign in "+ " for line in hunk if line.startswith(sign)]
-        unique = (line for line in _distinctive(wanted) if stripped.count(line) == 1)
-        if (found := next(unique, None)) is None:
+        if (found := self._locate(path, hunk)) is None:
             return None
-        middle = stripped.index(found)
+        path, middle = found
+        lines = self._lines(path)
         above = (
             n for n in range(middle, -1, -1) if _encloses(lines[n], lines[middle], n == middle)
         )
@@ -55,7 +65,31 @@ class PresentCode:
             after = range(middle + 1, min(end, len(lines)))
             end = next((n for n in after if _ends(lines[start], lines[n])), end)
         heading = [lines[start], "…"] if start is not None and start < first else []
-        return first + 1, [*heading, *lines[first:end]]
+        return path, first + 1, [*heading, *lines[first:end]]
+
+    def _locate(self, path: str, hunk: Sequence[str]) -> tuple[str, int] | None:
+        """Find a line that the hunk added, in its file or where it moved to, or else one beside."""
+        added, beside = (distinctive([x[1:] for x in hunk if x[0] == sign]) for sign in "+ ")
+        stripped = self._stripped(path)
+        if any(line in stripped for line in added) or not (moved := self._moved(added)):
+            # A line may stand twice, so the place that has the most of the hunk around it wins.
+            wanted = {*added, *beside}
+            places = [n for n, line in enumerate(stripped) if line in wanted]
+            near = {n: {stripped[m] for m in places if abs(m - n) < len(hunk)} for n in places}
+            best = max(places, key=lambda n: (len(near[n]), stripped[n] in added), default=None)
+            enough = best is not None and (
+                len(near[best]) > 1 or stripped.count(stripped[best]) == 1
+            )
+            return (path, best) if enough and best is not None else None
+        return moved
+
+    def _moved(self, added: Sequence[str]) -> tuple[str, int] | None:
+        for line in sorted(added, key=len)[-1:]:
+            listed = self._workspace.git("grep", "-lzIF", "-e", line, check=False).split("\0")
+            paths = [path for path in listed if path and role_of(path) == "source"]
+            if len(paths) == 1 and line in self._stripped(paths[0]):
+                return paths[0], self._stripped(paths[0]).index(line)
+        return None
 
     def _read(self, path: str) -> list[str]:
         try:
@@ -64,7 +98,7 @@ class PresentCode:
             return []
 
 
-def _distinctive(lines: Sequence[str]) -> list[str]:
+def distinctive(lines: Sequence[str]) -> list[str]:
     return [text for line in lines if len(text := line.strip()) >= _MIN_LINE]
 
 
