@@ -2,6 +2,8 @@
 
 import importlib
 import re
+from bisect import bisect
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -13,6 +15,7 @@ CODE, COMMENT, STRING = "c", "#", "s"
 
 _MAX_DEPTH = 500
 _TEXT_NODES = re.compile("string|heredoc_(?:body|content)|char(?:acter)?_literal|jsx_text|rune_")
+_COMMENT_OPENER = re.compile(r"#|//|/\*|=begin|\"\"\"|'''")
 _INSERTED_CODE = ("interpolation", "template_substitution")
 # A module's name is code, although many languages write it as a string.
 _IMPORT = re.compile(
@@ -36,7 +39,7 @@ class SourceLines:
     """A file's lines, and what each of their characters is. It is parsed on first use."""
 
     def __init__(self, path: str, text: str) -> None:
-        self._path, self._text = path, text
+        self.path, self.text = path, text
         self.lines = text.split("\n")
         self._kinds: dict[int, str] = {}
 
@@ -50,7 +53,7 @@ class SourceLines:
         return self._kinds[number]
 
     def _walk(self, number: int) -> str:
-        start, end = self._offsets[number - 1], self._offsets[number] - 1
+        start, end = self.starts[number - 1], self.starts[number] - 1
         marks = bytearray(CODE.encode() * (end - start))
         # A cursor, since asking a node for its parent or sibling searches the tree from its root.
         cursor, above = self._root.walk(), [(CODE, "")]
@@ -70,9 +73,39 @@ class SourceLines:
                 above.pop()
             if len(above) <= 1:
                 break
-        # Keep one mark for each character, which in UTF-8 may take several bytes.
-        data = self._data[start:end]
-        return "".join(chr(m) for m, byte in zip(marks, data, strict=True) if byte & 0xC0 != 0x80)
+        return marks.decode()
+
+    def line_at(self, offset: int) -> int:
+        """Return the number of the line that holds a character."""
+        return min(bisect(self.starts, offset), len(self.lines))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The offset of each line, and then of the end."""
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    @cached_property
+    def code(self) -> str:
+        """The text with spaces in place of its comments and docstrings."""
+        pieces, done = [], 0
+        for start, end in self._comments():
+            pieces += [self.text[done:start], re.sub(".", " ", self.text[start:end])]
+            done = end
+        return "".join([*pieces, self.text[done:]])
+
+    def _comments(self) -> Iterator[tuple[int, int]]:
+        if self._root is None:
+            marks = "\n".join(self._kinds_by_pattern)
+            yield from (found.span() for found in re.finditer(f"{COMMENT}+", marks))
+            return
+        position = 0
+        while found := _COMMENT_OPENER.search(self.text, position):
+            node = self._root.named_descendant_for_byte_range(*found.span())
+            is_docstring = node.type == "string_start" and _stands_alone(node := node.parent)
+            if (is_docstring or "comment" in node.type) and node.start_byte >= position:
+                yield node.start_byte, node.end_byte
+                position = node.end_byte
+            position = max(position, found.end())
 
     def without_comments(self, number: int) -> str:
         """Return a line with spaces in place of its comments, and nothing after its code."""
@@ -95,15 +128,13 @@ class SourceLines:
 
     @cached_property
     def _data(self) -> bytes:
-        return self._text.encode("utf-8", "replace") + b"\n"
-
-    @cached_property
-    def _offsets(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self._data.split(b"\n"))]
+        # One byte stands for each character, so that the tree's offsets are the text's.
+        text = self.text if self.text.isascii() else re.sub(r"[^\0-\x7f]", "_", self.text)
+        return text.encode() + b"\n"
 
     @cached_property
     def _root(self) -> Any:
-        source = Source(self._path, "", self._text)
+        source = Source(self.path, "", self.text)
         if source.language is None or source.why_unparsable:
             return None
         try:
@@ -117,11 +148,15 @@ class SourceLines:
 
     @cached_property
     def _kinds_by_pattern(self) -> list[str]:
-        kind, marks = file_type(self._path), list(re.sub(".", CODE, self._text))
+        kind, marks = file_type(self.path), list(re.sub(".", CODE, self.text))
         for kinds, (quoted, comment) in COMMENT_PATTERNS.items():
-            found = re.finditer(f"({quoted})|{comment}", self._text)
+            found = re.finditer(f"({quoted})|{comment}", self.text)
             for match in found if _COMMENTS_LIKE.get(kind, kind) in kinds.split() else ():
                 if match[1] is None or (kind in _QUOTES_ARE_STRINGS and match[1] != "://"):
                     mark = COMMENT if match[1] is None else STRING
                     marks[match.start() : match.end()] = re.sub(".", mark, match[0])
         return "".join(marks).split("\n")
+
+
+def _stands_alone(node: Any) -> bool:
+    return bool(node.parent.type == "expression_statement" and node.parent.child_count == 1)

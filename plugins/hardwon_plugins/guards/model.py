@@ -32,7 +32,10 @@ class Guard:
         scope: The lesson's file patterns, anchors and areas. An area maps to its own patterns.
         advisory: Whether it is an agent's private guard, which can only warn.
         seconds_left: How much longer its patterns may search.
+        max_per_file: How many findings in one file are worth reporting.
     """
+
+    max_per_file = 100
 
     def __init__(
         self,
@@ -56,6 +59,11 @@ class Guard:
         if self.kind == "cue":
             return "remind"
         return "block" if self.options.get("action") == "block" and not self.advisory else "warn"
+
+    @property
+    def advice(self) -> str:
+        """What to do instead, as the end of a message."""
+        return f"; instead: {self.options['instead']}" if "instead" in self.options else ""
 
     @property
     def patterns(self) -> list[str]:
@@ -162,7 +170,9 @@ class GuardKind(Protocol):
       true until the next edit, and sets `satisfied` on later commands.
 
     Search with `guard.find` and `guard.excuses`, which time out. An optional `miss_hint` is added
-    to the message about a `bad` example that is not flagged.
+    to the message about a `bad` example that is not flagged. An optional
+    `validate_in(guard, workspace)` holds the checks that are too slow for every run; it is called
+    when the guard is written or proved. A kind that finds places in code can extend `CodeKind`.
     """
 
     name: str

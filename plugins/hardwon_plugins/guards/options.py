@@ -1,6 +1,7 @@
 """The options that describe guards, shared by `remember` and `guard`."""
 
 import functools
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -12,7 +13,17 @@ from hardwon.plugin import load_yaml
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = (
+    click.option("--cue", multiple=True, metavar="RE", help="Code that calls the lesson to mind."),
     click.option("--forbid", multiple=True, metavar="RE", help="Guard: added code must not match."),
+    click.option(
+        "--require", multiple=True, metavar="RE", help="Guard: code that --when finds needs this."
+    ),
+    click.option(
+        "--match",
+        multiple=True,
+        metavar="PATTERN_OR_YAML",
+        help="Guard: added code must not match this ast-grep rule.",
+    ),
     click.option(
         "--together", multiple=True, metavar="PATH", help="Guard: one of these must change too."
     ),
@@ -27,19 +38,32 @@ _OPTIONS = (
     click.option("--no-waivers", is_flag=True, help="Do not let anyone waive the guards."),
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Files that guards skip."),
     click.option("--unless", metavar="RE", help="A pattern that excuses a match."),
-    click.option("--when", metavar="RE", help="With --together: only if a changed line matches."),
-    click.option("--strings", is_flag=True, help="With --forbid: include comments and strings."),
+    click.option("--when", metavar="RE", help="The code that --require or --together is about."),
+    click.option(
+        "--within", metavar="UNIT", help="With --require: statement, function (default) or file."
+    ),
+    click.option(
+        "--on-branch", multiple=True, metavar="BRANCH", help="Guard a command only on this branch."
+    ),
+    click.option("--strings", is_flag=True, help="Match in comments and strings too."),
     click.option("--instead", metavar="TEXT", help="What to use or run instead."),
     click.option("--bad", multiple=True, metavar="TEXT", help="An example that must be flagged."),
     click.option("--good", multiple=True, metavar="TEXT", help="An example that must pass."),
 )
 # The keys that only some kinds take.
 _KINDS_OF = {
-    "when": ("together",),
+    "when": ("require", "together"),
+    "within": ("require",),
+    "branch": ("command", "before"),
     "run": ("before",),
-    "strings": ("forbid",),
-    "instead": ("forbid", "protect", "command"),
+    "strings": ("forbid", "require"),
+    "instead": ("forbid", "require", "match", "protect", "command"),
 }
+# A cue also matches correct code, so it takes these only where no other guard does.
+_ABOUT_VERDICTS = ("bad", "good", "unless", "action", "waivable")
+_RULE_IN_YAML = r"(?m)\A\s*\{\s*['\"]?(?:KEY)['\"]?\s*:|^(?:KEY):(?:\s|$)".replace(
+    "KEY", "rule|pattern|kind|regex|all|any|not|has|inside|follows|precedes|matches"
+)
 
 
 def guard_options(function: F) -> F:
@@ -62,14 +86,21 @@ def takes_guards(function: Callable[..., None]) -> Callable[..., None]:
 def pop_guards(options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Take the guard options out of `options`. Return the new guards, and the keys to set."""
     together, before = list(options.pop("together")), options.pop("before")
-    guards: list[dict[str, Any]] = [{"forbid": each} for each in options.pop("forbid")]
+    guards: list[dict[str, Any]] = [
+        {kind: each} for kind in ("cue", "forbid", "require") for each in options.pop(kind)
+    ]
+    for each in options.pop("match"):
+        guards += [
+            {"match": _from_yaml(each, "--match") if re.search(_RULE_IN_YAML, each) else each}
+        ]
     guards += [{"together": together}] if together else []
     guards += [{"protect": True}] if options.pop("protect") else []
     guards += [{"command": each} for each in options.pop("forbid_command")]
     guards += [{"before": before}] if before is not None else []
-    guards += map(_from_yaml, options.pop("guard"))
-    keys = {name: options.pop(name) for name in ("when", "strings", "instead", "unless")}
+    guards += [_from_yaml(each, "--guard") for each in options.pop("guard")]
+    keys = {name: options.pop(name) for name in ("when", "within", "strings", "instead", "unless")}
     keys |= {name: list(options.pop(name)) for name in ("exclude", "bad", "good")}
+    keys |= {"branch": list(options.pop("on_branch"))}
     keys |= {"run": options.pop("run_first"), "action": options.pop("block") and "block"}
     keys = {name: value for name, value in keys.items() if value}
     return guards, keys | ({"waivable": False} if options.pop("no_waivers") else {})
@@ -80,7 +111,13 @@ def with_keys(guards: list[dict[str, Any]], keys: dict[str, Any]) -> list[dict[s
     if keys and not guards:
         raise UsageError("those options describe a guard; add one, such as --forbid or --protect")
 
+    only_cues = all("cue" in guard for guard in guards)
+    if only_cues and keys.get("action") == "block":
+        raise UsageError("a cue never blocks; add --forbid, --require or --match")
+
     def takes(guard: dict[str, Any], key: str) -> bool:
+        if "cue" in guard and key in _ABOUT_VERDICTS:
+            return only_cues
         return any(kind in guard for kind in _KINDS_OF[key]) if key in _KINDS_OF else True
 
     for key in (key for key in keys if not any(takes(guard, key) for guard in guards)):
@@ -88,9 +125,9 @@ def with_keys(guards: list[dict[str, Any]], keys: dict[str, Any]) -> list[dict[s
     return [guard | {k: v for k, v in keys.items() if takes(guard, k)} for guard in guards]
 
 
-def _from_yaml(text: str) -> dict[str, Any]:
+def _from_yaml(text: str, option: str) -> dict[str, Any]:
     try:
-        guard = load_yaml(text, "--guard")
+        guard = load_yaml(text, option)
     except InputError as error:
         raise UsageError(str(error)) from None
     if not isinstance(guard, dict):

@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 
 
 def hardwon_guards() -> list[GuardKind]:
-    from hardwon_plugins.guards.kinds import before, command, cue, forbid, protect, together
+    from hardwon_plugins.guards.kinds import before, command, protect, together
+    from hardwon_plugins.guards.kinds.cue import Cue
+    from hardwon_plugins.guards.kinds.forbid import Forbid
+    from hardwon_plugins.guards.kinds.match import Match
+    from hardwon_plugins.guards.kinds.require import Require
 
-    return [cue, forbid, together, protect, command, before]
+    return [Cue, Forbid, Require, Match, together, protect, command, before]
 
 
 def hardwon_validate_record(kernel: Kernel, record: Record) -> None:

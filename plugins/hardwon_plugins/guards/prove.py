@@ -1,6 +1,7 @@
 """Trying a lesson's guards on their examples, on the fix, on past commits and on today's code."""
 
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from hardwon import GitError, HardwonError, InputError, Record, UsageError, git
@@ -102,6 +103,12 @@ def example_problems(kernel: Kernel, record: Record) -> list[str]:
     problems: list[str] = []
     kinds = GuardKinds.of(kernel)
     for guard in guards_of(record, kinds, kernel.registry.config.areas, problems.append):
+        try:
+            if hasattr(kinds.get(guard.kind), "validate_in"):
+                kinds.call(guard.kind, methodcaller("validate_in", guard, kernel.workspace))
+        except HardwonError as error:
+            problems.append(f"its `{guard.kind}` guard cannot run: {error}")
+            continue
         for key, expected in (("bad", True), ("good", False)):
             for example in guard.options.get(key, ()):
                 if problem := _try_example(kernel, kinds, guard, example, expected):

@@ -1,6 +1,6 @@
 """How a model writes a guard. Models read these descriptions."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
@@ -8,17 +8,28 @@ from hardwon.kernel import Arguments, Strings, listed
 
 
 class GuardArguments(Arguments):
-    """Give exactly one of forbid, together, protect, command and before."""
+    """Give exactly one of cue, forbid, require, match, together, protect, command and before."""
 
+    cue: str = Field("", description="A regex for code that should bring the lesson to mind.")
     forbid: str = Field("", description="A Python regex that added code must not match.")
     strings: bool = Field(False, description="With forbid: also match in comments and strings.")
+    require: str = Field("", description="A regex that must match wherever `when` does.")
+    within: Literal["statement", "function", "file"] = Field(
+        "function", description="With require: how near to `when`."
+    )
+    match: str | dict[str, Any] = Field(
+        "",
+        description="An ast-grep pattern, rule or {rule, constraints, utils, language} "
+        "that added code must not match.",
+    )
     together: Strings = Field([], description="A change in scope must also change one of these.")
-    when: str = Field("", description="With together: only if a changed line matches this regex.")
+    when: str = Field("", description="With require or together: a regex for the code concerned.")
     protect: bool = Field(False, description="Existing files in scope must not be edited.")
     command: str = Field("", description="A shell command not to run: git push --force|-f")
     before: str = Field("", description="A shell command that needs `run` first: git commit")
     run: str = Field("", description="With before: the command to run first.")
-    instead: str = Field("", description="With forbid, protect or command: what to do instead.")
+    branch: Strings = Field([], description="With command or before: only on these branches.")
+    instead: str = Field("", description="What to do instead. Not with cue, together or before.")
     unless: str = Field("", description="A regex that excuses a match.")
     exclude: Strings = Field([], description="Paths or globs to leave out.")
     bad: Strings = Field([], description="Examples that it must flag. They are tried at once.")

@@ -1,25 +1,19 @@
 """`cue`: a regular expression for the code that should bring a lesson to mind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import ClassVar
 
-from hardwon.plugin import Change, Workspace
-from hardwon_plugins.guards.kinds import forbid
-from hardwon_plugins.guards.model import Breach, Guard
-
-name = "cue"
-keys: Mapping[str, type] = {"cue": str}
-validate = forbid.validate
+from hardwon_plugins.guards.kinds.forbid import Forbid
+from hardwon_plugins.guards.model import Guard
 
 
-def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
-    for found in forbid.check_change(_as_forbid(guard), change):
-        yield found._replace(message="a lesson is about code like this")
+class Cue(Forbid):
+    name = "cue"
+    keys: ClassVar[Mapping[str, type]] = {"cue": str}
+    miss_hint = "A cue does not match in a comment"
+    in_strings = True
+    edits_count = True  # Whoever changes such code needs the lesson as much as whoever adds it.
 
-
-def try_example(guard: Guard, example: str, workspace: Workspace) -> bool:
-    return forbid.try_example(_as_forbid(guard), example, workspace)
-
-
-def _as_forbid(guard: Guard) -> Guard:
-    options = {**guard.options, "forbid": guard.value}
-    return Guard("forbid", options, guard.lesson, guard.scope, seconds_left=guard.seconds_left)
+    @classmethod
+    def describe(cls, guard: Guard) -> str:
+        return "a lesson is about code like this"
