@@ -96,7 +96,7 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
         each._replace(
             waiver=waivers.find(each),
             path=each.path and printable_names(each.path),
-            message=printable_names(each.message),
+            message=printable_names(each.message + waivers.remark(each)),
         )
         for each in distinct.values()
     ]

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from hardwon.plugin import Change, Violation, shorten
 
 if TYPE_CHECKING:
-    from hardwon_plugins.anchors.spans import SourceLines
+    from hardwon_plugins.anchors.outline import Outline
 
 # How it was given, the id that it names, and the reason.
 Waiver = tuple[str, str, str]
@@ -38,46 +39,73 @@ class Waivers:
         command: str = "",
         ids: Iterable[str] = (),
     ) -> None:
-        self._ids = set(ids)
+        self._ids = {id.lower() for id in ids}
         self._files = {file.path: file for file in change.files} if change else {}
-        self._sources: dict[str, SourceLines | None] = {}
+        self._sources: dict[str, Outline | None] = {}
         self._general = [("HARDWON_ALLOW", id, "") for id in re.findall(r"[^\s,]+", variable)]
         self._general += _parse("trailer", _IN_TRAILER, messages)
         self._general += _parse("comment", _IN_SHELL_COMMENT, command)
 
     def find(self, violation: Violation) -> str | None:
         """Return how a violation is waived, with the reason given, or None if it is not."""
-        if violation.waivable:
-            name = (violation.record_id or violation.commit or "").lower()
-            for how, id, reason in (*self._general, *self._beside(violation)):
-                if id.lower() == name or (
-                    len(id) >= _SHORTEST_PREFIX and name.startswith(id.lower())
-                ):
-                    return f"{how}: {shorten(reason, 300)}" if reason else how
+        for how, id, reason in self._fitting(violation):
+            if not self._rivals(id, violation):
+                return f"{how}: {shorten(reason, 300)}" if reason else how
         return None
 
+    def remark(self, violation: Violation) -> str:
+        """Return why a waiver that fits a violation does not count, as the end of its message."""
+        ids = [] if self.find(violation) else [id for _, id, _ in self._fitting(violation)]
+        return "".join(
+            f"; the waiver `{id}` is ambiguous, as it also fits "
+            f"{self._rivals(id, violation)[0]}, so give the whole id"
+            for id in ids[:1]
+        )
+
+    def _fitting(self, violation: Violation) -> Iterator[Waiver]:
+        name = _name(violation)
+        for how, id, reason in (*self._general, *self._beside(violation)):
+            fits = id.lower() == name or (
+                len(id) >= _SHORTEST_PREFIX and name.startswith(id.lower())
+            )
+            # The whole id of one lesson is no prefix of another's.
+            if fits and violation.waivable and (id.lower() == name or id.lower() not in self._ids):
+                yield how, id, reason
+
+    def _rivals(self, id: str, violation: Violation) -> list[str]:
+        """Return the other lessons whose ids start with this prefix."""
+        others = () if id.lower() == _name(violation) else self._ids - {_name(violation)}
+        return sorted(other for other in others if other.startswith(id.lower()))
+
     def _beside(self, violation: Violation) -> Iterator[Waiver]:
-        """Yield the waivers on the line, and in the comment that stands alone above it."""
+        """Yield the waivers on or above the line, and on or above the ends of its statement."""
         if not (violation.line and (source := self._source(violation.path or ""))):
             return
-        first = min(violation.line, len(source.lines))
-        for number in range(first, max(first - _MAX_LINES_ABOVE - 1, 0), -1):
-            line = source.lines[number - 1]
-            if number < first and not re.match(_ONLY_A_COMMENT, line):
-                break
-            if (found := re.search(_IN_COMMENT, line)) and source.kinds(number)[
-                found.start()
-            ] != "s":
+        own = min(violation.line, len(source.lines))
+        indent = len(source.lines[own - 1]) - len(source.lines[own - 1].lstrip())
+        statement = source.statement(source.starts[own - 1] + indent)
+        first, last = map(source.line_at, statement[:2])
+        numbers = [own, first, last]
+        for below in (own, first):
+            above = range(below - 1, max(below - _MAX_LINES_ABOVE - 1, 0), -1)
+            numbers += takewhile(lambda n: re.match(_ONLY_A_COMMENT, source.lines[n - 1]), above)
+        for number in dict.fromkeys(numbers):
+            found = re.search(_IN_COMMENT, line := source.lines[number - 1])
+            if found and source.kinds(number)[found.start()] != "s":
                 yield from _parse("comment", _IN_COMMENT, line)
 
-    def _source(self, path: str) -> "SourceLines | None":
+    def _source(self, path: str) -> "Outline | None":
         if path in self._files and path not in self._sources:
             self._sources[path] = None
             if "hardwon:" in (text := self._files[path].after).lower():
-                from hardwon_plugins.anchors.spans import SourceLines
+                from hardwon_plugins.guards.pairing import outline_of
 
-                self._sources[path] = SourceLines(path, text)
+                self._sources[path] = outline_of(path, text)
         return self._sources.get(path)
+
+
+def _name(violation: Violation) -> str:
+    return (violation.record_id or violation.commit or "").lower()
 
 
 def _parse(how: str, pattern: str, text: str) -> Iterator[Waiver]:
