@@ -82,7 +82,7 @@ def _describe(proof: Proof) -> Iterator[str]:
     if not proof.judges_changes:
         yield "A guard on a command is tried only on its `bad` and `good` examples."
         return
-    if proof.fix:
+    if proof.fires_on_bug is not None:
         yield f"The guards {'catch' if proof.fires_on_bug else 'MISS'} the bug in the lead."
         yield "They pass the fix." if proof.silent_on_fix else "They FLAG the fix itself."
     yield f"They would have flagged {len(proof.flagged)} of the last {proof.commits} commits."
