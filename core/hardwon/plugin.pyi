@@ -66,6 +66,7 @@ from hardwon._system.secret_files import is_secret_file as is_secret_file
 from hardwon._system.workspace import Workspace as Workspace
 from hardwon._system.yaml import load_yaml as load_yaml, split_front_matter as split_front_matter
 from hardwon_plugins.anchors.spans import SourceLines as SourceLines
+from hardwon_plugins.guards.code_kind import CodeKind as CodeKind
 from hardwon_plugins.guards.kind_registry import file_patterns as file_patterns
 from hardwon_plugins.guards.model import (
     Breach as Breach,

@@ -2,7 +2,8 @@ from hardwon._model.findings import Checked as Checked, Violation as Violation
 from hardwon._model.results import Check as Check, Subject as Subject, Suppressed as Suppressed
 from hardwon._plugins.config import ExtendsEntry as ExtendsEntry
 from hardwon_plugins.anchors.findings import Finding as Finding
-from hardwon_plugins.guards.prove import FlaggedCommit as FlaggedCommit, Proof as Proof
+from hardwon_plugins.guards.prove import GuardProof as GuardProof, Proof as Proof
+from hardwon_plugins.guards.replay import FlaggedCommit as FlaggedCommit
 from hardwon_plugins.guards.tally import GuardCount as GuardCount
 from hardwon_plugins.history.indexer import Coverage as Coverage
 from hardwon_plugins.history.replay import Question as Question, Replay as Replay

@@ -30,7 +30,14 @@ TOPICS = (
     "history_scale",
 )
 # These need the development environment, or the clone of a long history.
-ON_A_CLONE = ("corrections", "fitting", "history_fitting", "history_recall", "history_undone")
+ON_A_CLONE = (
+    "corrections",
+    "fitting",
+    "history_fitting",
+    "history_recall",
+    "history_undone",
+    "repeats",
+)
 ON_REQUEST = ("deadline", *ON_A_CLONE)
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from hardwon_plugins.anchors.content import file_type
@@ -60,7 +61,7 @@ class Outline(SourceLines):
     def function(self, offset: int) -> Extent | None:
         """Return the innermost function that has a name, or else the innermost one."""
         found, names, path = None, list[str](), self._path_to(offset)
-        for outer, node in zip(path, path[1:], strict=False):
+        for outer, node in pairwise(path):
             whole = node
             if node.type == "decorated_definition":
                 node = node.child_by_field_name("definition") or node
@@ -142,7 +143,7 @@ class Outline(SourceLines):
         """Each logical line with its indent, apart from directives, labels and closing braces."""
         starts, heads = self._logical_starts, []
         is_parsed = self._root is not None
-        for start, end in zip(starts, starts[1:], strict=False):
+        for start, end in pairwise(starts):
             text = self.code[start:end]
             if not re.match(r"\s*(?:$|#|\})", text) and not (is_parsed and re.match(r"\w+:", text)):
                 heads.append((len(text) - len(text.lstrip()), Extent(start, end - 1)))

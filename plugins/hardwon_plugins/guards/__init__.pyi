@@ -7,4 +7,8 @@ from hardwon_plugins.guards.prove import (
     prove_guards as prove_guards,
     validate_guards as validate_guards,
 )
+from hardwon_plugins.guards.replay import (
+    replay_guards as replay_guards,
+    todays_matches as todays_matches,
+)
 from hardwon_plugins.guards.tally import read_counts as read_counts

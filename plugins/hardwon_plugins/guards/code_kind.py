@@ -44,13 +44,22 @@ class CodeKind(ABC):
         """Say what is wrong with a match."""
 
     @classmethod
+    def reads(cls, guard: Guard, path: str) -> bool:
+        """Return whether a file is in the scope. Prose is, only if the scope names such files."""
+        return guard.covers(path) and (
+            not is_prose(path)
+            or "docs" in guard.scope.get("areas", ())
+            or any(_names_prose(pattern, path) for pattern in guard.patterns)
+        )
+
+    @classmethod
     def may_gain(cls, guard: Guard, file: FileChange) -> bool:
         """Return False if a glance shows that the file has no new match. That spares a parse."""
         return True
 
     @classmethod
     def check_change(cls, guard: Guard, change: Change) -> Iterator[Breach]:
-        files = [seen for file in change.files if (seen := _as_seen(guard, file))]
+        files = [seen for file in change.files if (seen := cls._as_seen(guard, file))]
         files = [file for file in files if file.before != file.after]
         new, old, others = list[Found](), list[Found](), []
         for file in files:
@@ -83,9 +92,19 @@ class CodeKind(ABC):
     @classmethod
     def suffixes(cls, guard: Guard, workspace: Workspace) -> list[str]:
         """Return the suffixes of the files that a guard reads, the most common first."""
-        paths = [path for path in workspace.files() if _reads(guard, path)] or guard.patterns
+        paths = [path for path in workspace.files() if cls.reads(guard, path)] or guard.patterns
         counts = Counter(path.rpartition("/")[2].rpartition(".")[2] for path in paths)
         return [suffix for suffix, _ in counts.most_common()]
+
+    @classmethod
+    def _as_seen(cls, guard: Guard, file: FileChange) -> FileChange | None:
+        """A file that is renamed into the scope is new there. One that leaves it is gone."""
+        is_in = cls.reads(guard, file.path)
+        was_in = is_in if file.old_path in ("", file.path) else cls.reads(guard, file.old_path)
+        if was_in == is_in:
+            return file if is_in else None
+        texts = ("", file.after) if is_in else (file.before, "")
+        return FileChange(file.path, file.old_path, lambda: texts)
 
     @classmethod
     def _after(cls, guard: Guard, file: FileChange) -> list[Found]:
@@ -100,31 +119,11 @@ class CodeKind(ABC):
         return list(islice((each for each in found if not _is_excused(guard, each)), limit))
 
 
-def _reads(guard: Guard, path: str) -> bool:
-    """Return whether a file is in the scope. Prose is, only if the scope names such files."""
-
-    def names_prose(pattern: str) -> bool:
-        last = pattern.rpartition("/")[2]
-        by_name = bool(last.strip("*.")) and matches(last, path.rpartition("/")[2])
-        return (by_name or bool(re.search(r"(?i)\bdoc(?:s|umentation)?\b", pattern))) and matches(
-            pattern, path
-        )
-
-    return guard.covers(path) and (
-        not is_prose(path)
-        or "docs" in guard.scope.get("areas", ())
-        or any(map(names_prose, guard.patterns))
-    )
-
-
-def _as_seen(guard: Guard, file: FileChange) -> FileChange | None:
-    """A file that is renamed into the scope is new there. One that leaves it is gone."""
-    is_in = _reads(guard, file.path)
-    was_in = is_in if file.old_path in ("", file.path) else _reads(guard, file.old_path)
-    if was_in == is_in:
-        return file if is_in else None
-    texts = ("", file.after) if is_in else (file.before, "")
-    return FileChange(file.path, file.old_path, lambda: texts)
+def _names_prose(pattern: str, path: str) -> bool:
+    """Return whether a pattern takes in a file by its name, its suffix or its `docs` folder."""
+    last = pattern.rpartition("/")[2]
+    by_name = bool(last.strip("*.")) and matches(last, path.rpartition("/")[2])
+    return matches(pattern, path) and (by_name or bool(re.search(r"(?i)\bdocs?\b", pattern)))
 
 
 def _reversed(file: FileChange) -> FileChange:

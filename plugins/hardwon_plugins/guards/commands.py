@@ -1,6 +1,6 @@
 """The `prove` and `guard` commands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,9 +11,10 @@ from hardwon.plugin import Item, Report, Violation, count, shorten
 from hardwon_plugins.guards.check_command import place_of
 from hardwon_plugins.guards.options import guard_options, pop_guards, with_keys
 from hardwon_plugins.renderers.items import full
+from hardwon_plugins.renderers.wording import describe_guard
 
 if TYPE_CHECKING:
-    from hardwon_plugins.guards.prove import Proof
+    from hardwon_plugins.guards.prove import GuardProof, Proof
 
 _MAX_EXAMPLES = 5
 
@@ -24,56 +25,70 @@ _MAX_EXAMPLES = 5
 @click.option(
     "--commits", type=click.IntRange(0), default=300, metavar="N", help="Commits to replay (300)."
 )
-def prove(shell: Shell, id: str, fix: str | None, commits: int) -> None:
+@click.option("--all", "in_full", is_flag=True, help="List every commit and match, not five.")
+def prove(shell: Shell, id: str, fix: str | None, commits: int, in_full: bool) -> None:
     """Try a lesson's guards on the history and on today's code.
 
-    Firing on the bug shows only that a guard is wired. The number of past commits that it flags
+    Firing on the bug shows only that a guard is wired. The share of past commits that it speaks on
     shows whether it will annoy. It exits 1 if an example, the bug or the fix is judged wrongly.
     """
     proof = shell.memory.prove(id, fix=fix, commits=commits)
     summary = f"{proof.record.title} ({proof.record.id})"
-    shell.emit(
-        Report("prove", proof.to_json(), summary, proof_items(proof), "", (*proof.warnings,))
-    )
+    items = proof_items(proof, in_full=in_full)
+    shell.emit(Report("prove", proof.to_json(), summary, items, "", (*proof.warnings,)))
     if not proof.holds:
         click.get_current_context().exit(1)
 
 
-def proof_items(proof: "Proof") -> list[Item]:
+def proof_items(proof: "Proof", *, in_full: bool = False) -> list[Item]:
     """Return a proof as report items. `review` shows these too."""
     items = [Item(problem, "wrong") for problem in proof.problems]
     if proof.examples and not proof.problems:
         items.append(Item(f"{count(proof.examples, 'example')} judged as labelled", "ok"))
-    if proof.fix:
-        bug = "Fires" if proof.fires_on_bug else "Does not fire"
-        fix = "Silent" if proof.silent_on_fix else "Fires"
-        items.append(Item(f"{bug} when {proof.fix[:12]} is taken back", _ok(proof.fires_on_bug)))
-        items.append(Item(f"{fix} on that fix", _ok(proof.silent_on_fix)))
     if not proof.judges_changes:
         return [*items, Item("A command guard is tried only on its `bad` and `good` examples")]
+    for each in proof.guards:
+        items += _guard_items(proof, each, None if in_full else _MAX_EXAMPLES)
+    return items
+
+
+def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterator[Item]:
+    def listed(rows: Sequence[str]) -> list[str]:
+        more = len(rows) - len(rows[:limit])
+        return [
+            *rows[:limit],
+            *([f"… and {more:,} more; `prove --all` lists them"] if more else []),
+        ]
+
+    if len(proof.guards) > 1:
+        yield Item(shorten(describe_guard({one.kind: one.value}), 100), "guard")
+    if fix := (proof.fix or "")[:12]:
+        if one.fires_on_bug is None:
+            yield Item(f"Not testable on {fix}: the bug never stood in a commit")
+        elif one.kind == "cue":
+            verb = "Matches" if one.fires_on_bug else "Does not match"
+            yield Item(f"{verb} in the files that {fix} fixed", "ok" if one.fires_on_bug else "")
+        elif one.fires_on_bug:
+            yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok")
+        else:  # Another of the lesson's guards may be the one for this form of the bug.
+            yield Item(
+                f"Does not fire when {fix} is taken back", "" if proof.fires_on_bug else "wrong"
+            )
+        if one.silent_on_fix is False:
+            yield Item("Fires on that fix", "wrong")
     rows = [
         f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {_where(c.findings[0])}"
-        for c in proof.flagged
+        for c in one.flagged
     ]
-    title = f"Would have flagged {len(rows):,} of the last {count(proof.commits, 'commit')}"
-    items.append(Item(title, lines=_first_few(rows)))
-    if not (proof.present or any("forbid" in guard for guard in proof.record.guards)):
-        return items  # The other kinds judge changes, and never a line as it stands.
-    title = f"{count(len(proof.present), 'line')} of today's code would be flagged if added now"
-    return [*items, Item(title, lines=_first_few([_where(each) for each in proof.present]))]
-
-
-def _ok(holds: bool | None) -> str:
-    return "ok" if holds else "wrong"
+    title = f"Would have spoken on {len(rows):,} of the last {count(proof.commits, 'commit')}"
+    yield Item(title + (f" ({len(rows) / proof.commits:.1%})" if rows else ""), lines=listed(rows))
+    if one.kind not in ("protect", "together"):  # These judge changes, and never code as it stands.
+        title = f"Matches {count(len(one.present), 'place')} in today's code"
+        yield Item(title, lines=listed([_where(each) for each in one.present]))
 
 
 def _where(found: Violation) -> str:
     return place_of(found) + (found.code or found.message)
-
-
-def _first_few(rows: Sequence[str]) -> list[str]:
-    more = len(rows) - _MAX_EXAMPLES
-    return [*rows[:_MAX_EXAMPLES], *([f"… and {more:,} more"] if more > 0 else [])]
 
 
 @command(

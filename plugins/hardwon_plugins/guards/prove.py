@@ -1,33 +1,32 @@
 """Trying a lesson's guards on their examples, on the fix, on past commits and on today's code."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterable, Sequence
 from operator import methodcaller
 from typing import Any, NamedTuple
 
-from hardwon import GitError, HardwonError, InputError, Record, UsageError, git
-from hardwon.kernel import (
-    Kernel,
-    Value,
-    commit_change,
-    commit_changes,
-    ignore_warning,
-    present_code,
-)
-from hardwon.plugin import Change, Violation, count, redact, shorten
-from hardwon_plugins.guards.check import redacted
-from hardwon_plugins.guards.engine import Run, settle
+from hardwon import GitError, HardwonError, InputError, Record, UsageError
+from hardwon.kernel import Kernel, Value, commit_change, ignore_warning, replace
+from hardwon.plugin import Change, FileChange, Violation, count, is_prose, shorten
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
-from hardwon_plugins.guards.waivers import Waivers
+from hardwon_plugins.guards.pairing import outline_of
+from hardwon_plugins.guards.replay import FlaggedCommit, Trial
 
 
-class FlaggedCommit(NamedTuple):
-    """A past commit that the guards would have flagged, with what they find in it."""
+class GuardProof(NamedTuple):
+    """What one guard would do. The fields mean what they do in `Proof`.
 
-    commit: str
-    subject: str
-    findings: Sequence[Violation]
+    For a cue, `fires_on_bug` says whether it matches in the files that the fix changed.
+    """
+
+    kind: str
+    value: Any
+    fires_on_bug: bool | None
+    silent_on_fix: bool | None
+    flagged: Sequence[FlaggedCommit]
+    present: Sequence[Violation]
 
 
 class Proof(Value, kw_only=True):
@@ -38,11 +37,13 @@ class Proof(Value, kw_only=True):
         problems: Each example that a guard gets wrong, and each guard that cannot run.
         judges_changes: Whether any guard was tried on changes. If not, nothing below is set.
         fix: The commit that fixed the bug, if one is known and a guard judges changes.
-        fires_on_bug: Whether taking the fix back is flagged.
+        fires_on_bug: Whether the fix takes a match away. None if that is not testable, as
+            when the bug never stood in a commit.
         silent_on_fix: Whether the fix itself passes.
         commits: How many past commits were replayed.
         flagged: Those that would have been flagged, newest first.
         present: The lines of today's code that would be flagged if they were new.
+        guards: The same for each guard and cue. The fields above leave out the cues.
     """
 
     record: Record
@@ -55,6 +56,7 @@ class Proof(Value, kw_only=True):
     commits: int = 0
     flagged: Sequence[FlaggedCommit] = ()
     present: Sequence[Violation] = ()
+    guards: Sequence[GuardProof] = ()
     warnings: Sequence[str] = ()
 
     @property
@@ -66,10 +68,18 @@ class Proof(Value, kw_only=True):
         def places(found: Sequence[Violation]) -> list[dict[str, Any]]:
             return [{k: getattr(v, k) for k in ("kind", "path", "line", "code")} for v in found]
 
-        values = {key: value for key, value in vars(self).items() if key != "record"}
-        values["flagged"] = [c._asdict() | {"findings": places(c.findings)} for c in self.flagged]
-        values |= {"present": places(self.present), "problems": list(self.problems)}
-        return {"record_id": self.record.id, "holds": self.holds, **values}
+        def plain(values: dict[str, Any]) -> dict[str, Any]:
+            flagged = [c._asdict() | {"findings": places(c.findings)} for c in values["flagged"]]
+            return values | {"flagged": flagged, "present": places(values["present"])}
+
+        values = plain({key: value for key, value in vars(self).items() if key != "record"})
+        values["guards"] = [plain(each._asdict()) for each in self.guards]
+        return {
+            "record_id": self.record.id,
+            "holds": self.holds,
+            **values,
+            "problems": [*self.problems],
+        }
 
 
 def validate_guards(kernel: Kernel, record: Record) -> None:
@@ -134,40 +144,93 @@ def prove_guards(
 ) -> Proof:
     if not record.guards:
         raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
-    workspace, kinds, warnings = kernel.workspace, GuardKinds.of(kernel), list[str]()
-    guards = guards_of(record, kinds, kernel.registry.config.areas, ignore_warning)
-    examples = sum(len(guard.options.get(key, ())) for guard in guards for key in ("bad", "good"))
-    results: dict[str, Any] = {"examples": examples, "problems": example_problems(kernel, record)}
-    guards = [guard for guard in guards if hasattr(kinds.get(guard.kind), "check_change")]
-    if examples_only or not guards:
-        return Proof(record=record, **results)
+    warnings = list[str]()
+    trial = Trial(kernel, warnings.append)
+    examples = guards_of(record, trial.kinds, kernel.registry.config.areas, ignore_warning)
+    tried = sum(len(guard.options.get(key, ())) for guard in examples for key in ("bad", "good"))
+    proof = Proof(record=record, examples=tried, problems=example_problems(kernel, record))
+    if examples_only or not (guards := trial.guards_of(record)):
+        return proof
     warnings += _empty_scope(kernel, record)
+    fix = kernel.workspace.commit(fix) if fix else _fix_of(kernel, record)
+    on_fix = _try_on_fix(kernel, trial, guards, fix) if fix else [(None, None)] * len(guards)
+    replay = trial.on_commits([[guard] for guard in guards], commits)
+    rows = zip(guards, on_fix, replay.flagged, trial.on_present_code(guards), strict=True)
+    each = [GuardProof(g.kind, g.value, *verdict, past, now) for g, verdict, past, now in rows]
+    for guard, one in zip(guards, each, strict=True):
+        warnings += () if one.present or one.flagged else _only_in_strings(trial, guard)
+    judging = [one for one in each if one.kind != "cue"]
+    tested = [one.fires_on_bug for one in judging if one.fires_on_bug is not None]
+    flagged: dict[str, FlaggedCommit] = {}
+    for commit, subject, found in (past for one in judging for past in one.flagged):
+        earlier = flagged[commit].findings if commit in flagged else ()
+        flagged[commit] = FlaggedCommit(commit, subject, [*earlier, *found])
+    return replace(
+        proof,
+        judges_changes=True,
+        fix=fix,
+        fires_on_bug=any(tested) if tested else None,
+        silent_on_fix=all(one.silent_on_fix for one in judging) if fix else None,
+        commits=len(replay.commits),
+        flagged=[flagged[commit] for commit in replay.commits if commit in flagged],
+        present=[found for one in judging for found in one.present],
+        guards=each,
+        warnings=[each for each in dict.fromkeys(warnings) if each not in proof.problems],
+    )
+
+
+def _try_on_fix(
+    kernel: Kernel, trial: Trial, guards: Sequence[Guard], fix: str
+) -> list[tuple[bool | None, bool | None]]:
+    """Return, for each guard, whether the fix takes a match away, and whether the fix passes."""
+    change, undone = (commit_change(kernel.workspace, fix, reverse=each) for each in (False, True))
+    was = Change([_as_new(file.old_path, file.before) for file in change.files if file.old_path])
+    is_testable = _bug_stood(guards, change)
+    verdicts: list[tuple[bool | None, bool | None]] = []
     for guard in guards:
-        guard.seconds_left *= 10  # One allowance must last for all of the commits.
+        is_cue = guard.action == "remind"
+        fires = bool(trial.on_change(guard, was if is_cue else undone))
+        silent = None if is_cue else not trial.on_change(guard, change)
+        verdicts.append((fires if fires or is_testable or silent is False else None, silent))
+    return verdicts
 
-    def flag(change: Change, *, whole: bool = True) -> list[Violation]:
-        run = Run(guards, kinds)
-        found = settle(run.on_change(change, whole=whole), Waivers(change)).findings
-        warnings.extend(run.skipped)
-        return [redacted(each) for each in found]
 
-    if fix := workspace.commit(fix) if fix else _fix_of(kernel, record):
-        results |= {"fix": fix, "silent_on_fix": not flag(commit_change(workspace, fix))}
-        results["fires_on_bug"] = bool(flag(commit_change(workspace, fix, reverse=True)))
-    past, flagged = _past_commits(kernel, commits), []
-    if len(past) < commits and git.is_shallow(kernel.workspace):
-        warnings.append(
-            f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
-            "run `git fetch --unshallow` for more"
+def _as_new(path: str, text: str) -> FileChange:
+    return FileChange(path, "", lambda: ("", text))
+
+
+def _bug_stood(guards: Sequence[Guard], fix: Change) -> bool:
+    """Return False if a commit brings the code along with its fix, as a squash merge does."""
+    files = [file for file in fix.files if not is_prose(file.path)] or fix.files
+    subjects = [(guard, key) for guard in guards for key in ("cue", "when") if key in guard.options]
+
+    def mentioned(texts: Iterable[str]) -> bool:
+        return any(guard.find(key, text) for text in texts for guard, key in subjects)
+
+    def changes_old_code(file: FileChange) -> bool:
+        source = outline_of(file.path, file.after)
+        starts = (source.starts[hunk.added[0].number - 1] for hunk in file.hunks)
+        return bool(file.removed) or any(
+            (function := source.function(start)) and function.start < start for start in starts
         )
-    changes = commit_changes(workspace, [*past], lambda path: any(g.covers(path) for g in guards))
-    for done, (commit, change) in enumerate(changes, 1):
-        if found := flag(change):
-            flagged.append(FlaggedCommit(commit, redact(past[commit])[0], found))
-        kernel.progress("Replaying", done, len(past))
-    results |= {"judges_changes": True, "commits": len(past), "flagged": flagged}
-    present = flag(present_code(workspace), whole=False)
-    return Proof(record=record, present=present, warnings=[*dict.fromkeys(warnings)], **results)
+
+    with contextlib.suppress(InputError):  # A pattern that times out is reported elsewhere.
+        if mentioned(file.after for file in files):
+            return mentioned(file.before for file in files)
+    return any(changes_old_code(file) for file in files if file.before)
+
+
+def _only_in_strings(trial: Trial, guard: Guard) -> list[str]:
+    """Return a warning for a silent guard that would speak with `strings: true`."""
+    if "strings" not in trial.kinds.get(guard.kind).keys or "strings" in guard.options:
+        return []
+    wider = Guard(guard.kind, {**guard.options, "strings": True}, guard.lesson, guard.scope)
+    (found,) = trial.on_present_code([wider])
+    return [
+        f"its `{guard.kind}` guard passes over {count(len(found), 'line')} such as "
+        f"{first.path}:{first.line}, since comments and strings count only with `strings: true`"
+        for first in found[:1]
+    ]
 
 
 def _fix_of(kernel: Kernel, record: Record) -> str | None:
@@ -177,9 +240,3 @@ def _fix_of(kernel: Kernel, record: Record) -> str | None:
         return kernel.workspace.commit(from_commit) if from_commit else None
     except GitError:
         return None
-
-
-def _past_commits(kernel: Kernel, number: int) -> dict[str, str]:
-    """Return the newest commits and their subjects. One with no parent is no ordinary change."""
-    commits = git.log(kernel.workspace, f"-{number}", "--no-merges")
-    return {each.hash: each.subject for each in commits if each.parents}

@@ -3,7 +3,9 @@
 import pytest
 from hypothesis import given, strategies as st
 
+from hardwon.kernel import replace
 from hardwon.plugin import FileChange
+from hardwon_plugins.guards import replay_guards, todays_matches
 from support.guards import guarded, places
 
 BLOCK = {"forbid": r"eval\(", "action": "block"}
@@ -14,6 +16,10 @@ BLOCK = {"forbid": r"eval\(", "action": "block"}
     [
         ("eval(x)  # hardwon: allow rule it is a constant\n", True),
         ("# hardwon: allow rule it is a constant\n# More.\neval(x)\n", True),
+        ("a = eval(\n    x\n)  # hardwon: allow rule it is a constant\n", True),
+        ("# hardwon: allow rule it is a constant\na = [\n    eval(x),\n]\n", True),
+        ("a = [\n    1,  # hardwon: allow rule reason\n    eval(x),\n]\n", False),
+        ("if eval(x):\n    pass  # hardwon: allow rule reason\n", False),
         ("eval(x)  # hardwon: allow other reason\n", False),
         ("eval(x)  # hardwon: allow r reason\n", False),
         ("a = 1  # hardwon: allow rule reason\neval(x)\n", False),
@@ -90,6 +96,65 @@ def test_prove_tries_the_fix_the_history_and_todays_code(repo):
     assert (proof["commits"], [each["commit"] for each in proof["flagged"]]) == (2, [bug])
     assert [each["path"] for each in proof["present"]] == ["old.py"]
     assert "Does not fire" in repo.run("prove", "rule", "--fix", bug, code=1).stdout
+
+
+def test_a_prefix_that_fits_two_lessons_waives_neither(repo):
+    for id in ("no-eval-here", "no-eval-here-or-there"):
+        repo.lesson(id, f"Keep to {id}.", guards=[BLOCK])
+    repo.write("a.py", "eval(x)  # hardwon: allow no-eval reason\n")
+    findings = repo.json("check", code=1)["findings"]
+    assert ["`no-eval` is ambiguous" in each["message"] for each in findings] == [True, True]
+    repo.write("a.py", "eval(x)  # hardwon: allow no-eval-here reason\n")
+    assert [each["record_id"] for each in repo.json("check", code=1)["waived"]] == ["no-eval-here"]
+
+
+def test_prove_judges_each_guard_and_lists_all_matches_on_request(repo):
+    repo.write("twins.py", "".join(f"def f{n}():\n    lock(m)\n" for n in range(120)))
+    repo.commit()
+    repo.write("a.py", "def a():\n    lock(m)\n")
+    repo.commit()
+    repo.write("a.py", "def a():\n    lock(m)\n    release(m)\n")
+    fix = repo.commit()
+    guards = [{"cue": r"lock\("}, BLOCK, {"require": "release", "when": r"lock\("}]
+    repo.lesson("rule", "Release it.", guards=guards)
+    proof = repo.json("prove", "rule", "--fix", fix)
+    seen = [(g["fires_on_bug"], len(g["flagged"]), len(g["present"])) for g in proof["guards"]]
+    assert seen == [(True, 1, 121), (False, 0, 0), (True, 1, 120)]
+    assert "twins.py:240" not in (brief := repo.run("prove", "rule").stdout)
+    assert "1 of the last 2 commits (50.0%)" in brief
+    assert "twins.py:240" in repo.run("prove", "rule", "--all").stdout
+
+
+def test_a_bug_that_never_stood_in_a_commit_is_not_testable(repo):
+    repo.write("a.py", "def a():\n    return 1\n")
+    repo.commit()
+    repo.write("a.py", "def a():\n    return 1\ndef b(x):\n    return literal(x)\n")
+    added = repo.commit()
+    repo.write("a.py", "def a():\n    lock(m)\n    release(m)\n")
+    rewritten = repo.commit()
+    repo.lesson("rule", "No eval.", guards=[BLOCK])
+    repo.lesson("lock", "Release it.", guards=[{"require": "release", "when": r"lock\("}])
+    assert "Not testable" in repo.run("prove", "rule", "--fix", added).stdout
+    assert "Not testable" in repo.run("prove", "lock", "--fix", rewritten).stdout
+    assert "Does not fire" in repo.run("prove", "rule", "--fix", rewritten, code=1).stdout
+
+
+def test_prove_names_a_guard_that_matches_only_in_strings(repo):
+    guarded(repo, {"forbid": "localhost"}, {"a.py": "host = 'localhost'\n"})
+    assert "a.py:1, since comments and strings" in repo.json("prove", "rule")["warnings"][0]
+
+
+def test_unsaved_guards_can_be_tried_on_commits_and_todays_code(repo):
+    guarded(repo, BLOCK)
+    repo.write("a.py", "exec(x)\neval(x)\n")
+    commit = repo.commit()
+    with repo.open() as memory:
+        saved = memory.get("rule")
+        drafts = [replace(saved, guards=(g, BLOCK)) for g in ({"cue": "exec"}, {"cue": "other"})]
+        assert [each.line for each in todays_matches(memory.kernel, drafts[0])] == [2, 1]
+        replay = replay_guards(memory.kernel, drafts)
+    assert replay.commits == [commit]
+    assert [len(flagged.findings) for (flagged,) in replay.flagged] == [2, 1]
 
 
 def test_guard_adds_changes_and_removes(repo):

@@ -55,7 +55,7 @@ def test_a_deleted_line_can_break_a_pattern_over_several_lines(repo):
 FUNCTIONS = {
     "a.py": "class K:\n    def NAME(self):\n        if x:\n            lock(m)\n        BODY\n",
     "a.c": "static int\nNAME(int a,\n     int b)\n{\n  if(x) {\n    lock(m);\n  }\n  BODY;\n}\n",
-    "b.c": "int NAME(void)\n{\n#if A\n  if(x) {\n#else\n  if(y) {\n#endif\n  lock(m); }\n  BODY;\n}\n",
+    "b.c": "int NAME() {\n#if A\n  if(x) {\n#else\n  if(y) {\n#endif\n  lock(m); }\n  BODY;\n}\n",
     "a.ts": "const NAME = async () => {\n  each(() => {\n    lock(m)\n  })\n  BODY\n}\n",
     "a.go": "func (k *K) NAME() {\n\tlock(m)\n\tBODY\n}\n",
     "a.rs": "fn NAME() {\n    lock(m);\n    BODY;\n}\n",
@@ -198,8 +198,14 @@ def test_a_pattern_that_can_only_mean_a_string_or_a_comment_finds_it(repo, patte
 
 @pytest.mark.parametrize(
     ("files", "read"),
-    [([], False), (["src/*"], False), (["src"], False), (["src/*.{md,py}"], True), (["*/docs/*"], True)],
-)  # fmt: skip
+    [
+        ([], False),
+        (["src/*"], False),
+        (["src"], False),
+        (["src/*.{md,py}"], True),
+        (["*/docs/*"], True),
+    ],
+)
 def test_prose_is_read_only_if_the_scope_names_it(repo, files, read):
     guarded(repo, EVAL[0], files=files)
     repo.write("src/docs/notes.md", "Never call eval().\n")

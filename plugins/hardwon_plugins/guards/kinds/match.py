@@ -1,8 +1,7 @@
 """`match`: an ast-grep rule that added code must not match."""
 
-import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from hardwon import InputError
 from hardwon.plugin import FileChange, Workspace, shorten
@@ -43,14 +42,17 @@ class Match(CodeKind):
     @classmethod
     def validate_in(cls, guard: Guard, workspace: Workspace) -> None:
         """Raise InputError unless the rule compiles for some file in the scope."""
-        suffixes = cls.suffixes(guard, workspace)
-        languages = [*dict.fromkeys(_language(guard, f"a.{suffix}") or "" for suffix in suffixes)]
-        if not languages and super().suffixes(guard, workspace):
+        languages = [_LANGUAGES[suffix.lower()] for suffix in cls.suffixes(guard, workspace)]
+        if not languages and any(map(guard.covers, workspace.files())):
             raise InputError(
-                "no file in its scope is in a language that the rule can be for; "
-                "correct `language` or the scope, or use `forbid` or `require`"
+                "ast-grep has the language of no file in its scope; use `forbid` or `require`"
             )
-        _search(guard, "", languages[0] if languages else "c", languages or _all(guard))
+        first = _stated_language(guard) or next(iter(languages), "c")
+        _search(guard, "an empty file", "", first, languages or _all(guard))
+
+    @classmethod
+    def reads(cls, guard: Guard, path: str) -> bool:
+        return bool(_language(guard, path)) and super().reads(guard, path)
 
     @classmethod
     def suffixes(cls, guard: Guard, workspace: Workspace) -> list[str]:
@@ -60,17 +62,12 @@ class Match(CodeKind):
     @classmethod
     def may_gain(cls, guard: Guard, file: FileChange) -> bool:
         needed = match_rule.needed_words(match_rule.config_of(guard)["rule"])
-        return bool(_language(guard, file.path)) and all(
-            any(word in file.after for word in words) for words in needed
-        )
+        return all(any(word in file.after for word in words) for words in needed)
 
     @classmethod
     def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
         if language := _language(guard, source.path):
-            try:
-                yield from _search(guard, source.text, language, _all(guard))
-            except InputError as error:
-                raise InputError(f"{source.path}: {error}") from None
+            yield from _search(guard, source.path, source.text, language, _all(guard))
 
     @classmethod
     def describe(cls, guard: Guard) -> str:
@@ -92,7 +89,7 @@ def _stated_language(guard: Guard) -> str | None:
 
 def _language(guard: Guard, path: str) -> str | None:
     """Return the language in which to parse a file, or None if the rule is not for it."""
-    suffix, stated = re.split(r"[./]", path)[-1].lower(), _stated_language(guard)
+    suffix, stated = path.rpartition(".")[2].lower(), _stated_language(guard)
     own = "cpp" if (suffix, stated) == ("h", "cpp") else _LANGUAGES.get(suffix)
     return own if stated in (None, own) or {stated, own} == {"typescript", "tsx"} else None
 
@@ -105,13 +102,13 @@ def _all(guard: Guard) -> list[str]:
     return [*filter(None, named)] if named and all(named) else [*{*_LANGUAGES.values()}]
 
 
-def _search(guard: Guard, text: str, language: str, others: list[str]) -> list[Span]:
+def _search(guard: Guard, path: str, text: str, language: str, others: list[str]) -> list[Span]:
     """Return the matches. A rule that compiles only for one of the `others` has none."""
     from hardwon_plugins.guards.kinds.match_process import RuleError, find_all
 
     def run(text: str, language: str) -> list[Span]:
-        config: Any = match_rule.for_language(match_rule.config_of(guard), language)
-        return find_all(config, language, text)
+        config = match_rule.for_language(match_rule.config_of(guard), language)
+        return find_all(config, language, path, text)
 
     try:
         return run(text, language)

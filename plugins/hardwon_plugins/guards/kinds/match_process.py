@@ -35,7 +35,9 @@ class _Worker:
         self._lock, self._slow_until = threading.Lock(), 0.0
         atexit.register(self._stop)
 
-    def find_all(self, config: dict[str, Any], language: str, text: str) -> list[tuple[int, int]]:
+    def find_all(
+        self, config: dict[str, Any], language: str, path: str, text: str
+    ) -> list[tuple[int, int]]:
         """Return the start and end of each match. Raise InputError if the rule cannot tell."""
         with self._lock:
             seconds = _SECONDS if time.monotonic() > self._slow_until else _SECONDS_AFTER_A_SLOW_ONE
@@ -45,7 +47,7 @@ class _Worker:
                 self._stop()
                 self._slow_until = time.monotonic() + _REMEMBERED_SECONDS
                 raise InputError(
-                    "its rule timed out; simplify it, or add the file to `exclude`"
+                    f"its rule timed out on {path}; simplify it, or add the file to `exclude`"
                 ) from None
             except BaseException:
                 self._stop()  # Its answer would be taken for that of the next question.

@@ -1,0 +1,103 @@
+"""What guards would say about past commits and today's code. Their lesson need not be saved."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from hardwon import Record, git
+from hardwon.kernel import Kernel, commit_changes, ignore_warning, present_code
+from hardwon.plugin import Change, Violation, Warn, count, redact
+from hardwon_plugins.guards.check import redacted
+from hardwon_plugins.guards.engine import Run, settle
+from hardwon_plugins.guards.in_force import guards_of
+from hardwon_plugins.guards.kind_registry import GuardKinds
+from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.waivers import Waivers
+
+_MAX_PER_FILE = 10_000
+
+
+class FlaggedCommit(NamedTuple):
+    """A past commit on which guards would have spoken, with their findings and reminders."""
+
+    commit: str
+    subject: str
+    findings: Sequence[Violation]
+
+
+class Replay(NamedTuple):
+    """The commits that were read and, for each lesson or guard given, those that it spoke on."""
+
+    commits: Sequence[str]
+    flagged: Sequence[Sequence[FlaggedCommit]]
+
+
+def todays_matches(kernel: Kernel, record: Record, warn: Warn = ignore_warning) -> list[Violation]:
+    """Return the places in today's code that a lesson's guards match, and then its cues."""
+    trial = Trial(kernel, warn)
+    guards = sorted(trial.guards_of(record), key=lambda guard: guard.action == "remind")
+    return [found for each in trial.on_present_code(guards) for found in each]
+
+
+def replay_guards(
+    kernel: Kernel, records: Sequence[Record], commits: int = 300, warn: Warn = ignore_warning
+) -> Replay:
+    """Return, for each lesson, the recent commits on which its guards or cues would have spoken."""
+    trial = Trial(kernel, warn)
+    return trial.on_commits([trial.guards_of(record) for record in records], commits)
+
+
+class Trial:
+    """Runs guards on changes that are not being made now. Nothing is counted or stored."""
+
+    def __init__(self, kernel: Kernel, warn: Warn) -> None:
+        self._kernel, self._warn, self.kinds = kernel, warn, GuardKinds.of(kernel)
+        self._given_up: set[Guard] = set()
+
+    def guards_of(self, record: Record) -> list[Guard]:
+        """Return those of a lesson's guards that judge changes."""
+        guards = guards_of(record, self.kinds, self._kernel.registry.config.areas, self._warn)
+        for guard in guards:
+            guard.seconds_left *= 10  # One allowance must last for all of the commits.
+            guard.max_per_file = _MAX_PER_FILE
+        return [guard for guard in guards if hasattr(self.kinds.get(guard.kind), "check_change")]
+
+    def on_change(self, guard: Guard, change: Change, *, whole: bool = True) -> list[Violation]:
+        if guard in self._given_up:
+            return []
+        run = Run([guard], self.kinds)
+        checked = settle(run.on_change(change, whole=whole), Waivers(change))
+        for problem in run.skipped:
+            self._warn(problem)
+            if "timed out" in problem:
+                self._given_up.add(guard)
+        found = (*checked.findings, *checked.reminders)
+        return [redacted(each) for each in found if not each.unjudged]
+
+    def on_present_code(self, guards: Sequence[Guard]) -> list[list[Violation]]:
+        """Return what each guard would find if all of today's code were new."""
+        change = present_code(self._kernel.workspace)
+        return [self.on_change(guard, change, whole=False) for guard in guards]
+
+    def on_commits(self, groups: Sequence[Sequence[Guard]], number: int) -> Replay:
+        """Replay the newest commits once for all groups. A root commit is no ordinary change."""
+        workspace = self._kernel.workspace
+        newest = git.log(workspace, f"-{number}", "--no-merges")
+        past = {each.hash: each.subject for each in newest if each.parents}
+        if len(past) < number and git.is_shallow(workspace):
+            self._warn(
+                f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
+                "run `git fetch --unshallow` for more"
+            )
+
+        @cache
+        def in_scope(path: str) -> bool:
+            return any(guard.covers(path) for group in groups for guard in group)
+
+        flagged: list[list[FlaggedCommit]] = [[] for _ in groups]
+        for done, (commit, change) in enumerate(commit_changes(workspace, [*past], in_scope), 1):
+            for group, commits in zip(groups, flagged, strict=True):
+                if found := [each for guard in group for each in self.on_change(guard, change)]:
+                    commits.append(FlaggedCommit(commit, redact(past[commit])[0], found))
+            self._kernel.progress("Replaying", done, len(past))
+        return Replay([*past], flagged)
