@@ -37,6 +37,7 @@ ON_A_CLONE = (
     "history_recall",
     "history_undone",
     "lead_order",
+    "repeats",
 )
 ON_REQUEST = ("deadline", *ON_A_CLONE)
 
