@@ -25,7 +25,7 @@ class Mem0Provider:
     Settings = Mem0Settings
 
     def __init__(self, workspace: Workspace, settings: Mem0Settings) -> None:
-        self._project = settings.project_id or settings.collection or default_scope(workspace)
+        self.scope = settings.project_id or settings.collection or default_scope(workspace)
         self._listed: dict[str, list[Record]] = {}
         self.partial = False
         self._backend: Backend
@@ -41,10 +41,10 @@ class Mem0Provider:
             return []
         # Tags are filtered afterwards, by the core.
         limit = _MAX_HITS if query.tags or query.limit is None else query.limit
-        return self._records(self._backend.search(text, {"user_id": self._project}, limit))
+        return self._records(self._backend.search(text, {"user_id": self.scope}, limit))
 
     def scan(self) -> dict[str, str]:
-        rows = self._backend.rows({"user_id": self._project})
+        rows = self._backend.rows({"user_id": self.scope})
         self.partial = len(rows) >= self._backend.max_rows
         self._listed = {}
         for record in self._records(rows):
@@ -82,7 +82,7 @@ class Mem0Provider:
         # Mem0 refuses white space in an id, and treats `*` as a wildcard.
         plain = re.fullmatch(r"[\w.-]+", id, re.ASCII)
         run = id if plain else hashlib.sha256(id.encode()).hexdigest()
-        return {"user_id": self._project, "run_id": run}
+        return {"user_id": self.scope, "run_id": run}
 
     def _rows_of(self, id: str) -> list[Row]:
         """Return one record's rows. Another tool's row may have the same `run_id` by chance."""
@@ -94,4 +94,4 @@ class Mem0Provider:
         return [from_document(row.id, row.memory, row.metadata) for row in rows]
 
     def _filter_to_project(self, rows: Iterable[Row]) -> list[Row]:
-        return [row for row in rows if row.user_id in (None, self._project)]
+        return [row for row in rows if row.user_id in (None, self.scope)]

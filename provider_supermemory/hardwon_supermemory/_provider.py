@@ -62,7 +62,7 @@ class SupermemoryProvider:
             from supermemory import Supermemory
         except ImportError as error:
             raise ProviderError(f"its SDK is missing ({error}); pip install supermemory") from None
-        self._namespace = settings.collection or settings.project_id or default_scope(workspace)
+        self.scope = settings.collection or settings.project_id or default_scope(workspace)
         self._listed: dict[str, list[Record]] = {}
         self._service = Service(settings)
         self.partial = False
@@ -168,7 +168,7 @@ class SupermemoryProvider:
 
     def _request(self, reply: type[M], call: Callable[..., Any], *path: str, **options: Any) -> M:
         try:
-            answer = call(self._namespace, *path, **options).http_response.json()
+            answer = call(self.scope, *path, **options).http_response.json()
         except ProviderError:
             raise
         except Exception:  # The SDK raises all kinds of errors on unexpected JSON.

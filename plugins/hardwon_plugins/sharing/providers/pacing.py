@@ -28,11 +28,13 @@ class Pacer:
 
     Attributes:
         guess_waits: Whether to wait even if the service does not say for how long.
+        stand_in: A copy of the provider, to be called in its place.
         gave_up: Whether the service asked for more waiting than is allowed.
     """
 
     def __init__(self, handle: ProviderHandle, progress: Callable[[str, int, int], None]) -> None:
         self.handle, self.progress = handle, progress
+        self.stand_in: Any = None
         self.guess_waits = self.gave_up = False
         self._wait = (0.0, 0.0)
 
@@ -42,7 +44,7 @@ class Pacer:
         def paced(provider: Any) -> T:
             token = current_pacer.set(self)
             try:
-                return use(provider)
+                return use(self.stand_in or provider)
             finally:
                 current_pacer.reset(token)
 

@@ -2,13 +2,17 @@
 
 import contextlib
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
-from hardwon import Record, git
+from hardwon import Record
 from hardwon.kernel import short_hash
 from hardwon.plugin import Workspace, write_atomic
+
+_HOSTED = re.compile(r"(?!file:)[^/\\:]{2,}:")
 
 
 class Publisher:
@@ -25,7 +29,8 @@ class Publisher:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._published_file = workspace.private / "published.json"
-        names = {"root": self._first_commit(), "origin": self._origin()}
+        origin = _plain_address(_git(workspace, "config", "remote.origin.url"))
+        names = {"root": _first_commit(workspace), "origin": origin}
         hashes = [f"{kind}:{short_hash(name, 16)}" for kind, name in names.items() if name]
         # A repository with neither, such as a new one, is known by its place on the disk.
         place = f"path:{short_hash(str(workspace.private), 16)}"
@@ -39,7 +44,8 @@ class Publisher:
 
     def known_ids(self, paths: Iterable[str]) -> set[str]:
         """Return the ids that this clone published, and the stem of every file ever in `paths`."""
-        listed = self._git("log", "-z", "--format=", "--name-only", "--no-renames", "--", *paths)
+        log = ("log", "-z", "--format=", "--name-only", "--no-renames", "--", *paths)
+        listed = _git(self._workspace, *log)
         return {PurePosixPath(p).stem for p in listed.split("\0") if p} | self._published_ids()
 
     def remember_published(self, ids: Iterable[str]) -> None:
@@ -51,22 +57,57 @@ class Publisher:
             return set(map(str, json.loads(self._published_file.read_bytes())))
         return set()
 
-    def _first_commit(self) -> str:
-        if git.is_shallow(self._workspace):
-            return ""
-        return self._git("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 
-    def _origin(self) -> str:
-        """Return the origin without scheme, user or port, so that SSH and HTTPS clones agree."""
-        address = self._git("config", "remote.origin.url").lower()
-        scheme, _, rest = address.rpartition("://")
-        host, separator, path = rest.partition("/" if scheme else ":")
-        host = re.sub(r":\d+$", "", host.rpartition("@")[2])
-        return f"{host}/{path}".strip("/").removesuffix(".git") if separator else address
+def default_scope(workspace: Workspace) -> str:
+    """Return the default project name, which is the same in every clone of a repository."""
+    return scopes(workspace)[0]
 
-    def _git(self, *arguments: str) -> str:
-        workspace = self._workspace
-        return workspace.git(*arguments, check=False).strip() if workspace.git_dir else ""
+
+def scopes(workspace: Workspace) -> list[str]:
+    """Return the default project name, then those that this clone may have had before.
+
+    The origin's address comes first, since a shallow clone lacks the first commit.
+    """
+    folders = [str(workspace.root)]
+    while True:  # A clone of a folder on this machine takes the name from there.
+        address = _git(workspace, "-C", folders[-1], "config", "remote.origin.url")
+        path = os.path.realpath(os.path.join(folders[-1], unquote(address.removeprefix("file://"))))
+        if not address or path in folders or not os.path.isdir(path):
+            break
+        folders.append(path)
+    origin = _plain_address(address) if _HOSTED.match(address) else ""
+    first = next(filter(None, (_first_commit(workspace, each) for each in folders)), "")
+    common = workspace.private.parent
+    folder = _as_scope((common.parent if common.name == ".git" else workspace.root).name)
+    names = [
+        origin and f"{_as_scope(origin.rpartition('/')[2])[:80]}-{short_hash(origin, 12)}",
+        first and f"repository-{first[:12]}",
+        f"repository-{short_hash(str(workspace.private), 12)}",
+    ]
+    return [*filter(None, names), folder]
+
+
+def _as_scope(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", lambda match: f"_{ord(match[0]):x}", name)[:100] or "hardwon"
+
+
+def _first_commit(workspace: Workspace, folder: str = ".") -> str:
+    if _git(workspace, "-C", folder, "rev-parse", "--is-shallow-repository") == "true":
+        return ""
+    roots = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    return _git(workspace, "-C", folder, *roots)
+
+
+def _plain_address(address: str) -> str:
+    """Return an address without scheme, user or port, so that SSH and HTTPS clones agree."""
+    scheme, _, rest = address.lower().rpartition("://")
+    host, separator, path = rest.partition("/" if scheme else ":")
+    host = re.sub(r":\d+$", "", host.rpartition("@")[2])
+    return f"{host}/{path}".strip("/").removesuffix(".git") if separator else address.lower()
+
+
+def _git(workspace: Workspace, *arguments: str) -> str:
+    return workspace.git(*arguments, check=False).strip() if workspace.git_dir else ""
 
 
 def _suffix(identity: str) -> str:

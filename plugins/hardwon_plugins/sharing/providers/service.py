@@ -17,7 +17,6 @@ from pydantic.alias_generators import to_camel
 
 from hardwon import ProviderError
 from hardwon.kernel import MEGABYTE
-from hardwon.plugin import Workspace
 from hardwon_plugins.sharing.providers.pacing import current_pacer, parse_retry_after
 from hardwon_plugins.sharing.providers.writes import RefusedError
 
@@ -197,13 +196,6 @@ class Service(httpx.Client):
 
     def _error(self, what: str, remedy: str) -> ProviderError:
         return ProviderError(f"{self._settings.endpoint} {what}; {remedy}")
-
-
-def default_scope(workspace: Workspace) -> str:
-    """Return the default project name: the clone's folder name, the same in every worktree."""
-    git = workspace.private.parent
-    name = (git.parent if git.name == ".git" else workspace.root).name
-    return re.sub(r"[^A-Za-z0-9_-]", lambda match: f"_{ord(match[0]):x}", name)[:100] or "hardwon"
 
 
 def _retry_after(reply: httpx.Response) -> float | None:

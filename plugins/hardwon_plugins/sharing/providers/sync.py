@@ -4,6 +4,7 @@ No progress is stored: each run compares the two sides, so an interrupted one is
 """
 
 import contextlib
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -25,7 +26,7 @@ from hardwon.plugin import Committed, Listing, Proposal, Warn, Writing, count, o
 from hardwon_plugins.learners.learning import Learned, learn
 from hardwon_plugins.sharing.providers.documents import LIST_FIELDS, TEXT_FIELDS
 from hardwon_plugins.sharing.providers.pacing import Pacer
-from hardwon_plugins.sharing.providers.publisher import Publisher
+from hardwon_plugins.sharing.providers.publisher import Publisher, scopes
 from hardwon_plugins.sharing.providers.search import sanitize_record
 from hardwon_plugins.sharing.providers.writes import Write, apply_changes, text_size
 
@@ -86,8 +87,27 @@ def sync(kernel: Kernel, handle: ProviderHandle, *, apply: bool) -> Synced:
         if apply:
             plan.publisher.remember_published(plan.wanted)
             changes, pending = apply_changes(pacer, changes, plan.longest_held, warnings.append)
+        if not pending:
+            pending = _leave_former_scopes(kernel, pacer, warnings.append, apply=apply)
     unique = tuple(dict.fromkeys([*handle.notes, *warnings]))
     return Synced(handle.name, apply, tuple(changes), plan.unchanged, tuple(pending), unique)
+
+
+def _leave_former_scopes(kernel: Kernel, pacer: Pacer, warn: Warn, *, apply: bool) -> list[Write]:
+    """Remove what this repository published under an earlier default name. Return what failed."""
+    (scope, *former), pending = scopes(kernel.workspace), list[Write]()
+    if pacer.call(lambda provider: getattr(provider, "scope", None)) != scope:
+        return []
+    pacer.stand_in = pacer.call(copy.copy)
+    for name in former:
+        pacer.stand_in.scope = name
+        if removals := _Plan(kernel, pacer, warn, keep=False).changes:
+            warn(
+                f"{count(len(removals), 'published record')} {'moved' if apply else 'to move'} "
+                f'from "{name}" to "{scope}", the name that every clone uses'
+            )
+            pending += apply_changes(pacer, removals, 0, warn)[1] if apply else []
+    return pending
 
 
 def pull(kernel: Kernel, handle: ProviderHandle, *, apply: bool) -> Learned:
@@ -113,15 +133,15 @@ def pull(kernel: Kernel, handle: ProviderHandle, *, apply: bool) -> Learned:
 
 
 class _Plan:
-    """The changes that would make the provider hold what this checkout has approved."""
+    """The changes that would make the provider hold what this checkout has approved, or none."""
 
-    def __init__(self, kernel: Kernel, pacer: Pacer, warn: Warn) -> None:
+    def __init__(self, kernel: Kernel, pacer: Pacer, warn: Warn, *, keep: bool = True) -> None:
         handle = pacer.handle
         self.publisher = Publisher(kernel.workspace)
         self.changes: list[Write] = []
         self.unchanged = 0
         active, records = kernel.read(lambda i: (kernel.active_records(i, warn), i.records()), warn)
-        shared = (r for r in active if r.tier == "project" and not r.agent_written)
+        shared = (r for r in active if keep and r.tier == "project" and not r.agent_written)
         self.wanted = {r.id: self._for_publishing(r, warn) for r in shared if r.provider != SHARED}
         local = {record.id: record for record in records}
         files: Committed = kernel.registry.local.instance
