@@ -5,7 +5,9 @@ from __future__ import annotations
 import contextlib
 import logging
 import os
+import time
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from hardwon import InputError, ProviderError
@@ -27,6 +29,9 @@ _REMOTE_KEYS = ("host", "url", "api_key")
 # These stores take the vector size as `embedding_model_dims`. Others use keys of their own.
 _STORES_WITH_DIMS = ("qdrant", "pgvector", "faiss")
 
+_FOLDER_IN_USE = "already accessed by another instance"
+_FOLDER_WAIT = 10
+
 
 class EmbeddedBackend:
     max_rows = 25_000
@@ -42,22 +47,34 @@ class EmbeddedBackend:
         elif self._store_name in _FOLDER_STORES and not store.keys() & _REMOTE_KEYS:
             store["path"] = str(workspace.private / f".mem0-{self._store_name}")
         model = OnnxEmbedder(workspace, options) if embedder.provider == "onnx" else None
-        mem0 = import_mem0(workspace)
+        self._model, self._mem0 = model, import_mem0(workspace)
+        # One process at a time can have a Qdrant folder open.
+        self._takes_turns = self._store_name == "qdrant" and os.path.isabs(store.get("path", ""))
         with self._translate_errors():
             size = model.size if model else options.get("embedding_dims")
             if size and self._store_name in _STORES_WITH_DIMS:
                 store.setdefault("embedding_model_dims", size)
             mem0_embedder = {"provider": embedder.provider, "config": options}
-            self._memory = mem0.Memory.from_config(
-                {
-                    "vector_store": {"provider": self._store_name, "config": store},
-                    "embedder": _UNUSED_MODEL if model else mem0_embedder,
-                    "llm": _UNUSED_MODEL,
-                    "history_db_path": ":memory:",
-                }
-            )
-        if model:
-            self._memory.embedding_model = model
+        self._config = {
+            "vector_store": {"provider": self._store_name, "config": store},
+            "embedder": _UNUSED_MODEL if model else mem0_embedder,
+            "llm": _UNUSED_MODEL,
+            "history_db_path": ":memory:",
+        }
+
+    @cached_property
+    def _memory(self) -> Any:
+        deadline = time.monotonic() + _FOLDER_WAIT
+        while True:
+            try:
+                memory = self._mem0.Memory.from_config(self._config)
+            except RuntimeError as error:
+                if _FOLDER_IN_USE not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.1)
+            else:
+                memory.embedding_model = self._model or memory.embedding_model
+                return memory
 
     def rows(self, filters: Filters) -> list[Row]:
         with self._translate_errors():
@@ -65,7 +82,8 @@ class EmbeddedBackend:
             return Rows.model_validate(reply).results
 
     def search(self, text: str, filters: Filters, limit: int) -> list[Row]:
-        with self._translate_errors():
+        turn = contextlib.closing(self) if self._takes_turns else contextlib.nullcontext()
+        with self._translate_errors(), turn:
             reply = self._memory.search(text, filters=filters, top_k=limit)
             return Rows.model_validate(reply).results
 
@@ -82,10 +100,12 @@ class EmbeddedBackend:
             self._memory.delete(id)
 
     def close(self) -> None:
-        self._memory.close()
+        if (memory := vars(self).pop("_memory", None)) is None:
+            return
+        memory.close()
         # Mem0 leaves these open, and a Qdrant folder stays locked until its client is closed.
         for name in ("client", "connection_pool"):
-            if close := getattr(getattr(self._memory.vector_store, name, None), "close", None):
+            if close := getattr(getattr(memory.vector_store, name, None), "close", None):
                 close()
 
     @contextlib.contextmanager
@@ -96,9 +116,9 @@ class EmbeddedBackend:
         except ImportError as error:
             raise ProviderError(f"a package is missing ({error}); install it") from error
         except Exception as error:
-            if "already accessed by another instance" in str(error):
+            if _FOLDER_IN_USE in str(error):
                 raise ProviderError(
-                    "another process has the Qdrant folder open; end it, or use a Qdrant server"
+                    "another process has the Qdrant folder open; try again, or use a Qdrant server"
                 ) from error
             raise ProviderError(
                 f"Mem0 failed on {self._store_name} ({_describe_error(error)}); check that the "

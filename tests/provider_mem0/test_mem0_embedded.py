@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -59,9 +60,21 @@ def test_it_conforms(repo, embedder):
         check_provider(provider)
 
 
-def test_a_folder_in_use_costs_one_warning(repo, embedder):
+def test_two_sessions_share_the_folder(repo, embedder):
+    repo.lesson("retry", "Retry uploads on 503.")
     setups.configure(repo, {"provider": "mem0", "embedder": embedder})
-    with opened(repo, embedder=embedder):
+    repo.run("sync", "mem0", "--apply")
+    with repo.open() as first, repo.open() as second, ThreadPoolExecutor() as pool:
+        for _ in range(2):
+            recalls = pool.map(lambda each: each.recall("uploads", external=True), (first, second))
+            assert [(len(each.external), each.warnings) for each in recalls] == [(1, ())] * 2
+
+
+def test_a_folder_that_stays_in_use_costs_one_warning(repo, embedder, monkeypatch):
+    monkeypatch.setattr("hardwon_mem0._embedded._FOLDER_WAIT", 0)
+    setups.configure(repo, {"provider": "mem0", "embedder": embedder})
+    with opened(repo, embedder=embedder) as provider:
+        provider.scan()
         (warning,) = repo.json("recall", "uploads", "--external")["warnings"]
     assert "another process has the Qdrant folder open" in warning
 
