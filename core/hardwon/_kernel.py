@@ -162,6 +162,8 @@ class Kernel(Store):
 
         self.registry.apply_config()
         clean = redact_record(record.stored(), record.location or record.id, self.warn)
+        if kinds := ", ".join(record.held_secrets):
+            self.warn(f'{record.location}: redacted {kinds} from "{record.title}"')
         if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
         clean = self.revise("prepare_record", "record", clean, warn=self.warn)
@@ -232,13 +234,14 @@ class Kernel(Store):
         """Recall from an index that is already current. `Ranking` describes the options."""
         query = with_other_spellings(query, self.workspace)
         gate = self.gate(index, warn, muting=True)
+        some_left_out = skip or gate.muted or gate.outdated
         ranking = Ranking(
             index,
             query,
             renamed=self.former_names(query.files),
             gate=gate,
             areas=self.areas if areas is None else areas,
-            shortlist=None if explain or skip or gate.muted else shortlist_for(query),
+            shortlist=None if explain or some_left_out else shortlist_for(query),
             strict=strict,
             choose=choose,
             skip=skip,
@@ -255,7 +258,7 @@ class Kernel(Store):
     def gate(self, index: Index, warn: Warn, *, muting: bool = False) -> Gate:
         """Return the gate for an index, and warn of each record that an edit withholds.
 
-        With `muting`, it also withholds what this user has muted.
+        With `muting`, it also withholds what this user has muted, and what is outdated.
         """
         edited = sorted(index.edited().values(), key=lambda record: record.location)
         if edited:
@@ -269,7 +272,9 @@ class Kernel(Store):
                 f"read it, then run `hardwon approve {record.id}`"
             )
         muted = read_mutes(self.workspace) if muting else ()
-        return Gate(index, {record.id for record in edited}, self._judge_failure, muted)
+        answers = self.emit("outdated", index=index) if muting else ()
+        outdated = {id: why for answer in answers for id, why in answer.items()}
+        return Gate(index, {record.id for record in edited}, self._judge_failure, muted, outdated)
 
     def active_records(self, index: Index, warn: Warn) -> list[Record]:
         """Return every record that passes the gate, sorted by id."""

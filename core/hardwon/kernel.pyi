@@ -36,6 +36,7 @@ from hardwon._model.record import (
 )
 from hardwon._model.redact_config import index_name as index_name
 from hardwon._model.redact_record import (
+    redact_guard as redact_guard,
     redact_record as redact_record,
     secret_kinds as secret_kinds,
 )

@@ -28,6 +28,7 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
+    from hardwon._api.audience import Outsiders
     from hardwon._model.findings import Checked
     from hardwon._model.report import Report
     from hardwon_plugins.guards.prove import Proof
@@ -50,6 +51,9 @@ if TYPE_CHECKING:
 
 PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
+
+# These are for the user and the user's agent. Any other format is made to be passed on.
+OWN_FORMATS = ("text", "json", "prompt")
 
 
 def open(
@@ -102,10 +106,15 @@ class Memory:
 
     Attributes:
         kernel: What features are built on. See `hardwon.kernel`.
+        readers: Set by a command that writes for other people. `recall`, `list`, `check` and
+            `render` then leave out what is private.
+        private: Set by `--private`, as the default of `render`.
     """
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
+        self.readers: Outsiders | None = None
+        self.private = False
 
     def __enter__(self) -> Self:
         return self
@@ -179,7 +188,10 @@ class Memory:
         query = with_change(query, self.workspace, files, diff, warnings.append)
         at = query.base if isinstance(diff, str) else None
         at, chosen = (at, False) if from_ref is None else (self.workspace.commit(from_ref), True)
-        result = self.kernel.recall(query, warnings.append, at=at, explain=explain, chosen=chosen)
+        spare = len(self.readers.private) if self.readers else 0
+        wide = replace(query, limit=limit and limit + spare)
+        result = self.kernel.recall(wide, warnings.append, at=at, explain=explain, chosen=chosen)
+        result = self.readers.recalled(result, limit) if self.readers else result
         wanted = {"history": history, "external": external}
         sources = [name for name in wanted if wanted[name]]
         result = self.kernel.revise(
@@ -230,16 +242,27 @@ class Memory:
             warn_if_unknown("type", type, {record.type for record in every}, kernel.warn)
             for tag in sorted(wanted):
                 warn_if_unknown("tag", tag, set[str]().union(*map(_tags_of, every)), kernel.warn)
-        return found
+        return self.readers.shown(found) if self.readers else found
 
     def render(
-        self, result: Recall | Report, format: str = "text", *, terminal: bool = False
+        self,
+        result: Recall | Report,
+        format: str = "text",
+        *,
+        terminal: bool = False,
+        private: bool = False,
     ) -> str:
         """Render a result as text, markdown, json, sarif, prompt, html, or a plugin's format.
 
-        With `terminal`, the format may add colour and wrap its lines.
+        With `terminal`, the format may add colour and wrap its lines. Formats other than text,
+        json and prompt are for other people, and leave out private records unless `private`.
         """
-        return self.kernel.registry.render(result, format, terminal=terminal)
+        if format in OWN_FORMATS and not self.readers:
+            return self.kernel.registry.render(result, format, terminal=terminal)
+        from hardwon._api.audience import Outsiders, render_for
+
+        readers = None if private or self.private else self.readers or Outsiders(self.kernel)
+        return render_for(self.kernel, result, format, readers, terminal)
 
     # Writing
 
@@ -565,13 +588,14 @@ class Memory:
             from_ref: Take the committed guards from this branch, tag or commit.
         """
         base = diff if isinstance(diff, str) else None
-        return features.guards.check_guards(
+        checked = features.guards.check_guards(
             self.kernel,
             base=base,
             staged=staged,
             command=command,
             from_ref=from_ref,
         )
+        return self.readers.checked(checked) if self.readers else checked
 
     def prove(
         self, id: str, *, fix: str | None = None, commits: int = 300, examples_only: bool = False

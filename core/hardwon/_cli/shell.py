@@ -27,14 +27,21 @@ class Shell:
     Attributes:
         memory: The repository's memory. Its warnings are printed, and join the JSON.
         format: The value of `--format`.
+        own: Whether the command's output is this user's own, whatever its format.
     """
 
     def __init__(self, cwd: str, format: str) -> None:
-        self.format = format
+        self.format, self.own = format, False
         self.warnings: list[str] = []
         self._printed = 0
         self._progress = Progress()
         self.memory = memory.open(cwd, on_warning=self.warn, on_progress=self._progress)
+
+    def write_for_others(self) -> None:
+        """Leave private records out of what the memory returns from now on."""
+        from hardwon._api.audience import Outsiders
+
+        self.memory.readers = Outsiders(self.memory.kernel)
 
     def log_progress(self) -> None:
         """Show progress even outside a terminal, as a line every few seconds."""
@@ -50,7 +57,8 @@ class Shell:
             self.warn(warning)
         result = replace(result, warnings=tuple(self.warnings))
         self.flush()
-        output = self.memory.render(result, self.format, terminal=sys.stdout.isatty())
+        render = self.memory.kernel.registry.render if self.own else self.memory.render
+        output = render(result, self.format, terminal=sys.stdout.isatty())
         click.echo(output, nl=False, color=True)
 
     def flush(self) -> None:
@@ -97,13 +105,15 @@ class Group(Command, click.Group):
 
 
 def common_options(function: F) -> F:
-    """Add `--cwd` and `--format`, which may come before or after a command's name."""
+    """Add `--cwd`, `--format` and `--private`, which may come before or after a command's name."""
 
-    def keep(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
-        if value is not None:
+    def keep(ctx: click.Context, param: click.Parameter, value: str | bool | None) -> None:
+        if value not in (None, False):
             ctx.meta[f"hardwon.{param.name}"] = value
 
     option = functools.partial(click.option, expose_value=False, callback=keep)
+    private = "Keep private records in output that is made for other people."
+    function = option("--private", is_flag=True, help=private)(function)
     formats = "text, markdown or json. Some commands also have sarif, prompt or html."
     function = option("--format", metavar="NAME", help=formats)(function)
     folder = click.Path(file_okay=False)
@@ -111,19 +121,26 @@ def common_options(function: F) -> F:
 
 
 def command(
-    name: str, *, examples: str = "", format: str = "text", writes: bool = True, **settings: Any
+    name: str,
+    *,
+    examples: str = "",
+    format: str = "text",
+    writes: bool = True,
+    shared: bool | None = None,
+    **settings: Any,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """Turn a function into a command. The function takes a Shell, then its options.
 
     A HardwonError becomes one line on stderr, and exit code 1, or 2 for wrong usage. An argument
     named `words` is free text, which may start with a dash. If the command `writes`, a format that
-    cannot show its Report is refused before it runs.
+    cannot show its Report is refused before it runs. `shared` says whether its output is for other
+    people, and so leaves out private records. By default the format decides.
     """
 
     def decorate(function: Callable[..., None]) -> click.Command:
         @functools.wraps(function)
         def run(**options: Any) -> None:
-            with _shell(format, writes) as shell:
+            with _shell(format, writes, shared) as shell:
                 function(shell, **options)
 
         return common_options(click.command(name, Command, epilog=examples, **settings)(run))
@@ -132,7 +149,7 @@ def command(
 
 
 @contextlib.contextmanager
-def _shell(default_format: str, writes: bool) -> Iterator[Shell]:
+def _shell(default_format: str, writes: bool, shared: bool | None) -> Iterator[Shell]:
     context = click.get_current_context()
     try:
         format = context.meta.get("hardwon.format", default_format).lower()
@@ -141,9 +158,17 @@ def _shell(default_format: str, writes: bool) -> Iterator[Shell]:
             try:
                 if writes and shell.format not in ("text", "json"):
                     # Refuse a format before the command has changed anything.
-                    shell.memory.render(Report(context.command.name or "", {}), shell.format)
+                    shell.memory.kernel.registry.render(
+                        Report(context.command.name or "", {}), format
+                    )
+                shell.own, shell.memory.private = shared is False, "hardwon.private" in context.meta
+                for_others = format not in memory.OWN_FORMATS if shared is None else shared
+                if for_others and not shell.memory.private:
+                    shell.write_for_others()
                 yield shell
             finally:
+                if (readers := shell.memory.readers) and readers.notice:
+                    shell.warn(readers.notice)
                 shell.flush()
     except BrokenPipeError:
         raise  # Click ends quietly when a reader such as `head` has had enough.

@@ -24,7 +24,8 @@ RULE_FILES = "rule-files"  # The provider whose records are recalled, but are no
 AGENT_WRITTEN = "agent-proposal-untrusted"
 HUMAN_APPROVED = "human-approved"
 
-NOT_STORED = ("provider", "tier", "location", "withheld")
+_STAMPS = ("provider", "tier", "location", "withheld")
+NOT_STORED = (*_STAMPS, "held_secrets")
 
 # The fields that an approval covers. Stored digests depend on this list, so it can never change.
 _DIGESTED = (
@@ -36,7 +37,7 @@ _DIGESTED = (
 class Cause(Enum):
     """Why recall skips a record that was approved."""
 
-    EDITED, EXPIRED, SUPERSEDED, INVALIDATED, MUTED = range(5)
+    EDITED, EXPIRED, SUPERSEDED, INVALIDATED, MUTED, OUTDATED = range(6)
 
 
 class Withheld(str):
@@ -94,8 +95,8 @@ class Record(Value, kw_only=True):
     """A lesson. Times are ISO 8601 text, and `extra` holds the keys that hardwon does not know.
 
     `provider`, `tier` and `location` say where the record was found. From `Memory.list` and
-    `Memory.get`, `withheld` says why recall skips a record although it was approved. None of
-    these four is stored.
+    `Memory.get`, `withheld` says why recall skips a record although it was approved.
+    `held_secrets` names the kinds of secret that its file holds. None of these five is stored.
     """
 
     id: str = ""
@@ -124,6 +125,7 @@ class Record(Value, kw_only=True):
     tier: str = ""
     location: str = ""
     withheld: str | None = None
+    held_secrets: tuple[str, ...] = ()
 
     @property
     def status(self) -> Status:
@@ -166,13 +168,22 @@ class Record(Value, kw_only=True):
             return True
         return self.review.guards_digest == self.guards_digest
 
+    @property
+    def shown_guards(self) -> list[dict[str, Any]]:
+        """The guards with their secrets redacted. Never run or store these."""
+        if not self.held_secrets:
+            return [dict(guard) for guard in self.guards]
+        from hardwon._model.redact_record import redact_guard
+
+        return [redact_guard(guard) for guard in self.guards]
+
     def stored(self) -> dict[str, Any]:
         """Return what a provider should store: the fields that are set, and any unknown keys."""
         return _to_dict(self, sparse=True)
 
     def to_json(self) -> dict[str, Any]:
         """Return every field, set or not, with the status and where the record was found."""
-        stamps = {name: getattr(self, name) for name in NOT_STORED}
+        stamps = {name: getattr(self, name) for name in _STAMPS} | {"guards": self.shown_guards}
         return _to_dict(self, sparse=False) | {"format": FORMAT, "status": self.status} | stamps
 
     def pack(self) -> str:

@@ -30,6 +30,7 @@ class Report(Value):
         items: The details.
         hint: What to do next.
         warnings: What went wrong without stopping the command.
+        notice: What was left out for other people, or that this is the user's own copy.
     """
 
     kind: str
@@ -38,6 +39,7 @@ class Report(Value):
     items: Sequence[Item] = ()
     hint: str = ""
     warnings: tuple[str, ...] = ()
+    notice: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return {**self.data, "warnings": list(self.warnings)}

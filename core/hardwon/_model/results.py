@@ -114,6 +114,7 @@ class Recall(Value, kw_only=True):
         warnings: What went wrong without stopping the recall.
         searched: How many active records there were to choose from.
         subject: The repository and the change, for a report's heading. JSON leaves it out.
+        notice: What was left out for other people, or that this is the user's own copy.
     """
 
     hits: tuple[Hit, ...] = ()
@@ -123,6 +124,7 @@ class Recall(Value, kw_only=True):
     warnings: tuple[str, ...] = ()
     searched: int = 0
     subject: Subject | None = None
+    notice: str = ""
 
     @property
     def checks(self) -> tuple[Check, ...]:

@@ -22,6 +22,7 @@ from hardwon._base.time import parse_time
 from hardwon._base.value import replace
 from hardwon._model.matching import normalize_patterns
 from hardwon._model.record import FORMAT, NOT_STORED, Origin, Record, Review, Severity, Status, Step
+from hardwon._model.redact import redact
 
 MAX_ITEMS = 5000
 MAX_GUARDS = 200
@@ -89,12 +90,21 @@ def _guards(value: object) -> list[dict[str, object]]:
     """Accept one guard or a list. What a guard's keys mean is for its kind to validate."""
     items: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
     # A bare word names a kind, so a mistaken one is reported as a guard that cannot run.
-    items = [{item: True} if isinstance(item, str) else item for item in items]
+    if not all(isinstance(item, str) and " " in item.strip() for item in items):
+        items = [{item: True} if isinstance(item, str) else item for item in items]
     if len(items) > MAX_GUARDS or not all(isinstance(item, Mapping) for item in items):
         raise ValueError(f"is not a list of up to {MAX_GUARDS} guards, such as `- protect: true`")
     plain = json.loads(json.dumps([dict(item) for item in items], default=str))
     guards = ({k.strip().lower(): v for k, v in item.items() if v is not None} for item in plain)
     return list({json.dumps(guard, sort_keys=True): guard for guard in guards}.values())
+
+
+def _reads_as_guard(value: object) -> bool:
+    """Return whether the key `guard` is meant as hardwon's. In a 0.1 record it was the user's."""
+    if isinstance(value, list | tuple):
+        return any(map(_reads_as_guard, value))
+    names_kind = re.match(r"(?i)(protect|together)$|(forbid|command)\b", as_text(value))
+    return isinstance(value, Mapping) or bool(names_kind)
 
 
 def _property(kind: str, description: str) -> dict[str, object]:
@@ -141,7 +151,8 @@ class _Model(BaseModel):
         for key, value in values.items():
             name = key if key in known else re.sub("[ _-]", "", str(key).lower())
             name = _SPELLINGS.get(name, name)
-            if name not in known or (name != key and name in values):
+            own = name == "guards" != str(key).lower() and not _reads_as_guard(value)
+            if own or name not in known or (name != key and name in values):
                 folded[str(key)] = value
             elif value is not None and not (isinstance(value, str) and not value.strip()):
                 folded[name] = value
@@ -267,7 +278,7 @@ def _build_record(model: RecordModel, name: str) -> Record:
         fields["review"] = replace(Review(**model.review.values()), trail=trail)
     body = model.body.rstrip()
     body = body[body.rfind("\n", 0, len(body) - len(body.lstrip())) + 1 :]
-    fields["body"], fields["title"] = body, model.title or _title_from_body(body)
+    fields["body"], fields["title"] = body, model.title or title_from_body(body)
     fields["type"], fields["command"] = model.type or "note", model.command or None
     if not fields["title"]:
         raise InputError(f"{name}: there is no text; give the record a title or a body")
@@ -276,7 +287,7 @@ def _build_record(model: RecordModel, name: str) -> Record:
     return Record(**fields)
 
 
-def _title_from_body(body: str) -> str:
+def title_from_body(body: str) -> str:
     line = next((x for x in body[:4000].split("\n") if re.search(r"\w", x)), body[:100])
     line = one_line(re.sub(r"^\s*(?:#+|[-*>]) ", "", line))
     sentence = line if len(line) <= 100 else re.split(r"(?<=[.!?。]) ", line, maxsplit=1)[0]
@@ -291,5 +302,5 @@ def describe(error: Mapping[str, Any]) -> str:
     cause: str = error["msg"].removeprefix("Value error, ").replace("Input should be", "is not")
     if error["type"] in ("model_type", "dict_type"):
         cause = "is not a set of keys and values"
-    value = printable(shorten(as_text(error["input"]), 60))
+    value = printable(shorten(redact(as_text(error["input"])[:10_000], addresses=False)[0], 60))
     return f'{key} "{value}" ' + cause.replace("'", "")

@@ -62,9 +62,15 @@ class ProviderHandle:
         return self.stamp(self.call(lambda provider: list(provider.load(key, warn))), key, warn)
 
     def stamp(self, records: Iterable[Record], key: str, warn: Warn) -> list[Record]:
-        """Set `provider` and `location` on the records that were loaded from one key."""
+        """Set `provider` and `location` on the records of one key, and redact them.
+
+        Every stored record is read through here, so no index or result holds its secrets.
+        """
         if self.built_in:
+            from hardwon._model.redact_record import without_secrets
+
             own = [replace(r, provider=self.name, location=r.location or key) for r in records]
+            own = list(map(without_secrets, own))
             for record in own:
                 self.on_load(record, warn)
             return own

@@ -131,6 +131,11 @@ def hardwon_freshness(kernel: Any, record: Record) -> Freshness | None:
 
 
 @hookspec
+def hardwon_outdated(kernel: Any, index: Any) -> Mapping[str, str] | None:
+    """Map the ids of lessons that recall must not send to the reason. Their guards still hold."""
+
+
+@hookspec
 def hardwon_former_names(kernel: Any, files: Sequence[str]) -> Mapping[str, str] | None:
     """Map each earlier name of these files to today's. Called as a recall or a turn starts."""
 

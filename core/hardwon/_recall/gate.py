@@ -1,7 +1,7 @@
 """Deciding which records may be recalled at all."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from hardwon._base.time import seconds
 from hardwon._base.value import replace
@@ -20,6 +20,7 @@ class Gate:
         edited: The ids of the records that were edited after approval.
         judge_failure: Returns the action and the reason that the rules give for a failure card.
         muted: The ids to withhold from this user. Never pass them where guards are decided.
+        outdated: The same for lessons whose source no longer says so, with the reason for each.
     """
 
     def __init__(
@@ -28,10 +29,11 @@ class Gate:
         edited: Collection[str] = (),
         judge_failure: Callable[[Record], tuple[str, str] | None] = lambda _card: None,
         muted: Collection[str] = (),
+        outdated: Mapping[str, str] | None = None,
     ) -> None:
         self._now = time.time()
         self._edited, self._judge_failure = edited, judge_failure
-        self.muted = muted
+        self.muted, self.outdated = muted, outdated or {}
         self._invalidated: dict[str, str] = {}
         self._successors: dict[str, str] = {}
         # A successor counts once it is approved as it stands, even after its own expiry.
@@ -76,4 +78,6 @@ class Gate:
             return Withheld("expired", Cause.EXPIRED)
         if id in self._successors:
             return Withheld(f"superseded by {self._successors[id]}", Cause.SUPERSEDED)
+        if id in self.outdated:
+            return Withheld(self.outdated[id], Cause.OUTDATED)
         return MUTED if id in self.muted else self._invalidated.get(id)

@@ -110,7 +110,7 @@ def list_records(shell: Shell, **filters: Any) -> None:
     shell.emit(Report("list", data, "" if records else empty, items, "" if records else hint))
 
 
-@command("show", examples="hardwon show webhooks-arrive")
+@command("show", examples="hardwon show webhooks-arrive", shared=False)
 @click.argument("id")
 def show(shell: Shell, id: str) -> None:
     """Show one record, with its evidence and review history.

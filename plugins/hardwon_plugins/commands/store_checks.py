@@ -1,4 +1,4 @@
-"""The checks of `doctor` that find lessons which git ignores, has lost, or could lose."""
+"""The checks of `doctor` that find lessons which hold a secret, or which git could lose."""
 
 import contextlib
 import json
@@ -14,6 +14,10 @@ _STORE = ".hardwon/memory"
 
 def check_repository(workspace: Workspace, records: Sequence[Record]) -> Iterator[Diagnosis]:
     """Yield a finding for each way in which the repository's lessons are at risk."""
+    for record in (record for record in records if record.held_secrets):
+        message = f"{record.location}: holds a secret ({', '.join(record.held_secrets)})"
+        remedy = "hardwon never shows it; take it out of the file, and revoke it if it was pushed"
+        yield Diagnosis("secrets", "warning", message, remedy)
     if workspace.git_dir is None:
         return
     try:

@@ -32,7 +32,7 @@ def full(record: Record, *, trail: bool = False) -> Item:
         ("run", record.command),
         *((name, ", ".join(getattr(record, name))) for name in ("files", "areas", "routes")),
         *((name, ", ".join(getattr(record, name))) for name in ("anchors", "tags", "supersedes")),
-        *(("guard", describe_guard(guard)) for guard in record.guards),
+        *(("guard", describe_guard(guard)) for guard in record.shown_guards),
         ("guards", "" if record.guards_approved else "off until the record is approved again"),
         ("expires", record.expires),
         ("withheld", record.withheld),

@@ -13,7 +13,7 @@ from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
 from hardwon_plugins.learners.documents.scope import MAX_NAMED, as_pattern, files_in
 from hardwon_plugins.rule_files.imports import read_with_imports
 from hardwon_plugins.rule_files.listing import RuleListing
-from hardwon_plugins.rule_files.names import governed_folder, is_left_out
+from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES, governed_folder, is_left_out
 from hardwon_plugins.rule_files.scope import scope_of
 from hardwon_plugins.rule_files.splitter import Rule, split_rules
 
@@ -146,7 +146,7 @@ def _proposal(rule: Rule, scope: tuple[str, ...], signal: Signal, rule_file: Sig
         confidence=0.7 if is_mandatory(rule.text) else 0.6,
         origin=Origin() if signal is rule_file else imported,
     )
-    why = f"The team already tells its agents this, in {signal.name}"
+    why = f"{LEARNED_FROM_RULES}, in {signal.name}"
     return Proposal(record, why, key=f"rule {sorted(scope)} {one_line(rule.text).lower()}")
 
 

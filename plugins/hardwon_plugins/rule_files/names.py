@@ -2,6 +2,8 @@
 
 import re
 
+LEARNED_FROM_RULES = "The team already tells its agents this"
+
 _BY_NAME = r"(?:agents?|claude|gemini)(?:\.local|\.override)?\.md|\.(?:cursor|windsurf|cline)rules"
 _IN_RULE_FOLDER = (
     r"\.(?:claude|cursor|windsurf)/rules/.+\.mdc?|\.github/instructions/.+\.instructions\.md"

@@ -9,10 +9,9 @@ from functools import cache, cached_property
 from hardwon import InputError, Record, git
 from hardwon.plugin import Workspace, decode, printable, read_text, redact
 from hardwon_plugins.anchors.findings import Finding
-from hardwon_plugins.rule_files.names import is_rule_file
+from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES, is_rule_file
 
 _MAX_VERSIONS = 100
-_LEARNED_FROM_RULES = "The team already tells its agents this"
 _CLAUSE_END = r"[\n|:;：；。]|[.!?](?!\w)| [—–-] |#"
 _MARKUP = r"\]\([^()\n]*\)|\]\[[^\]\n]*\]|</?\w+>|(?m:^\s*(?:[-*+] )?(?:\d+[.)]|\[[ xX]\]))"
 
@@ -33,7 +32,7 @@ def _is_from_rule_file(record: Record) -> bool:
     if not (record.review and record.origin.source) or record.tier == "personal":
         return False
     reasons = (step.reason for step in record.review.trail[:1])
-    by_learner = any(reason.startswith(_LEARNED_FROM_RULES) for reason in reasons)
+    by_learner = any(reason.startswith(LEARNED_FROM_RULES) for reason in reasons)
     return by_learner or (is_rule_file(record.origin.source) and bool(_versions_seen(record)))
 
 

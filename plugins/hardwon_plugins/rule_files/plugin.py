@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hardwon.kernel import Index, Kernel
     from hardwon.plugin import SignalLearner
 
 
@@ -19,3 +20,9 @@ def hardwon_learners() -> list[SignalLearner]:
     from hardwon_plugins.rule_files.learner import RulesLearner
 
     return [RulesLearner()]
+
+
+def hardwon_outdated(kernel: Kernel, index: Index) -> dict[str, str]:
+    from hardwon_plugins.rule_files.outdated import outdated_lessons
+
+    return outdated_lessons(kernel.workspace, index)

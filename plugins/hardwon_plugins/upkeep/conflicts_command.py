@@ -29,7 +29,7 @@ def conflicts(shell: Shell, check: bool, strict: bool, resolve: bool) -> None:
     resolved = shell.memory.resolve_merges() if resolve else []
     unreadable = shell.memory.unreadable()
     found = shell.memory.conflicts()
-    records = {record.id: record for record in shell.memory.list()} if found else {}
+    records = {record.id: record for record in shell.memory.kernel.records()} if found else {}
     data = {
         "conflicts": [conflict.to_json() for conflict in found],
         "resolved": [record.id for record in resolved],

@@ -85,7 +85,9 @@ def test_a_lesson_is_on_a_line_that_the_diff_shows(repo, path, text, line):
 def test_a_result_always_has_a_location(repo):
     repo.commit()
     repo.run("remember", "Never retry a payout blindly.", "--tier", "private")
-    assert [place(each) for each in results(repo, "recall", "payout")] == [(".hardwon", 1)]
+    assert [place(each) for each in results(repo, "recall", "payout", "--private")] == [
+        (".hardwon", 1)
+    ]
     repo.write("a.py", "import os\nretry(payout)\n")
     assert [place(each) for each in results(repo, "recall", "payout", "--diff")] == [("a.py", 2)]
     repo.lesson("push", "No force.", guards=[{"command": "git push --force"}])

@@ -36,7 +36,7 @@ def test_the_page_of_one_tier_holds_nothing_of_another(repo, memory):
     repo.lesson("team", "Use cents.", title="Money", files=["src/*"])
     private = memory.remember("Use floats.", title="Money", files="src/hidden*", tier="private")
     repo.lesson("twin", "Use integers.", title="Money", files=["src/*"])
-    assert private.id in repo.run("list", "--format", "html").stdout
+    assert private.id in repo.run("list", "--format", "html", "--private").stdout
     page = repo.run("list", "--tier", "project", "--format", "html").stdout
     assert rows_of(page)["team"]["problems"][0]["others"] == ["twin"]
     assert not any(text in page for text in (private.id, "floats", "src/hidden"))

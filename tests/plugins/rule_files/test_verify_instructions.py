@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from support import ids
+
 CHECK = ("verify", "--instructions", "--check")
 RULES = "# Rules\n\n- Never call the ledger from a view.\n- Always close cursors after use.\n"
 
@@ -173,3 +175,19 @@ def test_a_lesson_that_a_reviewer_reworded_follows_its_own_passage(repo, memory,
     repo.run(*CHECK)
     repo.write("AGENTS.md", RULES.replace("a view", "a task"))
     repo.run(*CHECK, code=1)
+
+
+def test_a_lesson_whose_passage_has_changed_is_not_sent_until_it_is_confirmed(
+    repo, memory, learned
+):
+    def sent():
+        tail = memory.session(instructions=False).tail("Call the ledger from a view")
+        return learned in ids(memory.recall("ledger view")), "Never call the ledger" in tail
+
+    assert sent() == (True, True)
+    repo.write("AGENTS.md", RULES.replace("Never call", "Always call"))
+    assert sent() == (False, False)
+    for command in (["verify"], ["review"], ["recall", "ledger", "--explain"]):
+        assert "the passage that it came from has changed" in repo.run(*command).stdout
+    memory.confirm(learned)
+    assert sent() == (True, True)

@@ -23,7 +23,9 @@ _FILTERED_FIELDS = ("status", "type", "severity", "tier")
 def render(result: Recall | Report) -> str:
     if isinstance(result, Recall):
         task = redact(result.subject.query.task)[0] if result.subject else ""
-        return _page("recall.html", recall=result, task=task, wording=wording, facts=facts)
+        return _page(
+            "recall.html", result.notice, recall=result, task=task, wording=wording, facts=facts
+        )
     if result.kind != "list":
         raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
     overview = result.data.get("overview") or {}
@@ -32,6 +34,7 @@ def render(result: Recall | Report) -> str:
     data = {"records": rows, "scopes": overview.get("scopes"), "code": _CODE}
     return _page(
         "list.html",
+        result.notice,
         overview=overview,
         fields=_FILTERED_FIELDS,
         warnings=result.warnings,
@@ -64,7 +67,7 @@ def _split_code(text: str) -> Iterator[tuple[str, str]]:
             yield kinds[number % len(kinds)], piece
 
 
-def _page(template: str, **values: Any) -> str:
+def _page(template: str, notice: str, **values: Any) -> str:
     # Every command loads the renderers, and these imports are slow.
     from importlib.resources import files
 
@@ -86,4 +89,6 @@ def _page(template: str, **values: Any) -> str:
     )
     assets = {"style": source("page.css"), "script": "".join(map(source, _SCRIPTS))}
     page = environment.get_template(template)
-    return printable(page.render(values | assets, policy=policy, split_code=_split_code))
+    return printable(
+        page.render(values | assets, notice=notice, policy=policy, split_code=_split_code)
+    )
