@@ -147,7 +147,7 @@ def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
     """Return the approved digests in these records' files on the remote's default branch."""
     workspace, providers = store.workspace, store.registry.lesson_providers()
     head = git.default_branch(workspace)
-    sources = {p.name: p.instance for p in providers if isinstance(p.instance, Committed)}
+    sources = {p.name: p for p in providers if isinstance(p.instance, Committed)}
     owners = {r.location: sources[r.provider] for r in records if r.provider in sources}
     if not (head and owners):
         return set()
@@ -157,7 +157,8 @@ def merged_digests(store: Store, records: Iterable[Record]) -> set[str]:
         digests: list[str] = []
         for key, data in blobs.items():
             with contextlib.suppress(HardwonError):
-                parsed = owners[key].parse(key, data, ignore_warning)
+                parsed = owners[key].instance.parse(key, data, ignore_warning)
+                parsed = owners[key].stamp(parsed, key, ignore_warning)
                 digests += [record.digest for record in parsed if record.status == "approved"]
         return digests
 

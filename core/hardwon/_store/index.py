@@ -15,7 +15,7 @@ from hardwon._store.words import proximity_keys, words
 from hardwon._system.database import Database
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 3
+LAYOUT = 4
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",

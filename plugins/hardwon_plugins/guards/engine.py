@@ -5,8 +5,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hardwon import HardwonError
-from hardwon.kernel import printable_names
-from hardwon.plugin import Change, Checked, Violation, Warn
+from hardwon.kernel import printable_names, redact_guard
+from hardwon.plugin import Change, Checked, Violation, Warn, redact
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
 from hardwon_plugins.guards.waivers import Waivers
@@ -96,7 +96,8 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
         each._replace(
             waiver=waivers.find(each),
             path=each.path and printable_names(each.path),
-            message=printable_names(each.message),
+            message=printable_names(redact_guard(each.message)),
+            code=redact(each.code, addresses=False)[0],
         )
         for each in distinct.values()
     ]

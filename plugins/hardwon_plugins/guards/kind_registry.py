@@ -13,6 +13,7 @@ from hardwon.kernel import (
     default_timeout,
     import_object,
     normalize_pattern,
+    redact_guard,
 )
 from hardwon.plugin import Warn, shorten, split_list
 from hardwon_plugins.guards.model import COMMON_KEYS, Guard, compile_pattern
@@ -108,7 +109,8 @@ class GuardKinds:
                 guards.append(self.parse(written))
             except HardwonError as error:
                 if not (known_only and isinstance(error, UnknownKindError)):
-                    on_broken(f"{record.location or record.id}: guard {number} cannot run: {error}")
+                    cause = redact_guard(str(error))
+                    on_broken(f"{record.location or record.id}: guard {number} cannot run: {cause}")
         return guards
 
 
