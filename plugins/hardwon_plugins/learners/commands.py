@@ -60,6 +60,7 @@ def _item(proposal: Proposal) -> Item:
 
 @command(
     "learn",
+    shared=False,
     examples="""
     hardwon learn docs/incidents
     hardwon learn junit.xml AGENTS.md --apply
@@ -87,6 +88,7 @@ def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
 
 @command(
     "import",
+    shared=False,
     examples="hardwon import lessons.jsonl --apply\nhardwon import .codedecay/memory.json --apply",
 )
 @_inputs
@@ -100,11 +102,16 @@ def import_records(shell: Shell, inputs: tuple[str, ...], **options: Any) -> Non
     emit_learned(shell, "import", shell.memory.import_records(*streams(inputs), **options))
 
 
-@command("export", examples="hardwon export > lessons.jsonl")
+@command("export", examples="hardwon export > lessons.jsonl", shared=False)
 @click.option("--tier", type=TIER, help="Only this tier. Project and private by default.")
 def export(shell: Shell, tier: str | None) -> None:
     """Print the records as JSON Lines, for `hardwon import`."""
     for record in shell.memory.list(tier=tier):
         if tier or record.tier != "personal":
             status = record.review.status if record.review else "approved"
-            click.echo(dumps(record.stored() | {"status": status, "tier": record.tier}))
+            values = record.stored() | {"status": status, "tier": record.tier}
+            if record.shown_guards != list(record.guards):
+                # A redacted pattern would match something else.
+                values["guards"] = [g for g in record.shown_guards if g in record.guards]
+                shell.warn(f"{record.location}: a guard that holds a secret is left out")
+            click.echo(dumps(values))

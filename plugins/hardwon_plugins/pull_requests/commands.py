@@ -11,6 +11,7 @@ from hardwon_plugins.pull_requests.report import as_report, gather, has_news
     "pull-request",
     format="markdown",
     writes=False,
+    shared=True,
     examples="""
     hardwon pull-request --diff origin/main
     hardwon pull-request --diff origin/main --format sarif

@@ -41,9 +41,9 @@ def _check_patiently(memory: Memory, base: str) -> "Checked":
 
 
 def _is_team_lesson(hit: Hit) -> bool:
-    """Return False for a commit, one person's own note, or a section of a rule file."""
+    """Return False for a commit, or a section of a rule file."""
     record = hit.record
-    return record.tier not in ("history", "private", "personal") and record.provider != "rule-files"
+    return record.tier != "history" and record.provider != "rule-files"
 
 
 def has_news(data: Findings, *, strict: bool) -> bool:

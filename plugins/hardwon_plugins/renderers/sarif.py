@@ -35,6 +35,7 @@ def render(result: Recall | Report) -> str:
         run = _check_run(result.data)
     else:
         run = _recall_run(wording.only_recall(result, "sarif"))
+    run["properties"] |= {"notice": result.notice} if result.notice else {}
     repeats = Counter[str]()
     for fingerprints in (each["partialFingerprints"] for each in run["results"]):
         repeats[identity := fingerprints["primaryLocationLineHash"]] += 1

@@ -25,7 +25,12 @@ _input = click.option("--input", required=True, metavar="FILE", help="The file, 
 _apply = click.option("--apply", is_flag=True, help="Save the changes. Without it, only a preview.")
 
 
-@command("memory-import", format="markdown", examples="hardwon memory-import --input memory.json")
+@command(
+    "memory-import",
+    format="markdown",
+    shared=False,
+    examples="hardwon memory-import --input memory.json",
+)
 @_input
 @_apply
 def memory_import(shell: Shell, input: str, apply: bool) -> None:
@@ -33,7 +38,12 @@ def memory_import(shell: Shell, input: str, apply: bool) -> None:
     emit_learned(shell, "import", shell.memory.import_records(*streams((input,)), apply=apply))
 
 
-@command("memory-learn", format="markdown", examples="hardwon memory-learn --input failures.json")
+@command(
+    "memory-learn",
+    format="markdown",
+    shared=False,
+    examples="hardwon memory-learn --input failures.json",
+)
 @_input
 @_apply
 def memory_learn(shell: Shell, input: str, apply: bool) -> None:
@@ -79,6 +89,7 @@ def _list_records(shell: Shell) -> None:
 @memory.add_command
 @command(
     "learning",
+    shared=False,
     format="json",
     examples="""
     hardwon memory learning --action propose --input event.json --apply

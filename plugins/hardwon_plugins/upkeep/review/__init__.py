@@ -14,6 +14,7 @@ from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, s
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
 from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
+from hardwon_plugins.upkeep.verify_command import findings
 
 _MAX_SOURCES = 8
 _UNDO_HINT = "`hardwon review --undo` takes back the last step."
@@ -21,6 +22,7 @@ _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 
 @command(
     "review",
+    shared=False,
     examples="""
     hardwon review
     hardwon review --source git --path src/payments
@@ -101,6 +103,7 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
         report = each.report and f"An agent reports: {each.report}"
         lines = list(filter(None, [evidence, report, warning]))
+        lines += findings(each.verdict) if each.verdict else []
         items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
     summary += f" From {_sources(queue)}." if len(count_sources(queue)) > 1 else ""

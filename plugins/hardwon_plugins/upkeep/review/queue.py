@@ -18,7 +18,7 @@ REASON_TEXT: dict[Reason, str] = {
     "proposed": "proposed",
     "agent-written": "an agent's private note; approving shares it with the team",
     "due": "past its review date; is it still true?",
-    "stale": "its code has changed or gone; is it still true?",
+    "stale": "its code or its rule has changed or gone; is it still true?",
 }
 
 
@@ -60,7 +60,9 @@ def review_queue(memory: Memory) -> list[QueueItem]:
 
 
 def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
-    return {verdict.id: verdict for verdict in memory.verify() if verdict.stale}
+    return {
+        verdict.id: verdict for verdict in memory.verify() if verdict.stale or verdict.source_stale
+    }
 
 
 def _reason(
