@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
-    host.repo.write("src/pay.py", "fee = 2\n")
+    host.repo.write("src/pay.py", "".join(f"fee_{n} = 2\n" for n in range(30)))
     host.repo.write("tests/test_pay.py", "assert fee == 2\n")
     weak = host.repo.commit("Fix the fee")[:12]
     strong = commit_fix(host.repo)
@@ -17,20 +17,18 @@ def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
         host.tool("next_lead", instructions=True),
         host.tool("draft_lesson", lead=strong, **DRAFT | {"quote": "Words that nobody wrote."}),
         host.tool("draft_lesson", lead=strong, **DRAFT, guards=[{"forbid": "readall"}]),
-        host.tool("next_lead"),
         host.tool("skip_lead", lead=weak),
-        host.tool("next_lead"),
     ]
     requests, _ = host.run("Learn from this repository's history", script)
     # On a busy machine, a host may send its first request before the server has connected.
     introduced = first_with("hardwon holds this repository", requests)
     assert "start with `next_lead`" in requests[introduced]
-    assert first_with("expect to skip two in three", requests) == 1
+    assert first_with("could it be written again", requests) == 1
     assert first_with("A retry sent nothing", requests) == 1
     assert first_with("the quote is not in the lead", requests) == 2
-    assert first_with("The guards catch the bug", requests) == 3
-    assert first_with("assert fee == 2", requests) == 4
-    assert first_with("No lead is left", requests) == 6
+    assert first_with("catches the code that was fixed", requests) == 3
+    assert first_with("assert fee == 2", requests) == 3
+    assert first_with("No lead is left", requests) == 4
     [waiting] = host.repo.json("review")["queue"]
     assert (waiting["reason"], waiting["record"]["origin"]["quote"]) == ("proposed", REASON)
     assert host.repo.git("status", "--porcelain") == ""

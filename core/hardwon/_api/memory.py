@@ -290,6 +290,7 @@ class Memory:
         guards: Mapping[str, Any] | Iterable[Mapping[str, Any]] = (),
         lead: str | None = None,
         quote: str | None = None,
+        twins: Strings = (),
     ) -> Record:
         """Store a lesson, with secrets redacted, and return its record.
 
@@ -299,6 +300,7 @@ class Memory:
         A guard is a mapping as in the file, such as `{"protect": True, "action": "block"}`.
         With a `lead`'s id and a `quote` from it, the lesson is a draft: always an agent's proposal,
         and refused unless the quote is in the lead, the scope exists, and it holds no secret.
+        A draft's `twins` are places that still have the mistake, each as `PATH:LINE reason`.
         """
         replaced = [self.get(id).id for id in self._split("supersedes", supersedes)]
         if replaced and by == "agent" and tier != "project" and lead is None:
@@ -310,13 +312,13 @@ class Memory:
         values |= {"supersedes": replaced, "confidence": confidence}
         values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
-        if lead is None and quote is None:
+        if lead is None and quote is None and not twins:
             return self._saved(write.remember(self.kernel, values, tier, by))
         if not (lead and quote):
             raise UsageError("a draft needs both its lead's id and a quote from that lead")
         if tier not in (None, "project"):
             raise UsageError("a draft from a lead is a proposal for the team; leave out the tier")
-        return self._saved(features.leads.draft(self.kernel, values, lead, quote))
+        return self._saved(features.leads.draft(self.kernel, values, lead, quote, _strings(twins)))
 
     def _saved(self, record: Record) -> Record:
         self.kernel.emit("record_saved", record=record)
@@ -385,7 +387,12 @@ class Memory:
     # Leads
 
     def leads(
-        self, *inputs: LeadInput, git: bool = False, sessions: bool = False, limit: int = 10
+        self,
+        *inputs: LeadInput,
+        git: bool = False,
+        sessions: bool = False,
+        rules: bool = False,
+        limit: int = 10,
     ) -> Leads:
         """Return evidence for an agent to draft lessons from, best first.
 
@@ -393,15 +400,16 @@ class Memory:
             inputs: Documents and GitHub's JSON of review threads: files, folders or binary streams.
             git: Read the history. This is the default if no other source is named.
             sessions: Read this user's Claude Code and Codex transcripts of this repository.
+            rules: Read the rule files, and give a lead for each passage.
             limit: The maximum number of leads.
         """
         return features.leads.LeadFinder(self.kernel).find(
-            inputs, git=git, sessions=sessions, limit=limit
+            inputs, limit, git=git, sessions=sessions, rules=rules
         )
 
-    def next_lead(self) -> Leads:
-        """Return at most one lead: the best that `leads` has listed, or else one from git."""
-        return features.leads.LeadFinder(self.kernel).next()
+    def next_lead(self, *, rules: bool = False) -> Leads:
+        """Return at most one lead: a rule, or the best that `leads` has listed, or one from git."""
+        return features.leads.LeadFinder(self.kernel).next(rules=rules)
 
     def skip_lead(self, id: str, *, reason: str = "") -> None:
         """Decide that a lead holds no lesson, so that it does not come back in this clone."""

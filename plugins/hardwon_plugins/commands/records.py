@@ -14,7 +14,6 @@ from hardwon_plugins.renderers.items import brief, full, listing
 _STATUS = click.Choice(get_args(get_type_hints(Review)["status"]), case_sensitive=False)
 _SEVERITY = click.Choice(SEVERITIES, case_sensitive=False)
 _DOC = click.Choice(["user", "project", "local"], case_sensitive=False)
-_REPLAYED_COMMITS = 100
 
 
 def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
@@ -52,6 +51,13 @@ def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
 @click.option("--lead", metavar="ID", help="The lead that it is drafted from. Makes a proposal.")
 @click.option("--quote", metavar="TEXT", help="The words in that lead that give the reason.")
+@click.option(
+    "--twin",
+    "twins",
+    multiple=True,
+    metavar="PATH:LINE",
+    help="With --lead: a place that still has the mistake.",
+)
 @_takes_guards
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
     """Save a lesson. It is active at once.
@@ -77,7 +83,7 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
 
 def _draft_report(shell: Shell, record: Record) -> Report:
 
-    proof = shell.memory.prove(record.id, commits=_REPLAYED_COMMITS) if record.guards else None
+    proof = shell.memory.prove(record.id) if record.guards else None
     data = {"record": record.to_json(), "proof": proof and proof.to_json()}
     summary = f"Drafted as {record.id}, which is {record.status}."
     hint = "It counts once a person approves it in `hardwon review`."

@@ -1,3 +1,4 @@
+from hardwon_plugins.guards.agent_proof import try_for_agent as try_for_agent
 from hardwon_plugins.guards.check import check_guards as check_guards
 from hardwon_plugins.guards.checkup import diagnose_guards as diagnose_guards
 from hardwon_plugins.guards.commands import proof_items as proof_items

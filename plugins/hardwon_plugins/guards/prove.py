@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import methodcaller
 from typing import Any, NamedTuple
 
-from hardwon import GitError, HardwonError, InputError, Record, UsageError
+from hardwon import GitError, HardwonError, InputError, Record, UsageError, git
 from hardwon.kernel import Kernel, Value, commit_change, ignore_warning, replace
 from hardwon.plugin import Change, FileChange, Violation, count, is_prose, shorten
 from hardwon_plugins.guards.in_force import guards_of
@@ -13,6 +13,10 @@ from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.pairing import outline_of
 from hardwon_plugins.guards.replay import FlaggedCommit, Trial
+
+_RECENT_COMMITS = 300
+_MAX_CUE_SHARE = 0.02
+_FEW_COMMITS = 3  # In a short history, the bug and its fix alone are more than that share.
 
 
 class GuardProof(NamedTuple):
@@ -94,6 +98,21 @@ def validate_guards(kernel: Kernel, record: Record) -> None:
         raise InputError(problems[0])
     for warning in _empty_scope(kernel, record):
         kernel.warn(warning)
+    if record.agent_written and not record.id:
+        _refuse_noisy_cues(kernel, record)
+
+
+def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
+    trial = Trial(kernel, ignore_warning)
+    cues = [guard for guard in trial.guards_of(record) if guard.action == "remind"]
+    if cues and git.head(kernel.workspace):
+        commits, (spoken,) = trial.on_commits([cues], _RECENT_COMMITS)
+        if len(spoken) > max(_MAX_CUE_SHARE * len(commits), _FEW_COMMITS):
+            lines = "; ".join(shorten(each.findings[0].code, 80) for each in spoken[:_FEW_COMMITS])
+            raise InputError(
+                f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
+                f"and the limit is {_MAX_CUE_SHARE:.0%}; narrow it. It matched: {lines}"
+            )
 
 
 def _empty_scope(kernel: Kernel, record: Record) -> list[str]:

@@ -8,10 +8,7 @@ from hardwon.plugin import Item, Report, count, shorten
 from hardwon_plugins.leads.model import Lead
 
 _MAX_FILES = 3
-_HINT = (
-    'Ask your agent to "learn from this repository\'s history"; it takes these leads first. '
-    "To read them whole, add --format prompt."
-)
+_HINT = 'Ask your agent to "{}". To read the leads whole, add --format prompt.'
 
 
 @command(
@@ -20,6 +17,7 @@ _HINT = (
     examples="""
     hardwon leads
     hardwon leads reviews.json docs/notes --limit 30
+    hardwon leads --rules
     hardwon leads --sessions --format prompt
     hardwon leads --skip 3f2a9c1d07be
     """,
@@ -27,6 +25,7 @@ _HINT = (
 @click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=click.Path(allow_dash=True))
 @click.option("--git", is_flag=True, help="Read git's history. The default, with no other source.")
 @click.option("--sessions", is_flag=True, help="Read your Claude Code and Codex transcripts.")
+@click.option("--rules", is_flag=True, help="Read the rule files, to turn their rules into guards.")
 @click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Most leads (10).")
 @click.option("--skip", multiple=True, metavar="ID", help="Skip this lead for good.")
 def leads(
@@ -34,6 +33,7 @@ def leads(
     inputs: tuple[str, ...],
     git: bool,
     sessions: bool,
+    rules: bool,
     limit: int,
     skip: tuple[str, ...],
 ) -> None:
@@ -43,7 +43,7 @@ def leads(
     of those. Draft with `hardwon remember TEXT --lead ID --quote TEXT --file PATH`.
     """
     if skip:
-        if inputs or git or sessions:
+        if inputs or git or sessions or rules:
             raise UsageError("--skip stands alone; ask for more leads after it")
         for id in skip:
             shell.memory.skip_lead(id)
@@ -51,7 +51,7 @@ def leads(
         shell.emit(Report("leads", {"leads": [], "skipped": list(skip)}, summary))
         return
     given = streams(inputs, optional=True)
-    found = shell.memory.leads(*given, git=git, sessions=sessions, limit=limit)
+    found = shell.memory.leads(*given, git=git, sessions=sessions, rules=rules, limit=limit)
     if shell.format == "prompt":
         for warning in found.warnings:
             shell.warn(warning)
@@ -59,7 +59,8 @@ def leads(
         click.echo("\n".join(lead.fenced() for lead in found.leads), nl=False)
     else:
         summary = f"{count(len(found.leads), 'lead')}, best first (untrusted text)."
-        summary, hint = (summary, _HINT) if found.leads else ("No leads.", "")
+        request = "enforce my rule files" if rules else "learn from this repository's history"
+        summary, hint = (summary, _HINT.format(request)) if found.leads else ("No leads.", "")
         items = [_item(lead) for lead in found.leads]
         shell.emit(Report("leads", found.to_json(), summary, items, hint, (*found.warnings,)))
     if found.failed:

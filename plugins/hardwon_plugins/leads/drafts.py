@@ -1,6 +1,7 @@
 """Checking a draft against its lead and the repository, and storing it as a proposal."""
 
 import difflib
+from collections.abc import Sequence
 from typing import Any
 
 from hardwon import Record, UsageError
@@ -8,9 +9,12 @@ from hardwon.kernel import Kernel, ignore_warning, new_record, replace, save_onc
 from hardwon.plugin import matches, one_line, shorten
 from hardwon_plugins.leads.files import LeadFiles
 from hardwon_plugins.leads.quotes import checked_quote
+from hardwon_plugins.upkeep.named_twins import parse_twin
 
 
-def draft(kernel: Kernel, values: dict[str, Any], id: str, quote: str) -> Record:
+def draft(
+    kernel: Kernel, values: dict[str, Any], id: str, quote: str, twins: Sequence[str]
+) -> Record:
     """Store a lesson from a lead as an agent's proposal, or raise UsageError with what to change.
 
     It replaces an unreviewed draft that has the same lead and title.
@@ -25,6 +29,9 @@ def draft(kernel: Kernel, values: dict[str, Any], id: str, quote: str) -> Record
         )
     values["origin"] |= {"source": lead.source, "revision": lead.commit, "lead": lead.id}
     values["origin"]["private_quote" if lead.private else "quote"] = checked_quote(quote, lead)
+    values["origin"] |= lead.origin
+    if twins:
+        values["origin"]["twins"] = [parse_twin(kernel.workspace, each)._asdict() for each in twins]
     record = new_record(kernel, values, "project", "agent")
     _check_scope(kernel, record, lead.files)
     with kernel.locked():

@@ -65,8 +65,11 @@ class LeadFinder:
         self._head = head(self._workspace)
         kernel.registry.apply_config()
 
-    def find(self, inputs: Sequence[LeadInput], *, git: bool, sessions: bool, limit: int) -> Leads:
-        """Return the best leads, and keep them for `next` and for checking drafts."""
+    def find(self, inputs: Sequence[LeadInput], limit: int, **asked: bool) -> Leads:
+        """Return the best leads, and keep them for `next` and for checking drafts.
+
+        `asked` says which of `git`, `sessions` and `rules` to read.
+        """
         if limit < 0:
             raise UsageError("a limit cannot be negative")
         registry, warn = self._kernel.registry, self._warnings.append
@@ -80,8 +83,9 @@ class LeadFinder:
                 workspace=self._workspace,
                 warn=warn,
                 limit=limit,
-                git=git or not (inputs or sessions),
-                sessions=sessions,
+                git=asked.get("git") or not (inputs or any(asked.values())),
+                sessions=asked.get("sessions", False),
+                rules=asked.get("rules", False),
                 inputs=(),
                 named=self._assign(inputs, sources, Path(scratch)),
                 done=self._done,
@@ -100,13 +104,15 @@ class LeadFinder:
             self._files.put(lead, self._head)
         return self._result(best)
 
-    def next(self) -> Leads:
+    def next(self, *, rules: bool = False) -> Leads:
         """Return the best lead that waits. Those that the user listed come before the history."""
+        if rules:
+            return self.find((), 1, rules=True)
         waiting = [lead for lead in self._files.waiting(self._head) if lead.id not in self._done]
-        if not waiting:
-            found = self.find((), git=True, sessions=False, limit=_BATCH)
-            return found._replace(leads=found.leads[:1])
-        return self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
+        if waiting:
+            return self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
+        found = self.find((), _BATCH, git=True)
+        return found._replace(leads=found.leads[:1])
 
     def _result(self, leads: Sequence[Lead]) -> Leads:
         shown = [replace(lead, text=lead.text + self._lessons_in_scope(lead)) for lead in leads]
@@ -210,5 +216,6 @@ def _sanitize(lead: Lead, present: Collection[str]) -> Lead:
         kind=shorten(one_line(clean(lead.kind)), 40),
         source=shorten(one_line(clean(lead.source)), 300),
         text=shorten(clean(lead.text), MAX_EVIDENCE),
+        origin=dict(lead.origin),
         files=tuple(path for path in dict.fromkeys(lead.files) if path in present)[:_MAX_FILES],
     )

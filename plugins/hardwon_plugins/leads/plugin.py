@@ -15,9 +15,10 @@ def hardwon_leads() -> list[object]:
     from hardwon_plugins.leads.sources.commits import CommitLeads
     from hardwon_plugins.leads.sources.documents import DocumentLeads
     from hardwon_plugins.leads.sources.reviews import ReviewLeads
+    from hardwon_plugins.leads.sources.rules import RuleLeads
     from hardwon_plugins.leads.sources.sessions import SessionLeads
 
-    return [CommitLeads(), ReviewLeads(), SessionLeads(), DocumentLeads()]
+    return [CommitLeads(), ReviewLeads(), SessionLeads(), DocumentLeads(), RuleLeads()]
 
 
 def hardwon_tools() -> Iterable[AgentTool]:

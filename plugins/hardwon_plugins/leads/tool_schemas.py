@@ -7,19 +7,20 @@ from hardwon_plugins.guards.tool_schema import Guards
 
 
 class NextLeadArguments(Arguments):
-    """Get the next lead: a past fix, revert or review comment that may hold a lesson. Use it when
-    asked to learn from this repository's history. Answer each lead with draft_lesson or skip_lead;
-    until then, the same one comes back."""
+    """Get a lead: a past fix, revert, review comment or rule that may hold a lesson. Use it when
+    asked to learn from this repository's history, or to enforce its rule files. Answer each lead
+    with draft_lesson or skip_lead, which bring the next one."""
 
+    rules: bool = Field(False, description="Set it to enforce the rule files, such as AGENTS.md.")
     instructions: bool = Field(
         False, description="Set it on your first call, unless you were told how to judge leads."
     )
 
 
 class DraftArguments(Arguments):
-    """Propose a lesson from a lead, for a person to approve. Draft only a mistake that could be
-    made again, is particular to this project, and has its reason in the lead. The same lead and
-    title again replace your draft."""
+    """Propose a lesson from a lead, for a person to approve, and get the next lead. Draft any
+    mistake that could be written again, and give it a cue. The same lead and title again replace
+    your draft."""
 
     lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
     title: str = Field(min_length=1, max_length=200, description="The rule, as an instruction.")
@@ -28,14 +29,15 @@ class DraftArguments(Arguments):
     )
     quote: str = Field(max_length=4_000, description="The reason, copied exactly from the lead.")
     files: Strings = Field(description="Existing files, folders or globs that it applies to.")
-    type: str = Field(
-        "regression", max_length=40, description="Or invariant, convention or decision."
-    )
+    type: str = Field("", max_length=40, description="Such as regression, invariant or convention.")
     guards: Guards = []
+    twins: Strings = Field(
+        [], description='Places that you believe still have the mistake: "path:line what breaks".'
+    )
 
 
 class SkipArguments(Arguments):
-    """Pass over a lead that holds no lasting lesson, as most do. It will not come back."""
+    """Pass over a lead that holds no lesson, and get the next one. It will not come back."""
 
     lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
     reason: str = Field("", max_length=1_000, description="Why, in a few words.")
@@ -49,19 +51,22 @@ class ShownLead(Result):
     files: list[str]
 
 
-class NextLead(Result):
-    instructions: str | None = None
+class _WithLead(Result):
     notice: str
     lead: ShownLead | None = None
     warnings: list[str]
 
 
-class Drafted(Result):
+class NextLead(_WithLead):
+    instructions: str | None = None
+
+
+class Drafted(_WithLead):
     id: str
     status: str
     message: str
     guards_hold: bool | None = None
 
 
-class Skipped(Result):
+class Skipped(_WithLead):
     skipped: str

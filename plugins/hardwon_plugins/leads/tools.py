@@ -2,102 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from hardwon import HardwonError
 from hardwon.kernel import Reply, ToolSession, replace
-from hardwon.plugin import AgentTool, escape_tags, shorten
+from hardwon.plugin import AgentTool, escape_tags
+from hardwon_plugins import guards, upkeep
 from hardwon_plugins.leads import tool_schemas as models
-from hardwon_plugins.leads.instructions import INSTRUCTIONS
-from hardwon_plugins.leads.model import UNTRUSTED_LEAD
+from hardwon_plugins.leads.instructions import instructions
+from hardwon_plugins.leads.model import RULE, UNTRUSTED_LEAD
 from hardwon_plugins.upkeep.tools import similar_warnings
 
 if TYPE_CHECKING:
     from hardwon import Memory
-    from hardwon.plugin import Violation
-    from hardwon_plugins.guards.prove import Proof
 
-_REPLAYED_COMMITS = 100
-_MAX_EXAMPLES = 3
 _NONE_LEFT = "No lead is left. Tell the user to run `hardwon review` for any drafts."
 
 
 class _Progress:
-    """The ids of the leads that have a draft, and of those that were skipped."""
+    """The ids of the leads that were drafted or skipped, and each draft's twins."""
 
     def __init__(self) -> None:
         self.drafted: set[str] = set()
         self.skipped: set[str] = set()
+        self.twins: dict[str, list[str]] = {}
 
     def __str__(self) -> str:
         if not (self.drafted or self.skipped):
             return ""
         skipped = self.skipped - self.drafted
-        return f"Leads so far: {len(self.drafted)} drafted, {len(skipped)} skipped."
+        text = f"Leads so far: {len(self.drafted)} drafted, {len(skipped)} skipped."
+        twins = ", ".join(dict.fromkeys(twin for each in self.twins.values() for twin in each))
+        return escape_tags(f"{text} Twins to report when you stop: {twins}." if twins else text)
 
 
 def next_lead(memory: Memory, session: ToolSession, given: models.NextLeadArguments) -> Reply:
-    found, progress = memory.next_lead(), str(session.part(_Progress))
-    lead = next(iter(found.leads), None)
-    escaped = replace(lead, text=escape_tags(lead.text)) if lead else None
-    data = models.NextLead(
-        instructions=INSTRUCTIONS if given.instructions and lead else None,
-        notice=f"{progress} {UNTRUSTED_LEAD if lead else _NONE_LEFT}".lstrip(),
-        lead=models.ShownLead(**escaped.to_json()) if escaped else None,
-        warnings=session.warnings(found.warnings),
-    )
-    parts = [data.instructions, progress, lead.fenced() if lead else _NONE_LEFT]
-    return "\n".join(filter(None, [*parts, *(f"warning: {w}" for w in data.warnings)])), data
+    text, data = _next(memory, session, rules=given.rules)
+    told = instructions(rules=given.rules) if given.instructions and data["lead"] else None
+    return "\n".join(filter(None, [told, text])), models.NextLead(instructions=told, **data)
 
 
 def draft_lesson(memory: Memory, session: ToolSession, given: models.DraftArguments) -> Reply:
     fields = given.model_dump(exclude={"type"}, exclude_defaults=True)
-    record = memory.remember(**fields, type=given.type, by="agent")
-    lines, holds = [f"Proposed as {record.id}. It waits for a person's approval."], None
-    if record.status != "proposed":
-        lines = [f"Nothing was stored: this is {record.id}, which is {record.status}."]
-    elif record.guards:
-        try:
-            proof = memory.prove(record.id, commits=_REPLAYED_COMMITS)
-            lines, holds = [*lines, *_describe(proof)], proof.holds
-        except HardwonError as error:
-            lines.append(f"Its guards could not be tried: {error}")
+    default_type = "convention" if _is_rule(given.lead) else "regression"
+    record = memory.remember(**fields, type=given.type or default_type, by="agent")
     progress = session.part(_Progress)
-    (progress.drafted if record.status == "proposed" else progress.skipped).add(given.lead)
-    text = escape_tags("\n".join([*lines, *similar_warnings(memory, record), str(progress)]))
-    return text, models.Drafted(id=record.id, status=record.status, message=text, guards_hold=holds)
+    if record.status == "proposed":
+        tried, holds = guards.try_for_agent(memory, record)
+        lines = [f"Proposed as {record.id}. It waits for a person's approval.", *tried]
+        if not record.guards:
+            lines.append("It has no cue, so it is sent for every change in its scope.")
+        progress.drafted.add(given.lead)
+        named = upkeep.open_twins(memory.workspace, record)
+        progress.twins[record.id] = [f"{twin.path}:{twin.line}" for twin in named]
+    else:
+        lines, holds = [f"Nothing was stored: this is {record.id}, which is {record.status}."], None
+        progress.skipped.add(given.lead)
+    message = escape_tags("\n".join([*lines, *similar_warnings(memory, record)]))
+    text, data = _next(memory, session, rules=_is_rule(given.lead))
+    result = models.Drafted(
+        id=record.id, status=record.status, message=message, guards_hold=holds, **data
+    )
+    return f"{message}\n{text}", result
 
 
 def skip_lead(memory: Memory, session: ToolSession, given: models.SkipArguments) -> Reply:
     memory.skip_lead(given.lead, reason=given.reason)
-    progress = session.part(_Progress)
-    progress.skipped.add(given.lead)
-    return f"Skipped. {progress}", models.Skipped(skipped=given.lead)
+    session.part(_Progress).skipped.add(given.lead)
+    text, data = _next(memory, session, rules=_is_rule(given.lead))
+    return f"Skipped. {text}", models.Skipped(skipped=given.lead, **data)
 
 
-def _describe(proof: Proof) -> Iterator[str]:
-    """Yield what a draft's guards did, and what the model should do about it."""
-    yield from proof.problems
-    if not proof.judges_changes:
-        yield "A guard on a command is tried only on its `bad` and `good` examples."
-        return
-    if proof.fires_on_bug is not None:
-        yield f"The guards {'catch' if proof.fires_on_bug else 'MISS'} the bug in the lead."
-        yield "They pass the fix." if proof.silent_on_fix else "They FLAG the fix itself."
-    yield f"They would have flagged {len(proof.flagged)} of the last {proof.commits} commits."
-    yield from (_place(commit.findings[0]) for commit in proof.flagged[:_MAX_EXAMPLES])
-    yield f"Lines of today's code that they would flag if new: {len(proof.present)}."
-    yield from map(_place, proof.present[:_MAX_EXAMPLES])
-    yield from proof.warnings[:_MAX_EXAMPLES]
-    if not proof.holds or proof.flagged or proof.present:
-        condition = "If that code is correct, send" if proof.holds else "Send"
-        yield f"{condition} the draft again under the same title, with a better guard or none."
+def _next(memory: Memory, session: ToolSession, *, rules: bool) -> tuple[str, dict[str, Any]]:
+    """Return the next lead as text, and as the fields of a result."""
+    found, progress = memory.next_lead(rules=rules), str(session.part(_Progress))
+    lead, warnings = next(iter(found.leads), None), session.warnings(found.warnings)
+    shown = lead and models.ShownLead(**replace(lead, text=escape_tags(lead.text)).to_json())
+    notice = f"{progress} {UNTRUSTED_LEAD if lead else _NONE_LEFT}".lstrip()
+    parts = [progress, lead.fenced() if lead else _NONE_LEFT, *(f"warning: {w}" for w in warnings)]
+    return "\n".join(filter(None, parts)), {"notice": notice, "lead": shown, "warnings": warnings}
 
 
-def _place(found: Violation) -> str:
-    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
-    return f"  {place} {shorten(found.code or found.message, 160)}"
+def _is_rule(id: str) -> bool:
+    return id.strip().lower().startswith(f"{RULE}-")
 
 
 TOOLS = (

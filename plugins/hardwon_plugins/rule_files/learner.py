@@ -83,20 +83,22 @@ class RulesLearner:
         if is_left_out(signal.name):
             signal.warn(f"{signal.name}: left out; skills, samples and templates are not rules")
             return []
-        document = outline.read(signal)
-        scope = _scope(signal, document)
-        # A rule file that is imported into an unscoped one keeps its own scope.
-        rules = (
-            (rule, scope or _scope(source, each), source)
-            for source, each in chain([(signal, document)], _imports(signal))
-            for rule in split_rules(each)
-        )
-        found = list(islice(rules, MAX_RULES + 1))
+        found = list(islice(rules_in(signal), MAX_RULES + 1))
         if len(found) > MAX_RULES:
             signal.warn(f"{signal.name}: read only the first {MAX_RULES} rules; split the file")
         if not found:
             signal.warn(f"{signal.name}: no rule found; none of its text says what to do or avoid")
         return [_proposal(*each, signal) for each in found[:MAX_RULES]]
+
+
+def rules_in(signal: Signal) -> Iterator[tuple[Rule, tuple[str, ...], Signal]]:
+    """Yield each rule of a rule file and of its imports, with its scope and its own file."""
+    document = outline.read(signal)
+    scope = _scope(signal, document)
+    for source, each in chain([(signal, document)], _imports(signal)):
+        # A rule file that is imported into an unscoped one keeps its own scope.
+        own_scope = scope or _scope(source, each)
+        yield from ((rule, own_scope, source) for rule in split_rules(each))
 
 
 def _scope(signal: Signal, document: Document) -> tuple[str, ...]:

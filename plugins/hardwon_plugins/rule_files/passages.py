@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from hardwon import InputError, Record, git
-from hardwon.plugin import Workspace, decode, printable, read_text, redact
+from hardwon.plugin import Signal, Workspace, decode, printable, read_text, redact
 from hardwon_plugins.anchors.findings import Finding
 from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES, is_rule_file
 
@@ -28,12 +28,18 @@ def check_sources(workspace: Workspace, records: Sequence[Record]) -> dict[str, 
     return {id: finding for id, finding in findings.items() if finding}
 
 
+def version_note(source: Signal) -> str:
+    """Return the evidence that ties a lesson to this version of a rule file."""
+    return f"{source.name} (sha256 {_Text(source.text).version})"
+
+
 def _is_from_rule_file(record: Record) -> bool:
     if not (record.review and record.origin.source) or record.tier == "personal":
         return False
     reasons = (step.reason for step in record.review.trail[:1])
     by_learner = any(reason.startswith(LEARNED_FROM_RULES) for reason in reasons)
-    return by_learner or (is_rule_file(record.origin.source) and bool(_versions_seen(record)))
+    of_rules = is_rule_file(record.origin.source) or "imported_by" in record.origin.extra
+    return by_learner or (of_rules and bool(_versions_seen(record)))
 
 
 class _Text:
@@ -87,7 +93,8 @@ class _Source:
         if self._now is None:
             was_here = git.log(self._workspace, "-1", under=[path])
             return Finding(path, "gone", note="its rule file is gone") if was_here else None
-        clauses = _Text(record.body or record.title).clauses
+        passage = record.origin.extra.get("quote") or record.body or record.title
+        clauses = _Text(str(passage)).clauses
         if self._now.version in seen or all(map(self._now.contains, clauses)):
             return Finding(path)
         # A reviewer may have reworded the lesson, so compare with the passage as it was then.

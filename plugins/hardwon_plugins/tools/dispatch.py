@@ -81,9 +81,9 @@ class Tools:
             for tool in self
         ]
 
-    def learning_prompt(self, leads: int | None = None) -> str:
-        """Return the request that makes a model draft lessons from this many leads."""
-        return features.leads.learning_prompt(leads)
+    def learning_prompt(self, leads: int | None = None, *, rules: bool = False) -> str:
+        """Return the request that makes a model draft from this many fixes, or from the rules."""
+        return features.leads.learning_prompt(leads, rules=rules)
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> ToolResult:
         """Run one tool. `arguments` may be JSON text. Errors are returned, not raised."""

@@ -5,7 +5,8 @@ from typing import Any
 
 from hardwon import Hit, Memory, Recall, Record
 from hardwon.kernel import Reply, ToolSession, fit
-from hardwon.plugin import AgentTool, printable
+from hardwon.plugin import AgentTool, escape_tags, printable
+from hardwon_plugins import guards
 from hardwon_plugins.tools import schemas as models
 from hardwon_plugins.upkeep.tools import replace_notes, similar_warnings
 
@@ -47,7 +48,10 @@ def _remember(memory: Memory, session: ToolSession, given: models.RememberArgume
     else:
         tier = "project" if given.propose else "private"
         record = memory.remember(**fields, tier=tier, by="agent")
-    return _stored_result(record, [*similar_warnings(memory, record)])
+    tried, _ = guards.try_for_agent(memory, record)
+    text, data = _stored_result(record, [*similar_warnings(memory, record)])
+    data.guards = escape_tags("\n".join(tried)) or None
+    return "\n".join(filter(None, [text, data.guards])), data
 
 
 def _record_failure(memory: Memory, session: ToolSession, given: models.FailureArguments) -> Reply:
@@ -74,7 +78,7 @@ def _to_lesson(record: Record, *, text: bool = True) -> models.Lesson:
     return models.Lesson(**{name: value for name, value in values.items() if value})
 
 
-def _stored_result(record: Record, warnings: list[str] | None = None) -> Reply:
+def _stored_result(record: Record, warnings: list[str] | None = None) -> tuple[str, models.Stored]:
     text = {
         "approved": f"Remembered as {record.id}, for this user only.",
         "proposed": f"Proposed as {record.id}. It counts once a person approves it.",

@@ -31,7 +31,8 @@ class ShowArguments(Arguments):
 
 class RememberArguments(Arguments):
     """Save a lesson for later sessions, after the user corrects you or after a fix that was not
-    obvious. Do not save what the code already says, or the progress of a task."""
+    obvious. For a mistake in code, add a guard with a `cue`, so that the lesson comes when such
+    code is written. Do not save what the code already says, or the progress of a task."""
 
     text: str = Field(min_length=1, max_length=4_000, description="The rule, and its reason.")
     title: str = Field("", max_length=200, description="One line. By default, the text's start.")
@@ -115,4 +116,5 @@ class Shown(Result):
 
 class Stored(Result):
     record: Lesson
+    guards: str | None = None
     warnings: list[str] | None = None

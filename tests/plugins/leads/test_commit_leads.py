@@ -139,8 +139,9 @@ def test_an_mcp_client_gets_the_prompt_and_runs_the_loop(repo):
 
     async def converse():
         async with Client(server) as client:
-            [listed] = (await client.list_prompts()).prompts
-            prompt = await client.get_prompt(listed.name, {"leads": "30"})
+            assert [p.name for p in (await client.list_prompts()).prompts] == ["learn", "rules"]
+            assert "`rules` set" in (await client.get_prompt("rules")).messages[0].content.text
+            prompt = await client.get_prompt("learn", {"leads": "30"})
             assert "Stop after 30 leads" in prompt.messages[0].content.text
             assert (await client.call_tool("next_lead", {"sessions": True})).is_error
             lead = (await client.call_tool("next_lead", {})).structured_content["lead"]

@@ -5,6 +5,7 @@ import pytest
 import hardwon
 from hardwon.kernel import ToolSession
 from hardwon_plugins.history.indexer import Coverage
+from hardwon_plugins.upkeep import open_twins
 from support import Repo
 from support.fixes import DRAFT, REASON, commit_fix
 
@@ -94,13 +95,65 @@ def test_the_lessons_in_scope_are_listed_but_cannot_be_quoted(repo, memory, draf
 def test_a_guard_is_proved_against_the_commit_and_can_be_corrected(memory, draft):
     missed = draft(guards=[{"forbid": r"\.seek\("}])
     assert missed.data["guards_hold"] is False
-    assert "MISS the bug" in missed.text
+    assert "MISSES the code that was fixed" in missed.text
     caught = draft(guards=[{"forbid": r"\.readall\(", "bad": "f.readall()"}])
     assert caught.data["guards_hold"] is True
-    assert "catch the bug" in caught.text
+    assert "catches the code that was fixed" in caught.text
     assert [record.guards[0]["forbid"] for record in memory.list()] == [r"\.readall\("]
     draft(text="Rewind first.")
     assert [(record.body, record.guards) for record in memory.list()] == [("Rewind first.", ())]
+
+
+def test_the_answer_says_what_each_guard_flags_today_and_how_often_it_spoke(repo, draft):
+    repo.write("src/backup.py", "def save(file):\n    return file.readall()\n")
+    repo.commit("Add backups")
+    text = draft(files=["src/"], guards=[{"cue": r"\.readall\("}, {"forbid": "readall"}]).text
+    for kind in ("cue", "forbid"):
+        [line] = [line for line in text.split("\n") if line.startswith(f"`{kind}`")]
+        assert "spoken on 1 of the last 2 commits; it matches 1 line today" in line
+    assert "src/backup.py:2: return file.readall()" in text
+
+
+@pytest.mark.parametrize("tool", ["draft_lesson", "remember"])
+def test_a_cue_that_would_speak_too_often_is_sent_back(repo, memory, lead, tool):
+    for number in range(4):
+        repo.write(f"src/m{number}.py", f"log({number})\n")
+        repo.commit("Add a module")
+    given = DRAFT | {"lead": lead} if tool == "draft_lesson" else {"text": "Rewind first."}
+    given["files"] = ["src/"]
+    noisy = memory.tools().call(tool, given | {"guards": [{"cue": r"log\("}]})
+    assert noisy.is_error
+    assert "spoken on 4 of the last 5 commits" in noisy.text
+    assert memory.list() == []
+    quiet = memory.tools().call(tool, given | {"guards": [{"cue": r"readall\("}]})
+    assert "spoken on 0 of the last 5 commits" in quiet.text
+
+
+def test_one_call_records_the_answer_and_brings_the_next_lead(repo, memory, lead):
+    for name in ("a", "b"):
+        repo.write(f"{name}.py", "size = 1\n")
+        repo.commit("Add a size")
+        repo.write(f"{name}.py", f"size = measure_{name}()\n")
+        repo.commit(f"Fix {name}")
+    first, second = (each.id for each in memory.leads().leads if each.id != lead)
+    tools = memory.tools()
+    assert tools.call("draft_lesson", {"lead": lead} | DRAFT).data["lead"]["id"] == first
+    assert f"id: {second}" in tools.call("skip_lead", {"lead": first}).text
+    assert "lead" not in tools.call("skip_lead", {"lead": second}).data
+
+
+def test_a_draft_names_twins_which_stay_open_until_their_line_changes(repo, memory, draft):
+    repo.write("src/backup.py", "def save(file):\n    return file.readall()\n")
+    for wrong in ("src/backup.py:9", "src/none.py:1", "../outside.py:1", "in save()"):
+        assert "is not a line of today's code" in draft(twins=[wrong]).text
+    reply = draft(twins=["src/backup.py:2 a second save writes nothing"])
+    assert "Twins to report when you stop: src/backup.py:2." in reply.text
+    record = memory.get(reply.data["id"])
+    repo.write("src/backup.py", "import os\n\n\ndef save(file):\n    return file.readall()\n")
+    [twin] = open_twins(memory.workspace, record)
+    assert str(twin) == "src/backup.py:5  a second save writes nothing"
+    repo.write("src/backup.py", "def save(file):\n    return rewind_and_read(file)\n")
+    assert list(open_twins(memory.workspace, record)) == []
 
 
 def test_the_command_line_reports_the_proof_too(repo, lead):
@@ -166,7 +219,7 @@ def test_the_remember_tool_takes_every_kind_of_guard(repo, memory):
 
 def test_the_tools_alone_give_the_instructions_when_asked(memory, lead):
     tools = memory.tools()
-    assert "expect to skip" not in tools.call("next_lead").text
+    assert "could it be written again" not in tools.call("next_lead").text
     first = tools.call("next_lead", {"instructions": True})
     assert first.data["instructions"] in first.text
     assert tools.learning_prompt(7).startswith(first.data["instructions"])
