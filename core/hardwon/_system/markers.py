@@ -21,6 +21,10 @@ class Markers:
         """Return whether this key is new, and note it. If it cannot be noted, it is not new."""
         return self._write("x", key, True)
 
+    def is_new(self, *key: object) -> bool:
+        """Like `first_time`, but a key that cannot be noted stays new, so nothing goes unsaid."""
+        return self.first_time(*key) or not self.get(*key)
+
     def put(self, *key: object, value: object) -> None:
         self._write("w", key, value)
 
