@@ -16,6 +16,8 @@ OPENINGS = {
         "against it. Prefer what the lesson says. If the command is still right, run it again."
     ),
     "warn": "This edit breaks a guard on a lesson of this repository. Correct it if that applies.",
+    "unjudged": "hardwon: a blocking guard of this repository could not judge this call.",
+    "remind": "A lesson of this repository is about code like this. Follow it if it applies.",
     "end": (
         "Before you finish: hardwon found the following in this session's changes. "
         "Correct each one, or tell the user why it should stay. This is said only once."
@@ -26,12 +28,12 @@ _MAX_PLACES = 5
 _MAX_BODY = 700
 
 
-def agent_text(occasion: str, findings: Sequence[Violation]) -> str:
+def agent_text(occasion: str, findings: Sequence[Violation], most: int = _MAX_LESSONS) -> str:
     """Return the opening for an occasion, then the findings by lesson, inside a fence."""
     by_lesson: dict[str, list[Violation]] = {}
     for each in findings:
         by_lesson.setdefault(each.id, []).append(each)
-    entries = [_entry(found) for found in list(by_lesson.values())[:_MAX_LESSONS]]
+    entries = [_entry(found) for found in list(by_lesson.values())[:most]]
     if more := len(by_lesson) - len(entries):
         entries.append(f"({more} more; `hardwon check` lists them)")
     return (

@@ -28,4 +28,7 @@ def ruling_on(occasion: str, findings: Sequence[Violation], *, deny: bool = True
     from hardwon_plugins.guards.agent_text import agent_text
 
     ids = list(dict.fromkeys(each.id for each in findings))
+    blocking = [each for each in findings if each.action == "block"]
+    if occasion == "block" and blocking and all(each.unjudged for each in blocking):
+        return Ruling(True, agent_text("unjudged", findings), ids, ask=True)
     return Ruling(deny, agent_text(occasion, findings), ids)

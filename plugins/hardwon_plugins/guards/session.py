@@ -4,18 +4,24 @@ This runs before every tool call, so it opens the memory only if the cached guar
 and imports the engine only if a guard applies.
 """
 
+import json
+import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon import HardwonError, git
 from hardwon.plugin import Violation
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
+from hardwon_plugins.guards.session_base import waiver_notices
 from hardwon_plugins.guards.session_commands import CommandSession
+from hardwon_plugins.guards.table import Table
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import Change
+    from hardwon.plugin import Change, Checked
 
 _TO_DISK = 0.02  # A file's time can lag the clock by this much.
 
@@ -42,46 +48,68 @@ class GuardSession(CommandSession):
         timeout: The seconds that indexing may take. If it is cut short, `complete` is false.
     """
 
-    def begin(self) -> None:
+    def begin(self, *, by_parent: bool = False) -> None:
         """Note the state that the session starts from, so that it is not blamed for that."""
+        if by_parent:
+            self._markers.put("parent", value=True)
         if self.workspace.git_dir and self._markers.first_time("begun"):
             self._markers.prune()
             self._markers.put("start", value=(time.time() - _TO_DISK, git.head(self.workspace)))
-            if self._table().on_files:
-                self._unsaid(self._check_session(None)[0])
+            self._markers.put("guards", value=_identities(table := self._table()))
+            if table.on_files:
+                notices, checked = dict(self._notices), self._check_session(None)[0]
+                self._notices = notices
+                self._unsaid([*checked.findings, *checked.waived])
+                for key in waiver_notices(checked.waived):
+                    self._markers.is_new(key)
+
+    @property
+    def has_parent(self) -> bool:
+        """Whether the session itself began in this checkout, and not only a subagent of it."""
+        return bool(self._markers.get("parent"))
 
     def before_edits(self, edits: Sequence[Edit]) -> Ruling:
         """Judge one tool call's edits. A guard that only warns lets them pass, with its lesson."""
         relative = self.workspace.relative
         inside = [(relative(e.path), relative(e.new_path or e.path), e.apply) for e in edits]
-        table = self._table()
-        if not (guards := table.for_paths(path or "" for each in inside for path in each[:2])):
-            return Ruling()
-        from hardwon.kernel import planned_change
-        from hardwon_plugins.guards.waivers import Waivers
+        table, ruling, reminders = self._table(), Ruling(), list[Violation]()
+        if guards := table.for_paths(path or "" for each in inside for path in each[:2]):
+            from hardwon.kernel import planned_change
+            from hardwon_plugins.guards.waivers import Waivers
 
-        change = planned_change(self.workspace, inside)
-        run = self._run(guards, table)
-        found = self._settle(
-            run, run.on_change(change, whole=False), Waivers(change, ids=table.ids)
-        )
-        blocks = any(each.action == "block" for each in found)
-        return ruling_on("block" if blocks else "warn", found, deny=blocks)
+            change, run = planned_change(self.workspace, inside), self._run(guards, table)
+            found = run.on_change(change, whole=False)
+            checked = self._settle_call(run, found, Waivers(change, ids=table.ids))
+            blocks = any(each.action == "block" for each in checked.findings)
+            ruling = ruling_on("block" if blocks else "warn", checked.findings, deny=blocks)
+            reminders += checked.reminders
+        if (ruling.ask or not ruling.deny) and (how := self._weakening(edits, table)):
+            text = f"hardwon: this edit may turn a guard off, which is a person's decision: {how}."
+            ruling = Ruling(True, f"{text}\n{ruling.text}".strip(), ruling.ids, ask=True)
+        return self.with_notices(ruling if ruling.deny else self._remind(ruling, reminders))
 
     def end_of_turn(self) -> Ruling:
         """Return what the session's changes still break, apart from what was said before."""
         if self.workspace.git_dir is None:
             return Ruling()
         with self._open() as kernel:
-            findings, waived, change = self._check_session(kernel)
+            checked, change = self._check_session(kernel)
             asides = kernel.emit("end_of_turn", change=change, session=self._id)
         from hardwon_plugins.guards import tally
 
-        findings = self._unsaid(findings)
-        tally.note(self.workspace.cache, [*findings, *self._unsaid(waived)])
+        findings = self._unsaid(checked.findings)
+        tally.note(self.workspace.cache, [*findings, *self._unsaid(checked.waived)])
         ruling = ruling_on("end", findings)
-        text = "\n\n".join(filter(None, [ruling.text, *asides]))
-        return ruling._replace(deny=bool(text), text=text)
+        if text := "\n\n".join(filter(None, [ruling.text, *asides])):
+            ruling = self._remind(ruling._replace(deny=True, text=text), checked.reminders)
+        self._note_for_person(checked)
+        return self.with_notices(ruling)
+
+    def end_of_extra_turn(self) -> Ruling:
+        """Note what the person must hear after a turn that `end_of_turn` asked for."""
+        if self.workspace.git_dir:
+            self._note_for_person(self._check_session(None)[0])
+        return self.with_notices(Ruling())
 
     def hold(self, key: str, text: str) -> None:
         """Keep a warning for `take`, in a host that can show it only after the tool has run."""
@@ -92,11 +120,48 @@ class GuardSession(CommandSession):
         self._markers.delete("held", key)
         return text
 
-    def _check_session(
-        self, kernel: "Kernel | None"
-    ) -> tuple[Sequence[Violation], Sequence[Violation], "Change"]:
-        """Return the findings, the waived, and the session's change. Detectors need `kernel`."""
-        from hardwon_plugins.guards.engine import detect, settle
+    def _weakening(self, edits: Sequence[Edit], table: Table) -> str:
+        """Return how these edits to hardwon's own files may turn a guard off, if they may."""
+        workspace = self.workspace
+        for path, apply in _writes(workspace.cwd, edits) if table.ids else ():
+            folders = [workspace.root / ".hardwon", workspace.private]
+            if f"{os.sep}memory{os.sep}" in path and path.endswith(".md"):
+                folders.append(workspace.home.resolve() / "memory")  # It is slow to find.
+            if path.lower().startswith(tuple(f"{each}{os.sep}".lower() for each in folders)):
+                from hardwon_plugins.guards.own_files import weakening
+
+                if how := weakening(workspace, table, self._kinds(table), Path(path), apply):
+                    return how
+        return ""
+
+    def _remind(self, ruling: Ruling, reminders: Sequence[Violation]) -> Ruling:
+        """Add the lessons whose cues fired, apart from those that this session has had."""
+        due = [e for e in reminders if not (e.id in ruling.ids or self._markers.get("cued", e.id))]
+        if not due:
+            return ruling
+        from hardwon_plugins.guards import tally
+        from hardwon_plugins.guards.agent_text import agent_text
+        from hardwon_plugins.guards.reminders import MAX_SHOWN, rarest_first
+
+        due = rarest_first(due, self.workspace.cache)
+        tally.note(self.workspace.cache, due)
+        shown = list(dict.fromkeys(each.id for each in due))[:MAX_SHOWN]
+        for id in shown:
+            self._markers.put("cued", id, value=True)
+        text = f"{ruling.text}\n\n{agent_text('remind', due, MAX_SHOWN)}".strip()
+        return ruling._replace(text=text, ids=[*ruling.ids, *shown])
+
+    def _note_for_person(self, checked: "Checked") -> None:
+        """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
+        self._notices.update(waiver_notices(checked.waived))
+        now = _identities(self._table())
+        for key, id in (self._markers.get("guards") or {}).items() if self.complete else ():
+            if key not in now:
+                self._tell(f"a guard of {id} was changed or turned off during this session")
+
+    def _check_session(self, kernel: "Kernel | None") -> tuple["Checked", "Change"]:
+        """Return what the session's change breaks, and that change. Detectors need `kernel`."""
+        from hardwon_plugins.guards.engine import detect
         from hardwon_plugins.guards.session_change import changed_since, session_change
         from hardwon_plugins.guards.waivers import Waivers
 
@@ -104,19 +169,44 @@ class GuardSession(CommandSession):
         began, head_then = self._markers.get("start") or (0, git.head(workspace))
         change, messages = session_change(workspace, began, head_then)
         paths = (path for file in change.files for path in (file.path, file.old_path))
-        found = self._run(table.for_paths(paths), table).on_change(change)
+        run = self._run(table.for_paths(paths), table)
+        found = run.on_change(change)
         if kernel:
             change.files = [f for f in change.files if changed_since(workspace, f.path, began)]
             try:
                 found += detect(kernel, change, self._warn) if change.files else []
             except HardwonError as error:
                 self._warn(str(error))
-        checked = settle(found, Waivers(change, messages, ids=table.ids))
-        return checked.findings, checked.waived, change
+        return self._sort_out(run, found, Waivers(change, messages, ids=table.ids)), change
 
     def _unsaid(self, found: Iterable[Violation]) -> list[Violation]:
         def key(each: Violation) -> list[Any]:
             place = [each.path, each.code.split() if each.kind == "forbid" else ""]
             return [each.id, each.kind, bool(each.waiver), *(place if each.record_id else ())]
 
-        return [each for each in found if self._markers.first_time("said", key(each))]
+        return [each for each in found if self._markers.is_new("said", key(each))]
+
+
+def _writes(cwd: Path, edits: Sequence[Edit]) -> Iterator[tuple[str, Callable[[str], str] | None]]:
+    """Yield each real file that the edits write or delete. A move does both."""
+    for path, apply, new_path in edits:
+        old, new = (os.path.realpath(cwd / each) for each in (path, new_path or path))
+        yield old, apply if new == old else None
+        if apply and new != old:
+            yield new, partial(_moved, old, apply)
+
+
+def _moved(old: str, apply: Callable[[str], str], _replaced: str) -> str:
+    from hardwon.plugin import read_text
+
+    return apply(read_text(Path(old)))
+
+
+def _identities(table: Table) -> dict[str, str]:
+    """Map a name for each guard, which changes if it or its scope does, to its lesson's id."""
+    guards = (*table.on_files, *(values for values, _ in table.on_commands))
+    return {
+        json.dumps([each["lesson"]["id"], each["options"], each["scope"]]): each["lesson"]["id"]
+        for each in guards
+        if not each["advisory"]
+    }

@@ -10,14 +10,15 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from hardwon_plugins.hosts.events import Event, bare_event, read_event
-from hardwon_plugins.hosts.host import Host, Payload
+from hardwon_plugins.hosts.events import Event, bare_event, read_event, tool_call
+from hardwon_plugins.hosts.host import Host, Payload, string
 from hardwon_plugins.hosts.known import HOSTS, caller
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.paths import nearest_folder
 from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
 if TYPE_CHECKING:
+    from hardwon_plugins.guards.ruling import Ruling
     from hardwon_plugins.hosts.guarding import Guarding
 
 # Indexing stops by itself in time. The deadline ends anything else that is stuck.
@@ -49,20 +50,42 @@ class HookRun:
         self._deadline = _DEADLINE_SECONDS
         self._problems: list[str] = []
         self._end_lock = threading.Lock()
+        self._silence: Payload | None = None
+        self._guarded: tuple[Host, Payload, Event] | None = None
 
     def respond(self, args: Sequence[str]) -> None:
         """Answer the event on stdin. This sets no deadline and does not end the process."""
         try:
             self._answer(args)
+            if self._silence is not None and self._end_lock.acquire(blocking=False):
+                _print(self._silence)
         except BaseException as error:
-            self._problems.insert(0, str(error) or repr(error))
-            self._end()
+            self._fail(str(error) or repr(error))
 
     def give_up(self) -> NoReturn:
         time.sleep(self._deadline - _DEADLINE_SECONDS)
-        self._problems.insert(0, f"no answer within {self._deadline} seconds")
-        self._end(unfinished=self._event is not None)
+        sys.setswitchinterval(1e-5)  # A busy main thread would stall each file that is read.
+        self._fail(f"no answer within {self._deadline} seconds", unfinished=self._event is not None)
         os._exit(0)
+
+    def _fail(self, cause: str, *, unfinished: bool = False) -> None:
+        """End a run that went wrong. If it was to apply the guards, that is never silent."""
+        self._problems.insert(0, cause)
+        output = None
+        if self._guarded:
+            with contextlib.suppress(Exception):
+                output = _reply(*self._guarded, self._on_failure(*self._guarded, cause))
+        self._end(output, unfinished=unfinished)
+
+    def _on_failure(self, host: Host, payload: Payload, event: Event, cause: str) -> "Ruling":
+        from hardwon.plugin import Workspace
+        from hardwon_plugins.guards.fallback import on_failure
+
+        call, at_end = tool_call(payload, event), host.events[event.name] == "end_of_turn"
+        # A notice that this reply cannot carry is still new at the end of the turn.
+        audience = repr((event.session, bool(at_end or host.warn or host.shows_notices)))
+        paths = call.paths() if call.edits() else []
+        return on_failure(Workspace(self._folder()), audience, paths, call.command, cause)
 
     def _answer(self, args: Sequence[str]) -> None:
         if sys.stdin.isatty():
@@ -70,6 +93,10 @@ class HookRun:
             return
         self._read_arguments(args)
         payload = _read_payload()
+        if self._host == "cursor" or "cursor_version" in payload:
+            # Cursor may take no output for a failure, and block. An "allow" could grant too much.
+            is_prompt = "Prompt" in string(payload, "hook_event_name")
+            self._silence = {"continue": True} if is_prompt else {}
         if (host := caller(self._host, payload, self._cwd)) is None:
             return
         self._host = host.name
@@ -88,19 +115,32 @@ class HookRun:
         elif warning:
             self._end(host.context(event.name, warning))
         if kind == "start":
-            self._guarding(host, payload, event, _INDEXING_SECONDS).session.begin()
+            session = self._guarding(host, payload, event, _INDEXING_SECONDS).session
+            session.begin(by_parent=not payload.get("agent_id"))
 
     def _guard(self, host: Host, payload: Payload, event: Event) -> None:
-        self._deadline = _GUARD_DEADLINE_SECONDS
+        self._deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
         guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
-        is_end = host.events[event.name] == "end_of_turn"
+        session, is_end = guarding.session, host.events[event.name] == "end_of_turn"
+        if event.name == "SubagentStop" and session.has_parent:
+            return  # In its parent's checkout, the changes are the parent's to answer for.
         reply, ruling = guarding.end_of_turn() if is_end else guarding.before_tool()
-        unfinished = not guarding.session.complete
-        if ruling.text or self._problems or unfinished:  # Most calls are not worth a log line.
+        if is_end and reply is None and host.shows_notices:
+            ruling = session.end_of_extra_turn()
+        if (unfinished := not session.complete) and not (ruling.deny or is_end):
+            failure = self._on_failure(host, payload, event, "its index is not ready; try again")
+            notice = f"{ruling.notice}\n{failure.notice}".strip()
+            ruling = (failure if failure.deny else ruling)._replace(notice=notice)
+        ruling = session.with_notices(ruling)
+        if not host.shows_notices:  # The model must pass it on, so it waits for a reply.
+            ruling = ruling._replace(notice=f"{session.take('notice')}\n{ruling.notice}".strip())
+            if ruling.notice and not reply:
+                session.hold("notice", ruling.notice)
+                ruling = ruling._replace(notice="")
+        if ruling.text or ruling.notice or self._problems or unfinished:  # Else no log line.
             size = len(ruling.text.encode())
             call = Call(event.name, host.name, event.session, sent=ruling.ids, bytes=size)
-            output = reply(event.name, ruling.text) if reply and ruling.text else None
-            self._end(output, call, unfinished=unfinished)
+            self._end(_reply(host, payload, event, ruling), call, unfinished=unfinished)
 
     def _guarding(self, host: Host, payload: Payload, event: Event, timeout: float) -> "Guarding":
         from hardwon_plugins.hosts.guarding import Guarding
@@ -137,6 +177,8 @@ class HookRun:
             if output and not _print(output):
                 self._problems.append("the host did not take the answer")
                 call = if_lost() if if_lost else None
+            elif not output and self._silence is not None:
+                _print(self._silence)
             self._log_and_resume_indexing(call, unfinished)
 
     def _log_and_resume_indexing(self, call: Call | None, unfinished: bool) -> None:
@@ -168,6 +210,10 @@ class HookRun:
     def _folder(self) -> str:
         """Return the agent's folder or, if that was deleted, its nearest existing parent."""
         return nearest_folder(self._event.cwd if self._event else os.path.abspath(self._cwd))
+
+
+def _reply(host: Host, payload: Payload, event: Event, ruling: "Ruling") -> Payload:
+    return host.reply(event.name, ruling, string(payload, "permission_mode"))
 
 
 def _read_payload() -> dict[str, Any]:

@@ -1,7 +1,11 @@
 """What hardwon must know about a host: its events, its replies and its settings files."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from hardwon_plugins.guards.ruling import Ruling
 
 Payload = Mapping[str, Any]
 Kind = Literal["start", "prompt", "before_tool", "after_tool", "end_of_turn"]
@@ -20,8 +24,15 @@ EVENTS: Mapping[str, Kind] = {
     "PostToolUseFailure": "after_tool",
     "AfterTool": "after_tool",
     "Stop": "end_of_turn",
+    "SubagentStop": "end_of_turn",
     "AfterAgent": "end_of_turn",
 }
+
+_CANNOT_ASK = (
+    "Only a person may allow this call, and none can be asked here, so it is denied on purpose. "
+    "Do not work around it. Tell the user, who can take this step."
+)
+_PASS_ON = "Tell the user this, which they cannot see:"
 
 
 def string(values: object, key: str) -> str:
@@ -37,8 +48,8 @@ def nested_context(event: str, text: str) -> Payload:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
-def nested_denial(event: str, text: str) -> Payload:
-    decision = {"permissionDecision": "deny", "permissionDecisionReason": text}
+def nested_denial(event: str, text: str, how: str = "deny") -> Payload:
+    decision = {"permissionDecision": how, "permissionDecisionReason": text}
     return {"hookSpecificOutput": {"hookEventName": event, **decision}}
 
 
@@ -82,6 +93,8 @@ class Host(NamedTuple):
         deny: Stops a tool call.
         warn: Lets a call pass with a text. Without it, the text waits until the tool has run.
         go_on: Makes the model take another turn.
+        asks_in: The permission modes in which an "ask" is sure to reach a person.
+        shows_notices: Whether it shows the person a `systemMessage`. If not, the model tells them.
         session_key: The payload's key for the conversation's id.
         opening: When a session's opening text must be sent for the host to keep it.
     """
@@ -95,5 +108,21 @@ class Host(NamedTuple):
     deny: Reply = nested_denial
     warn: Reply | None = nested_context
     go_on: Reply = block_stop
+    asks_in: tuple[str, ...] = ()
+    shows_notices: bool = True
     session_key: str = "session_id"
     opening: Literal["first_start", "each_start", "first_prompt"] = "first_start"
+
+    def reply(self, event: str, ruling: "Ruling", mode: str = "") -> Payload:
+        """Return what the hook prints for a ruling. `mode` is the payload's permission mode."""
+        text, reply = ruling.text, self.deny if ruling.deny else self.warn
+        if self.events[event] == "end_of_turn":
+            reply = self.go_on
+        elif ruling.deny and ruling.ask and (mode or "default") in self.asks_in:
+            reply = partial(nested_denial, how="ask")
+        elif ruling.deny and ruling.ask:
+            text = f"{text}\n{_CANNOT_ASK}"
+        shown = {"systemMessage": ruling.notice} if ruling.notice and self.shows_notices else {}
+        if ruling.notice and not shown:
+            text = f"{text}\n\n{_PASS_ON}\n{ruling.notice}".strip()
+        return {**(reply(event, text) if reply and text else {}), **shown}

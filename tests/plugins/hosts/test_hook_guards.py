@@ -5,7 +5,6 @@ import json
 import pytest
 
 from hardwon_plugins.hosts.known import HOSTS
-from hardwon_plugins.hosts.log import Log
 from support import Repo
 
 LESSON = "Never eval a request; parse it with json."
@@ -144,13 +143,6 @@ def test_the_end_of_a_turn_names_once_what_the_session_broke_and_not_what_it_fou
     assert "src/app.py:1" in said
     assert "theirs" not in said
     assert agent.end_turn() == ""
-
-
-def test_a_call_passes_when_hardwon_itself_fails(agent):
-    guard(agent.repo, command="git reset --hard", action="block")
-    agent.repo.write(".hardwon/config.yml", "plugins: [")
-    assert agent.before(agent.shell("git reset --hard")) == {}
-    assert "config.yml" in Log(agent.repo.root / ".git/hardwon/.cache").calls()[-1].problem
 
 
 def test_an_unknown_event_or_tool_gets_silence(agent):

@@ -17,18 +17,22 @@ def host_named(name: str) -> Host:
 def caller(name: str, payload: Payload, cwd: str) -> Host | None:
     """Return the host that ran `hardwon hook NAME`, or None if its own entry will answer it.
 
-    Cursor and Copilot also run the hooks in Claude Code's settings.
+    Cursor and Copilot, in a terminal or in VS Code, also run the hooks in Claude Code's settings.
     """
     if name != "cursor" and "cursor_version" in payload:
         return None
     transcript = string(payload, "transcript_path")
-    if name == "claude" and "timestamp" in payload and _is_copilots(transcript):
+    # Only VS Code gives Copilot's tools names in snake case, or has its transcript there.
+    in_editor = "copilot-chat" in transcript or "hookEventName" in payload
+    in_editor |= "_" in string(payload, "tool_name")
+    copilot = "vscode" if in_editor and "timestamp" in payload else "copilot"
+    if name == "claude" and "timestamp" in payload and (in_editor or _is_copilots(transcript)):
         from hardwon.plugin import Workspace
 
-        copilot = host_named("copilot")
+        host = host_named(copilot)
         root = Workspace(nearest_folder(os.path.join(cwd, string(payload, "cwd")))).root
-        return None if (root / copilot.files[0].path).is_file() else copilot
-    return host_named(name)
+        return None if (root / host.files[0].path).is_file() else host
+    return host_named(copilot if name == "copilot" else name)
 
 
 def _is_copilots(transcript: str) -> bool:

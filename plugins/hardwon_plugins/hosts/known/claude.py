@@ -28,6 +28,7 @@ HOST = Host(
                 "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash|PowerShell",
                 "PostToolUseFailure": "Bash|PowerShell",
                 "Stop": "",
+                "SubagentStop": "",
             },
             earlier={
                 "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash",
@@ -39,4 +40,5 @@ HOST = Host(
     ),
     next_step="Start Claude Code at the top of the repository, and approve the hardwon server.",
     failure=_failure,
+    asks_in=("default", "acceptEdits", "plan"),  # The others approve an "ask" unseen.
 )

@@ -41,5 +41,6 @@ HOST = Host(
     failure=_failure,
     context=lambda _event, text: {"additionalContext": text},
     deny=lambda _event, text: {"permissionDecision": "deny", "permissionDecisionReason": text},
+    shows_notices=False,
     opening="each_start",  # A resumed session has lost it.
 )

@@ -57,5 +57,6 @@ HOST = Host(
     deny=_deny,
     warn=None,
     go_on=lambda _event, text: {"followup_message": text},
+    shows_notices=False,
     session_key="conversation_id",
 )
