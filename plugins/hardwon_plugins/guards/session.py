@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon import HardwonError, git
 from hardwon.plugin import Violation
+from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import waiver_notices
 from hardwon_plugins.guards.session_commands import CommandSession
@@ -22,6 +23,8 @@ from hardwon_plugins.guards.table import Table
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
     from hardwon.plugin import Change, Checked
+
+Apply = Callable[[str], str] | None
 
 _TO_DISK = 0.02  # A file's time can lag the clock by this much.
 
@@ -36,7 +39,7 @@ class Edit(NamedTuple):
     """
 
     path: str
-    apply: Callable[[str], str] | None
+    apply: Apply
     new_path: str = ""
 
 
@@ -80,8 +83,13 @@ class GuardSession(CommandSession):
             change, run = planned_change(self.workspace, inside), self._run(guards, table)
             found = run.on_change(change, whole=False)
             checked = self._settle_call(run, found, Waivers(change, ids=table.ids))
-            blocks = any(each.action == "block" for each in checked.findings)
-            ruling = ruling_on("block" if blocks else "warn", checked.findings, deny=blocks)
+            findings = list(checked.findings)
+            if doubts := [each for each in findings if each.unjudged]:
+                applies = {new or old or "": apply for old, new, apply in inside}
+                findings = [each for each in findings if not each.unjudged]
+                findings[:0] = self._by_own_text(change, applies, table, doubts)
+            blocks = any(each.action == "block" for each in findings)
+            ruling = ruling_on("block" if blocks else "warn", findings, deny=blocks)
             reminders += checked.reminders
         if (ruling.ask or not ruling.deny) and (how := self._weakening(edits, table)):
             text = f"hardwon: this edit may turn a guard off, which is a person's decision: {how}."
@@ -120,6 +128,30 @@ class GuardSession(CommandSession):
         self._markers.delete("held", key)
         return text
 
+    def _by_own_text(
+        self, edits: "Change", applies: dict[str, Apply], table: Table, doubts: Sequence[Violation]
+    ) -> Sequence[Violation]:
+        """Ask the guards that could not judge whole files about the edits' own text."""
+        from hardwon.plugin import Change, FileChange
+        from hardwon_plugins.guards.waivers import Waivers
+
+        texts = {path: apply("") for path, apply in applies.items() if apply}
+        if not all(texts.values()):
+            return doubts
+
+        def read(path: str) -> tuple[str, str]:
+            return "", texts.get(path, "")
+
+        files = [
+            FileChange(f.path, f.old_path, partial(read, f.path), f.deleted)
+            for f in edits.files
+        ]
+        change = Change(files, is_committed=edits.is_committed)
+        ids = {each.id for each in doubts}
+        guards = [g for g in table.for_paths(edits.names) if g.lesson["id"] in ids]
+        run = self._run([each for each in guards if each.action == "block"], table)
+        return self._settle(run, run.on_change(change, whole=False), Waivers(change, ids=table.ids))
+
     def _weakening(self, edits: Sequence[Edit], table: Table) -> str:
         """Return how these edits to hardwon's own files may turn a guard off, if they may."""
         workspace = self.workspace
@@ -130,8 +162,10 @@ class GuardSession(CommandSession):
             if path.lower().startswith(tuple(f"{each}{os.sep}".lower() for each in folders)):
                 from hardwon_plugins.guards.own_files import weakening
 
-                if how := weakening(workspace, table, self._kinds(table), Path(path), apply):
-                    return how
+                name, guards = workspace.display(Path(path)), _enforced(table)
+                is_repair = any(name in each for each in table.notices)
+                if guards and not is_repair and (how := weakening(guards, Path(path), name, apply)):
+                    return f"{name} {how}"
         return ""
 
     def _remind(self, ruling: Ruling, reminders: Sequence[Violation]) -> Ruling:
@@ -187,7 +221,7 @@ class GuardSession(CommandSession):
         return [each for each in found if self._markers.is_new("said", key(each))]
 
 
-def _writes(cwd: Path, edits: Sequence[Edit]) -> Iterator[tuple[str, Callable[[str], str] | None]]:
+def _writes(cwd: Path, edits: Sequence[Edit]) -> Iterator[tuple[str, Apply]]:
     """Yield each real file that the edits write or delete. A move does both."""
     for path, apply, new_path in edits:
         old, new = (os.path.realpath(cwd / each) for each in (path, new_path or path))
@@ -202,11 +236,13 @@ def _moved(old: str, apply: Callable[[str], str], _replaced: str) -> str:
     return apply(read_text(Path(old)))
 
 
+def _enforced(table: Table) -> list[Guard]:
+    """Return the guards that only a person may turn off: all but cues and an agent's own."""
+    guards = (Guard(**each) for each in (*table.on_files, *(v for v, _ in table.on_commands)))
+    return [each for each in guards if not each.advisory and each.action != "remind"]
+
+
 def _identities(table: Table) -> dict[str, str]:
     """Map a name for each guard, which changes if it or its scope does, to its lesson's id."""
-    guards = (*table.on_files, *(values for values, _ in table.on_commands))
-    return {
-        json.dumps([each["lesson"]["id"], each["options"], each["scope"]]): each["lesson"]["id"]
-        for each in guards
-        if not each["advisory"]
-    }
+    named = ((g.lesson["id"], g.options, g.scope) for g in _enforced(table))
+    return {json.dumps(each): each[0] for each in named}

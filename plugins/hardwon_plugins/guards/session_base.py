@@ -58,7 +58,7 @@ class SessionBase:
 
     def _table(self) -> Table:
         table = load_table(self.workspace, self._compute_table)
-        self._tell(*getattr(table, "notices", ()))
+        self._tell(*table.notices)
         return table
 
     def _compute_table(self) -> Table:
@@ -108,15 +108,13 @@ class SessionBase:
     def _sort_out(self, run: "Run", found: list[Violation], waivers: "Waivers") -> "Checked":
         """Apply the waivers. Of a warning guard that could not judge, only the person hears."""
         from hardwon.kernel import replace
-        from hardwon_plugins.guards.engine import settle
+        from hardwon_plugins.guards.engine import not_checked, settle
 
         for problem in run.skipped:
             self._warn(problem)
         checked = settle(found, waivers)
         for each in (e for e in (*checked.findings, *checked.reminders) if e.unjudged):
-            self._tell(f"the `{each.kind}` guard of {each.id} could not judge: {each.message}")
-        if not any(each.unjudged for each in found):
-            self._tell(*run.skipped)
+            self._tell(not_checked(each))
         return replace(
             checked,
             findings=[e for e in checked.findings if e.action == "block" or not e.unjudged],
