@@ -4,6 +4,8 @@ from hardwon._system.objects import (
     tree_files as tree_files,
 )
 from hardwon._system.questions import (
+    LogEntry as LogEntry,
+    branches as branches,
     changed_files as changed_files,
     default_branch as default_branch,
     has_path as has_path,

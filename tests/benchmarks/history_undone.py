@@ -79,7 +79,7 @@ def replay(memory, indexer, commits, index, show):
         renames, paths = commit.extra.get("renames", {}), paths_of(commit)
         before = read_blobs(workspace, f"{commit.location}^", [renames.get(p, p) for p in paths])
         change = to_change(None, before, read_blobs(workspace, commit.location, paths), renames)
-        if found := PendingChange(change, print).undone(Past(index, before=row), indexer):
+        if found := PendingChange(change).undone(Past(index, before=row), indexer):
             accused.append(commit)
             show("accused", commit, found)
     return accused

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hardwon._base.errors import GitError
+from hardwon._change.merging import sides_in_progress
 from hardwon._system import questions as git
 from hardwon._system.objects import with_trees
 from hardwon._system.workspace import Workspace
@@ -13,7 +14,7 @@ from hardwon._system.workspace import Workspace
 ON_DISK = "on disk"
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
-_NO_SUBMODULES = "--ignore-submodules=all"
+_ONLY_POINTERS = "--ignore-submodules=dirty"
 _SUBMODULE = "160000"
 
 
@@ -45,7 +46,8 @@ def start_commit(workspace: Workspace, base: str | None) -> str | None:
         else:
             raise
         raise GitError(f'no revision "{base}" in this repository; {remedy}') from error
-    if start := git.merge_base(workspace, commit):
+    merged = (side.commit for side in sides_in_progress(workspace) if not side.since)
+    if start := git.merge_base(workspace, commit, *merged):
         return start
     raise GitError(
         f'"{base}" shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`'
@@ -65,10 +67,10 @@ def pending_entries(
 
     To find `renames`, git reads files however large. Files in `submodules` are only named.
     """
-    tree = start or workspace.git("hash-object", "-t", "tree", "--stdin").strip()
+    tree = start or git.empty_tree(workspace)
     options = ["--no-relative", tree, "--", *under]
     if not submodules:
-        options.insert(0, _NO_SUBMODULES)
+        options.insert(0, _ONLY_POINTERS)
     if staged:
         return list(_parse(_raw_diff(workspace, "diff", "--cached", *options, renames=renames)))
     try:
@@ -84,7 +86,8 @@ def pending_entries(
     for number, entry in enumerate(entries):
         if entry.new_blob and (not sparse or os.path.lexists(workspace.root / entry.path)):
             entries[number] = entry._replace(new_blob=ON_DISK)
-    inner = [e for each in entries if each.is_submodule for e in _inside(workspace, each, tree)]
+    entered = (each for each in entries if submodules and each.is_submodule)
+    inner = [e for each in entered for e in _inside(workspace, each, tree)]
     # Git lists a nested repository as its folder.
     new = (path for path in git.untracked(workspace, under) if submodules or path[-1] != "/")
     return [*entries, *inner, *map(Entry, new)]
@@ -92,10 +95,16 @@ def pending_entries(
 
 def commit_entries(workspace: Workspace, commit: str, *, reverse: bool) -> list[Entry]:
     """List what a commit changed from its first parent or, with `reverse`, the opposite."""
-    options = ["-r", "--root", "--no-commit-id", "--diff-merges=first-parent", _NO_SUBMODULES]
+    options = ["-r", "--root", "--no-commit-id", "--diff-merges=first-parent", _ONLY_POINTERS]
     if reverse:
         options.append("-R")
     return list(_parse(_raw_diff(workspace, "diff-tree", *options, commit, "--")))
+
+
+def entries_between(workspace: Workspace, old: str, new: str) -> list[Entry]:
+    """List what differs between two commits. An `old` that does not exist has no files."""
+    old = (old and git.resolve(workspace, old)) or git.empty_tree(workspace)
+    return list(_parse(_fields(with_trees(workspace, "diff-tree", "-r", *_RAW, old, new, "--"))))
 
 
 def entries_by_commit(workspace: Workspace, commits: Sequence[str]) -> dict[str, list[Entry]]:
@@ -103,7 +112,7 @@ def entries_by_commit(workspace: Workspace, commits: Sequence[str]) -> dict[str,
     if not commits:
         return {}
     stdin = "".join(f"{commit}\n" for commit in commits).encode()
-    options = ("-r", "--stdin", "--always", "--format=%H", "--no-show-signature", _NO_SUBMODULES)
+    options = ("-r", "--stdin", "--always", "--format=%H", "--no-show-signature", _ONLY_POINTERS)
     fields = _raw_diff(workspace, "diff-tree", *options, stdin=stdin)
     next(fields)
     # Each commit's entries end where the next commit's hash stands in place of a header.

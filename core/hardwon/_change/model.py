@@ -7,8 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from hardwon._system.workspace import Workspace
+
 # Comparing a stretch of lines again, between the lines that were matched, is done this often.
 _MAX_PASSES = 8
+
+# A file's text before and after and, if it could not be read, why.
+Texts = tuple[str, str] | tuple[str, str, str]
 
 
 class Line(NamedTuple):
@@ -33,16 +38,23 @@ class FileChange:
             A name that is not UTF-8 is as `os.fsdecode` gives it, so that it can be opened.
         old_path: Its name before the change. Empty for a new file.
         deleted: Whether the change deletes it.
+        is_submodule: Whether it is the pointer to a submodule's commit, which has no text.
     """
 
     def __init__(
-        self, path: str, old_path: str, read: Callable[[], tuple[str, str]], deleted: bool = False
+        self,
+        path: str,
+        old_path: str,
+        read: Callable[[], Texts],
+        deleted: bool = False,
+        *,
+        is_submodule: bool = False,
     ) -> None:
         self.path, self.old_path, self.deleted = path, old_path, deleted
-        self._read = read
+        self._read, self.is_submodule = read, is_submodule
 
     @cached_property
-    def _texts(self) -> tuple[str, str]:
+    def _texts(self) -> Texts:
         return self._read()
 
     @property
@@ -53,6 +65,11 @@ class FileChange:
     def after(self) -> str:
         return self._texts[1]
 
+    @property
+    def problem(self) -> str:
+        """Why the file could not be read, with the remedy. Empty if it could."""
+        return "".join(self._texts[2:])
+
     @cached_property
     def gained(self) -> list[str]:
         """The lines that the file holds more often than before. This costs far less than a diff."""
@@ -61,10 +78,10 @@ class FileChange:
 
     @cached_property
     def hunks(self) -> list[Hunk]:
-        old, new = (text.removesuffix("\n").split("\n") if text else [] for text in self._texts)
+        old, new = split_lines(self.before), split_lines(self.after)
         return [
             Hunk([Line(n + 1, old[n]) for n in a], [Line(n + 1, new[n]) for n in b])
-            for a, b in _differences(old, new, range(len(old)), range(len(new)), _MAX_PASSES)
+            for a, b in differences(old, new)
         ]
 
     @cached_property
@@ -84,6 +101,8 @@ class Change:
         base: The revision that the user compares with, if any.
         skipped: A message for each file that was asked for and could not be read.
         is_committed: Says whether a path exists in `start`.
+        workspace: The repository, if the change is not committed history.
+        parents: In a merge, the whole result as measured from each parent, with another parent.
     """
 
     def __init__(
@@ -93,10 +112,13 @@ class Change:
         base: str | None = None,
         *,
         is_committed: Callable[[str], bool] = lambda _path: True,
+        workspace: Workspace | None = None,
     ) -> None:
         self.files = [file for file in files if not _is_ours(file)]
         self.start, self.base, self.is_committed = start, base, is_committed
+        self.workspace = workspace
         self.skipped: list[str] = []
+        self.parents: list[tuple[Change, str]] = []
 
     @property
     def names(self) -> list[str]:
@@ -112,6 +134,14 @@ def printable_names(text: str) -> str:
 
 def _is_ours(file: FileChange) -> bool:
     return all(path.startswith(".hardwon/") for path in (file.path, file.old_path or file.path))
+
+
+def split_lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def differences(old: list[str], new: list[str]) -> Iterator[tuple[range, range]]:
+    return _differences(old, new, range(len(old)), range(len(new)), _MAX_PASSES)
 
 
 def _differences(

@@ -4,18 +4,21 @@ import contextlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial, reduce
 
-from hardwon._base.errors import InputError
+from hardwon._base.errors import GitError, InputError
 from hardwon._base.text import decode
+from hardwon._change.filters import as_checked_out, as_committed, converted_files
 from hardwon._change.listing import (
     ON_DISK,
     Entry,
     commit_entries,
+    entries_between,
     entries_by_commit,
     pending_entries,
 )
-from hardwon._change.model import Change, FileChange
+from hardwon._change.merging import Side, sides_in_progress, taken_over, without_side
+from hardwon._change.model import Change, FileChange, Texts
 from hardwon._model.matching import matches
 from hardwon._system import questions as git
 from hardwon._system.files import MEGABYTE, read_bytes
@@ -36,10 +39,38 @@ def pending_change(
     staged: bool = False,
     under: Sequence[str] = (),
     limit: int = MAX_FILE,
+    sides: Sequence[Side] = (),
+    names_only: bool = False,
 ) -> Change:
-    """Return what differs from `start`: in git's index if `staged`, or else in the working tree."""
-    entries = pending_entries(workspace, start, under, staged=staged)
-    return Reader(workspace, entries, limit).change(entries, start, base)
+    """Return what this work brings since `start`: to git's index if `staged`, or to the disk.
+
+    That leaves out the work of `sides` and, without a `base`, what git is merging or replaying.
+    With `names_only`, git reads no file to find renames, and files in submodules are named.
+    """
+
+    def since(commit: str | None) -> Change:
+        entries = pending_entries(
+            workspace, commit, under, staged=staged, renames=not names_only, submodules=names_only
+        )
+        measured = Reader(workspace, entries, limit).change(entries, commit, base)
+        measured.workspace = workspace
+        return measured
+
+    change = since(start)
+    for side in dict.fromkeys([*sides, *([] if base else sides_in_progress(workspace))]):
+        if not git.resolve(workspace, side.commit):
+            continue
+        whole, other = Change(change.files, start), since(side.commit)
+        fork = side.since or workspace.git("merge-base", start or "HEAD", side.commit, check=False)
+        entries = entries_between(workspace, fork.strip(), side.commit)
+        touched = {entry.path: not (side.since or entry.old_path) for entry in entries}
+        change.files = list(without_side(change.files, other, touched))
+        change.parents += [(whole, side.commit)]
+        change.parents += [] if side.since else [(other, start or "")]
+        change.skipped += [
+            f"not checked: {f.problem}" for f in other.files if f in change.files and f.problem
+        ]
+    return change
 
 
 def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -> Change:
@@ -85,24 +116,41 @@ def planned_change(
 ) -> Change:
     """Return what a tool is about to do. Each edit is an old path, a new one, and a function."""
 
-    def read(path: str, apply: Callable[[str], str] | None) -> tuple[str, str]:
+    def read(path: str, apply: Callable[[str], str] | None) -> Texts:
         try:
-            before = _text_on_disk(workspace, path, MAX_FILE)
+            before, problem = _text_on_disk(workspace, path, MAX_FILE), ""
         except InputError as error:
+            before, problem = "", str(error)  # The edit's own text can still be judged.
             change.skipped.append(f"not checked: {error}")
-            return "", ""
-        return before, apply(before).replace("\r\n", "\n") if apply else ""
+        after = apply(before).replace("\r\n", "\n") if apply else ""
+        return after if after and takes_sides(path, after) else before, after, problem
+
+    def takes_sides(path: str, result: str) -> bool:
+        """Return whether a text, during a merge, has only what one parent or another has."""
+        if not sides:
+            return False
+        blobs = (read_blobs(workspace, each, [path]).get(path) for each in commits)
+        texts = [_text_or_nothing(blob) for blob in blobs if blob is not None]
+        if len(texts) < 2:
+            return result in texts
+        return reduce(lambda ours, theirs: taken_over(ours, theirs, result), texts) == result
 
     def is_committed(path: str) -> bool:
-        return workspace.git_dir is None or git.has_path(workspace, "HEAD", path)
+        return workspace.git_dir is None or any(git.has_path(workspace, c, path) for c in commits)
 
-    files = []
+    def a_side_deleted(path: str) -> bool:
+        conflict = workspace.git("ls-files", "--unmerged", "-z", "--", path) if sides else ""
+        stages = {row.partition("\t")[0][-1:] for row in conflict.split("\0")}
+        return "1" in stages and not {"2", "3"} <= stages
+
+    sides, files = sides_in_progress(workspace), []
+    commits = ["HEAD", *(side.commit for side in sides)]
     for old, new, apply in edits:
-        if old:
+        deleted = apply is None or new is None
+        if old and not (deleted and a_side_deleted(old)):
             old_path = old if os.path.lexists(workspace.root / old) else ""
-            deleted = apply is None or new is None
             files.append(FileChange(new or old, old_path, partial(read, old, apply), deleted))
-    change = Change(files, is_committed=is_committed)
+    change = Change(files, is_committed=is_committed, workspace=workspace)
     return change
 
 
@@ -124,16 +172,46 @@ class Reader:
         self._blobs: dict[str, bytes | str] = {}  # The content, or why it was not read.
 
     def change(self, entries: list[Entry], start: str | None, base: str | None = None) -> Change:
-        def read(entry: Entry) -> tuple[str, str]:
+        def read(entry: Entry) -> Texts:
             try:
-                return self._text(entry, entry.old_blob), self._text(entry, entry.new_blob)
+                texts = self._text(entry, entry.old_blob), self._text(entry, entry.new_blob)
+                return self._alike(entry, *texts) if entry.path in self._converted else texts
             except InputError as error:
                 change.skipped.append(f"not checked: {error}")
-                return "", ""
+                return "", "", str(error)
 
-        files = [FileChange(e.path, e.old_path, partial(read, e), e.deleted) for e in entries]
+        files = [
+            FileChange(e.path, e.old_path, partial(read, e), e.deleted, is_submodule=e.is_submodule)
+            for e in entries
+        ]
         change = Change(files, start, base)
         return change
+
+    @cached_property
+    def _converted(self) -> dict[str, str]:
+        stored = [e.path for e in self._likely if e.old_blob or e.new_blob != ON_DISK]
+        return converted_files(self._workspace, stored) if stored else {}
+
+    def _alike(self, entry: Entry, before: str, after: str) -> Texts:
+        """Return a converted file's texts as they are edited or, failing that, as git stores them."""
+        workspace, path, on_disk = self._workspace, entry.path, entry.new_blob == ON_DISK
+        if (driver := self._converted[path]) == "lfs":
+            return "", ""  # It counts as binary, since its old content may be on a server.
+        try:
+            old = (
+                _text_or_nothing(as_checked_out(workspace, path, entry.old_blob))
+                if driver
+                else before
+            )
+            if on_disk:
+                return old, after if old != before else _text_or_nothing(
+                    as_committed(workspace, path)
+                )
+            if driver:
+                after = _text_or_nothing(as_checked_out(workspace, path, entry.new_blob))
+            return old, after
+        except GitError as error:
+            raise InputError(f"{path}: {error}; repair its filter in git's config") from error
 
     def _text(self, entry: Entry, blob: str) -> str:
         if blob == ON_DISK:

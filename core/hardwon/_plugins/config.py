@@ -59,6 +59,7 @@ class Config(NamedTuple):
     warnings: Sequence[str] = ()
     redact: Sequence[str] = ()
     extends: Sequence[ExtendsEntry] = ()
+    branches: Sequence[str] = ()
 
     def entry(self, name: str) -> ProviderEntry | None:
         return next((entry for entry in self.providers if entry.name == name), None)

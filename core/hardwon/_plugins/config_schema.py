@@ -121,6 +121,9 @@ class ConfigModel(_Section):
     extends: list[ExtendsModel] = Field([], description="Repositories to copy lessons from.")
     memory_providers: ProvidersModel = Field(ProvidersModel(), alias="memoryProviders")
     failures: FailuresModel = FailuresModel()
+    long_lived_branches: Words = Field(
+        (), alias="longLivedBranches", description="More branches whose files `protect` guards."
+    )
     redact: Annotated[Sentences, AfterValidator(check_patterns)] = Field(
         (), description="Regular expressions for secrets of your own shapes."
     )
@@ -147,6 +150,7 @@ def validate_config(text: str, name: str, *, only: str | None) -> dict[str, Any]
         "extends": [(e.name, e.repo, e.rev, e.tags) for e in model.extends],
         "timeout": model.memory_providers.timeout,
         "redact": model.redact,
+        "branches": model.long_lived_branches,
         "failures": model.failures.model_dump(),
         "warnings": [f"{name}: {problem}" for problem in _unknown_keys(model)],
     }

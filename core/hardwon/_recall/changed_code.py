@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from hardwon._change.listing import pending_entries, start_commit
+from hardwon._change.listing import start_commit
 from hardwon._change.model import Change, FileChange
-from hardwon._change.reader import Reader
+from hardwon._change.reader import pending_change
 from hardwon._system.files import MEGABYTE
 from hardwon._system.workspace import Workspace
 
@@ -20,8 +20,7 @@ _HEADING = re.compile(r"[A-Za-z_$].{0,79}")  # Git's own rule for the line that 
 def recalled_change(workspace: Workspace, base: str | None) -> Change:
     """Return the change since HEAD, or the merge base with `base`. No huge file is read."""
     start = start_commit(workspace, base)
-    entries = pending_entries(workspace, start, renames=False, submodules=True)
-    return Reader(workspace, entries, MEGABYTE).change(entries, start, base)
+    return pending_change(workspace, start, base, limit=MEGABYTE, names_only=True)
 
 
 def changed_code(change: Change) -> str:

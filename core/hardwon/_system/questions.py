@@ -13,12 +13,14 @@ REMOTE_DEFAULTS = tuple(f"refs/remotes/origin/{name}" for name in ("HEAD", "main
 
 
 class LogEntry(NamedTuple):
-    """A commit, with its author's time and address."""
+    """A commit, with its author's time and address, and those of its committer."""
 
     hash: str
     parents: list[str]
     time: int
     email: str
+    committed: int
+    committer: str
     subject: str
     message: str
 
@@ -34,9 +36,9 @@ def resolve(workspace: Workspace, revision: str) -> str:
     return _ask(workspace, "rev-parse", *options, f"{revision}^{{commit}}")
 
 
-def merge_base(workspace: Workspace, commit: str) -> str:
-    """Return the newest commit that HEAD shares with `commit`, or "" if this clone has none."""
-    return _ask(workspace, "merge-base", commit, "HEAD")
+def merge_base(workspace: Workspace, commit: str, *merged: str) -> str:
+    """Return the newest commit that `commit` shares with HEAD or those `merged` into it, or ""."""
+    return _ask(workspace, "merge-base", commit, "HEAD", *merged)
 
 
 def branch_tips(workspace: Workspace, refs: Sequence[str]) -> list[tuple[str, str]]:
@@ -47,6 +49,24 @@ def branch_tips(workspace: Workspace, refs: Sequence[str]) -> list[tuple[str, st
         for ref, tip, *target in map(str.split, listed.splitlines())
     }
     return [found[ref] for ref in refs if ref in found]
+
+
+def branches(workspace: Workspace) -> list[tuple[str, str, bool]]:
+    """Return each branch's name without its remote, its tip, and whether it is a remote's default."""
+    fields = "--format=%(objectname) %(refname) %(symref)"
+    listed = _ask(workspace, "for-each-ref", fields, "refs/heads", "refs/remotes")
+    return [
+        (
+            refs[-1].split("/", 2 if refs[-1].startswith("refs/heads/") else 3)[-1],
+            tip,
+            len(refs) > 1,
+        )
+        for tip, *refs in map(str.split, listed.splitlines())
+    ]
+
+
+def empty_tree(workspace: Workspace) -> str:
+    return workspace.git("hash-object", "-t", "tree", "--stdin").strip()
 
 
 def default_branch(workspace: Workspace) -> str:
@@ -73,12 +93,12 @@ def log(
     workspace: Workspace, *selection: str, under: Sequence[str] = (), check: bool = False
 ) -> list[LogEntry]:
     """Return the commits that a selection such as `"-5", "main..HEAD"` names, newest first."""
-    options = ("-z", "--no-show-signature", "--format=%H%n%P%n%at%n%ae%n%s%n%B")
+    options = ("-z", "--no-show-signature", "--format=%H%n%P%n%at%n%ae%n%ct%n%ce%n%s%n%B")
     listed = _ask(workspace, "log", *options, *selection, "--", *under, check=check)
-    rows = (row.split("\n", 5) for row in listed.split("\0")[:-1])
+    rows = (row.split("\n", 7) for row in listed.split("\0")[:-1])
     return [
-        LogEntry(hash, parents.split(), int(time or 0), *texts)
-        for hash, parents, time, *texts in rows
+        LogEntry(hash, parents.split(), int(time or 0), email, int(committed or 0), *texts)
+        for hash, parents, time, email, committed, *texts in rows
     ]
 
 

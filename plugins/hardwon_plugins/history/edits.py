@@ -55,7 +55,7 @@ def _strong_matches(
         return hits
 
     try:
-        pending = PendingChange(edited_files(kernel.workspace, paths), kernel.warn)
+        pending = PendingChange(edited_files(kernel.workspace, paths))
         if not pending.lines.edits:
             return []
         indexer = CommitIndexer(kernel)

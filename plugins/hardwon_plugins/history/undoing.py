@@ -120,20 +120,28 @@ class PendingEdits:
         only = line in self.gone and self._before[path][line] == 1
         return only and _loose(line) + b"\n" not in self._added_text + b"\n"
 
-    def undo(self, commit: Sequence[Edit]) -> Undoing | None:
-        """Return how the change undoes a commit, whose edits must have today's paths."""
+    def undo(self, commit: Sequence[Edit], *, merged: bool = False) -> Undoing | None:
+        """Return how the change undoes a commit, whose edits must have today's paths.
+
+        If it was `merged` in, new work in its place is no excuse: that was written without it.
+        """
         put_in = {line for edit in commit for line in edit.added}
         took_out = {line for edit in commit for line in edit.removed}
         put_in, took_out = put_in - took_out, took_out - put_in
         if source := list(_logic_only(edit for edit in commit if is_source(edit.path))):
-            found = self._judge(source, put_in, took_out, _MIN_UNDONE)
+            found = self._judge(source, put_in, took_out, _MIN_UNDONE, merged)
             if found or any(put_in & {*e.added} or took_out & {*e.removed} for e in source):
                 return found
         # A commit that changed only tests, prose or comments must be undone to the last line.
-        return self._judge(commit, put_in, took_out, 1)
+        return self._judge(commit, put_in, took_out, 1, False)
 
     def _judge(
-        self, commit: Sequence[Edit], put_in: set[bytes], took_out: set[bytes], needed: float
+        self,
+        commit: Sequence[Edit],
+        put_in: set[bytes],
+        took_out: set[bytes],
+        needed: float,
+        merged: bool,
     ) -> Undoing | None:
         matched = [m for edit in self.edits if (m := self._match(edit, commit, put_in, took_out))]
         taken = {line for each in matched for line in each.taken}
@@ -155,7 +163,7 @@ class PendingEdits:
         size = len({x for edit in involved for x in (*edit.removed, *edit.added)} & self._net)
         pure = len(taken) + len(restored) >= size * (_MIN_PURITY if restored else _MIN_BARE_PURITY)
         exact = taken and restored and undone == 1
-        if undone < needed or not (pure or exact):
+        if undone < needed or not (pure or exact or merged):
             return None
         main = max(matched, key=lambda each: len(each.taken) + len(each.restored))
         return Undoing(main.edit, taken, restored)

@@ -1,13 +1,16 @@
 """Finding the earlier fixes and reverts that a pending change undoes."""
 
+import contextlib
+import functools
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import Kernel, former_names, printable_names
+from hardwon.kernel import Kernel, former_names, printable_names, sides_in_progress
 from hardwon.plugin import (
     Change,
+    Database,
     FileChange,
     Violation,
     Warn,
@@ -17,6 +20,7 @@ from hardwon.plugin import (
     one_line,
     shorten,
 )
+from hardwon_plugins.history.commented import without_commented_out
 from hardwon_plugins.history.index import (
     ADDED,
     MOVED,
@@ -25,6 +29,7 @@ from hardwon_plugins.history.index import (
     CommitIndex,
     Past,
     paths_of,
+    prepare,
     token,
 )
 from hardwon_plugins.history.indexer import CommitIndexer
@@ -41,8 +46,8 @@ from hardwon_plugins.history.undoing import (
 
 KIND = "undone-fix"
 
-_MAX_FILES = 500
-_MAX_LOOKUPS = 2000
+_MAX_MERGED = 1000  # The commits of one side of a merge that changed the same files.
+_LOOKUPS_PER_FILE = 2000
 _LOOKUPS_PER_EDIT = 24
 _PER_LINE = 20
 _MIN_SHARE_OF_EDIT = 0.3
@@ -53,27 +58,51 @@ _MAX_CODE = 200
 
 def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
     """Return a warning for each fix or revert, from before the change, that the change undoes."""
-    if change.start is None or not (pending := PendingChange(change, warn)).lines.edits:
+    pending = PendingChange(change) if change.start else None
+    if not (pending and (pending.lines.edits or change.parents)):
         return []
+    found, parents = list[Violation](), list(change.parents)
 
     def search(index: CommitIndex) -> list[Violation]:
         if gaps := indexer.coverage(index).gaps():
             warn(gaps)
         tip, start = index.meta("tip")[0], change.start or ""
-        later = indexer.ask(lambda history: history.log(tip, start)) if start != tip else []
+        later = log(tip, start) if start != tip else []
+        if start != tip and not index.rows([start]) and sides_in_progress(kernel.workspace):
+            parents.append((change, tip))  # The base is being merged, and HEAD lacks its commits.
         past = Past(index, without=index.rows(later).values())
+        merged = functools.cache(lambda: log(start, later[-1]) if later else [])
         # With a base, the later commits are the branch's own. Without one, git must say which are.
-        return pending.undone(past, indexer, lambda: () if change.base else own())
+        return pending.undone(past, indexer, lambda: () if change.base else own(), merged)
+
+    def log(tip: str, without: str) -> list[str]:
+        return indexer.ask(lambda history: history.log(tip, without))
 
     def own() -> list[str]:
         return indexer.ask(lambda history: history.own())
 
     try:
         indexer = CommitIndexer(kernel)
-        return indexer.read(search, warn, paths=list(pending.old_paths.values()))
+        found += indexer.read(search, warn, paths=list(pending.old_paths.values()))
+        for whole, other in parents:
+            found += _dropped(indexer, whole, log(whole.start, other) if whole.start else [])
     except HardwonError as error:
         warn(f"undone fixes were not looked for: {error}")
+    return list({each.commit: each for each in found}.values())
+
+
+def _dropped(indexer: CommitIndexer, change: Change, commits: list[str]) -> list[Violation]:
+    """Return the fixes that a merge drops, among `commits`, which only one of its parents has."""
+    if not (commits and (pending := PendingChange(change)).lines.edits):
         return []
+    paths = list(pending.old_paths.values())
+    keys = indexer.ask(lambda history: history.touching(commits, paths))[:_MAX_MERGED]
+    with contextlib.closing(Database(None, 0)) as db:
+        index = CommitIndex(db)
+        index.reset()
+        index.move(keys, [])
+        index.add({each.location: prepare(each, patch) for each, patch in indexer.load(keys, 0)})
+        return pending.undone(Past(index), indexer, merged=lambda: keys)
 
 
 class PendingChange:
@@ -83,14 +112,13 @@ class PendingChange:
         old_paths: The name that each edited file had before the change.
     """
 
-    def __init__(self, change: Change, warn: Warn) -> None:
-        files = [_as_indexed(file) for file in change.files if is_written_by_hand(file.path)]
-        if len(files) > _MAX_FILES:
-            warn(f"only {_MAX_FILES} of {len(files):,} files were checked for undone fixes")
+    def __init__(self, change: Change) -> None:
+        by_hand = (file for file in change.files if is_written_by_hand(file.path))
+        files = [without_commented_out(_as_indexed(file)) for file in by_hand]
         edits: list[Edit] = []
         before, self.old_paths = {}, {}
         self._files = {file.path: file for file in files}
-        for file in files[:_MAX_FILES]:
+        for file in files:
             if file.hunks:
                 old_lines = _encoded(file.before.split("\n"))
                 edits += _edits(file, old_lines)
@@ -99,9 +127,16 @@ class PendingChange:
         self.lines = PendingEdits(edits, before)
 
     def undone(
-        self, past: Past, indexer: CommitIndexer, own: Callable[[], Iterable[str]] = tuple
+        self,
+        past: Past,
+        indexer: CommitIndexer,
+        own: Callable[[], Iterable[str]] = tuple,
+        merged: Callable[[], Iterable[str]] = tuple,
     ) -> list[Violation]:
-        """Return the findings among the `past` commits, apart from the branch's `own`."""
+        """Return the findings among the `past` commits, apart from the branch's `own`.
+
+        `merged` returns those that the branch has gained by a merge.
+        """
         today = {old: new for new, old in self.old_paths.items()}
         today |= {a: today[b] for a, b in former_names(today, past.renames_to).items()}
         if not (rows := self._candidates(past, today)):
@@ -112,7 +147,10 @@ class PendingChange:
         explained: set[bytes] = set()
         for commit, patch in indexer.load(keys, CONTEXT):
             files = [f._replace(path=today.get(f.path, f.path)) for f in parse_patch(patch or b"")]
-            undoing = self.lines.undo([edit for file in files for edit in edits_of(file)])
+            edits = [edit for file in files for edit in edits_of(file)]
+            undoing = self.lines.undo(edits)
+            if not undoing and (dropped := self.lines.undo(edits, merged=True)):
+                undoing = dropped if commit.location in merged() else None
             if undoing and not (lines := undoing.taken | undoing.restored) <= explained:
                 explained |= lines
                 found.append(_violation(commit, undoing))
@@ -136,7 +174,7 @@ class PendingChange:
         names = defaultdict(list)
         for old, new in today.items():
             names[new].append(old)
-        scores, lookups = Counter[int](), 0
+        scores, lookups = Counter[int](), Counter[str]()
         for edit in self.lines.edits:
             wanted = [token(ADDED, line) for line in edit.removed if line in self.lines.gone]
             wanted += [token(REMOVED, line) for line in edit.added if line in self.lines.new]
@@ -144,8 +182,9 @@ class PendingChange:
             if moved := [line for line in edit.removed if line not in self.lines.gone]:
                 wanted += [token(MOVED, line) for line in (*moved, *sorted(edit.near))]
             wanted = wanted[:: len(wanted) // _LOOKUPS_PER_EDIT + 1]
-            if (lookups := lookups + len(wanted)) > _MAX_LOOKUPS:
-                break
+            lookups[edit.path] += len(wanted)
+            if lookups[edit.path] > _LOOKUPS_PER_FILE:
+                continue
             slots = (past.slots(each, _PER_LINE, names[edit.path]) for each in wanted)
             matches = Counter(slot // SLOTS for slot in itertools.chain.from_iterable(slots))
             least = 1 if moved else min(_MIN_SHARE_OF_EDIT * len(wanted), 2)
