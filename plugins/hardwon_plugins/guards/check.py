@@ -7,8 +7,9 @@ from hardwon.kernel import Kernel, pending_change, replace, start_commit
 from hardwon.plugin import Violation, shorten
 from hardwon.results import Checked
 from hardwon_plugins.guards import tally
-from hardwon_plugins.guards.engine import Run, detect, settle
+from hardwon_plugins.guards.engine import Run, detect, not_checked, settle
 from hardwon_plugins.guards.in_force import GuardsInForce
+from hardwon_plugins.guards.kind_registry import BROKEN
 from hardwon_plugins.guards.model import Command
 from hardwon_plugins.guards.reminders import rarest_first
 from hardwon_plugins.guards.waivers import Waivers
@@ -43,14 +44,20 @@ def check_guards(
         else:
             waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""), ids=ids)
     checked = settle(found, waivers)
-    reminders = rarest_first(checked.reminders, workspace.cache)
-    tally.note(workspace.cache, [*checked.findings, *checked.waived, *checked.reminders])
-    skipped = tuple(dict.fromkeys([*in_force.broken, *run.skipped]))
+    findings = [each for each in checked.findings if each.action == "block" or not each.unjudged]
+    reminders = [each for each in checked.reminders if not each.unjudged]
+    tally.note(workspace.cache, [*findings, *checked.waived, *reminders])
+    unchecked = list(in_force.broken)
+    for each in (*checked.findings, *checked.reminders):
+        if each.unjudged and each.action != "block" and each.kind != BROKEN:
+            can_fail = each.action == "warn" and not each.advisory
+            (unchecked if can_fail else warnings).append(not_checked(each))
+    skipped = tuple(dict.fromkeys(unchecked))
     return replace(
         checked,
-        findings=tuple(map(redacted, checked.findings)),
+        findings=tuple(map(redacted, findings)),
         waived=tuple(map(redacted, checked.waived)),
-        reminders=tuple(map(redacted, reminders)),
+        reminders=tuple(map(redacted, rarest_first(reminders, workspace.cache))),
         skipped=skipped,
         warnings=tuple(dict.fromkeys([*warnings, *skipped])),
         guards=len(in_force.guards),

@@ -1,13 +1,15 @@
 """Running guards on a change or a command, and applying waivers to what they find."""
 
+import contextlib
+import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from hardwon import HardwonError
 from hardwon.kernel import printable_names
-from hardwon.plugin import Change, Checked, Violation, Warn
-from hardwon_plugins.guards.kind_registry import GuardKinds
+from hardwon.plugin import Change, Checked, FileChange, Violation, Warn
+from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
 from hardwon_plugins.guards.waivers import Waivers
 
@@ -16,21 +18,30 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """One run of some guards. `skipped` gains a message for each that could not finish."""
+    """One run of some guards. Each passes, fires, or gives a violation that is `unjudged`."""
 
     def __init__(self, guards: Sequence[Guard], kinds: GuardKinds) -> None:
         self._guards, self._kinds = guards, kinds
-        self.skipped: list[str] = []
+        self.skipped: list[str] = []  # The unjudged violations, as messages.
 
     def on_change(self, change: Change, *, whole: bool = True) -> list[Violation]:
         """Judge a change. If it is not `whole`, leave out the kinds that need all of one."""
 
         def check(guard: Guard, kind: Any) -> Iterable[Breach]:
             applies = hasattr(kind, "check_change") and (whole or not getattr(kind, "whole", False))
-            return kind.check_change(guard, change) if applies else ()
+            return kind.check_change(guard, _watched(change, guard, unread)) if applies else ()
 
-        found = list(self._each(check))
-        self.skipped += map(printable_names, change.skipped)
+        found: list[Violation] = []
+        for guard in self._guards:
+            unread: list[FileChange] = []
+            fired, failure = self._ask(guard, check)
+            found += fired
+            for file in unread:
+                if not any(each.path == file.path for each in fired):
+                    cause = file.problem.removeprefix(f"{file.path}: ")
+                    found.append(self._unjudged(guard, cause, file.path))
+            if failure and (inside := next(_in_scope(change, guard), None)):
+                found.append(self._unjudged(guard, failure, inside.path))
         return found
 
     def on_command(
@@ -44,29 +55,79 @@ class Run:
                 found = list(kind.check_command(guard, command._replace(satisfied=True)))
             return found
 
-        return list(self._each(check))
+        found: list[Violation] = []
+        for guard in (each for each in self._guards if each.kind != BROKEN):
+            fired, failure = self._ask(guard, check)
+            found += [*fired, self._unjudged(guard, failure)] if failure else fired
+        return found
 
     def satisfied_by(self, command: Command) -> list[Guard]:
-        """Return the guards that wanted this command to run first."""
+        """Return the guards that wanted this command to run first. One that fails did not."""
 
         def ask(guard: Guard, kind: Any) -> bool:
             return hasattr(kind, "satisfied_by") and kind.satisfied_by(guard, command)
 
-        return [g for g in self._guards if self._kinds.call(g.kind, partial(ask, g))]
+        satisfied = []
+        for guard in self._guards:
+            with contextlib.suppress(HardwonError):
+                if self._kinds.call(guard.kind, partial(ask, guard)):
+                    satisfied.append(guard)
+        return satisfied
 
-    def _each(self, check: Callable[[Guard, Any], Iterable[Breach]]) -> Iterator[Violation]:
-        def collect(guard: Guard, found: list[Violation], kind: Any) -> None:
-            for breach in check(guard, kind):  # What it found before a timeout still counts.
+    def _ask(
+        self, guard: Guard, check: Callable[[Guard, Any], Iterable[Breach]]
+    ) -> tuple[list[Violation], str]:
+        """Return what a guard found, even before a timeout, and why it did not finish."""
+        found: list[Violation] = []
+
+        def collect(kind: Any) -> None:
+            for breach in check(guard, kind):
                 found.append(_violation(guard, breach))
 
-        for guard in self._guards:
-            found: list[Violation] = []
-            try:
-                self._kinds.call(guard.kind, partial(collect, guard, found))
-            except HardwonError as error:
-                name = guard.lesson.get("id")
-                self.skipped.append(f"{name}: its `{guard.kind}` guard did not finish: {error}")
-            yield from found[:]
+        if guard.kind == BROKEN:
+            return [], guard.value
+        try:
+            self._kinds.call(guard.kind, collect)
+        except HardwonError as error:
+            return found[:], str(error)
+        return found, ""
+
+    def _unjudged(self, guard: Guard, cause: str, path: str = "") -> Violation:
+        found = _violation(guard, Breach(f"not checked: {cause}", path))._replace(unjudged=True)
+        self.skipped.append(not_checked(found))
+        return found
+
+
+def not_checked(found: Violation) -> str:
+    """Return an unjudged violation as one line."""
+    place = f"{found.path}: " if found.path else ""
+    cause = found.message.removeprefix("not checked: ")
+    return printable_names(f"not checked: {place}{cause} (`{found.kind}` guard of {found.id})")
+
+
+def _in_scope(change: Change, guard: Guard) -> Iterator[FileChange]:
+    for file in change.files:
+        moved = file.old_path not in ("", file.path)
+        if guard.covers(file.path) or (moved and guard.covers(file.old_path)):
+            yield file
+
+
+def _watched(change: Change, guard: Guard, asked: list[FileChange]) -> Change:
+    """Return the change, noting in `asked` each file whose text the guard wants and cannot have."""
+
+    def read(file: FileChange) -> tuple[str, str]:
+        asked.append(file)
+        return "", ""
+
+    stand_ins = {
+        file: FileChange(file.path, file.old_path, partial(read, file))
+        for file in _in_scope(change, guard)
+        if not file.deleted and file.problem and not file.after
+    }
+    if stand_ins:
+        change = copy.copy(change)
+        change.files = [stand_ins.get(file, file) for file in change.files]
+    return change
 
 
 def _violation(guard: Guard, breach: Breach) -> Violation:
@@ -91,7 +152,8 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
     """Sort violations into findings and waived ones, with each place once."""
     distinct: dict[object, Violation] = {}
     for each in sorted(found, key=lambda each: (each.action != "block", each.waivable)):
-        distinct.setdefault((each.id, each.kind, each.path, each.line, each.code), each)
+        key = (each.id, each.kind, each.path, each.line, each.code, each.unjudged)
+        distinct.setdefault(key, each)
     judged = [
         each._replace(
             waiver=waivers.find(each),

@@ -72,7 +72,7 @@ class GuardsInForce:
                     )
                 except HardwonError as error:
                     warn(str(error))
-        return Table(on_files, on_commands, self.kinds.configured, self.valid_until)
+        return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.broken)
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace

@@ -24,12 +24,14 @@ class Table(NamedTuple):
         on_commands: The guards that judge commands, each with its kind's `keywords`.
         plugins: The third-party plugins that offer kinds of guard.
         valid_until: When the first lesson expires. 0 if the table must not be cached.
+        notices: What to tell the person: each guard that cannot run, or holds as it once was.
     """
 
     on_files: Sequence[Mapping[str, Any]]
     on_commands: Sequence[tuple[Mapping[str, Any], Sequence[Sequence[str]]]]
     plugins: Sequence[str]
     valid_until: float
+    notices: Sequence[str] = ()
 
     @property
     def ids(self) -> set[str]:
