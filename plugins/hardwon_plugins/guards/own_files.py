@@ -2,27 +2,26 @@
 
 import contextlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import MEGABYTE
-from hardwon.plugin import load_yaml, parse_record, read_text, split_front_matter
+from hardwon.kernel import MEGABYTE, load_config
+from hardwon.plugin import Workspace, load_yaml, parse_record, read_text, split_front_matter
 from hardwon_plugins.guards.model import Guard
 
 
-def weakening(
-    guards: list[Guard], file: Path, name: str, apply: Callable[[str], str] | None
-) -> str:
+def weakening(workspace: Workspace, guards: list[Guard], notices: Sequence[str], file: Path, apply: Callable[[str], str] | None) -> str:
     """Return how an edit may turn a guard off, or "". A repair of a broken file never does."""
-    ids = {each.lesson["id"] for each in guards}
+    name, ids = workspace.display(file), {each.lesson["id"] for each in guards}
     with contextlib.suppress(HardwonError):  # The file is broken as it stands.
         before = read_text(file, limit=64 * MEGABYTE) if file.exists() else ""
         after = apply(before) if apply else ""
-        if after == before or re.search(r"(?m)^<{7} ", before):
+        if not ids or after == before or re.search(r"(?m)^<{7} ", before):
             return ""
         if name.lower() in (".hardwon/config.yml", ".hardwon/config.yaml"):
+            load_config(workspace)
             areas = {area for each in guards for area in each.scope.get("areas", ())}
             lost = _footing(before, areas)
             with contextlib.suppress(HardwonError):
@@ -31,6 +30,8 @@ def weakening(
                     (f"changes `{key}`, on which guards rest" for key, _ in lost), default=""
                 )
             return "would no longer be readable"
+        if any(name in each for each in notices):
+            return ""
         if name.lower().startswith(".hardwon/shared/"):
             is_guarded = any(id.startswith(f"{file.stem}/") for id in ids)
             return "holds copied guards" if is_guarded and load_yaml(before, name) else ""

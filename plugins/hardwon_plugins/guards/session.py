@@ -62,7 +62,7 @@ class GuardSession(CommandSession):
             if table.on_files:
                 notices, checked = dict(self._notices), self._check_session(None)[0]
                 self._notices = notices
-                self._unsaid([*checked.findings, *checked.waived])
+                self._unsaid([*checked.findings, *checked.waived, *checked.reminders])
                 for key in waiver_notices(checked.waived):
                     self._markers.is_new(key)
 
@@ -108,10 +108,14 @@ class GuardSession(CommandSession):
         findings = self._unsaid(checked.findings)
         tally.note(self.workspace.cache, [*findings, *self._unsaid(checked.waived)])
         ruling = ruling_on("end", findings)
-        if text := "\n\n".join(filter(None, [ruling.text, *asides])):
-            ruling = self._remind(ruling._replace(deny=True, text=text), checked.reminders)
+        text = "\n\n".join(filter(None, [ruling.text, *asides]))
+        ruling = ruling._replace(text=text)
+        if text or not self._markers.get("held for a cue"):
+            ruling = self._remind(ruling, self._unsaid(checked.reminders))
+        if ruling.text and not text:
+            self._markers.put("held for a cue", value=True)
         self._note_for_person(checked)
-        return self.with_notices(ruling)
+        return self.with_notices(ruling._replace(deny=bool(ruling.text)))
 
     def end_of_extra_turn(self) -> Ruling:
         """Note what the person must hear after a turn that `end_of_turn` asked for."""
@@ -143,8 +147,7 @@ class GuardSession(CommandSession):
             return "", texts.get(path, "")
 
         files = [
-            FileChange(f.path, f.old_path, partial(read, f.path), f.deleted)
-            for f in edits.files
+            FileChange(f.path, f.old_path, partial(read, f.path), f.deleted) for f in edits.files
         ]
         change = Change(files, is_committed=edits.is_committed)
         ids = {each.id for each in doubts}
@@ -162,10 +165,8 @@ class GuardSession(CommandSession):
             if path.lower().startswith(tuple(f"{each}{os.sep}".lower() for each in folders)):
                 from hardwon_plugins.guards.own_files import weakening
 
-                name, guards = workspace.display(Path(path)), _enforced(table)
-                is_repair = any(name in each for each in table.notices)
-                if guards and not is_repair and (how := weakening(guards, Path(path), name, apply)):
-                    return f"{name} {how}"
+                if how := weakening(workspace, _enforced(table), table.notices, Path(path), apply):
+                    return f"{workspace.display(Path(path))} {how}"
         return ""
 
     def _remind(self, ruling: Ruling, reminders: Sequence[Violation]) -> Ruling:
@@ -177,6 +178,7 @@ class GuardSession(CommandSession):
         from hardwon_plugins.guards.agent_text import agent_text
         from hardwon_plugins.guards.reminders import MAX_SHOWN, rarest_first
 
+        self._unsaid(due)  # Those that are only counted do not come back at the end of the turn.
         due = rarest_first(due, self.workspace.cache)
         tally.note(self.workspace.cache, due)
         shown = list(dict.fromkeys(each.id for each in due))[:MAX_SHOWN]

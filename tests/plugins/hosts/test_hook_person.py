@@ -239,6 +239,28 @@ def test_a_cue_comes_once_with_the_edit_and_holds_nothing_up(agent):
     assert agent.stop() == {}
 
 
+def test_cues_set_off_through_the_shell_hold_up_one_turn_at_most(claude):
+    claude.repo.lesson("other", "Mind.", guards=[{"cue": r"\.raw\("}])
+    guarded(claude.repo, {"cue": r"\.iterator\("}, APP)
+    claude.repo.write("src/theirs.py", "q.raw()\n")
+    claude.start()
+    assert claude.stop() == {}
+    claude.repo.write("src/app.py", "x = q.iterator()\n")
+    assert "Keep to the rule." in claude.end_turn()
+    claude.repo.write("src/app.py", "x = q.raw()\n")
+    assert claude.stop() == {}
+
+
+def test_the_end_of_a_turn_is_checked_while_the_config_is_broken(claude):
+    guarded(claude.repo, NO_EVAL, APP)
+    claude.start()
+    claude.repo.write(CONFIG, "areas: [oops")
+    claude.repo.write("src/app.py", "eval(y)\n")
+    reply = claude.stop()
+    assert "src/app.py:1" in reply["reason"]
+    assert CONFIG in told(reply)
+
+
 def test_of_fifty_cues_the_three_that_spoke_least_are_shown(claude):
     for number in range(50):
         claude.repo.lesson(f"cue-{number:02}", "Mind.", guards=[{"cue": rf"\b(all|f{number})\("}])
