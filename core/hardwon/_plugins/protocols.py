@@ -29,6 +29,14 @@ class MemoryProvider(Protocol):
     name: str
 
 
+def has_role(provider: object, *roles: type) -> bool:
+    """Return whether it has the methods of one of the roles. `isinstance` may import `inspect`."""
+    needs = (
+        [name for base in role.__mro__ for name in vars(base) if name[0] != "_"] for role in roles
+    )
+    return any(all(getattr(provider, name, None) for name in names) for names in needs)
+
+
 @runtime_checkable
 class Listing(MemoryProvider, Protocol):
     """A provider whose records can be listed, so that the core can index or sync them.

@@ -14,7 +14,7 @@ from hardwon._model.redact_config import use_patterns
 from hardwon._plugins.config import Config, ProviderEntry, load_config
 from hardwon._plugins.discovery import Plugins, import_object
 from hardwon._plugins.handle import ProviderHandle
-from hardwon._plugins.protocols import History, Listing, MemoryProvider, Searching
+from hardwon._plugins.protocols import History, Listing, MemoryProvider, Searching, has_role
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, default_timeout
 from hardwon._system.workspace import Workspace
 
@@ -123,15 +123,15 @@ class Registry:
 
     def lesson_providers(self, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers whose records are indexed as this repository's lessons."""
-        listing = (p for p in self._in_process(disabled) if isinstance(p.instance, Listing))
-        return [p for p in listing if not isinstance(p.instance, Searching | History)]
+        listing = (p for p in self._in_process(disabled) if has_role(p.instance, Listing))
+        return [p for p in listing if not has_role(p.instance, Searching, History)]
 
     def with_role(self, role: type, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers that implement one of the optional protocols, built-in ones first.
 
         A configured one counts only if it was trusted in that role, so no other is imported.
         """
-        found = [each for each in self._in_process(disabled) if isinstance(each.instance, role)]
+        found = [each for each in self._in_process(disabled) if has_role(each.instance, role)]
         if entries := self.external_entries():
             from hardwon._plugins.trust import read_trust, settings_digest
 

@@ -18,7 +18,9 @@ class Database(sqlite3.Connection):
     def __init__(self, path: Path | None, wait: float = 0, *, wal: bool = True) -> None:
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
-        super().__init__(path or ":memory:", wait, isolation_level=None, check_same_thread=False)
+        super().__init__(
+            path or ":memory:", timeout=wait, isolation_level=None, check_same_thread=False
+        )
         try:
             self.execute(f"PRAGMA synchronous = {'NORMAL' if wal else 'OFF'}")
             self.execute("PRAGMA cache_size = -65536")  # In kB. A large build spills far less.
