@@ -12,7 +12,13 @@ from hardwon.plugin import Workspace, load_yaml, parse_record, read_text, split_
 from hardwon_plugins.guards.model import Guard
 
 
-def weakening(workspace: Workspace, guards: list[Guard], notices: Sequence[str], file: Path, apply: Callable[[str], str] | None) -> str:
+def weakening(
+    workspace: Workspace,
+    guards: list[Guard],
+    notices: Sequence[str],
+    file: Path,
+    apply: Callable[[str], str] | None,
+) -> str:
     """Return how an edit may turn a guard off, or "". A repair of a broken file never does."""
     name, ids = workspace.display(file), {each.lesson["id"] for each in guards}
     with contextlib.suppress(HardwonError):  # The file is broken as it stands.
