@@ -66,11 +66,6 @@ class GuardSession(CommandSession):
                 for key in waiver_notices(checked.waived):
                     self._markers.is_new(key)
 
-    @property
-    def has_parent(self) -> bool:
-        """Whether the session itself began in this checkout, and not only a subagent of it."""
-        return bool(self._markers.get("parent"))
-
     def before_edits(self, edits: Sequence[Edit]) -> Ruling:
         """Judge one tool call's edits. A guard that only warns lets them pass, with its lesson."""
         relative = self.workspace.relative
@@ -190,10 +185,17 @@ class GuardSession(CommandSession):
     def _note_for_person(self, checked: "Checked") -> None:
         """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
         self._notices.update(waiver_notices(checked.waived))
-        now = _identities(self._table())
-        for key, id in (self._markers.get("guards") or {}).items() if self.complete else ():
-            if key not in now:
-                self._tell(f"a guard of {id} was changed or turned off during this session")
+        if not (self.complete and (then := self._markers.get("guards"))):
+            return
+        from hardwon_plugins.guards.session_change import changed_since
+
+        now, began = _identities(self._table()), (self._markers.get("start") or [0])[0]
+        ids = {(then | now)[key] for key in then.keys() ^ now.keys()}
+        # Until such an edit is committed the old guard holds too, so the table does not show it.
+        edited = git.changed_files(self.workspace, "HEAD", under=[".hardwon"], check=False)
+        ids |= {Path(path).stem for path in edited if changed_since(self.workspace, path, began)}
+        for id in sorted(ids.intersection(then.values())):
+            self._tell(f"the guarded lesson {id} was changed or turned off during this session")
 
     def _check_session(self, kernel: "Kernel | None") -> tuple["Checked", "Change"]:
         """Return what the session's change breaks, and that change. Detectors need `kernel`."""

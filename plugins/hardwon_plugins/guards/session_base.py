@@ -36,6 +36,11 @@ class SessionBase:
         self._markers = Markers(self.workspace.cache, id)
         self._notices: dict[object, str] = {}  # For the person, each under what makes it new.
 
+    @property
+    def has_parent(self) -> bool:
+        """Whether the session itself began in this checkout, and so ends its turns here."""
+        return bool(self._markers.get("parent"))
+
     def with_notices(self, ruling: Ruling) -> Ruling:
         """Add what the person has yet to be told. Each thing is told once a session."""
         notices, self._notices = self._notices, {}
@@ -102,7 +107,9 @@ class SessionBase:
         checked = self._sort_out(run, found, waivers)
         tally.note(self.workspace.cache, [*checked.findings, *checked.waived])
         if all(each.action != "block" or each.unjudged for each in checked.findings):
-            self._notices.update(waiver_notices(checked.waived))
+            # A waiver in a file is told once it stands there, if the turn's end will look.
+            due = [each for each in checked.waived if not (each.path and self.has_parent)]
+            self._notices.update(waiver_notices(due))
         return checked
 
     def _sort_out(self, run: "Run", found: list[Violation], waivers: "Waivers") -> "Checked":

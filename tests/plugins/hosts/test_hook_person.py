@@ -120,12 +120,14 @@ def test_damage_is_told_and_the_edit_that_repairs_it_passes(claude, path, broken
     assert decision(claude.before(write(path, whole))) is None
 
 
-def test_a_guard_that_is_turned_off_through_the_shell_is_told_once(agent):
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_guard_that_is_turned_off_through_the_shell_is_told_once(agent, committed):
     guarded(agent.repo, NO_EVAL, APP)
     agent.start()
     (agent.repo.root / RULE).unlink()
-    agent.repo.commit()
-    assert "a guard of rule was changed or turned off" in told(agent.stop())
+    if committed:
+        agent.repo.commit()
+    assert "lesson rule was changed or turned off" in told(agent.stop())
     assert agent.stop() == {}
 
 
@@ -139,6 +141,17 @@ def test_the_person_is_told_once_of_each_waiver_that_the_agent_writes(agent):
     agent.repo.write("src/by_shell.py", f"{line}\n")
     said = told(before, agent.stop(), agent.stop())
     assert [said.count(name) for name in ("app.py", "by_shell.py", "theirs.py")] == [1, 1, 0]
+
+
+def test_a_waiver_in_a_command_or_in_another_checkout_is_told_at_once(claude):
+    claude.repo.lesson("reset", "No.", guards=[{"command": "git reset", "action": "block"}])
+    guarded(claude.repo, NO_EVAL, APP)
+    other = claude.repo.root.with_name("other")
+    claude.repo.git("worktree", "add", "--quiet", other)
+    claude.start()
+    reply = claude.before(write(str(other / "a.py"), "eval(y)  # hardwon: allow rule\n"))
+    assert "waived rule in a.py" in told(reply)
+    assert "waived reset" in told(claude.before(claude.shell("git reset # hardwon: allow reset")))
 
 
 def test_a_waiver_written_to_end_an_extra_turn_is_told_without_another(claude):
