@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from hardwon._base.errors import InputError
 from hardwon._base.text import decode
 from hardwon._system.files import cached, file_version, read_text
 from hardwon._system.workspace import Workspace
@@ -70,13 +71,20 @@ def normalize_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 
 
-def load_config(workspace: Workspace, previous: Config | None = None) -> Config:
-    """Load the config from disk, or return `previous` if its file has not changed."""
+def load_config(
+    workspace: Workspace, previous: Config | None = None, stand_in: Config | None = None
+) -> Config:
+    """Load the config, or return `previous` if it is unchanged, or `stand_in` if it is broken."""
     name, version = _find_file(workspace)
     if previous and (previous.source, previous.version) == (name, version):
         return previous
     if not name:
         return Config()
+    if stand_in:
+        try:
+            return load_config(workspace)
+        except InputError:
+            return stand_in._replace(source=name, version=version)
     path = workspace.require_inside(name)
 
     def read() -> str:

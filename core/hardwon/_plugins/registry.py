@@ -41,6 +41,7 @@ class Registry:
         self.given = [ProviderHandle(provider.name, provider) for provider in given]
         self.plugins = Plugins(workspace.cache)
         self.on_load: Callable[[Record, Warn], object] = lambda _record, _warn: None
+        self.stand_in: Config | None = None  # It holds while the config cannot be read.
         self._config: Config | None = None
         self._built_in: dict[str, ProviderHandle] = {}
         self._configured: dict[str, ConfiguredProvider] = {}
@@ -58,7 +59,7 @@ class Registry:
 
     def apply_config(self) -> Config:
         """Return the current settings, and make redaction on this thread use their patterns."""
-        self._config = config = load_config(self.workspace, self._config)
+        self._config = config = load_config(self.workspace, self._config, self.stand_in)
         use_patterns(config.source, config.redact)
         return config
 
