@@ -1,3 +1,4 @@
+from hardwon._system.file_history import FileHistory as FileHistory
 from hardwon._system.objects import (
     read_blobs as read_blobs,
     read_objects as read_objects,

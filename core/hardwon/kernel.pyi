@@ -45,8 +45,10 @@ from hardwon._model.results import Freshness as Freshness, Place as Place
 from hardwon._model.schema import MAX_ID as MAX_ID
 from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
+    OWN_FILES as OWN_FILES,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
     ProviderEntry as ProviderEntry,
+    parse_config as parse_config,
     load_config as load_config,
 )
 from hardwon._plugins.configured import (
@@ -100,7 +102,7 @@ from hardwon._recall.revision import Revision as Revision
 from hardwon._recall.silence import best_fitting as best_fitting, fitting_by_text as fitting_by_text
 from hardwon._recall.terms import terms as terms
 from hardwon._recall.vocabulary import is_generic as is_generic
-from hardwon._store.from_git import config_at as config_at
+from hardwon._store.from_git import config_at as config_at, configs_until as configs_until
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer
 from hardwon._store.mutes import read_mutes as read_mutes

@@ -1,7 +1,7 @@
 """Reading a provider's files from git, in place of or beside those in the working tree."""
 
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from hardwon._base.errors import GitError, InputError, Warn
 from hardwon._base.text import count, decode
@@ -9,6 +9,7 @@ from hardwon._model.record import Record
 from hardwon._plugins.config import OWN_FILES, Config, parse_config
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
+from hardwon._system.file_history import FileHistory
 from hardwon._system.files import MEGABYTE
 from hardwon._system.objects import read_blobs, read_objects
 from hardwon._system.sparse import Blob, skipped_files
@@ -102,11 +103,22 @@ def with_absent_files(
 
 
 def config_at(workspace: Workspace, commit: str) -> Config:
-    """Return the config at a commit. Never load plugins from it: that needs this user's trust."""
+    """Return the config at a commit or, if that cannot be read, the last one before it that can.
+
+    Never load providers from it unchecked: that needs this user's trust.
+    """
     for name, data in read_blobs(workspace, commit, OWN_FILES, fetch=True).items():
         with contextlib.suppress(InputError):
             return parse_config(decode(data, name), name)
+        return next(configs_until(FileHistory(workspace, commit)), Config())
     return Config()
+
+
+def configs_until(history: FileHistory) -> Iterator[Config]:
+    """Yield the committed configs that can be read, newest first."""
+    for _, data in history.versions(*OWN_FILES):
+        with contextlib.suppress(InputError):
+            yield parse_config(decode(data, OWN_FILES[0]), OWN_FILES[0])
 
 
 def warn_of_missing(paths: Collection[str], workspace: Workspace, warn: Warn) -> None:

@@ -8,11 +8,19 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from hardwon._base.errors import GitError, NotFoundError, UsageError, Warn, ignore_warning
+from hardwon._base.errors import (
+    GitError,
+    InputError,
+    NotFoundError,
+    UsageError,
+    Warn,
+    ignore_warning,
+)
 from hardwon._base.hashes import short_hash
 from hardwon._base.value import replace
 from hardwon._model.record import LOCAL, RULE_FILES, SHARED, Record
 from hardwon._model.redact_config import index_name
+from hardwon._plugins.config import Config, load_config
 from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._plugins.registry import Registry
@@ -62,12 +70,37 @@ class Store:
                 self._indexers[name] = Indexer(cache, name, self.progress, self.timeout)
             return self._indexers[name]
 
+    def hold_config(self) -> str:
+        """If the config cannot be read, let its last committed version hold, and return why.
+
+        From then on reading works, with that warning. Writing does not, as `redact` may be new.
+        """
+        try:
+            load_config(self.workspace)
+        except InputError as error:
+            from hardwon._store.from_git import configs_until
+            from hardwon._system.file_history import FileHistory
+
+            last = next(configs_until(FileHistory(self.workspace, "HEAD")), None)
+            held = "its last readable committed version holds" if last else "the defaults hold"
+            warning = f"{error}. Until then, {held}"
+            self.registry.stand_in = (last or Config())._replace(warnings=[warning])
+            return warning
+        return ""
+
     def read(
-        self, use: Callable[[Index], T], warn: Warn | None = None, *, notice: bool = True
+        self,
+        use: Callable[[Index], T],
+        warn: Warn | None = None,
+        *,
+        notice: bool = True,
+        only: bytes = b"",
     ) -> T:
         """Refresh the index, call `use(index)` and return its result. Bad files go to `warn`.
 
         So does, with `notice`, the fact that an old branch uses the default branch's lessons.
+        `only` is a pattern for the files that `use` needs. A store with a time limit reads just
+        those, into an index of its own, where it might not finish or would wait for another.
         """
         warn = warn or self.warn
         for warning in self.registry.config.warnings:
@@ -75,7 +108,15 @@ class Store:
         if notice:
             self.give_notice(warn)
         providers, self._local_scan = self.providers(warn), {}
-        problems, result = self.indexer().read(providers, warn, lambda i: (i.problems(), use(i)))
+        indexer = self.indexer()
+        if only and self.timeout:
+            from hardwon._store.unindexed import skimmed_index
+
+            indexed = indexer.read(None, warn, Index.versions)
+            if skimmed := skimmed_index(self.workspace, providers, indexed, only, warn):
+                with contextlib.closing(skimmed.db):
+                    return use(skimmed)
+        problems, result = indexer.read(providers, warn, lambda i: (i.problems(), use(i)))
         for problem in problems:
             warn(problem)
         return result
@@ -193,6 +234,8 @@ class Store:
         """Write a record to its tier, then delete the one that it is `replacing` if it moved."""
         self.workspace.require_in_place()
         _refuse_rule_section(replacing or record)
+        if self.registry.stand_in:
+            load_config(self.workspace)
         local = self.registry.local.instance
         old = replacing if replacing and replacing.provider == LOCAL else None
         location = old.location if old and old.tier == record.tier else ""

@@ -60,7 +60,7 @@ def check_guards(
         reminders=tuple(map(redacted, rarest_first(reminders, workspace.cache))),
         skipped=skipped,
         warnings=tuple(dict.fromkeys([*warnings, *skipped])),
-        guards=len(in_force.guards),
+        guards=sum(guard.kind != BROKEN for guard in in_force.guards),
     )
 
 

@@ -1,7 +1,8 @@
-"""Finding the guards that are in force. A change cannot weaken the guards that judge it."""
+"""Finding the guards that are in force. Neither a change nor a slip can turn one off in silence."""
 
 import contextlib
 import json
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -18,8 +19,10 @@ from hardwon.kernel import (
     seconds,
 )
 from hardwon.plugin import Warn, shorten
-from hardwon_plugins.guards.kind_registry import GuardKinds
+from hardwon_plugins.guards.damage import MAY_MATTER
+from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.repair import Repair
 from hardwon_plugins.guards.table import Table
 
 _RETIRED = ("revoked", "expired", "superseded", "quarantined", "rejected")
@@ -27,33 +30,37 @@ _MAX_BODY = 1500
 
 
 class GuardsInForce:
-    """The guards of the active lessons.
+    """The guards of the active lessons. Where a file is damaged, its last sound version holds.
 
     With a `base` commit, the committed lessons are read there. Without one, a lesson that was
     deleted or edited since HEAD, and not retired, also keeps the guards that it has at HEAD.
     With `alone`, an old branch adds none of the default branch's lessons to those of `base`.
 
     Attributes:
-        broken: A message for each guard that cannot run.
+        broken: A message for each guard that does not run as it is written.
+        notices: Those, and all else that the person should know about these guards.
         valid_until: When the first of these lessons expires, in seconds since the epoch.
     """
 
     def __init__(
         self, kernel: Kernel, warn: Warn, base: str | None = None, *, alone: bool = False
     ) -> None:
-        self._kernel, self._kernel, self._warn = kernel, kernel, warn
-        self._alone = alone
-        self.broken: list[str] = []
+        self._kernel, self._warn, self._alone = kernel, warn, alone
+        self.broken = list(filter(None, [kernel.hold_config()]))
+        self.notices: list[str] = []
         self.valid_until = float("inf")
         self._guards: dict[str, Guard] = {}
-        registry, commit = self._kernel.registry, base or self._head_if_lessons_differ()
-        earlier = config_at(self._kernel.workspace, commit).plugins if commit else ()
+        registry, commit = kernel.registry, base or self._head_if_lessons_differ()
+        earlier = config_at(kernel.workspace, commit).plugins if commit else ()
         plugins = list(dict.fromkeys([*registry.config.plugins, *earlier]))
         self.kinds = GuardKinds(registry.plugins, plugins, warn, registry.config.timeout)
-        self._kernel.read(
-            lambda index: self._read(index, commit, only_then=bool(base)), warn, notice=not base
-        )
+        read = partial(self._read, commit=commit, only_then=bool(base))
+        kernel.read(read, warn, notice=not base, only=MAY_MATTER)
         self.guards = list(self._guards.values())
+        of_config = registry.config.warnings if self.guards else ()
+        self.notices = list(dict.fromkeys([*self.broken, *of_config, *self.notices]))
+        for notice in self.notices:
+            warn(notice)
 
     def table(self, warn: Warn) -> Table:
         """Return the guards in the form that is cached for an agent's hook."""
@@ -63,16 +70,16 @@ class GuardsInForce:
 
         on_files, on_commands = [], []
         for guard in self.guards:
-            if hasattr(self.kinds.get(guard.kind), "check_change"):
+            if guard.kind == BROKEN or hasattr(self.kinds.get(guard.kind), "check_change"):
                 on_files.append(vars(guard))
             if hasattr(self.kinds.get(guard.kind), "check_command"):
                 try:
-                    on_commands.append(
-                        (vars(guard), self.kinds.call(guard.kind, partial(keywords, guard)))
-                    )
+                    words = self.kinds.call(guard.kind, partial(keywords, guard))
                 except HardwonError as error:
                     warn(str(error))
-        return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.broken)
+                    words = [[]]  # It is then asked about every line.
+                on_commands.append((vars(guard), words))
+        return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace
@@ -80,57 +87,90 @@ class GuardsInForce:
         differ = git.changed_files(workspace, not_new, "HEAD", under=[".hardwon"], check=False)
         return workspace.commit("HEAD") if differ else ""
 
-    def _read(self, index: Index, commit: str | None, *, only_then: bool) -> None:
+    def _read(self, index: Index, commit: str | None, only_then: bool) -> None:
         if not only_then:
-            self._add(self._active(index, self._warn), self._kernel.areas)
+            self._take(index, self._kernel.areas, None)
         if not commit:
             return
         then = Revision(self._kernel, index, commit, self._warn, alone=self._alone)
         if then.missing:
             self.broken.append(f"{then.missing[0]}: its guards were not read; fetch it first")
         with contextlib.closing(then):
-            records = self._active(then.index, self._warn if only_then else ignore_warning)
-            self._add(records if only_then else self._not_retired(records, index), then.areas)
+            self._take(then.index, then.areas, commit, now=None if only_then else index)
 
-    def _active(self, index: Index, warn: Warn) -> list[Record]:
-        guarded = index.load(row for _, _, rows in index.facet_rows("guard", [""]) for row in rows)
-        entries = {entry.row: entry for entry in index.entries(guarded)}
-        records = [record for row, record in guarded.items() if not entries[row].shadowed]
-        marked = self._kernel.gate(index, warn).mark_withheld(records)
-        return sorted((record for record in marked if not record.withheld), key=lambda r: r.id)
+    def _take(
+        self,
+        index: Index,
+        areas: Mapping[str, Sequence[str]],
+        commit: str | None,
+        now: Index | None = None,
+    ) -> None:
+        """Add the guards of an index. With `now`, add only those that still run, and in silence."""
+        repair = Repair(self._kernel, self.kinds, index, commit, areas)
+        for record in self._not_retired(repair.lessons(self._active(index)), now or index):
+            self.valid_until = min(self.valid_until, seconds(record.expires) or float("inf"))
+            for guard in guards_of(
+                record, self.kinds, repair.areas, ignore_warning, broken=not now
+            ):
+                key = json.dumps([record.id, guard.options, guard.scope], sort_keys=True)
+                self._guards.setdefault(key, guard)
+        if not now:
+            self.notices += [*repair.notices, *(text for _, text in repair.broken)]
+            # The change that repairs a file must not fail for what is wrong with it at the base.
+            workspace, mended = self._kernel.workspace, list[str]()
+            if commit and repair.broken:
+                mended = git.changed_files(workspace, commit, under=[".hardwon"], check=False)
+            self.broken += [text for key, text in repair.broken if key not in mended]
+
+    def _active(self, index: Index) -> list[Record]:
+        """Return the approved lessons that have guards, also those that are withheld as edited."""
+        entries = [entry for _, _, entry in index.facets("guard", [""])]
+        records = index.load(entry.row for entry in entries)
+
+        def is_replaced(record: Record) -> bool:
+            return bool((first := index.get(record.id)) and _speaks_for(first, record))
+
+        own = [records[e.row] for e in entries if not (e.shadowed and is_replaced(records[e.row]))]
+        marked = self._kernel.gate(index, ignore_warning).mark_withheld(own)
+        valid = (each for each in marked if cause_of(each.withheld) is not Cause.INVALIDATED)
+        return sorted(self._not_retired(valid, index), key=lambda record: record.id)
 
     def _not_retired(self, records: Iterable[Record], index: Index) -> list[Record]:
         gate = self._kernel.gate(index, ignore_warning)
+        successors: dict[str, list[int]] = {}
+        for _, old, entry in index.facets("supersedes", [""]):
+            if not entry.shadowed and cause_of(gate.withholds_entry(entry)) is not Cause.EDITED:
+                successors.setdefault(old, []).append(entry.row)
 
-        def is_retired(now: Record | None) -> bool:
-            if now is None:
-                return False
-            return now.status in _RETIRED or cause_of(gate.withholds(now)) is Cause.SUPERSEDED
+        def is_retired(record: Record) -> bool:
+            retiring = [*index.load(successors.get(record.id, ())).values()]
+            now = [each for each in index.starting_with(record.id) if each.id == record.id]
+            if all(each.status in _RETIRED for each in now):
+                retiring += now
+            expired = (seconds(record.expires) or float("inf")) <= time.time()
+            return expired or any(_speaks_for(each, record) for each in retiring)
 
-        return [record for record in records if not is_retired(index.get(record.id))]
+        return [record for record in records if not is_retired(record)]
 
-    def _add(self, records: Iterable[Record], areas: Mapping[str, Sequence[str]]) -> None:
-        for record in records:
-            if not record.guards_approved:
-                self._warn(
-                    f"{record.location}: its guards are off until they are approved; "
-                    f"read them, then run `hardwon approve {record.id}`"
-                )
-                continue
-            self.valid_until = min(self.valid_until, seconds(record.expires) or float("inf"))
-            for guard in guards_of(record, self.kinds, areas, self.broken.append):
-                key = json.dumps([record.id, guard.options, guard.scope], sort_keys=True)
-                self._guards.setdefault(key, guard)
+
+def _speaks_for(other: Record, record: Record) -> bool:
+    """Return whether `other` may retire or replace a lesson. Only the team retires the team's."""
+    return record.tier != "project" or (other.tier == "project" and not other.agent_written)
 
 
 def guards_of(
-    record: Record, kinds: GuardKinds, areas: Mapping[str, Sequence[str]], on_broken: Warn
+    record: Record,
+    kinds: GuardKinds,
+    areas: Mapping[str, Sequence[str]],
+    on_broken: Warn,
+    *,
+    broken: bool = False,
 ) -> list[Guard]:
-    """Return a record's guards, ready to run. Report those that cannot to `on_broken`."""
+    """Return a record's guards, ready to run. `GuardKinds.parse_all` describes the last two."""
     lesson = {"id": record.id, "title": record.title, "body": shorten(record.body, _MAX_BODY)}
     lesson["source"] = record.origin.source or record.location
     scope = {"files": record.files, "anchors": record.anchors}
-    guards = kinds.parse_all(record, on_broken)
+    guards = kinds.parse_all(record, on_broken, broken=broken)
     for guard in guards:
         guard.lesson, guard.advisory = lesson, record.agent_written
         guard.scope = scope | {"areas": {area: areas.get(area, ()) for area in record.areas}}

@@ -1,5 +1,6 @@
 """Finding the kinds of guard that plugins offer, and validating a guard against its kind."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from hardwon import HardwonError, InputError
 from hardwon.kernel import (
     DEFAULT_TIMEOUT,
+    LOCAL,
+    SHARED,
     Plugins,
     as_text,
     call_safely,
@@ -15,6 +18,7 @@ from hardwon.kernel import (
     normalize_pattern,
 )
 from hardwon.plugin import Warn, shorten, split_list
+from hardwon_plugins.guards.damage import lost_guard
 from hardwon_plugins.guards.model import COMMON_KEYS, Guard, compile_pattern
 
 if TYPE_CHECKING:
@@ -88,7 +92,8 @@ class GuardKinds:
             known = ", ".join([*self._built_in, *self._third_party])
             keys = shorten(", ".join(written), 60)
             raise UnknownKindError(
-                f"with the keys {keys}, it is of no known kind; use one of {known}"
+                f"with the keys {keys}, it is of no known kind; use one of {known}, "
+                "or install its plugin and name that in the config"
             )
         types = {**COMMON_KEYS, **self.get(names[0]).keys}
         if unknown := [key for key in written if key not in types]:
@@ -102,24 +107,47 @@ class GuardKinds:
         return guard
 
     def parse_all(
-        self, record: "Record", on_broken: Warn, *, known_only: bool = False
+        self,
+        record: "Record",
+        on_broken: Warn,
+        *,
+        known_only: bool = False,
+        broken: bool = False,
     ) -> list[Guard]:
-        """Return those of a record's guards that can run, and report the others."""
+        """Return those of a record's guards that can run, and report the others.
+
+        With `broken`, one that was meant to block a change still does, as it can judge none.
+        """
         guards = []
         for number, written in enumerate(record.guards, 1):
             try:
                 guards.append(self.parse(written))
             except HardwonError as error:
+                cause = f"{record.location or record.id}: guard {number} cannot run: {error}"
                 if not (known_only and isinstance(error, UnknownKindError)):
-                    on_broken(f"{record.location or record.id}: guard {number} cannot run: {error}")
+                    on_broken(cause)
+                if broken and _would_block_a_change(written):
+                    repair = [f"/{record.location}"]
+                    guards.append(
+                        Guard(BROKEN, {BROKEN: cause, "action": "block", "exclude": repair})
+                    )
         return guards
+
+
+def _would_block_a_change(written: Mapping[str, Any]) -> bool:
+    text = str(written.get("invalid_yaml") or "\n".join(f"{k}: {v}" for k, v in written.items()))
+    keys = {key.lower(): value for key, value in re.findall(r"""(\w+)["']?: *["']?(\w*)""", text)}
+    return keys.get("action", "").lower() == "block" and not {"command", "before", "cue"} & {*keys}
 
 
 def report_broken_guards(kernel: "Kernel", record: "Record", warn: Warn) -> None:
     """Warn of each guard that cannot run. No third party is imported: `check` tries their kinds."""
-    if record.status in ("approved", "proposed"):
-        kinds = GuardKinds(kernel.registry.plugins, (), kernel.warn)
-        kinds.parse_all(record, warn, known_only=bool(kernel.registry.config.plugins))
+    if record.status in ("approved", "proposed") and record.provider in (LOCAL, SHARED):
+        if record.guards:
+            kinds = GuardKinds(kernel.registry.plugins, (), kernel.warn)
+            kinds.parse_all(record, warn, known_only=bool(kernel.registry.config.plugins))
+        if fault := lost_guard(record):
+            warn(f"{record.location or record.id}: {fault}")
 
 
 def _convert(key: str, value: object, wanted: type) -> object:

@@ -6,6 +6,7 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon import StoreError, __version__
@@ -14,6 +15,7 @@ from hardwon_plugins.guards.model import Guard
 
 _HOME_VARIABLES = ("HARDWON_HOME", "HOME", "XDG_DATA_HOME", "LOCALAPPDATA")
 _MAX_DEPTH = 20
+_LOCK_WAIT = 4
 
 
 class Table(NamedTuple):
@@ -55,16 +57,29 @@ class Table(NamedTuple):
 def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
     """Return the cached table, or compute it if a lesson, the config or HEAD has changed."""
     path = workspace.cache / "guard-table.json"
+    if table := _cached(workspace, path):
+        return table
+    from hardwon.kernel import Lock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(StoreError):  # Of many hooks at once, one does the work.
+            stack.enter_context(Lock(path.with_suffix(".lock"), wait=_LOCK_WAIT, busy="").held())
+        if table := _cached(workspace, path):
+            return table
+        personal = str(workspace.home / "memory")  # Cached too, as finding it takes a slow import.
+        stamp, table = _stamp(workspace, personal), compute()
+        with contextlib.suppress(StoreError):
+            write_atomic(path, json.dumps([stamp, personal, table]), durable=False)
+        return table
+
+
+def _cached(workspace: Workspace, path: Path) -> Table | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         stamp, personal, values = json.loads(path.read_bytes())
         table = Table(*values)
         if time.time() < table.valid_until and stamp == _stamp(workspace, personal):
             return table
-    personal = str(workspace.home / "memory")  # Cached too, as finding it takes a slow import.
-    stamp, table = _stamp(workspace, personal), compute()
-    with contextlib.suppress(StoreError):
-        write_atomic(path, json.dumps([stamp, personal, table]), durable=False)
-    return table
+    return None
 
 
 def _stamp(workspace: Workspace, personal: str) -> list[object]:
