@@ -27,8 +27,7 @@ def hardwon_validate_record(kernel: Kernel, record: Record) -> None:
 
 
 def hardwon_record_indexed(kernel: Kernel, record: Record, warn: Warn) -> None:
-    if record.guards:
-        guards.report_broken_guards(kernel, record, warn)
+    guards.report_broken_guards(kernel, record, warn)
 
 
 def hardwon_diagnose(kernel: Kernel) -> Iterable[Diagnosis]:

@@ -34,7 +34,9 @@ class SessionBase:
     def _open(self) -> "Kernel":
         from hardwon.kernel import Kernel
 
-        return Kernel(self.workspace.cwd, self._warn, timeout=self._timeout)
+        kernel = Kernel(self.workspace.cwd, self._warn, timeout=self._timeout)
+        kernel.hold_config()
+        return kernel
 
     def _table(self) -> Table:
         return load_table(self.workspace, self._compute_table)
