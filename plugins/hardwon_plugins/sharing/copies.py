@@ -42,9 +42,12 @@ class CopiesProvider:
         return self.parse(key, read_bytes(path, name=key, limit=MAX_FILE), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> Iterable[Record]:
-        from hardwon_plugins.sharing.copy_file import read_copies
+        from hardwon_plugins.sharing.copy_file import RESTORE, read_copies
 
         source = key.split("/")[-2]
-        return (
-            read_copies(data, key, warn).records(source, warn) if key == copy_path(source) else ()
-        )
+        if key != copy_path(source):
+            return ()
+        copies = read_copies(data, key, warn)
+        if copies.edited and not copies.damaged:  # Cut short, it is still valid YAML.
+            warn(f"{key}: it is not as `hardwon update` wrote it; {RESTORE}")
+        return copies.records(source, warn)

@@ -20,7 +20,7 @@ _NOTICE = (
     "# Written by `hardwon update`. Do not edit: change a lesson at its source, or leave it out\n"
     '# here with `hardwon revoke NAME/ID --reason "..."`.\n'
 )
-_RESTORE = "run `hardwon update --apply --force` to write the file again"
+RESTORE = "run `hardwon update --apply --force` to write the file again"
 _SHORT_COMMIT = 12
 
 
@@ -64,8 +64,10 @@ def checksum(lessons: Mapping[str, Values]) -> str:
 def read_copies(data: bytes, name: str, warn: Warn) -> Copies:
     """Parse each lesson of a file by itself, so that a damaged one costs only a warning."""
     text, copies, line, problems = decode(data, name), Copies(), 1, []
-    first = re.search(r"(?mi)^lessons:[^\n]*\n\s*?^( *)- ", text)
-    for part in re.split(rf"(?m)^(?=\w|{first[1] if first else ''}- )", text):
+    first = re.search(r"(?mi)^lessons:(?:[^\n]*\n\s*?^( *)- )?", text)
+    header = text[: first.start()] if first else ""  # It may hold a list of its own, `tags`.
+    lessons = re.split(rf"(?m)^(?=\w|{(first and first[1]) or ''}- )", text[len(header) :])
+    for part in (*re.split(r"(?m)^(?=\w)", header), *lessons):
         try:
             _add_part(copies, part, name, line)
         except InputError as error:
@@ -73,7 +75,7 @@ def read_copies(data: bytes, name: str, warn: Warn) -> Copies:
         line += part.count("\n")
     if problems:
         copies.damaged = True
-        warn(f"{problems[0]}; {_RESTORE}")
+        warn(f"{problems[0]}; {RESTORE}")
     return copies
 
 

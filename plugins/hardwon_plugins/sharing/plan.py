@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from hardwon import InputError, Memory
+from hardwon.kernel import OWN_FILES
 from hardwon.plugin import Warn, Workspace, read_bytes, write_atomic
 from hardwon_plugins.sharing.config_edit import set_rev
 from hardwon_plugins.sharing.copies import FOLDER, MAX_FILE, copy_path
@@ -16,6 +17,8 @@ from hardwon_plugins.sharing.remote import open_remote, public_address
 if TYPE_CHECKING:
     from hardwon.results import ExtendsEntry
     from hardwon_plugins.sharing.source_lessons import SourceLessons
+
+_GUARDING = ("guards", "files", "areas", "anchors")
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,8 @@ def plan_update(
     with open_remote(source.repo, memory.root) as remote:
         rev = remote.latest(source.rev) if latest else source.rev
         commit, pinned = remote.fetch(rev), remote.is_pinned(rev)
-        if not (files := remote.memory_files(commit, warn)):
+        files = remote.memory_files(commit, warn)
+        if not files.keys() - set(OWN_FILES):
             warn("it has no lessons in .hardwon/memory at this revision")
         lessons = memory.sharing.read_source(files, warn)
         retired = {}
@@ -156,6 +160,17 @@ def _wanted(
             warn(f"{id} stays as it was last copied: {reason}")
         else:
             warn(f"{id} is {'copied without guards' if id in wanted else 'left out'}: {reason}")
+    for id, slip in lessons.slips.items():
+        last, new = old.lessons.get(id, {}), wanted.get(id, {})
+        if (
+            last.get("guards")
+            and not old.edited
+            and any(last.get(k) != new.get(k) for k in _GUARDING)
+        ):
+            wanted[id] = last
+            warn(f"{id} stays as it was last copied: {slip}")
+        else:
+            warn(slip)
     if any_of and lessons.approved and not wanted:
         warn(f"none of its lessons has the tag {' or '.join(tags)}")
     return wanted

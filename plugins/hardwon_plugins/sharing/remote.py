@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hardwon import GitError, InputError, git
+from hardwon.kernel import OWN_FILES
 from hardwon.plugin import Warn, one_line, redact, shorten
 
 _MEMORY = ".hardwon/memory"
@@ -121,9 +122,9 @@ class Remote:
         raise GitError(f'the source has no branch, tag or commit "{rev}"; fix `rev`')
 
     def memory_files(self, commit: str, warn: Warn) -> dict[str, bytes]:
-        """Return the content of each file in the source's store. No symlink is followed."""
+        """Return the content of the source's config and lessons. No symlink is followed."""
         listed = self._git("ls-tree", "-r", "-l", "-z", commit, "--", ".hardwon")
-        blobs = {}
+        blobs, unread = {}, {}
         for row in filter(None, listed.decode("utf-8", "replace").split("\0")):
             details, _, path = row.partition("\t")
             mode, _, blob, size = details.split()
@@ -131,16 +132,17 @@ class Remote:
                 raise InputError(
                     f"its {path} is a symlink or a submodule; name the real repository"
                 )
-            if not path.startswith(f"{_MEMORY}/") or "/." in path:
+            if not (path.startswith(f"{_MEMORY}/") or path in OWN_FILES) or "/." in path:
                 continue
             if not mode.startswith("100"):
                 warn(f"{path} is a symlink or a submodule, and is left out")
             elif int(size) > _MAX_LESSON:
                 warn(f"{path} is larger than the limit of 1 MB, and is left out")
+                unread[path] = b""  # What was copied from it stays.
             else:
                 blobs[path] = blob
         found = git.read_objects(lambda a, stdin: self._git(*a, stdin=stdin), [*blobs.values()])
-        return {path: found[blob] for path, blob in blobs.items()}
+        return unread | {path: found[blob] for path, blob in blobs.items()}
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         inherited = {name: value for name, value in os.environ.items() if name not in _LOCATION}
