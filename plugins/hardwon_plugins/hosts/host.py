@@ -88,7 +88,8 @@ class Host(NamedTuple):
 
     Attributes:
         next_step: What is left for the user to do after `setup`.
-        failure: Returns the output of a shell command that failed, or None if it succeeded.
+        failure: Returns the output of a shell command that failed, None if the payload proves that
+            it exited with 0, and else "".
         context: Gives the model text.
         deny: Stops a tool call.
         warn: Lets a call pass with a text. Without it, the text waits until the tool has run.

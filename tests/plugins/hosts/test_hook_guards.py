@@ -54,9 +54,12 @@ class Agent:
 
     def after(self, call, code=0):
         names = {"": "PostToolUse", "gemini": "AfterTool", "cursor": "postToolUse"}
+        transcript = self.repo.root / ".git/transcript.jsonl"
+        item = {"type": "item_completed", "item": {"id": "1", "exit_code": code}}
+        transcript.write_text(json.dumps({"payload": item}), encoding="utf-8")
         results = {
             "claude": {"error": f"Exit code {code}\nno"} if code else {},
-            "codex": {"tool_response": "error: no" if code else "ok"},
+            "codex": {"tool_response": "", "tool_use_id": "1", "transcript_path": str(transcript)},
             "gemini": {"tool_response": {"llmContent": f"Output: no\nExit Code: {code}"}},
             "copilot": {"tool_result": {"text_result_for_llm": f"no\n<with exit code {code}>"}},
             "cursor": {"tool_output": json.dumps({"exitCode": code, "stdout": "no"})},

@@ -5,10 +5,14 @@ import re
 from hardwon_plugins.hosts.host import Host, Payload, SettingsFile, string
 
 MCP_FILE = SettingsFile(".mcp.json", server={"args": ["mcp"], "alwaysLoad": True})
+# A command that timed out, or whose exit code Claude Code excuses, is reported as a success.
+_NOT_EXIT_ZERO = ("interrupted", "backgroundTaskId", "timedOutAfterMs", "returnCodeInterpretation")
 
 
 def _failure(payload: Payload) -> str | None:
-    if payload.get("is_interrupt"):
+    response = payload.get("tool_response")
+    is_unproved = isinstance(response, dict) and any(map(response.get, _NOT_EXIT_ZERO))
+    if payload.get("is_interrupt") or is_unproved:
         return ""
     error = string(payload, "error")
     return re.sub(r"\AExit code \d+\s*", "", error) if error else None

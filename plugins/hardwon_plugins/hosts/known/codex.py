@@ -18,8 +18,9 @@ def _failure(payload: Payload) -> str | None:
     output = string(payload, "tool_response")
     code = _exit_code(string(payload, "transcript_path"), string(payload, "tool_use_id"))
     ends = f"{output[:_SEARCHED_AT_EACH_END]}\n{output[-_SEARCHED_AT_EACH_END:]}"
-    failed = re.search(_LOOKS_FAILED, ends) if code is None else code != 0
-    return output if failed else None
+    if code is None:
+        return output if re.search(_LOOKS_FAILED, ends) else ""
+    return output if code else None
 
 
 def _exit_code(transcript: str, call: str) -> int | None:

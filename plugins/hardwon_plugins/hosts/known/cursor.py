@@ -13,7 +13,9 @@ def _failure(payload: Payload) -> str | None:
         result = json.loads(string(payload, "tool_output"))
         if result.get("exitCode"):
             return "".join(string(result, key) for key in ("output", "stdout", "stderr"))
-    return None
+        if result.get("exitCode") == 0:
+            return None
+    return ""
 
 
 def _context(event: str, text: str) -> Payload:

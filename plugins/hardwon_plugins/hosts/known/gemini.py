@@ -7,10 +7,15 @@ from hardwon_plugins.hosts.host import Host, Payload, SettingsFile, string
 
 def _failure(payload: Payload) -> str | None:
     response = payload.get("tool_response")
-    output, _, status = string(response, "llmContent").rpartition("\nExit Code: ")
+    content = string(response, "llmContent")
+    output, _, status = content.rpartition("\nExit Code: ")
     if re.match(r"-?[1-9]", status):
         return output.partition("Output: ")[2].strip() or output
-    return "" if isinstance(response, dict) and response.get("error") else None
+    # One that was cancelled, timed out or went to the background has a sentence instead.
+    has_ended = re.match(r"(?:<untrusted_context>\s*)?(?:Output|Command):", content)
+    was_killed = re.search(r"\nSignal: (?!\(none\))", content[-300:])
+    has_error = isinstance(response, dict) and response.get("error")
+    return None if has_ended and not (was_killed or has_error) else ""
 
 
 HOST = Host(
