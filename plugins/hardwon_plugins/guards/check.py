@@ -31,7 +31,7 @@ def check_guards(
     run = Run(in_force.guards, in_force.kinds)
     ids = [guard.lesson["id"] for guard in in_force.guards]
     if command is not None:
-        found = run.on_command(Command(command, workspace.display(workspace.cwd)))
+        found = run.on_command(Command(command, workspace.display(workspace.cwd), False, workspace))
         waivers = Waivers(command=command, ids=ids)
     else:
         change = pending_change(workspace, start, base, staged=staged)

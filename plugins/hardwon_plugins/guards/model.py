@@ -133,11 +133,15 @@ class Command(NamedTuple):
     Attributes:
         folder: Where it runs, from the repository's root.
         satisfied: Whether a command that satisfies this guard has run since the last edit.
+        workspace: The guard's repository. None for an example.
+        visiting: Whether the session is another repository's, and only some commands act here.
     """
 
     line: str
     folder: str = ""
     satisfied: bool = False
+    workspace: Workspace | None = None
+    visiting: bool = False
 
 
 class Breach(NamedTuple):

@@ -32,3 +32,17 @@ def ruling_on(occasion: str, findings: Sequence[Violation], *, deny: bool = True
     if occasion == "block" and blocking and all(each.unjudged for each in blocking):
         return Ruling(True, agent_text("unjudged", findings), ids, ask=True)
     return Ruling(deny, agent_text(occasion, findings), ids)
+
+
+def combined(rulings: Sequence[Ruling]) -> Ruling:
+    """Return one ruling for all. A person is asked only if nothing denies the call outright."""
+    if not any(map(any, rulings)):
+        return Ruling()
+    denials = [each for each in rulings if each.deny]
+    return Ruling(
+        bool(denials),
+        "\n\n".join(dict.fromkeys(each.text for each in rulings if each.text)),
+        list(dict.fromkeys(id for each in rulings for id in each.ids)),
+        bool(denials) and all(each.ask for each in denials),
+        "\n".join(dict.fromkeys(each.notice for each in rulings if each.notice)),
+    )

@@ -43,6 +43,7 @@ class Table(NamedTuple):
 
     def for_command(self, line: str) -> list[Guard]:
         unquoted = line.translate(str.maketrans("", "", "'\"\\"))
+        unquoted += unquoted.lower()  # A program's name may be in either case.
         return [
             Guard(**values)
             for values, options in self.on_commands
