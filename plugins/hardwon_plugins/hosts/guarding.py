@@ -1,53 +1,68 @@
-"""Apply the guards to a host's events."""
+"""Apply the guards to a host's events, in each repository that a call acts on."""
 
 import os
+import re
 
+from hardwon import HardwonError
+from hardwon.kernel import Markers
 from hardwon.plugin import Warn, Workspace
-from hardwon_plugins.guards.ruling import Ruling
+from hardwon_plugins.guards.person_only import ask_a_person
+from hardwon_plugins.guards.ruling import Ruling, combined
 from hardwon_plugins.guards.session import Edit, GuardSession
 from hardwon_plugins.hosts.events import Event, tool_call
-from hardwon_plugins.hosts.host import Host, Payload, Reply
-from hardwon_plugins.hosts.paths import nearest_folder
+from hardwon_plugins.hosts.host import Host, Payload, Reply, string
+from hardwon_plugins.hosts.paths import folders_in, nearest_folder, written_file
 
 
 class Guarding:
-    """The guards' part in one event. A subagent shares the guards' memory with its parent."""
+    """The guards' part in one event. A subagent shares the guards' memory with its parent.
+
+    Attributes:
+        session: The session's own repository, wherever the agent's shell has gone since.
+    """
 
     def __init__(
         self, host: Host, payload: Payload, event: Event, *, timeout: float, warn: Warn
     ) -> None:
-        self._host, self._payload = host, payload
+        self._host, self._payload, self._timeout, self._warn = host, payload, timeout, warn
         self._call = tool_call(payload, event)
-        self._edits = [Edit(*each) for each in self._call.edits()]
-        id = f"{host.name}/{event.session.partition('/')[0]}"
-        folder = nearest_folder(event.cwd)
-        self.session = GuardSession(folder, id, timeout=timeout, on_warning=warn)
-        if self._edits and (other := _other_checkout(self.session.workspace, self._edits[0].path)):
-            self.session = GuardSession(other, id, timeout=timeout, on_warning=warn)
+        self._id = f"{host.name}/{event.session.partition('/')[0]}"
+        self._sessions: dict[object, GuardSession] = {}
+        self._here = self.session = self._session_in(nearest_folder(event.cwd))
+        origin = self._origin(self._here.workspace)
+        if origin != str(self._here.workspace.root) and os.path.isdir(origin):
+            own = self._session_in(origin)
+            if own.workspace.private != self._here.workspace.private:  # Not one of its worktrees.
+                self.session = own
 
     def before_tool(self) -> tuple[Reply | None, Ruling]:
         """Return how to answer before a tool runs. Without a reply, the call passes in silence."""
-        call, session = self._call, self.session
-        session.begin()
-        if call.is_shell:
-            ruling = session.before_command(call.command, call.folder)
-        else:
-            ruling = session.before_edits(self._edits)
+        try:
+            ruling = combined(self._judge_call())
+        except HardwonError:
+            if not (ruling := ask_a_person(self._call.command)).deny:
+                raise
+        self.session.complete = all(each.complete for each in self._sessions.values())
         if ruling.deny:
             return self._host.deny, ruling
+        for each in self._sessions.values():
+            each.expect_edits()
         if ruling.text and not self._host.warn:
-            session.hold(self._key(), ruling.text)
+            self.session.hold(self._key(), ruling.text)
         return self._host.warn, ruling
 
     def after_tool(self) -> str:
         """Note what a tool did, and return the warning that waited for it, if any."""
-        if self._call.is_shell:
-            if not self._in_background() and self._host.failure(self._payload) is None:
-                self.session.after_command(self._call.command)
-        elif self._edits:
-            self.session.after_edits(self._call.paths())
-            return "" if self._host.warn else self.session.take(self._key())
-        return ""
+        call = self._call
+        if call.is_shell or call.name in ("read_bash", "read_powershell"):
+            self._after_command()
+            return ""
+        texts = [
+            session.after_edits(path for e in edits for path in (e.path, e.new_path) if path).text
+            for session, edits in self._edits().items()
+        ]
+        held = self.session.take(self._key()) if texts and not self._host.warn else ""
+        return "\n\n".join(filter(None, [*texts, held]))
 
     def end_of_turn(self) -> tuple[Reply | None, Ruling]:
         """Return how to answer at the end of a turn. A turn that a hook asked for ends freely."""
@@ -55,21 +70,91 @@ class Guarding:
         is_extra_turn = payload.get("stop_hook_active") or payload.get("loop_count")
         if is_extra_turn or payload.get("status") in ("aborted", "error"):
             return None, Ruling()
-        return self._host.go_on, self.session.end_of_turn()
+        sessions = [self.session]
+        if self._here is not self.session:
+            self._here.begin()  # If no call has acted there, nothing there is the session's.
+            sessions.append(self._here)
+        return self._host.go_on, combined([each.end_of_turn() for each in sessions])
 
-    def _in_background(self) -> bool:
-        return any(map(self._call.arguments.get, ("run_in_background", "is_background")))
+    def _judge_call(self) -> list[Ruling]:
+        call, rulings = self._call, []
+        self.session.begin()
+        for each in self._shell_sessions() if call.is_shell else ():
+            each.begin()
+            visiting = each is not self.session
+            rulings.append(each.before_command(call.command, call.folder, visiting=visiting))
+        for each, edits in self._edits().items():
+            each.begin()
+            rulings.append(each.before_edits([each.watched(edit) for edit in edits]))
+        return rulings
+
+    def _after_command(self) -> None:
+        """Note a command's result. Copilot gives that of a slow one in a later call."""
+        call, payload = self._call, self._payload
+        passed = self._host.failure(payload) is None and not call.in_background
+        status = string(payload.get("tool_result"), "text_result_for_llm").rpartition("\n")[2]
+        named = re.search(r"shellId: ([^\s>]+)", status[-300:])
+        job = named[1] if named else string(call.arguments, "shellId")
+        has_ended = "exit code" in status
+        for each in self._shell_sessions():
+            if job and (call.is_shell or has_ended):
+                each.end_job(job, passed=passed and not call.is_shell)
+            if call.is_shell and (passed or (job and not has_ended)):
+                each.after_command(call.command, call.folder, job="" if passed else job)
+
+    def _shell_sessions(self) -> list[GuardSession]:
+        others = map(self._session_in, folders_in(self._call.command, self._call.folder))
+        return list(dict.fromkeys([self.session, *(e for e in others if e.workspace.git_dir)]))
+
+    def _edits(self) -> dict[GuardSession, list[Edit]]:
+        """Return the edits to the files that are really written, by repository."""
+        found: dict[GuardSession, list[Edit]] = {}
+        own = self.session.workspace
+        for path, apply, new_path in self._call.edits():
+            if self._call.name == "replace" and not os.path.lexists(path):
+                path = _completed(own, path, string(self._call.arguments, "file_path"))
+            path = written_file(path, follow=bool(apply and not new_path))
+            edit = Edit(path, apply, new_path and written_file(new_path))
+            files = filter(None, (edit.path, edit.new_path))
+            around = (self._session_in(nearest_folder(os.path.dirname(f))) for f in files)
+            owners = {each: None for each in around if each.workspace.git_dir}
+            # A submodule's file is also its superproject's, but a worktree's is its own alone.
+            if all(each.workspace.private != own.private for each in owners):
+                owners[self.session] = None
+            for each in owners:
+                found.setdefault(each, []).append(edit)
+        return found
+
+    def _session_in(self, folder: str) -> GuardSession:
+        session = GuardSession(folder, self._id, timeout=self._timeout, on_warning=self._warn)
+        return self._sessions.setdefault(session.workspace.root, session)
+
+    def _origin(self, here: Workspace) -> str:
+        """Return the root of the repository in which the session began, if that is known.
+
+        No payload has it, so it is kept in the user's folder, and copied to each checkout.
+        """
+        payload, near = self._payload, Markers(here.cache, self._id)
+        starts = string(payload, "source") not in ("", "compact")
+        if not starts and (origin := near.get("origin")):
+            return str(origin)
+        everywhere = Markers(here.home / ".cache", self._id)
+        if starts or not (origin := everywhere.get("origin")):
+            launched = self._host.name == "claude" and os.environ.get("CLAUDE_PROJECT_DIR")
+            own = Workspace(nearest_folder(launched)) if launched else here
+            origin = str(own.root) if own.git_dir else ""
+            everywhere.prune()
+            everywhere.put("origin", value=origin)
+        if here.git_dir:
+            near.put("origin", value=origin or str(here.root))
+        return str(origin)
 
     def _key(self) -> str:
         """Return a name for the call. Gemini gives a call no id."""
         return "\n".join([self._call.name, *self._call.paths()])
 
 
-def _other_checkout(workspace: Workspace, file: str) -> str:
-    """Return the root of the other repository or worktree that holds a file, if one does."""
-    inside = workspace.relative(file) is not None
-    if inside and not os.path.isdir(workspace.private.parent / "worktrees"):
-        return ""
-    other = Workspace(nearest_folder(file))
-    is_submodule = inside and other.private != workspace.private
-    return str(other.root) if other.git_dir and not is_submodule else ""
+def _completed(workspace: Workspace, path: str, given: str) -> str:
+    """Return the one file whose path ends as given, which Gemini edits instead, or else `path`."""
+    fitting = [name for name in workspace.files() if name.endswith(f"/{given}")]
+    return str(workspace.root / fitting[0]) if len(fitting) == 1 else path

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from hardwon_plugins.hosts.tool_calls import PlannedEdit
 
-_FILE_HEADER = r"(?m)^\*\*\* (Add|Update|Delete) File: (.*)\n?"
+_FILE_HEADER = r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File: (.*)\n?"
 _MOVE = "*** Move to: "
+_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 class Hunk(NamedTuple):
@@ -30,17 +31,22 @@ def read_patch(patch: str, cwd: str) -> list[PlannedEdit]:
     edits: list[PlannedEdit] = []
     for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         lines = body.removesuffix("\n").split("\n")
-        moved = absolute(lines[0].removeprefix(_MOVE)) if lines[0].startswith(_MOVE) else ""
+        first = lines[0].strip()
+        moved = absolute(first.removeprefix(_MOVE)) if first.startswith(_MOVE) else ""
         apply = partial(_added, lines) if action == "Add" else partial(apply_hunks, _hunks(lines))
         edits.append((absolute(name), None if action == "Delete" else apply, moved))
     return edits
 
 
 def apply_hunks(hunks: Sequence[Hunk], text: str) -> str:
-    """Return the text with each hunk applied in turn. One that does not fit is left out."""
+    """Return the text with each hunk applied in turn.
+
+    The host may find a place for one that does not fit here, so its new lines go at the end.
+    """
     lines = text.removesuffix("\n").split("\n") if text else []
-    bare = [line.strip() for line in lines]
+    bare = list(map(_loosely, lines))
     result: list[str] = []
+    unplaced: list[str] = []
     done = 0
     for hunk in hunks:
         start = done
@@ -50,7 +56,14 @@ def apply_hunks(hunks: Sequence[Hunk], text: str) -> str:
         if start >= 0:
             result += [*lines[done:start], *hunk.new]
             done = start + len(hunk.old)
-    return "".join(f"{line}\n" for line in (*result, *lines[done:]))
+        else:
+            kept = set(map(_loosely, hunk.old)).intersection(bare)
+            unplaced += [line for line in hunk.new if _loosely(line) not in kept]
+    return "".join(f"{line}\n" for line in (*result, *lines[done:], *unplaced))
+
+
+def _loosely(line: str) -> str:
+    return "".join(line.translate(_PLAIN_MARKS).split())
 
 
 def _added(lines: Sequence[str], _text: str) -> str:
@@ -73,7 +86,7 @@ def _hunks(lines: Sequence[str]) -> list[Hunk]:
 
 
 def _find(bare: list[str], wanted: Sequence[str], start: int) -> int:
-    """Return where the wanted lines first stand, whatever their indentation, or -1."""
-    wanted = [line.strip() for line in wanted]
+    """Return where the wanted lines first stand, whatever their spaces and quotes, or -1."""
+    wanted = list(map(_loosely, wanted))
     places = (at for at in range(start, len(bare)) if bare[at] == wanted[0])
     return next((at for at in places if bare[at : at + len(wanted)] == wanted), -1)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 _MAX_FILES = 50
 _SEARCH_PROGRAMS = ("grep", "egrep", "rg", "ag", "ack", "Select-String")
+_FOLDER_WORDS = ("cd", "pushd", "set-location", "push-location", "-c", "--git-dir", "--directory")
 _PATTERN_OPTIONS = ("-name", "-iname", "--include", "--exclude", "--glob", "-g")
 
 
@@ -47,6 +48,23 @@ def in_command(command: str, cwd: str) -> tuple[str, ...]:
         elif searching and word.strip("./") and os.path.isdir(paths[0]):
             found += _files_in(paths[0])
     return unique_paths(found)
+
+
+def folders_in(command: str, cwd: str) -> list[str]:
+    """Return the folders in which a part of a shell command may run, and perhaps some more."""
+    found = [nearest_folder(cwd)]
+    for before, word in itertools.pairwise(_words(command)):
+        if before.lower() in _FOLDER_WORDS and len(found) < _MAX_FILES:
+            name = os.path.expanduser(word.replace("$HOME", "~", 1).replace("\\", "/"))
+            paths = (os.path.normpath(os.path.join(base, name)) for base in found)
+            found = list(dict.fromkeys([*found, *filter(os.path.isdir, paths)]))
+    return found
+
+
+def written_file(path: str, *, follow: bool = True) -> str:
+    """Return a file's real path. Deleting or moving a symlink does not `follow` it."""
+    folder, name = os.path.split(path)
+    return os.path.realpath(path) if follow else os.path.join(os.path.realpath(folder), name)
 
 
 def nearest_folder(path: str) -> str:

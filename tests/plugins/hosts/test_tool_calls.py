@@ -20,7 +20,11 @@ def after(tool, **arguments):
             {"old_str": "def b():\nreturn 1", "new_str": "b = 1"},
             "def a():\n    return 1\n\nb = 1\n",
         ),
-        ({"old_string": "absent", "new_string": "new"}, TEXT),
+        ({"old_string": "absent", "new_string": "new"}, TEXT + "new\n"),
+        ({"old_string": "def a():\n  pass", "new_string": "def a():\n  b"}, TEXT + "  b\n"),
+        ({"old_string": "def  b( ):", "new_string": "def c():"}, TEXT.replace("def b", "def c")),
+        ({"oldString": "def a", "newString": "def c"}, TEXT.replace("def a", "def c")),
+        ({"code": "# ...\ndef b():\n    c()"}, TEXT + "# ...\n    c()\n"),
         (
             {
                 "edits": [
@@ -43,7 +47,7 @@ def test_an_edit_gives_the_text_that_the_file_will_have(arguments, expected):
         ("@@\n-return 1\n+    return 2\n@@\n-return 1\n+    return 2\n", TEXT.replace("1", "2")),
         ("@@\n     return 1\n\n+x = 1\n def b():\n", TEXT.replace("def b", "x = 1\ndef b")),
         ("@@\n+x = 1\n*** End of File\n", TEXT + "x = 1\n"),
-        ("@@\n-absent\n+x = 1\n", TEXT),
+        ("@@\n-absent\n+x = 1\n", TEXT + "x = 1\n"),
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -7,7 +7,7 @@ from hardwon_plugins.guards.kinds.command_pattern import CommandPattern, matchin
 from hardwon_plugins.guards.model import Breach, Command, Guard
 
 name = "command"
-keys: Mapping[str, type] = {"command": str, "instead": str}
+keys: Mapping[str, type] = {"command": str, "instead": str, "branch": list}
 
 
 def validate(guard: Guard) -> None:
@@ -20,12 +20,13 @@ def keywords(guard: Guard) -> list[list[str]]:
 
 def check_command(guard: Guard, command: Command) -> Iterator[Breach]:
     instead = guard.options.get("instead", "")
-    for found in matching_commands(guard, name, command.line, command.folder):
+    for _, found in matching_commands(guard, command):
         # With `instead: uv run pytest`, the pytest that uv starts is what the lesson asks for.
         if found.outer and instead.split()[:2] == found.outer.text.split()[:2]:
             continue
         advice = f"; instead: {instead}" if instead else ""
-        yield Breach(f"do not run `{guard.value}`{advice}", code=found.text)
+        where = f" on {' or '.join(guard.options['branch'])}" if "branch" in guard.options else ""
+        yield Breach(f"do not run `{guard.value}`{where}{advice}", code=found.text)
         return
 
 

@@ -1,0 +1,54 @@
+"""The hardwon commands that only a person may run, as they can turn a guard off or approve."""
+
+import re
+
+from hardwon_plugins.guards.ruling import Ruling
+
+# Each command, and the flags with which it is a person's. With none, it always is.
+_COMMANDS: dict[str, set[str]] = {
+    "approve": set(),
+    "reject": set(),
+    "review": set(),
+    "revoke": set(),
+    "expire": set(),
+    "supersede": set(),
+    "quarantine": set(),
+    "forget": set(),
+    "guard": set(),
+    "trust": set(),
+    "remember": {"--supersedes"},
+    "learn": {"--approve"},
+    "import": {"--apply"},
+    "setup": {"--remove", "--apply"},
+}
+
+
+def ask_a_person(line: str) -> Ruling:
+    """Return a ruling that asks the person, if the line runs one of these commands."""
+    unquoted = line.translate(str.maketrans("", "", "'\"\\"))
+    if "hardwon" not in unquoted.lower() or _COMMANDS.keys().isdisjoint(
+        re.findall(r"\w+", unquoted)
+    ):
+        return Ruling()
+    from hardwon_plugins.guards.kinds.programs import parse
+    from hardwon_plugins.guards.kinds.shell import commands_in
+
+    for command in commands_in(line):
+        if not re.fullmatch(r"(?:\$\(.* |-m)?hardwon(?:\[.*\])?\)?", command.program):
+            continue
+        flags, _, values = parsed = parse("hardwon", command.arguments)
+        name, formats = parsed.subcommand, {v for flag, v in values if flag == "--format"}
+        only_lists = name == "review" and formats and "text" not in formats
+        if flags & {"--help", "-h"} or (only_lists and not flags & {"--reject-all", "--undo"}):
+            continue
+        if name in _COMMANDS and _COMMANDS[name] <= flags:
+            shown = " ".join(["hardwon", name, *sorted(_COMMANDS[name])])
+            text = (
+                f"`{shown}` changes which lessons and guards are trusted, which is a person's "
+                "decision. This is deliberate, not a hook error."
+            )
+            hint = (
+                " `hardwon review --format json` only lists the queue." if name == "review" else ""
+            )
+            return Ruling(deny=True, text=text + hint, ask=True)
+    return Ruling()
