@@ -91,6 +91,8 @@ class GuardSession(CommandSession):
             blocks = any(each.action == "block" for each in findings)
             ruling = ruling_on("block" if blocks else "warn", findings, deny=blocks)
             reminders += checked.reminders
+            if not blocks:
+                self._expect(change)
         if (ruling.ask or not ruling.deny) and (how := self._weakening(edits, table)):
             text = f"hardwon: this edit may turn a guard off, which is a person's decision: {how}."
             ruling = Ruling(True, f"{text}\n{ruling.text}".strip(), ruling.ids, ask=True)

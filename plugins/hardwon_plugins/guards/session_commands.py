@@ -3,7 +3,6 @@
 import os
 import zlib
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hardwon import git
@@ -14,7 +13,7 @@ from hardwon_plugins.guards.ruling import Ruling, combined, ruling_on
 from hardwon_plugins.guards.session_base import SessionBase
 
 if TYPE_CHECKING:
-    from hardwon_plugins.guards.session import Edit
+    from hardwon.plugin import Change
 
 
 class CommandSession(SessionBase):
@@ -58,23 +57,6 @@ class CommandSession(SessionBase):
                 if passed:
                     self._markers.put(*_ran(guard), value=ran)
 
-    def watched(self, edit: "Edit") -> "Edit":
-        """Return the same edit, which keeps the text that the guards were shown."""
-        if (apply := edit.apply) is None or edit.new_path:
-            return edit
-
-        def watch(before: str) -> str:
-            after = apply(before)
-            self._planned[self.workspace.relative(edit.path)] = (before, _checksum(after))
-            return after
-
-        return edit._replace(apply=watch)
-
-    def expect_edits(self) -> None:
-        """Note that the `watched` edits go ahead, so that `after_edits` can compare."""
-        for path, planned in self._planned.items():
-            self._markers.put("planned", path, value=planned)
-
     def after_edits(self, paths: Iterable[str]) -> Ruling:
         """Note that files were edited, so that what had to run first must run again.
 
@@ -86,9 +68,10 @@ class CommandSession(SessionBase):
                 self._markers.delete(*_ran(guard))
         return combined([self._judge_again(path) for path in inside])
 
-    @cached_property
-    def _planned(self) -> dict[str | None, tuple[str, int]]:
-        return {}
+    def _expect(self, change: "Change") -> None:
+        """Keep what the guards were shown of an edit that goes ahead, until `after_edits`."""
+        for file in change.files:
+            self._markers.put("planned", file.path, value=(file.before, _checksum(file.after)))
 
     def _judge_again(self, path: str) -> Ruling:
         if not (planned := self._markers.get("planned", path)):
@@ -100,7 +83,7 @@ class CommandSession(SessionBase):
         self._markers.delete("planned", path)
         change = planned_change(self.workspace, [(path, path, str)])
         before, now = planned[0], "".join(file.after for file in change.files)
-        if now == before or _checksum(now) == planned[1]:
+        if not now or now == before or _checksum(now) == planned[1]:
             return Ruling()
         change.files, table = [FileChange(path, path, lambda: (before, now))], self._table()
         run = self._run(table.for_paths([path]), table)
@@ -127,7 +110,7 @@ def _ran(guard: Guard, job: str = "") -> tuple[object, ...]:
 
 
 def _checksum(text: str) -> int:
-    return zlib.crc32(text.replace("\r\n", "\n").encode("utf-8", "replace"))
+    return zlib.crc32(text.encode("utf-8", "replace"))
 
 
 def _edit_stamp(workspace: Workspace, guard: Guard, commit: str) -> int:

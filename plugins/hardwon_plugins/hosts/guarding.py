@@ -45,8 +45,6 @@ class Guarding:
         self.session.complete = all(each.complete for each in self._sessions.values())
         if ruling.deny:
             return self._host.deny, ruling
-        for each in self._sessions.values():
-            each.expect_edits()
         if ruling.text and not self._host.warn:
             self.session.hold(self._key(), ruling.text)
         return self._host.warn, ruling
@@ -85,7 +83,7 @@ class Guarding:
             rulings.append(each.before_command(call.command, call.folder, visiting=visiting))
         for each, edits in self._edits().items():
             each.begin()
-            rulings.append(each.before_edits([each.watched(edit) for edit in edits]))
+            rulings.append(each.before_edits(edits))
         return rulings
 
     def _after_command(self) -> None:
