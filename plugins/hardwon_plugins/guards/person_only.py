@@ -6,16 +6,8 @@ from hardwon_plugins.guards.ruling import Ruling
 
 # Each command, and the flags with which it is a person's. With none, it always is.
 _COMMANDS: dict[str, set[str]] = {
-    "approve": set(),
-    "reject": set(),
-    "review": set(),
-    "revoke": set(),
-    "expire": set(),
-    "supersede": set(),
-    "quarantine": set(),
-    "forget": set(),
-    "guard": set(),
-    "trust": set(),
+    **{name: set() for name in ("approve", "reject", "review", "guard", "trust")},
+    **{name: set() for name in ("revoke", "expire", "supersede", "quarantine", "forget")},
     "remember": {"--supersedes"},
     "learn": {"--approve"},
     "import": {"--apply"},
