@@ -53,8 +53,8 @@ class GuardSession(CommandSession):
 
     def begin(self, *, by_parent: bool = False) -> None:
         """Note the state that the session starts from, so that it is not blamed for that."""
-        if by_parent:
-            self._markers.put("parent", value=True)
+        if by_parent and self.workspace.git_dir:
+            self._markers.first_time("parent")
         if self.workspace.git_dir and self._markers.first_time("begun"):
             self._markers.prune()
             self._markers.put("start", value=(time.time() - _TO_DISK, git.head(self.workspace)))

@@ -38,7 +38,7 @@ class SessionBase:
 
     @property
     def has_parent(self) -> bool:
-        """Whether the session itself began in this checkout, and so ends its turns here."""
+        """Whether the session itself works in this checkout, and so ends its turns here."""
         return bool(self._markers.get("parent"))
 
     def with_notices(self, ruling: Ruling) -> Ruling:

@@ -122,6 +122,8 @@ class HookRun:
         self._deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
         guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
         session, is_end = guarding.session, host.events[event.name] == "end_of_turn"
+        if not (is_end or payload.get("agent_id")):
+            session.begin(by_parent=True)  # The start's hook may have run out of time.
         if event.name == "SubagentStop" and session.has_parent:
             return  # In its parent's checkout, the changes are the parent's to answer for.
         reply, ruling = guarding.end_of_turn() if is_end else guarding.before_tool()

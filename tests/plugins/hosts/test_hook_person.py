@@ -290,7 +290,7 @@ def test_a_subagent_answers_for_its_own_worktree_and_not_for_its_parents(claude)
     guarded(claude.repo, NO_EVAL, APP | {".gitignore": ".claude\n"})
     other = Repo(claude.repo.root / ".claude/worktrees/fix")
     claude.repo.git("worktree", "add", "--quiet", other.root)
-    claude.start()
+    claude.before(claude.shell("ls"))
     for repo in (claude.repo, other):
         where = {"cwd": str(repo.root), "agent_id": "child"}
         claude.before(claude.shell("./edit.sh") | where)
