@@ -165,11 +165,20 @@ def test_a_waiver_written_to_end_an_extra_turn_is_told_without_another(claude):
 
 def test_in_a_file_too_large_to_read_the_edits_own_text_is_judged(claude):
     guarded(claude.repo, NO_EVAL, {"big.py": "x = 1234567890\n" * 300_000 + "last = 1\n"})
-    reply = claude.before(claude.edit("big.py", "last = 1", "last = 2"))
-    assert decision(reply) is None
-    assert "big.py" in told(reply)
+    assert claude.before(claude.edit("big.py", "last = 1", "last = 2")) == {}
     assert "deliberate" in claude.denial(claude.edit("big.py", "last = 1", "eval(y)"))
     assert decision(claude.before(claude.edit("big.py", "last = 1", ""))) == "ask"
+    with (claude.repo.root / "big.py").open("a") as file:
+        file.write("more = 1\n")
+    assert "big.py" in told(claude.stop(session_id="later"))
+
+
+def test_where_a_pattern_times_out_on_the_file_the_edits_own_text_is_judged(claude):
+    slow = {"forbid": "(a|aa)+b|exec", "action": "block"}
+    guarded(claude.repo, slow, {"x.py": f"{SLOW}\nx = 1\n"})
+    assert "deliberate" in claude.denial(claude.edit("x.py", "x = 1", "exec(y)"))
+    call = claude.edit("x.py", "x = 1", "x = 2") | {"session_id": "other"}
+    assert list(claude.before(call)) == ["systemMessage"]
 
 
 def test_a_pattern_that_times_out_asks_if_it_blocks(claude):
