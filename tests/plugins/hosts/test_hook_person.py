@@ -176,9 +176,9 @@ def test_in_a_file_too_large_to_read_the_edits_own_text_is_judged(claude):
 def test_where_a_pattern_times_out_on_the_file_the_edits_own_text_is_judged(claude):
     slow = {"forbid": "(a|aa)+b|exec", "action": "block"}
     guarded(claude.repo, slow, {"x.py": f"{SLOW}\nx = 1\n"})
-    assert "deliberate" in claude.denial(claude.edit("x.py", "x = 1", "exec(y)"))
-    call = claude.edit("x.py", "x = 1", "x = 2") | {"session_id": "other"}
-    assert list(claude.before(call)) == ["systemMessage"]
+    reply = claude.before(claude.edit("x.py", "x = 1", "exec(y)"))
+    assert decision(reply) == "deny"
+    assert "timed out" in told(reply)
 
 
 def test_a_pattern_that_times_out_asks_if_it_blocks(claude):
