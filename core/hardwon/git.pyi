@@ -5,7 +5,6 @@ from hardwon._system.objects import (
 )
 from hardwon._system.questions import (
     LogEntry as LogEntry,
-    branches as branches,
     changed_files as changed_files,
     default_branch as default_branch,
     has_path as has_path,

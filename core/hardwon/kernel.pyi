@@ -5,7 +5,7 @@ from hardwon._base.text import as_text as as_text
 from hardwon._base.time import after as after, now as now, seconds as seconds
 from hardwon._base.value import Value as Value, replace as replace
 from hardwon._change.listing import start_commit as start_commit
-from hardwon._change.merging import Side as Side, sides_in_progress as sides_in_progress
+from hardwon._change.merging import Side as Side
 from hardwon._change.model import printable_names as printable_names
 from hardwon._change.reader import (
     commit_change as commit_change,
@@ -47,7 +47,6 @@ from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
     ProviderEntry as ProviderEntry,
-    load_config as load_config,
 )
 from hardwon._plugins.configured import (
     ConfiguredProvider as ConfiguredProvider,
@@ -103,6 +102,7 @@ from hardwon._recall.vocabulary import is_generic as is_generic
 from hardwon._store.from_git import config_at as config_at
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer
+from hardwon._store.long_lived import long_lived_tips as long_lived_tips
 from hardwon._store.mutes import read_mutes as read_mutes
 from hardwon._store.unindexed import Unindexed as Unindexed
 from hardwon._store.words import words as words

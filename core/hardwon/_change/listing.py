@@ -101,10 +101,11 @@ def commit_entries(workspace: Workspace, commit: str, *, reverse: bool) -> list[
     return list(_parse(_raw_diff(workspace, "diff-tree", *options, commit, "--")))
 
 
-def entries_between(workspace: Workspace, old: str, new: str) -> list[Entry]:
-    """List what differs between two commits. An `old` that does not exist has no files."""
+def paths_between(workspace: Workspace, old: str, new: str) -> dict[str, bool]:
+    """Map each path that differs to whether it is new. An `old` that does not exist is empty."""
     old = (old and git.resolve(workspace, old)) or git.empty_tree(workspace)
-    return list(_parse(_fields(with_trees(workspace, "diff-tree", "-r", *_RAW, old, new, "--"))))
+    raw = with_trees(workspace, "diff-tree", "-r", *_RAW, old, new, "--")
+    return {entry.path: not entry.old_path for entry in _parse(_fields(raw))}
 
 
 def entries_by_commit(workspace: Workspace, commits: Sequence[str]) -> dict[str, list[Entry]]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hardwon._change.model import Change, FileChange, differences, split_lines
+from hardwon._change.model import Change, FileChange, Texts, differences, split_lines
 from hardwon._system.workspace import Workspace
 
 # The markers of a conflict, with the common ancestor's lines where git shows them.
@@ -49,26 +49,24 @@ def without_side(
     """
     others = {file.path: file for file in from_side.files}
     for file in files:
-        if file.path not in touched and file.old_path not in touched:
+        other = others.pop(file.path, None)
+        their_name = other.old_path if other and file.old_path else ""
+        if touched.keys().isdisjoint([file.path, file.old_path, their_name]):
             yield file
-        elif other := others.pop(file.path, None):
-            if (combined := _combined(file, other)).problem or not _is_same(combined):
-                yield combined
+        elif other:
+            yield _combined(file, other)
     yield from (file for file in others.values() if file.deleted and touched.get(file.path))
 
 
-def _is_same(file: FileChange) -> bool:
-    return file.path == file.old_path and bool(file.after) and file.before == file.after
-
-
 def _combined(file: FileChange, other: FileChange) -> FileChange:
-    if file.problem or file.deleted or not other.old_path:
-        return file
-    if other.problem or not file.old_path:
-        return other
+    def read() -> Texts:
+        before = taken_over(file.before, other.before, file.after)
+        return before, file.after, file.problem or other.problem
+
+    if file.deleted or not (file.old_path and other.old_path):
+        return file if file.old_path else other
     old_path = file.path if other.old_path == file.path else file.old_path
-    texts = taken_over(file.before, other.before, file.after), file.after
-    return FileChange(file.path, old_path, lambda: texts, is_submodule=file.is_submodule)
+    return FileChange(file.path, old_path, read, is_submodule=file.is_submodule)
 
 
 def taken_over(ours: str, theirs: str, result: str) -> str:

@@ -102,7 +102,7 @@ class Change:
         skipped: A message for each file that was asked for and could not be read.
         is_committed: Says whether a path exists in `start`.
         workspace: The repository, if the change is not committed history.
-        parents: In a merge, the whole result as measured from each parent, with another parent.
+        parents: In a merge, the result as measured from each parent, with the other parent.
     """
 
     def __init__(

@@ -3,8 +3,8 @@
 import contextlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial, reduce
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 
 from hardwon._base.errors import GitError, InputError
 from hardwon._base.text import decode
@@ -13,8 +13,8 @@ from hardwon._change.listing import (
     ON_DISK,
     Entry,
     commit_entries,
-    entries_between,
     entries_by_commit,
+    paths_between,
     pending_entries,
 )
 from hardwon._change.merging import Side, sides_in_progress, taken_over, without_side
@@ -52,24 +52,29 @@ def pending_change(
         entries = pending_entries(
             workspace, commit, under, staged=staged, renames=not names_only, submodules=names_only
         )
-        measured = Reader(workspace, entries, limit).change(entries, commit, base)
-        measured.workspace = workspace
-        return measured
+        return Reader(workspace, entries, limit).change(entries, commit, base)
 
-    change = since(start)
-    for side in dict.fromkeys([*sides, *([] if base else sides_in_progress(workspace))]):
+    def part(whole: Change, paths: Container[str]) -> Change:
+        return Change([f for f in whole.files if f.path in paths or f.old_path in paths], whole.start)
+
+    change, in_progress = since(start), sides_in_progress(workspace)
+    change.workspace = workspace
+    if base:  # Then `start` may be a commit that is being merged, whose fixes HEAD lacks.
+        change.parents += [(change, "HEAD")] if in_progress else []
+        return change
+    whole = Change(change.files, start)
+    for side in dict.fromkeys([*sides, *in_progress]):
         if not git.resolve(workspace, side.commit):
             continue
-        whole, other = Change(change.files, start), since(side.commit)
-        fork = side.since or workspace.git("merge-base", start or "HEAD", side.commit, check=False)
-        entries = entries_between(workspace, fork.strip(), side.commit)
-        touched = {entry.path: not (side.since or entry.old_path) for entry in entries}
+        fork = workspace.git("merge-base", start or "HEAD", side.commit, check=False).strip()
+        theirs = paths_between(workspace, side.since or fork, side.commit)
+        other = since(side.commit)
+        other.skipped = change.skipped
+        touched = {path: is_new and not side.since for path, is_new in theirs.items()}
         change.files = list(without_side(change.files, other, touched))
-        change.parents += [(whole, side.commit)]
-        change.parents += [] if side.since else [(other, start or "")]
-        change.skipped += [
-            f"not checked: {f.problem}" for f in other.files if f in change.files and f.problem
-        ]
+        if start:
+            change.parents += [(part(whole, paths_between(workspace, fork, start)), side.commit)]
+            change.parents += [] if side.since else [(part(other, theirs), start)]
     return change
 
 
@@ -123,17 +128,10 @@ def planned_change(
             before, problem = "", str(error)  # The edit's own text can still be judged.
             change.skipped.append(f"not checked: {error}")
         after = apply(before).replace("\r\n", "\n") if apply else ""
-        return after if after and takes_sides(path, after) else before, after, problem
-
-    def takes_sides(path: str, result: str) -> bool:
-        """Return whether a text, during a merge, has only what one parent or another has."""
-        if not sides:
-            return False
-        blobs = (read_blobs(workspace, each, [path]).get(path) for each in commits)
-        texts = [_text_or_nothing(blob) for blob in blobs if blob is not None]
-        if len(texts) < 2:
-            return result in texts
-        return reduce(lambda ours, theirs: taken_over(ours, theirs, result), texts) == result
+        for commit in commits if sides and after else ():
+            for data in read_blobs(workspace, commit, [path]).values():
+                before = taken_over(before, _text_or_nothing(data), after)
+        return before, after, problem
 
     def is_committed(path: str) -> bool:
         return workspace.git_dir is None or any(git.has_path(workspace, c, path) for c in commits)
@@ -189,29 +187,26 @@ class Reader:
 
     @cached_property
     def _converted(self) -> dict[str, str]:
-        stored = [e.path for e in self._likely if e.old_blob or e.new_blob != ON_DISK]
-        return converted_files(self._workspace, stored) if stored else {}
+        stored = (e.path for e in self._likely if e.old_blob or e.new_blob != ON_DISK)
+        return converted_files(self._workspace, stored)
 
     def _alike(self, entry: Entry, before: str, after: str) -> Texts:
-        """Return a converted file's texts as they are edited or, failing that, as git stores them."""
-        workspace, path, on_disk = self._workspace, entry.path, entry.new_blob == ON_DISK
-        if (driver := self._converted[path]) == "lfs":
+        """Return a converted file's texts as people edit them, or else as git stores them."""
+
+        def smudged(blob: str) -> str:
+            return _text_or_nothing(as_checked_out(self._workspace, entry.path, blob))
+
+        if (driver := self._converted[entry.path]) == "lfs":
             return "", ""  # It counts as binary, since its old content may be on a server.
         try:
-            old = (
-                _text_or_nothing(as_checked_out(workspace, path, entry.old_blob))
-                if driver
-                else before
-            )
-            if on_disk:
-                return old, after if old != before else _text_or_nothing(
-                    as_committed(workspace, path)
-                )
-            if driver:
-                after = _text_or_nothing(as_checked_out(workspace, path, entry.new_blob))
-            return old, after
+            old = smudged(entry.old_blob) if driver else before
+            if entry.new_blob != ON_DISK:
+                after = smudged(entry.new_blob) if driver else after
+            elif old == before:
+                after = _text_or_nothing(as_committed(self._workspace, entry.path))
         except GitError as error:
-            raise InputError(f"{path}: {error}; repair its filter in git's config") from error
+            raise InputError(f"{entry.path}: {error}; repair its filter in git's config") from error
+        return old, after
 
     def _text(self, entry: Entry, blob: str) -> str:
         if blob == ON_DISK:

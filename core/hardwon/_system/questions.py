@@ -4,6 +4,7 @@ Outside git, the answer is empty. So it is where git fails, unless `check` is tr
 """
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -52,15 +53,11 @@ def branch_tips(workspace: Workspace, refs: Sequence[str]) -> list[tuple[str, st
 
 
 def branches(workspace: Workspace) -> list[tuple[str, str, bool]]:
-    """Return each branch's name without its remote, its tip, and whether it is a remote's default."""
+    """Return each branch's own name, its tip, and whether it is a remote's default branch."""
     fields = "--format=%(objectname) %(refname) %(symref)"
     listed = _ask(workspace, "for-each-ref", fields, "refs/heads", "refs/remotes")
     return [
-        (
-            refs[-1].split("/", 2 if refs[-1].startswith("refs/heads/") else 3)[-1],
-            tip,
-            len(refs) > 1,
-        )
+        (re.sub("^refs/(heads|remotes/[^/]+)/", "", refs[-1]), tip, len(refs) > 1)
         for tip, *refs in map(str.split, listed.splitlines())
     ]
 

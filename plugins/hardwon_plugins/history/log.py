@@ -12,7 +12,6 @@ MAX_FILES = 100  # A commit that touches more says nothing about any one file.
 
 _MAX_PATHS = 200
 _UNKNOWN = "unknown"  # Stands for the blobs of a commit whose trees are missing.
-_TRUNKS = ("main", "master", "trunk", "develop")
 _FORMAT = "--format=%H%x00%P%x00%ct%x00%B"
 _DIFF_TREE = ("diff-tree", "--stdin", "--always", "-r", "--root")
 _REV_LIST = ("rev-list", "--stdin", "--no-walk=unsorted")
@@ -56,13 +55,11 @@ class GitLog:
         return self._git("rev-list", "--no-merges", *order, *revisions, "--").decode().split()
 
     def own(self) -> list[str]:
-        """Return the commits of the current branch that no main branch has yet."""
-        if (branch := self._workspace.branch) is None or branch in _TRUNKS:
-            return []
-        names = [f"refs/{kind}/{name}" for kind in ("heads", "remotes/*") for name in _TRUNKS]
-        listing = ("for-each-ref", "--format=^%(objectname)", "refs/remotes/*/HEAD", *names)
-        trunks = self._workspace.git(*listing, check=False).split()
-        return self._workspace.git("rev-list", "HEAD", *trunks, "--").split() if trunks else []
+        """Return the commits of the current branch that no long-lived branch has yet."""
+        from hardwon.kernel import long_lived_tips
+
+        tips = long_lived_tips(self._workspace) if self._workspace.branch else []
+        return self._workspace.git("rev-list", "HEAD", "--not", *tips, "--").split() if tips else []
 
     def touching(self, hashes: Sequence[str], paths: Sequence[str]) -> list[str]:
         command = ("diff-tree", "--stdin", "-r", "--root", "-s", "--format=%H", "--")

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import Kernel, former_names, printable_names, sides_in_progress
+from hardwon.kernel import Kernel, former_names, printable_names
 from hardwon.plugin import (
     Change,
     Database,
@@ -61,15 +61,13 @@ def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
     pending = PendingChange(change) if change.start else None
     if not (pending and (pending.lines.edits or change.parents)):
         return []
-    found, parents = list[Violation](), list(change.parents)
+    found: list[Violation] = []
 
     def search(index: CommitIndex) -> list[Violation]:
         if gaps := indexer.coverage(index).gaps():
             warn(gaps)
         tip, start = index.meta("tip")[0], change.start or ""
         later = log(tip, start) if start != tip else []
-        if start != tip and not index.rows([start]) and sides_in_progress(kernel.workspace):
-            parents.append((change, tip))  # The base is being merged, and HEAD lacks its commits.
         past = Past(index, without=index.rows(later).values())
         merged = functools.cache(lambda: log(start, later[-1]) if later else [])
         # With a base, the later commits are the branch's own. Without one, git must say which are.
@@ -84,8 +82,8 @@ def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
     try:
         indexer = CommitIndexer(kernel)
         found += indexer.read(search, warn, paths=list(pending.old_paths.values()))
-        for whole, other in parents:
-            found += _dropped(indexer, whole, log(whole.start, other) if whole.start else [])
+        for whole, other in change.parents:
+            found += _dropped(indexer, whole, log(whole.start or "", other) if whole.files else [])
     except HardwonError as error:
         warn(f"undone fixes were not looked for: {error}")
     return list({each.commit: each for each in found}.values())

@@ -1,10 +1,11 @@
 """`protect`: the files in the scope are not edited, renamed or deleted. New ones may be added."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 
-from hardwon import InputError
-from hardwon.plugin import Change, Workspace
-from hardwon_plugins.guards.long_lived import LongLived
+from hardwon import HardwonError, InputError, git
+from hardwon.plugin import Change, FileChange, Workspace, decode
 from hardwon_plugins.guards.model import Breach, Guard
 
 name = "protect"
@@ -18,7 +19,7 @@ def validate(guard: Guard) -> None:
 
 def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
     advice = f"; instead: {guard.options['instead']}" if "instead" in guard.options else ""
-    branches = change.workspace and LongLived(change.workspace, change)
+    lasting = cache(partial(_long_lived_commits, change))
     for file in change.files:
         inside = file.is_submodule and guard.covers(f"{file.old_path}/*")
         if not (file.old_path and (inside or guard.covers(file.old_path))):
@@ -28,12 +29,36 @@ def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
             continue  # Only its mode, encoding or line ends differ.
         if guard.excuses(file.old_path) or guard.excuses(file.before):
             continue
-        if change.is_committed(file.old_path) and (not branches or branches.is_changed_by(file)):
+        if change.is_committed(file.old_path) and _changes_old_file(change, file, lasting()):
             verb = "deleted" if file.deleted else "renamed" if renamed else "edited"
             lines = [line.number for hunk in file.hunks[:1] for line in hunk.added or hunk.removed]
             line = 0 if file.deleted else min(lines, default=1)
             subject = file.old_path if renamed else "this file"
             yield Breach(f"{subject} is protected, and is {verb} here{advice}", file.path, line)
+
+
+def _long_lived_commits(change: Change) -> list[str]:
+    """Return where the change forks from the long-lived branches, then their tips, if known."""
+    from hardwon.kernel import long_lived_tips
+
+    if not ((workspace := change.workspace) and (tips := long_lived_tips(workspace))):
+        return []
+    start = change.start or "HEAD"
+    if change.base and not workspace.git("for-each-ref", "--count=1", "--contains", start):
+        return []  # CI has fetched its base without the name.
+    fork = workspace.git("merge-base", start, *tips, check=False).strip()
+    return [fork, *tips] if fork else []
+
+
+def _changes_old_file(change: Change, file: FileChange, commits: list[str]) -> bool:
+    """Return whether a file is old, and is not just put back as it was. In doubt, it is."""
+    if (workspace := change.workspace) and commits:
+        with contextlib.suppress(HardwonError):
+            if file.after and file.path == file.old_path:
+                for data in git.read_blobs(workspace, commits[0], [file.path]).values():
+                    return decode(data, file.path) != file.after
+            return any(workspace.git("ls-tree", each, "--", file.old_path) for each in commits)
+    return True
 
 
 def try_example(guard: Guard, example: str, workspace: Workspace) -> bool:
