@@ -1,7 +1,8 @@
 """The index of commits: their messages, and short hashes of what each one changed.
 
 A commit's row is its place in history, so a later commit has a higher row. Each of its files has
-a slot, which holds the tokens of that file's patch. No text of a patch is stored.
+a slot, which holds the tokens of that file's patch. No text of a patch is stored. All worktrees of
+a clone share the index, and each has a view of the commits that it can reach.
 """
 
 import json
@@ -15,7 +16,7 @@ from hardwon.plugin import Database
 from hardwon_plugins.history.patch import FilePatch, identifiers, parse_patch, significant
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 4
+LAYOUT = 5
 SLOTS = 128  # For the files of one commit.
 
 # The first letter of a token says what was hashed.
@@ -28,10 +29,12 @@ NEW_NAME = "n"  # An identifier of the added lines that the removed lines lack.
 OLD_NAME = "o"  # An identifier of the removed lines.
 
 _MAX_MOVED = 40
+_MAX_VIEWS = 64
 _TABLES = {
-    "meta": "TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
-    # `type` is null until the commit is read. A hidden commit is no longer reachable.
-    "commits": """TABLE commits (row INTEGER PRIMARY KEY, key TEXT UNIQUE, hidden INT DEFAULT 0,
+    # A view shows the rows up to `last` that are not `hidden`.
+    "views": "TABLE views (worktree TEXT PRIMARY KEY, tip TEXT, last INT, hidden TEXT)",
+    # `type` is null until the commit is read.
+    "commits": """TABLE commits (row INTEGER PRIMARY KEY, key TEXT UNIQUE,
         type TEXT, files INT, lines INT, words INT, lacks_patch INT)""",
     "records": "TABLE records (row INTEGER PRIMARY KEY, record TEXT)",
     "renames": "TABLE renames (new TEXT, old TEXT, row INT, PRIMARY KEY (new, row)) WITHOUT ROWID",
@@ -40,7 +43,7 @@ _TABLES = {
     "changes": """VIRTUAL TABLE changes USING fts5(
         tokens, content='', detail=none, columnsize=0, tokenize='ascii')""",
 }
-_STATES = {"unread": "type IS NULL AND NOT hidden", "hidden": "hidden", "partial": "lacks_patch"}
+_STATES = {"unread": "type IS NULL", "partial": "lacks_patch"}
 _IN_JSON_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -109,10 +112,21 @@ def _tokens(file: FilePatch, commit: Record) -> Iterator[str]:
 
 
 class CommitIndex:
-    """Stores commits. It lists all of them first, and is given their contents later."""
+    """Stores commits. It lists all of them first, and is given their contents later.
 
-    def __init__(self, connection: Database) -> None:
-        self.db = connection
+    Attributes:
+        tip: The worktree's HEAD when it was last listed, and a shallow clone's oldest commits.
+        last: The row of its newest commit.
+        hidden: The rows before that which it cannot reach.
+    """
+
+    def __init__(self, connection: Database, worktree: str = "") -> None:
+        self.db, self._worktree = connection, worktree
+        self._show(None, 0, [])
+
+    def _show(self, tip: Any, last: int, hidden: list[int]) -> None:
+        self.tip, self.last, self.hidden = tip, last, hidden
+        self._shown = f"row <= {last} AND row NOT IN (SELECT value FROM json_each('{hidden}'))"
 
     def reset(self) -> None:
         """Create the tables, empty."""
@@ -121,37 +135,39 @@ class CommitIndex:
             self.db.execute(f"CREATE {definition}")
         for name, condition in _STATES.items():
             self.db.execute(f"CREATE INDEX {name} ON commits (row) WHERE {condition}")
+        self._show(None, 0, [])
 
-    def meta(self, key: str) -> Any:
-        found = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-        return json.loads(found[0]) if found else None
+    def load_view(self) -> None:
+        """Take up this worktree's view. A new worktree starts from the latest of another."""
+        query = "SELECT tip, last, hidden FROM views ORDER BY worktree = ? DESC, rowid DESC LIMIT 1"
+        for tip, last, hidden in self.db.execute(query, (self._worktree,)).fetchall():
+            self._show(json.loads(tip), last, json.loads(hidden))
 
-    def set_meta(self, key: str, value: object) -> None:
-        self.db.execute("REPLACE INTO meta VALUES (?, ?)", (key, json.dumps(value)))
-
-    def move(self, gained: Sequence[str], lost: Sequence[str] | None) -> None:
+    def move(self, tip: object, gained: Sequence[str], lost: Sequence[str] | None) -> None:
         """List the `gained` commits, given newest first. Hide the `lost` ones, or all others."""
-        if lost is None:
-            self.db.execute("UPDATE commits SET hidden = 1")
-        else:
-            hide = f"UPDATE commits SET hidden = 1 WHERE key {_IN_JSON_LIST}"
-            self.db.execute(hide, (json.dumps(lost),))
-        show = "INSERT INTO commits (key) VALUES (?) ON CONFLICT (key) DO UPDATE SET hidden = 0"
-        self.db.executemany(show, zip(reversed(gained)))
+        self.db.executemany("INSERT OR IGNORE INTO commits (key) VALUES (?)", zip(gained[::-1]))
+        shown, kept = {*self.rows(gained).values()}, 0 if lost is None else self.last
+        last = max([kept, *shown])
+        hidden = {*self.hidden, *self.rows(lost or ()).values(), *range(kept + 1, last)} - shown
+        self._show(tip, last, sorted(row for row in hidden if row <= last))
+        view = self._worktree, json.dumps(tip), last, json.dumps(self.hidden)
+        self.db.execute("REPLACE INTO views VALUES (?, ?, ?, ?)", view)
+        recent = f"SELECT rowid FROM views ORDER BY rowid DESC LIMIT {_MAX_VIEWS}"
+        self.db.execute(f"DELETE FROM views WHERE rowid NOT IN ({recent})")
 
     def unread(self, limit: int, *, below: int = 2**62) -> dict[str, int]:
         """Return the key and row of the newest commits that are listed but not yet read."""
-        query = f"SELECT key, row FROM commits WHERE {_STATES['unread']} AND row < ?"
+        query = f"SELECT key, row FROM commits WHERE type IS NULL AND row < ? AND {self._shown}"
         return dict(self.db.execute(f"{query} ORDER BY row DESC LIMIT ?", (below, limit)))
 
     def newest(self, limit: int) -> list[str]:
         """Return the keys of the newest reachable commits, whether read or not."""
-        query = "SELECT key FROM commits WHERE NOT hidden ORDER BY row DESC LIMIT ?"
+        query = f"SELECT key FROM commits WHERE {self._shown} ORDER BY row DESC LIMIT ?"
         return [key for (key,) in self.db.execute(query, (limit,))]
 
     def count(self, state: str) -> int:
-        """Count the commits that are `unread`, `hidden` or `partial`: read without a patch."""
-        query = f"SELECT count(*) FROM commits WHERE {_STATES[state]}"
+        """Count the commits that are `unread` or `partial`: read without a patch."""
+        query = f"SELECT count(*) FROM commits WHERE {_STATES[state]} AND {self._shown}"
         return int(self.db.execute(query).fetchone()[0])
 
     def add(self, commits: dict[str, Prepared]) -> None:
@@ -181,8 +197,8 @@ class CommitIndex:
     def records(self, rows: Iterable[int] | None = None) -> dict[int, Record]:
         """Return these commits or, by default, all that are read and reachable, oldest first."""
         if rows is None:
-            query = "SELECT row, record FROM records JOIN commits USING (row) WHERE NOT hidden"
-            found = self.db.execute(f"{query} ORDER BY row")
+            query = f"SELECT row, record FROM records WHERE {self._shown} ORDER BY row"
+            found = self.db.execute(query)
         else:
             query = f"SELECT row, record FROM records WHERE row {_IN_JSON_LIST}"
             found = self.db.execute(query, (json.dumps(list(rows)),))
@@ -195,7 +211,7 @@ class CommitIndex:
 
     def next_read(self, row: int) -> int | None:
         """Return the oldest commit after `row` that has been read."""
-        query = "SELECT min(row) FROM records WHERE row > ?"
+        query = f"SELECT min(row) FROM records WHERE row > ? AND {self._shown}"
         found: int | None = self.db.execute(query, (row,)).fetchone()[0]
         return found
 
@@ -212,9 +228,9 @@ class Past:
         self, index: CommitIndex, *, before: int = 2**55, without: Collection[int] = ()
     ) -> None:
         self.index, self._db = index, index.db
-        newest = "SELECT row FROM commits WHERE NOT hidden AND row < ? ORDER BY row DESC LIMIT 1"
-        self.end = int((self._db.execute(newest, (before,)).fetchone() or [0])[0]) + 1
-        hidden = self._list("SELECT row AS n FROM commits WHERE hidden AND row < ?", self.end)
+        unreachable, newest = set(index.hidden), min(before - 1, index.last)
+        self.end = next((row for row in range(newest, 0, -1) if row not in unreachable), 0) + 1
+        hidden = [row for row in index.hidden if row < self.end]
         self._excluded = {*hidden, *without}
         self.size = max(self.end - 1 - len(hidden) - index.count("unread"), 1)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -78,8 +79,10 @@ class CommitIndexer:
         self._kernel, self._provider = kernel, providers[-1]
         self.progress = kernel.progress
         name = index_name(f"commits-{self._provider.name}-{__version__}-{LAYOUT}")
-        self._path = kernel.workspace.cache / f"{name}.sqlite"
-        self._heartbeat = kernel.workspace.cache / "commits.indexing"
+        shared = kernel.workspace.private / ".cache"
+        is_shared = kernel.workspace.git_dir and os.access(shared.parents[1], os.W_OK)
+        self._path = (shared if is_shared else kernel.workspace.cache) / f"{name}.sqlite"
+        self._heartbeat = self._path.with_name("commits.indexing")
 
     def ask(self, question: Callable[[History], Iterable[T]]) -> list[T]:
         """Return what `question(provider)` yields."""
@@ -120,7 +123,7 @@ class CommitIndexer:
 
         def update_and_use(location: Path | None) -> T:
             with contextlib.closing(Database(location, wait)) as db:
-                index = CommitIndex(db)
+                index = CommitIndex(db, str(self._kernel.workspace.git_dir))
                 db.create_once(index.reset)
                 self._list_commits(index, hurried)
                 # Listing a long history takes time too, and must leave some for reading it.
@@ -173,8 +176,7 @@ class CommitIndexer:
             lock.release()
 
     def coverage(self, index: CommitIndex) -> Coverage:
-        (listed,) = index.db.execute("SELECT coalesce(max(row), 0) FROM commits").fetchone()
-        commits, since = listed - index.count("hidden"), None
+        commits, since = index.last - len(index.hidden), None
         if (gap := index.unread(1)) and (row := index.next_read(*gap.values())):
             since = (index.records([row])[row].created or "")[:10] or None
         size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
@@ -183,23 +185,21 @@ class CommitIndexer:
             indexed=commits - index.count("unread"),
             since=since,
             without_patch=index.count("partial"),
-            shallow=bool(index.meta("tip")[1]),
+            shallow=bool(index.tip[1]),
             bytes=index.db.execute(size).fetchone()[0],
         )
 
     def _list_commits(self, index: CommitIndex, hurried: bool) -> None:
         """List the commits that the checkout gained since the last call, and hide those it lost."""
         now = self.ask(lambda history: history.tip())
-        while (then := index.meta("tip")) != now:
+        index.load_view()
+        if (then := index.tip) != now:
             same_clone = then is not None and then[1] == now[1]
             gained, lost = self._compare(then[0] if same_clone else "", now[0], hurried)
             with index.db.writing():
-                if index.meta("tip") == then:  # Otherwise another process went first.
-                    if then and not same_clone:
-                        index.reset()  # Older commits have appeared, and rows must keep the order.
-                    index.move(gained, lost)
-                    index.set_meta("tip", now)
-                    return
+                if then and not same_clone:
+                    index.reset()  # Older commits have appeared, and rows must keep the order.
+                index.move(now, gained, lost)
 
     def _compare(self, old: str, new: str, hurried: bool) -> tuple[list[str], list[str] | None]:
         """Return the commits gained and lost between two tips. None stands for all the others."""

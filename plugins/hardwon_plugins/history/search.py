@@ -44,7 +44,7 @@ class Commits:
         def search(index: CommitIndex) -> tuple[list[tuple[Hit, bool]], int]:
             if gaps := self._indexer.coverage(index).gaps(patches=bool(query.base)):
                 warn(gaps)
-            base, tip = query.base, index.meta("tip")[0]
+            base, tip = query.base, index.tip[0]
             own = self.ask(lambda h: h.log(tip, base)) if base and base != tip else []
             past = Past(index, without=index.rows([*known, *own]).values())
             pending = self.ask(lambda h: [h.pending(base, query.files)]) if base else []

@@ -66,7 +66,7 @@ def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
     def search(index: CommitIndex) -> list[Violation]:
         if gaps := indexer.coverage(index).gaps():
             warn(gaps)
-        tip, start = index.meta("tip")[0], change.start or ""
+        tip, start = index.tip[0], change.start or ""
         later = log(tip, start) if start != tip else []
         past = Past(index, without=index.rows(later).values())
         merged = functools.cache(lambda: log(start, later[-1]) if later else [])
@@ -98,7 +98,7 @@ def _dropped(indexer: CommitIndexer, change: Change, commits: list[str]) -> list
     with contextlib.closing(Database(None, 0)) as db:
         index = CommitIndex(db)
         index.reset()
-        index.move(keys, [])
+        index.move(None, keys, [])
         index.add({each.location: prepare(each, patch) for each, patch in indexer.load(keys, 0)})
         return pending.undone(Past(index), indexer, merged=lambda: keys)
 

@@ -8,7 +8,7 @@ import pytest
 from hardwon._model.record import Record
 from hardwon_plugins.history import indexer
 from hardwon_plugins.history.index import ADDED, NEW_NAME, prepare, token
-from support import ids
+from support import Repo, ids
 from support.commits import import_commits
 
 
@@ -71,6 +71,27 @@ def test_switching_branches_hides_commits_and_shows_them_again(repo, memory):
     for branch, found in (("topic", [fix]), ("main", []), ("topic", [fix])):
         repo.git("switch", "--quiet", branch)
         assert ids(memory.recall("rounding", history=True)) == found
+
+
+def test_worktrees_share_one_index_and_each_sees_its_own_commits(repo, memory, monkeypatch):
+    start = repo.commit("Start rounding")[:12]
+    trees = [Repo(repo.root.with_name(name)) for name in ("a", "b")]
+    for tree in trees:
+        repo.git("worktree", "add", "--quiet", tree.root)
+    read, load = [], indexer.CommitIndexer.load
+    spy = lambda self, keys, context: read.extend(keys) or load(self, keys, context)  # noqa: E731
+    monkeypatch.setattr(indexer.CommitIndexer, "load", spy)
+    own = {tree.root: tree.commit(f"Fix rounding in {tree.root}")[:12] for tree in (*trees, repo)}
+    for tree in (*trees, repo) * 2:
+        with tree.open() as opened:
+            assert {*ids(opened.recall("rounding", history=True))} == {start, own[tree.root]}
+            assert opened.index_history().commits == 2
+    repo.git("worktree", "remove", trees[0].root)
+    repo.git("worktree", "move", trees[1].root, trees[0].root)
+    with trees[0].open() as opened:
+        assert {*ids(opened.recall("rounding", history=True))} == {start, own[trees[1].root]}
+    assert len(read) == 4
+    assert len(list(repo.root.glob(".git/**/commits-*.sqlite"))) == 1
 
 
 def test_huge_commits_and_binary_and_generated_files_cost_no_warning(repo, memory):

@@ -1,5 +1,7 @@
 """`check` names an earlier fix that a change undoes, and nothing else."""
 
+import subprocess
+
 import pytest
 
 from hardwon_plugins.guards.session import GuardSession
@@ -55,6 +57,44 @@ def test_an_undone_fix_can_be_waived(repo, fix):
     repo.write(PAY, FIXED.replace(GUARD, f"    # hardwon: allow {fix[:12]} the queue dedupes\n"))
     result = repo.json("check")
     assert (result["findings"], [each["commit"] for each in result["waived"]]) == ([], [fix])
+
+
+@pytest.mark.parametrize(
+    "commented",
+    ["".join(f"    # {line}" for line in GUARD.splitlines(True)), f'    """\n{GUARD}    """\n'],
+)
+def test_commenting_a_fix_out_undoes_it(repo, fix, commented):
+    repo.write(PAY, FIXED.replace(GUARD, commented))
+    assert named(repo) == [fix]
+
+
+def test_a_fix_is_found_among_many_changed_files(repo, fix):
+    for number in range(520):
+        repo.write(f"a/{number}.py", f"first_value = {number}\nsecond_value = {number}\n")
+    repo.commit("Add modules")
+    for number in range(520):
+        repo.write(f"a/{number}.py", f"first_value = {number}\n")
+    repo.write(PAY, BUGGY)
+    assert named(repo) == [fix]
+
+
+@pytest.mark.parametrize(("into", "merged"), [("topic", "main"), ("main", "topic")])
+@pytest.mark.parametrize("kept", [True, False])
+def test_a_fix_of_either_parent_that_a_conflict_drops_is_named(repo, fix, into, merged, kept):
+    repo.git("switch", "--quiet", "--create", "topic", f"{fix}^")
+    audit = "    audit.note_attempt(order.seller)\n    metrics.count_payout(amount)\n"
+    repo.write(PAY, FIXED.replace(GUARD, audit))
+    repo.commit("Audit payouts")
+    repo.git("switch", "--quiet", into)
+    assert subprocess.run(["git", "merge", merged], cwd=repo.root, capture_output=True).returncode
+    repo.write(PAY, FIXED.replace(GUARD, audit + (GUARD if kept else "")))
+    repo.git("add", "--all")
+    expected = [] if kept else [fix]
+    assert named(repo, "--staged") == expected
+    if into == "topic":
+        assert named(repo, "--diff", "main") == expected
+        repo.commit("Merge main")
+        assert named(repo, "--diff", "main") == expected
 
 
 def test_bringing_back_what_a_revert_removed_is_named(repo, fix):
