@@ -55,11 +55,12 @@ def _footing(config: str, areas: set[str]) -> set[tuple[str, str]]:
     if not isinstance(values, dict):
         raise HardwonError("the config is not a mapping")
     found = set()
-    for key, value in ((str(key).lower(), value) for key, value in values.items()):
+    for name, value in values.items():
+        key = re.sub("[_-]", "", str(name).lower())
         if key == "areas" and isinstance(value, dict):
-            found |= {(key, f"{k}{v}") for k, v in value.items() if str(k).lower() in areas}
-        elif key in ("plugins", "extends", "branches") and value:
-            found |= {(key, str(each)) for each in (value if isinstance(value, list) else [value])}
+            found |= {(name, f"{k}{v}") for k, v in value.items() if str(k).lower() in areas}
+        elif key in ("plugins", "extends", "longlivedbranches") and value:
+            found |= {(name, str(each)) for each in (value if isinstance(value, list) else [value])}
     return found
 
 

@@ -90,6 +90,12 @@ def test_only_an_edit_that_may_turn_a_guard_off_is_asked_about(claude, path, con
     assert decision(claude.before(write(path, content))) == ("ask" if asks else None)
 
 
+def test_a_long_lived_branch_may_be_added_but_not_dropped(claude):
+    guarded(claude.repo, NO_EVAL, {CONFIG: "longLivedBranches: [stable]\n"})
+    assert decision(claude.before(claude.edit(CONFIG, "stable", "stable, next"))) is None
+    assert decision(claude.before(claude.edit(CONFIG, "stable", "next"))) == "ask"
+
+
 @pytest.mark.parametrize("body", ["Delete File: {}", "Update File: {}\n*** Move to: old.md"])
 def test_a_guarded_lesson_is_not_deleted_or_moved_away(repo, body):
     guarded(repo, NO_EVAL)
@@ -174,7 +180,7 @@ def test_in_a_file_too_large_to_read_the_edits_own_text_is_judged(claude):
 
 
 def test_where_a_pattern_times_out_on_the_file_the_edits_own_text_is_judged(claude):
-    slow = {"forbid": "(a|aa)+b|exec", "action": "block"}
+    slow = {"forbid": r"(a|aa)+\nb|exec", "action": "block"}
     guarded(claude.repo, slow, {"x.py": f"{SLOW}\nx = 1\n"})
     reply = claude.before(claude.edit("x.py", "x = 1", "exec(y)"))
     assert decision(reply) == "deny"
