@@ -55,7 +55,9 @@ def pending_change(
         return Reader(workspace, entries, limit).change(entries, commit, base)
 
     def part(whole: Change, paths: Container[str]) -> Change:
-        return Change([f for f in whole.files if f.path in paths or f.old_path in paths], whole.start)
+        return Change(
+            [f for f in whole.files if f.path in paths or f.old_path in paths], whole.start
+        )
 
     change, in_progress = since(start), sides_in_progress(workspace)
     change.workspace = workspace

@@ -7,15 +7,8 @@ from hardwon.plugin import FileChange, is_source
 
 _OPENER = re.compile(r"(?:^|\s)(?:#+|//+|--|;+|%+|\{?/\*+|<!--|\*)\s*")
 _CLOSER = re.compile(r"\s*(?:\*/\}?|-->)?\s*$")
-_BLOCKS = {
-    "/*": "*/",
-    "{/*": "*/}",
-    "<!--": "-->",
-    "=begin": "=end",
-    "#if 0": "#endif",
-    "--[[": "]]",
-}
-_BLOCKS |= {quotes: quotes for quotes in ('"""', "'''")}
+_BLOCKS = {"/*": "*/", "{/*": "*/}", "<!--": "-->", "=begin": "=end", "#if 0": "#endif"}
+_BLOCKS |= {"--[[": "]]", '"""': '"""', "'''": "'''"}
 _MAX_LINE = 400
 
 
