@@ -14,6 +14,7 @@ from hardwon._change.reader import (
     pending_change as pending_change,
     planned_change as planned_change,
     present_code as present_code,
+    range_change as range_change,
 )
 from hardwon._change.unified import FilePatch as FilePatch, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel

@@ -16,6 +16,7 @@ ON_DISK = "on disk"
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-ext-diff")
 _ONLY_POINTERS = "--ignore-submodules=dirty"
 _SUBMODULE = "160000"
+_UNSHALLOW = "in a shallow clone, run `git fetch --unshallow`"
 
 
 class Entry(NamedTuple):
@@ -49,9 +50,7 @@ def start_commit(workspace: Workspace, base: str | None) -> str | None:
     merged = (side.commit for side in sides_in_progress(workspace) if not side.since)
     if start := git.merge_base(workspace, commit, *merged):
         return start
-    raise GitError(
-        f'"{base}" shares no history with HEAD; in a shallow clone, run `git fetch --unshallow`'
-    )
+    raise GitError(f'"{base}" shares no history with HEAD; {_UNSHALLOW}')
 
 
 def pending_entries(
@@ -105,6 +104,14 @@ def entries_between(workspace: Workspace, old: str, new: str) -> list[Entry]:
     """List what differs between two commits. An `old` that does not exist has no files."""
     old = (old and git.resolve(workspace, old)) or git.empty_tree(workspace)
     return list(_parse(_fields(with_trees(workspace, "diff-tree", "-r", *_RAW, old, new, "--"))))
+
+
+def range_entries(workspace: Workspace, base: str, tip: str) -> tuple[str, list[Entry]]:
+    """Return the merge base of two revisions, and list what `tip` has changed since."""
+    start = workspace.git("merge-base", workspace.commit(base), tip, check=False).strip()
+    if not start:
+        raise GitError(f'"{base}" shares no history with {tip[:12]}; {_UNSHALLOW}')
+    return start, list(_parse(_raw_diff(workspace, "diff-tree", "-r", start, tip, "--")))
 
 
 def entries_by_commit(workspace: Workspace, commits: Sequence[str]) -> dict[str, list[Entry]]:

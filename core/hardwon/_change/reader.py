@@ -16,6 +16,7 @@ from hardwon._change.listing import (
     entries_between,
     entries_by_commit,
     pending_entries,
+    range_entries,
 )
 from hardwon._change.merging import Side, sides_in_progress, taken_over, without_side
 from hardwon._change.model import Change, FileChange, Texts
@@ -77,6 +78,12 @@ def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -
     """Return what a commit changed from its first parent or, with `reverse`, the opposite."""
     entries = commit_entries(workspace, commit, reverse=reverse)
     return Reader(workspace, entries).change(entries, commit)
+
+
+def range_change(workspace: Workspace, base: str, tip: str) -> Change:
+    """Return what the commit `tip` has changed since its merge base with `base`."""
+    start, entries = range_entries(workspace, base, tip)
+    return Reader(workspace, entries).change(entries, start, base)
 
 
 def commit_changes(
