@@ -142,7 +142,7 @@ def prove_guards(
         run = Run(guards, kinds)
         found = settle(run.on_change(change, whole=whole), Waivers(change)).findings
         warnings.extend(run.skipped)
-        return [redacted(each) for each in found]
+        return [redacted(each) for each in found if not each.unjudged]
 
     if fix := workspace.commit(fix) if fix else _fix_of(kernel, record):
         results |= {"fix": fix, "silent_on_fix": not flag(commit_change(workspace, fix))}
