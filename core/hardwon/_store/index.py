@@ -104,6 +104,10 @@ class Index:
         for record in records:
             self.add(record, key, searchable=record.status == "approved")
 
+    def pass_over(self, sources: Iterable[tuple[str, str, str]]) -> None:
+        """Count each `(provider, key, version)` as indexed, with no records."""
+        self.db.executemany("INSERT INTO sources VALUES (?, ?, ?)", sources)
+
     def add(self, record: Record, key: str, *, searchable: bool) -> None:
         row = self.db.execute(
             "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?)",

@@ -94,12 +94,12 @@ class Store:
         warn: Warn | None = None,
         *,
         notice: bool = True,
-        only: bytes = b"",
+        only: Callable[[bytes], bool] | None = None,
     ) -> T:
         """Refresh the index, call `use(index)` and return its result. Bad files go to `warn`.
 
         So does, with `notice`, the fact that an old branch uses the default branch's lessons.
-        `only` is a pattern for the files that `use` needs. A store with a time limit reads just
+        `only` tells by content which files `use` needs. A store with a time limit reads just
         those, into an index of its own, where it might not finish or would wait for another.
         """
         warn = warn or self.warn
@@ -113,7 +113,7 @@ class Store:
             from hardwon._store.unindexed import skimmed_index
 
             indexed = indexer.read(None, warn, Index.versions)
-            if skimmed := skimmed_index(self.workspace, providers, indexed, only, warn):
+            if skimmed := skimmed_index(self.workspace.root, providers, indexed, only, warn):
                 with contextlib.closing(skimmed.db):
                     return use(skimmed)
         problems, result = indexer.read(providers, warn, lambda i: (i.problems(), use(i)))

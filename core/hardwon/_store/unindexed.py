@@ -1,21 +1,20 @@
 """The local files that changed since the index was last refreshed."""
 
 import contextlib
-import re
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from hardwon._base.errors import HardwonError, Warn, ignore_warning
-from hardwon._model.record import LOCAL, RULE_FILES, Record
-from hardwon._plugins.handle import ProviderHandle
+from hardwon._model.record import LOCAL, Record
 from hardwon._plugins.protocols import Listing
 from hardwon._store.index import Index
 from hardwon._store.indexer import refresh
-from hardwon._system.files import read_bytes
-from hardwon._system.workspace import Workspace
 
 _MAX_CHANGES = 32  # Past this, a refresh is cheaper than reading them for each write.
 _MAX_BACKLOG = 200  # Past this, a hook reads only the files that it needs.
+_MAX_SKIMMED = 65536
 
 Parsed = dict[tuple[str, str], list[Record]]
 
@@ -61,28 +60,25 @@ def unindexed(
 
 
 def skimmed_index(
-    workspace: Workspace,
-    providers: Sequence[ProviderHandle],
+    root: Path,
+    providers: Sequence[Listing],
     indexed: Mapping[tuple[str, str], str],
-    only: bytes,
+    only: Callable[[bytes], bool],
     warn: Warn,
 ) -> Index | None:
-    """Index just the files that match a pattern, in memory, if many are not yet `indexed`."""
+    """If many local files are not yet `indexed`, index in memory just those that `only` wants."""
     scan = next(provider for provider in providers if provider.name == LOCAL).scan()
     if sum(indexed.get((LOCAL, key)) != version for key, version in scan.items()) <= _MAX_BACKLOG:
         return None
 
-    class Skimmed(ProviderHandle):
-        def scan(self) -> Mapping[str, str]:
-            return scan if self.name == LOCAL else super().scan()
-
-        def load(self, key: str, warn: Warn) -> list[Record]:
-            with contextlib.suppress(HardwonError):
-                if self.name == RULE_FILES or not re.search(only, read_bytes(workspace.root / key)):
-                    return []
-            return list(self.instance.load(key, warn))
+    def is_wanted(key: str) -> bool:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            file = os.open(os.path.join(root, key), os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+            stack.callback(os.close, file)
+            return len(data := os.read(file, _MAX_SKIMMED)) == _MAX_SKIMMED or only(data)
+        return True
 
     index = Index.in_memory()
-    wrapped = [Skimmed(provider.name, provider, built_in=True) for provider in providers]
-    refresh(index, wrapped, warn, lambda _label, _done, _total: None)
+    index.pass_over((LOCAL, key, version) for key, version in scan.items() if not is_wanted(key))
+    refresh(index, providers, warn, lambda _label, _done, _total: None)
     return index

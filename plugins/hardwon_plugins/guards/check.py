@@ -3,7 +3,7 @@
 import os
 
 from hardwon import UsageError, git
-from hardwon.kernel import Kernel, pending_change, replace, start_commit
+from hardwon.kernel import Kernel, pending_change, range_change, replace, start_commit
 from hardwon.plugin import Violation, shorten
 from hardwon.results import Checked
 from hardwon_plugins.guards import tally
@@ -26,7 +26,10 @@ def check_guards(
     if command is not None and staged:
         raise UsageError("a command is checked alone; leave out --staged")
     workspace, warnings = kernel.workspace, list[str]()
-    start = start_commit(workspace, base) if base or command is None else None
+    tip = ""
+    if base and "..." in base:
+        base, _, tip = (part or "HEAD" for part in base.partition("..."))
+    start = start_commit(workspace, base) if not tip and (base or command is None) else None
     at = base and workspace.commit(base) if from_ref is None else workspace.commit(from_ref)
     in_force = GuardsInForce(kernel, warnings.append, at, alone=bool(from_ref))
     run = Run(in_force.guards, in_force.kinds)
@@ -35,11 +38,15 @@ def check_guards(
         found = run.on_command(Command(command, workspace.display(workspace.cwd)))
         waivers = Waivers(command=command, ids=ids)
     else:
-        change = pending_change(workspace, start, base, staged=staged)
+        if base and tip:
+            change = range_change(workspace, base, tip := workspace.commit(tip))
+        else:
+            change = pending_change(workspace, start, base, staged=staged)
         found = run.on_change(change)
-        found += detect(kernel, change, warnings.append)
+        if not tip or tip == git.head(workspace):  # The detectors know the history of HEAD.
+            found += detect(kernel, change, warnings.append)
         if base:
-            commits = git.log(workspace, f"{start}..HEAD", check=True)
+            commits = git.log(workspace, f"{change.start}..{tip or 'HEAD'}", check=True)
             waivers = Waivers(change, messages="\n".join(each.message for each in commits), ids=ids)
         else:
             waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""), ids=ids)

@@ -7,6 +7,7 @@ import click
 
 from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, Violation, count, shorten
+from hardwon_plugins.guards.pre_commit import range_to_check
 from hardwon_plugins.guards.reminders import MAX_SHOWN
 from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive, reason
 
@@ -25,7 +26,9 @@ _MAX_SHOWN = 50
     hardwon check --command "git push --force"
     """,
 )
-@diff_option("Check everything since the merge base with BASE, by the guards at BASE.")
+@diff_option(
+    "Check everything since the merge base with BASE, by the guards at BASE. A...B ends at B."
+)
 @click.option("--staged", is_flag=True, help="Check only what is staged.")
 @click.option("--command", "line", metavar="LINE", help="Check a shell line. It is not run.")
 @click.option("--strict", is_flag=True, help="Exit 1 for a warning too, or if anything is skipped.")
@@ -37,10 +40,13 @@ def check(
 
     By default it checks all that is uncommitted. It exits 1 if a finding blocks.
     """
+    since = ""
+    if staged and not (diff or line) and (wider := range_to_check(shell.memory.workspace)):
+        diff, staged, since = wider, False, f" Checked with --diff {wider}."
     checked = shell.memory.check(diff=diff, staged=staged, command=line, from_ref=ref)
     items = list(_finding_items(checked, branch=isinstance(diff, str)))
     data = Findings(checked, branch=isinstance(diff, str))
-    shell.emit(Report("check", data, _summary(checked), items, "", (*checked.warnings,)))
+    shell.emit(Report("check", data, _summary(checked) + since, items, "", (*checked.warnings,)))
     if checked.fails(strict=strict):
         click.get_current_context().exit(1)
 

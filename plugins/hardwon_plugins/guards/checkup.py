@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from hardwon.kernel import Kernel
+from hardwon.kernel import Index, Kernel, ignore_warning
 from hardwon.plugin import Diagnosis, count
+from hardwon_plugins.guards.in_force import GuardsInForce
 from hardwon_plugins.guards.prove import prove_guards
 
 
@@ -14,11 +15,10 @@ def diagnose_guards(kernel: Kernel) -> Iterator[Diagnosis]:
         for record in kernel.read(lambda index: kernel.active_records(index, kernel.warn))
         if record.guards
     ]
-    problems, examples = [], 0
+    said = [*kernel.read(Index.problems), *kernel.registry.config.warnings]  # With the store's.
+    problems = [each for each in GuardsInForce(kernel, ignore_warning).notices if each not in said]
+    examples = 0
     for record in guarded:
-        if not record.guards_approved:
-            remedy = f"read them, then run `hardwon approve {record.id}`"
-            problems.append(f"{record.location}: its guards are off until approved; {remedy}")
         proof = prove_guards(kernel, record, fix=None, commits=0, examples_only=True)
         examples += proof.examples
         # A guard that cannot run names its file, and is reported with the store's warnings.

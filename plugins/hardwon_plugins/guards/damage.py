@@ -16,12 +16,20 @@ _LIST_OF_GUARDS = (
 _CODE_BLOCK = r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ {4}[^\n]*|`[^`\n]+`"
 _FIRST_PROSE = r"(?m)^[^\W\d][^:\n]*(?::? *$|: [^\n]*[.:] *$)"
 _MAX_SEARCHED = 20_000
+_GUARD_WORDS = (b"guard", b"forbid", b"protect", b"together", b"cue:", b": block")
 
-MENTIONS_A_GUARD = (
-    rb"""(?i)(?:guards?|guards_digest|forbid|protect|together|cue)["']? ?:|n: ?.?block"""
-)
-# A file that lacks all of this has no guard, takes no other's place, and has not been cut short.
-MAY_MATTER = MENTIONS_A_GUARD + rb"|g[uard]{3,5}s|supersede|\bid\W{0,2}:|\0|\A(?s:(?!.{3,}\n---))"
+
+def mentions_a_guard(data: bytes) -> bool:
+    """Return whether a file's content, in any common encoding, may hold a guard."""
+    text = data.replace(b"\0", b"").lower()
+    return any(word in text for word in _GUARD_WORDS)
+
+
+def may_matter(data: bytes) -> bool:
+    """Return whether a file may hold a guard, take another lesson's place, or be cut short."""
+    text = data.lower()
+    replaces = b"\nid" in text or b"supersede" in text
+    return replaces or b"\n---" not in text or mentions_a_guard(data)
 
 
 def lost_guard(record: Record) -> str:
@@ -41,11 +49,13 @@ def lost_guard(record: Record) -> str:
         return "the front matter is cut off; restore the file"
     if review and review.digest and not record.edited:
         return ""  # What was approved is the lesson's own text, whatever it quotes.
-    text = f"{record.title}\n{record.body}".lower()
-    if re.search(_ANY_KEY, text) and re.search(_LIST_OF_GUARDS, _without_examples(record)):
+    # Without its key, a list of guards runs on from the value above it.
+    values = "\n".join([record.title, record.type, *record.files, *record.areas, *record.tags])
+    is_suspect = re.search(_ANY_KEY, f"{values}\n{record.body}".lower())
+    if is_suspect and re.search(_LIST_OF_GUARDS, _without_examples(values, record.body)):
         return (
-            "a guard stands outside the front matter; start the file with --- and no fence, "
-            "or put the guard in a code block below the text if it is only an example"
+            "a guard stands outside `guards:` in the front matter; start the file with --- and "
+            "no fence, or put the guard in a code block below the text if it is only an example"
         )
     return ""
 
@@ -58,9 +68,8 @@ def _holds_a_guard(key: str, value: object) -> bool:
     return key.lower() in ("forbid", "protect") or bool(re.search(_LIST_OF_GUARDS, str(value)))
 
 
-def _without_examples(record: Record) -> str:
+def _without_examples(values: str, body: str) -> str:
     """Return a lesson's text without the code that follows its first line of prose."""
-    body = record.body[:_MAX_SEARCHED]
+    body = body[:_MAX_SEARCHED]
     start = prose.start() if (prose := re.search(_FIRST_PROSE, body)) else len(body)
-    title = re.sub(_CODE_BLOCK, "", record.title)
-    return "\n".join([title, body[:start], re.sub(_CODE_BLOCK, "", body[start:])])
+    return f"{body[:start]}\n" + re.sub(_CODE_BLOCK, "", f"{values}\n{body[start:]}")

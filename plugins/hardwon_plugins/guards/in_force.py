@@ -19,7 +19,7 @@ from hardwon.kernel import (
     seconds,
 )
 from hardwon.plugin import Warn, shorten
-from hardwon_plugins.guards.damage import MAY_MATTER
+from hardwon_plugins.guards.damage import may_matter
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.repair import Repair
@@ -55,7 +55,7 @@ class GuardsInForce:
         plugins = list(dict.fromkeys([*registry.config.plugins, *earlier]))
         self.kinds = GuardKinds(registry.plugins, plugins, warn, registry.config.timeout)
         read = partial(self._read, commit=commit, only_then=bool(base))
-        kernel.read(read, warn, notice=not base, only=MAY_MATTER)
+        kernel.read(read, warn, notice=not base, only=may_matter)
         self.guards = list(self._guards.values())
         of_config = registry.config.warnings if self.guards else ()
         self.notices = list(dict.fromkeys([*self.broken, *of_config, *self.notices]))

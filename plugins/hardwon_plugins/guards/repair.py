@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from hardwon import HardwonError, Record, git
 from hardwon.kernel import LOCAL, SHARED, Cause, Index, Kernel, cause_of, configs_until, replace
 from hardwon.plugin import AREAS, Committed, read_bytes
-from hardwon_plugins.guards.damage import MENTIONS_A_GUARD, lost_guard
+from hardwon_plugins.guards.damage import lost_guard, mentions_a_guard
 from hardwon_plugins.guards.kind_registry import GuardKinds
 
 _APPROVED_FIELDS = ("title", "body", "files", "areas", "anchors")
@@ -53,7 +53,7 @@ class Repair:
             lost = (r for r in records if r.status == "approved" and not r.guards and lost_guard(r))
             if not records or provider == SHARED or any(lost):
                 held = self._last_sound(provider, key)
-                if held or self._mentions_a_guard(key):
+                if held or mentions_a_guard(next(self._contents(key), ("", b""))[1]):
                     self.broken += [(key, message) for message in messages]
                 found += held
             elif key in guarded:
@@ -134,10 +134,6 @@ class Repair:
                 parsed = list(self._readers[provider].parse(key, data, warnings.append))
                 stamped = [replace(each, provider=provider, location=key) for each in parsed]
                 yield commit, stamped, bool(warnings)
-
-    def _mentions_a_guard(self, key: str) -> bool:
-        data = next((data for _, data in self._contents(key)), b"")
-        return bool(re.search(MENTIONS_A_GUARD, data.replace(b"\0", b"")))
 
     def _find_areas(self, record: Record) -> None:
         for area in (a for a in record.areas if a not in AREAS and not self.areas.get(a)):

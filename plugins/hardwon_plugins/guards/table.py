@@ -15,7 +15,7 @@ from hardwon_plugins.guards.model import Guard
 
 _HOME_VARIABLES = ("HARDWON_HOME", "HOME", "XDG_DATA_HOME", "LOCALAPPDATA")
 _MAX_DEPTH = 20
-_LOCK_WAIT = 4
+_LOCK_WAIT = 6
 
 
 class Table(NamedTuple):

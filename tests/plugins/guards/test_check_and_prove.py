@@ -63,7 +63,7 @@ def test_check_works_with_no_store_and_no_commit(repo):
 
 
 def test_a_file_that_is_too_large_is_named_and_fails_strict(repo):
-    guarded(repo, BLOCK)
+    guarded(repo, BLOCK | {"action": "warn"})
     repo.write("big.js", "a;\n" * 2_000_000)
     assert "big.js" in repo.json("check")["skipped"][0]
     repo.git("add", "big.js")

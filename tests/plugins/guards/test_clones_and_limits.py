@@ -36,13 +36,11 @@ def test_a_shallow_clone_checks_its_own_change_and_says_what_a_base_needs(clone)
     assert "this clone is shallow" in shallow.run("prove", "rule").stderr
 
 
-def test_a_partial_clone_fetches_no_code_and_names_the_file_that_it_lacks(clone):
+def test_a_partial_clone_fetches_no_code_and_needs_no_deleted_file(clone):
     partial = clone("--filter=blob:none")
     objects = partial.git("count-objects", "-v")
     result = partial.json("check", "--diff", "origin/main", code=1)
     assert [each["path"] for each in result["findings"]] == ["added.py"]
-    (skipped,) = result["skipped"]
-    assert skipped.startswith("not checked: old.py: this partial clone lacks")
     assert partial.json("prove", "rule")["commits"] == 1
     assert partial.git("count-objects", "-v") == objects
 

@@ -76,8 +76,8 @@ def test_a_blob_that_a_partial_clone_lacks_hides_no_other_file(repo, tmp_path, e
         clone.write("a.py", "a = 3\n")
         os.utime(clone.root / "idle.txt", (1, 1))
     result = clone.json("check", "--diff", "origin/main", code=1)
-    assert found(result) == [("b.py", 2)]
-    assert [each.split(": ")[1] for each in result["skipped"]] == ["a.py"]
+    assert found(result) == [("a.py", None), ("b.py", 2)]
+    assert "this partial clone lacks" in result["findings"][0]["message"]
     with clone.open() as memory:
         assert {"symbol", "idle"} & set(ids(memory.recall(diff="origin/main"))) == {"symbol"}
 
