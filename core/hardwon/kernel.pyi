@@ -5,6 +5,7 @@ from hardwon._base.text import as_text as as_text
 from hardwon._base.time import after as after, now as now, seconds as seconds
 from hardwon._base.value import Value as Value, replace as replace
 from hardwon._change.listing import start_commit as start_commit
+from hardwon._change.merging import Side as Side
 from hardwon._change.model import printable_names as printable_names
 from hardwon._change.reader import (
     commit_change as commit_change,
@@ -13,6 +14,7 @@ from hardwon._change.reader import (
     pending_change as pending_change,
     planned_change as planned_change,
     present_code as present_code,
+    range_change as range_change,
 )
 from hardwon._change.unified import FilePatch as FilePatch, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel
@@ -45,8 +47,11 @@ from hardwon._model.results import Freshness as Freshness, Place as Place
 from hardwon._model.schema import MAX_ID as MAX_ID
 from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
+    OWN_FILES as OWN_FILES,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
     ProviderEntry as ProviderEntry,
+    load_config as load_config,
+    parse_config as parse_config,
 )
 from hardwon._plugins.configured import (
     ConfiguredProvider as ConfiguredProvider,
@@ -99,9 +104,10 @@ from hardwon._recall.revision import Revision as Revision
 from hardwon._recall.silence import best_fitting as best_fitting, fitting_by_text as fitting_by_text
 from hardwon._recall.terms import terms as terms
 from hardwon._recall.vocabulary import is_generic as is_generic
-from hardwon._store.from_git import config_at as config_at
+from hardwon._store.from_git import config_at as config_at, configs_until as configs_until
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer
+from hardwon._store.long_lived import long_lived_tips as long_lived_tips
 from hardwon._store.mutes import read_mutes as read_mutes
 from hardwon._store.unindexed import Unindexed as Unindexed
 from hardwon._store.words import words as words

@@ -3,19 +3,23 @@
 import contextlib
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 
-from hardwon._base.errors import InputError
+from hardwon._base.errors import GitError, InputError
 from hardwon._base.text import decode
+from hardwon._change.filters import as_checked_out, as_committed, converted_files
 from hardwon._change.listing import (
     ON_DISK,
     Entry,
     commit_entries,
     entries_by_commit,
+    paths_between,
     pending_entries,
+    range_entries,
 )
-from hardwon._change.model import Change, FileChange
+from hardwon._change.merging import Side, sides_in_progress, taken_over, without_side
+from hardwon._change.model import Change, FileChange, Texts
 from hardwon._model.matching import matches
 from hardwon._system import questions as git
 from hardwon._system.files import MEGABYTE, read_bytes
@@ -36,16 +40,57 @@ def pending_change(
     staged: bool = False,
     under: Sequence[str] = (),
     limit: int = MAX_FILE,
+    sides: Sequence[Side] = (),
+    names_only: bool = False,
 ) -> Change:
-    """Return what differs from `start`: in git's index if `staged`, or else in the working tree."""
-    entries = pending_entries(workspace, start, under, staged=staged)
-    return Reader(workspace, entries, limit).change(entries, start, base)
+    """Return what this work brings since `start`: to git's index if `staged`, or to the disk.
+
+    That leaves out the work of `sides` and, without a `base`, what git is merging or replaying.
+    With `names_only`, git reads no file to find renames, and files in submodules are named.
+    """
+
+    def since(commit: str | None) -> Change:
+        entries = pending_entries(
+            workspace, commit, under, staged=staged, renames=not names_only, submodules=names_only
+        )
+        return Reader(workspace, entries, limit).change(entries, commit, base)
+
+    def part(whole: Change, paths: Container[str]) -> Change:
+        return Change(
+            [f for f in whole.files if f.path in paths or f.old_path in paths], whole.start
+        )
+
+    change, in_progress = since(start), sides_in_progress(workspace)
+    change.workspace = workspace
+    if base:  # Then `start` may be a commit that is being merged, whose fixes HEAD lacks.
+        change.parents += [(change, "HEAD")] if in_progress else []
+        return change
+    whole = Change(change.files, start)
+    for side in dict.fromkeys([*sides, *in_progress]):
+        if not git.resolve(workspace, side.commit):
+            continue
+        fork = workspace.git("merge-base", start or "HEAD", side.commit, check=False).strip()
+        theirs = paths_between(workspace, side.since or fork, side.commit)
+        other = since(side.commit)
+        other.skipped = change.skipped
+        touched = {path: is_new and not side.since for path, is_new in theirs.items()}
+        change.files = list(without_side(change.files, other, touched))
+        if start:
+            change.parents += [(part(whole, paths_between(workspace, fork, start)), side.commit)]
+            change.parents += [] if side.since else [(part(other, theirs), start)]
+    return change
 
 
 def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -> Change:
     """Return what a commit changed from its first parent or, with `reverse`, the opposite."""
     entries = commit_entries(workspace, commit, reverse=reverse)
     return Reader(workspace, entries).change(entries, commit)
+
+
+def range_change(workspace: Workspace, base: str, tip: str) -> Change:
+    """Return what the commit `tip` has changed since its merge base with `base`."""
+    start, entries = range_entries(workspace, base, tip)
+    return Reader(workspace, entries).change(entries, start, base)
 
 
 def commit_changes(
@@ -85,24 +130,34 @@ def planned_change(
 ) -> Change:
     """Return what a tool is about to do. Each edit is an old path, a new one, and a function."""
 
-    def read(path: str, apply: Callable[[str], str] | None) -> tuple[str, str]:
+    def read(path: str, apply: Callable[[str], str] | None) -> Texts:
         try:
-            before = _text_on_disk(workspace, path, MAX_FILE)
+            before, problem = _text_on_disk(workspace, path, MAX_FILE), ""
         except InputError as error:
+            before, problem = "", str(error)  # The edit's own text can still be judged.
             change.skipped.append(f"not checked: {error}")
-            return "", ""
-        return before, apply(before).replace("\r\n", "\n") if apply else ""
+        after = apply(before).replace("\r\n", "\n") if apply else ""
+        for commit in commits if sides and after else ():
+            for data in read_blobs(workspace, commit, [path]).values():
+                before = taken_over(before, _text_or_nothing(data), after)
+        return before, after, problem
 
     def is_committed(path: str) -> bool:
-        return workspace.git_dir is None or git.has_path(workspace, "HEAD", path)
+        return workspace.git_dir is None or any(git.has_path(workspace, c, path) for c in commits)
 
-    files = []
+    def a_side_deleted(path: str) -> bool:
+        conflict = workspace.git("ls-files", "--unmerged", "-z", "--", path) if sides else ""
+        stages = {row.partition("\t")[0][-1:] for row in conflict.split("\0")}
+        return "1" in stages and not {"2", "3"} <= stages
+
+    sides, files = sides_in_progress(workspace), []
+    commits = ["HEAD", *(side.commit for side in sides)]
     for old, new, apply in edits:
-        if old:
+        deleted = apply is None or new is None
+        if old and not (deleted and a_side_deleted(old)):
             old_path = old if os.path.lexists(workspace.root / old) else ""
-            deleted = apply is None or new is None
             files.append(FileChange(new or old, old_path, partial(read, old, apply), deleted))
-    change = Change(files, is_committed=is_committed)
+    change = Change(files, is_committed=is_committed, workspace=workspace)
     return change
 
 
@@ -124,16 +179,43 @@ class Reader:
         self._blobs: dict[str, bytes | str] = {}  # The content, or why it was not read.
 
     def change(self, entries: list[Entry], start: str | None, base: str | None = None) -> Change:
-        def read(entry: Entry) -> tuple[str, str]:
+        def read(entry: Entry) -> Texts:
             try:
-                return self._text(entry, entry.old_blob), self._text(entry, entry.new_blob)
+                texts = self._text(entry, entry.old_blob), self._text(entry, entry.new_blob)
+                return self._alike(entry, *texts) if entry.path in self._converted else texts
             except InputError as error:
                 change.skipped.append(f"not checked: {error}")
-                return "", ""
+                return "", "", str(error)
 
-        files = [FileChange(e.path, e.old_path, partial(read, e), e.deleted) for e in entries]
+        files = [
+            FileChange(e.path, e.old_path, partial(read, e), e.deleted, is_submodule=e.is_submodule)
+            for e in entries
+        ]
         change = Change(files, start, base)
         return change
+
+    @cached_property
+    def _converted(self) -> dict[str, str]:
+        stored = (e.path for e in self._likely if e.old_blob or e.new_blob != ON_DISK)
+        return converted_files(self._workspace, stored)
+
+    def _alike(self, entry: Entry, before: str, after: str) -> Texts:
+        """Return a converted file's texts as people edit them, or else as git stores them."""
+
+        def smudged(blob: str) -> str:
+            return _text_or_nothing(as_checked_out(self._workspace, entry.path, blob))
+
+        if (driver := self._converted[entry.path]) == "lfs":
+            return "", ""  # It counts as binary, since its old content may be on a server.
+        try:
+            old = smudged(entry.old_blob) if driver else before
+            if entry.new_blob != ON_DISK:
+                after = smudged(entry.new_blob) if driver else after
+            elif old == before:
+                after = _text_or_nothing(as_committed(self._workspace, entry.path))
+        except GitError as error:
+            raise InputError(f"{entry.path}: {error}; repair its filter in git's config") from error
+        return old, after
 
     def _text(self, entry: Entry, blob: str) -> str:
         if blob == ON_DISK:

@@ -14,7 +14,7 @@ from hardwon._model.redact_config import use_patterns
 from hardwon._plugins.config import Config, ProviderEntry, load_config
 from hardwon._plugins.discovery import Plugins, import_object
 from hardwon._plugins.handle import ProviderHandle
-from hardwon._plugins.protocols import History, Listing, MemoryProvider, Searching
+from hardwon._plugins.protocols import History, Listing, MemoryProvider, Searching, has_role
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, default_timeout
 from hardwon._system.workspace import Workspace
 
@@ -41,6 +41,7 @@ class Registry:
         self.given = [ProviderHandle(provider.name, provider) for provider in given]
         self.plugins = Plugins(workspace.cache)
         self.on_load: Callable[[Record, Warn], object] = lambda _record, _warn: None
+        self.stand_in: Config | None = None  # It holds while the config cannot be read.
         self._config: Config | None = None
         self._built_in: dict[str, ProviderHandle] = {}
         self._configured: dict[str, ConfiguredProvider] = {}
@@ -58,7 +59,7 @@ class Registry:
 
     def apply_config(self) -> Config:
         """Return the current settings, and make redaction on this thread use their patterns."""
-        self._config = config = load_config(self.workspace, self._config)
+        self._config = config = load_config(self.workspace, self._config, self.stand_in)
         use_patterns(config.source, config.redact)
         return config
 
@@ -123,15 +124,15 @@ class Registry:
 
     def lesson_providers(self, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers whose records are indexed as this repository's lessons."""
-        listing = (p for p in self._in_process(disabled) if isinstance(p.instance, Listing))
-        return [p for p in listing if not isinstance(p.instance, Searching | History)]
+        listing = (p for p in self._in_process(disabled) if has_role(p.instance, Listing))
+        return [p for p in listing if not has_role(p.instance, Searching, History)]
 
     def with_role(self, role: type, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers that implement one of the optional protocols, built-in ones first.
 
         A configured one counts only if it was trusted in that role, so no other is imported.
         """
-        found = [each for each in self._in_process(disabled) if isinstance(each.instance, role)]
+        found = [each for each in self._in_process(disabled) if has_role(each.instance, role)]
         if entries := self.external_entries():
             from hardwon._plugins.trust import read_trust, settings_digest
 

@@ -1,15 +1,20 @@
 """The local files that changed since the index was last refreshed."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from hardwon._base.errors import HardwonError, ignore_warning
+from hardwon._base.errors import HardwonError, Warn, ignore_warning
 from hardwon._model.record import LOCAL, Record
 from hardwon._plugins.protocols import Listing
 from hardwon._store.index import Index
+from hardwon._store.indexer import refresh
 
 _MAX_CHANGES = 32  # Past this, a refresh is cheaper than reading them for each write.
+_MAX_BACKLOG = 200  # Past this, a hook reads only the files that it needs.
+_MAX_SKIMMED = 65536
 
 Parsed = dict[tuple[str, str], list[Record]]
 
@@ -52,3 +57,28 @@ def unindexed(
             with contextlib.suppress(HardwonError, OSError):  # The next refresh reports it.
                 parsed[key, version] = list(local.load(key, ignore_warning))
     return Unindexed([record for file in changed for record in parsed.get(file, ())], unchanged)
+
+
+def skimmed_index(
+    root: Path,
+    providers: Sequence[Listing],
+    indexed: Mapping[tuple[str, str], str],
+    only: Callable[[bytes], bool],
+    warn: Warn,
+) -> Index | None:
+    """If many local files are not yet `indexed`, index in memory just those that `only` wants."""
+    scan = next(provider for provider in providers if provider.name == LOCAL).scan()
+    if sum(indexed.get((LOCAL, key)) != version for key, version in scan.items()) <= _MAX_BACKLOG:
+        return None
+
+    def is_wanted(key: str) -> bool:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            file = os.open(os.path.join(root, key), os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+            stack.callback(os.close, file)
+            return len(data := os.read(file, _MAX_SKIMMED)) == _MAX_SKIMMED or only(data)
+        return True
+
+    index = Index.in_memory()
+    index.pass_over((LOCAL, key, version) for key, version in scan.items() if not is_wanted(key))
+    refresh(index, providers, warn, lambda _label, _done, _total: None)
+    return index

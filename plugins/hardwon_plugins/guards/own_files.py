@@ -1,0 +1,76 @@
+"""Telling whether an edit to a lesson, a copy or the config is one that only a person may allow."""
+
+import contextlib
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from hardwon import HardwonError, Record
+from hardwon.kernel import MEGABYTE, load_config
+from hardwon.plugin import Workspace, load_yaml, parse_record, read_text, split_front_matter
+from hardwon_plugins.guards.model import Guard
+
+
+def weakening(
+    workspace: Workspace,
+    guards: list[Guard],
+    notices: Sequence[str],
+    file: Path,
+    apply: Callable[[str], str] | None,
+) -> str:
+    """Return how an edit may turn a guard off, or "". A repair of a broken file never does."""
+    name, ids = workspace.display(file), {each.lesson["id"] for each in guards}
+    with contextlib.suppress(HardwonError):  # The file is broken as it stands.
+        before = read_text(file, limit=64 * MEGABYTE) if file.exists() else ""
+        after = apply(before) if apply else ""
+        if not ids or after == before or re.search(r"(?m)^<{7} ", before):
+            return ""
+        if name.lower() in (".hardwon/config.yml", ".hardwon/config.yaml"):
+            load_config(workspace)
+            areas = {area for each in guards for area in each.scope.get("areas", ())}
+            lost = _footing(before, areas)
+            with contextlib.suppress(HardwonError):
+                lost -= _footing(after, areas)
+                return min(
+                    (f"changes `{key}`, on which guards rest" for key, _ in lost), default=""
+                )
+            return "would no longer be readable"
+        if any(name in each for each in notices):
+            return ""
+        if name.lower().startswith(".hardwon/shared/"):
+            is_guarded = any(id.startswith(f"{file.stem}/") for id in ids)
+            return "holds copied guards" if is_guarded and load_yaml(before, name) else ""
+        if file.suffix.lower() in (".md", ".markdown"):
+            if (old := _lesson(before, file.stem)).guards and old.id in ids:
+                return f"holds the guards of the lesson {old.id}"
+            replaced = (_replaced(_lesson(after, file.stem)) - _replaced(old)) & ids
+            return min((f"would replace the guarded lesson {id}" for id in replaced), default="")
+    return ""
+
+
+def _footing(config: str, areas: set[str]) -> set[tuple[str, str]]:
+    """Return the settings on which guards may rest, each as its key and one of its items."""
+    values: Any = load_yaml(config, "the config") or {}
+    if not isinstance(values, dict):
+        raise HardwonError("the config is not a mapping")
+    found = set()
+    for name, value in values.items():
+        key = re.sub("[_-]", "", str(name).lower())
+        if key == "areas" and isinstance(value, dict):
+            found |= {(name, f"{k}{v}") for k, v in value.items() if str(k).lower() in areas}
+        elif key in ("plugins", "extends", "longlivedbranches") and value:
+            found |= {(name, str(each)) for each in (value if isinstance(value, list) else [value])}
+    return found
+
+
+def _lesson(text: str, stem: str) -> Record:
+    if not text.strip():
+        return Record()
+    fields = {"id": stem} | split_front_matter(text, stem)[0] | {"body": stem}
+    return parse_record(fields, stem, lambda _fault: None)
+
+
+def _replaced(record: Record) -> set[str]:
+    """Return the ids that a record takes the place of: its own, and those that it supersedes."""
+    return {record.id, *(record.supersedes if record.status == "approved" else ())}
