@@ -55,9 +55,8 @@ def pending_change(
         return Reader(workspace, entries, limit).change(entries, commit, base)
 
     def part(whole: Change, paths: Container[str]) -> Change:
-        return Change(
-            [f for f in whole.files if f.path in paths or f.old_path in paths], whole.start
-        )
+        files = [file for file in whole.files if file.path in paths or file.old_path in paths]
+        return Change(files, whole.start)
 
     change, in_progress = since(start), sides_in_progress(workspace)
     change.workspace = workspace

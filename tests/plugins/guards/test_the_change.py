@@ -55,7 +55,8 @@ def test_resolving_a_conflict_is_blamed_only_for_what_no_parent_has(repo, comman
         repo.write("a.py", text)
         repo.git("add", "--all")
         assert places(repo, staged=True) == places(repo) == found
-        assert ("a.py:15" in (text := said(repo)), text.count(".py:")) == (bool(found), len(found))
+        told = said(repo)
+        assert ("a.py:15" in told, told.count(".py:")) == (bool(found), len(found))
 
 
 def test_a_merge_is_not_blamed_for_their_edit_to_a_file_that_the_branch_renamed(repo):
