@@ -47,6 +47,7 @@ from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
     ProviderEntry as ProviderEntry,
+    load_config as load_config,
 )
 from hardwon._plugins.configured import (
     ConfiguredProvider as ConfiguredProvider,
