@@ -110,6 +110,10 @@ class HookRun:
                 warning = self._guarding(host, payload, event, _INDEXING_SECONDS).after_tool()
             except Exception as error:  # The lessons are still worth sending.
                 self._problems.append(str(error) or repr(error))
+        if kind in ("start", "prompt"):  # First, since the lessons may use up the time.
+            from hardwon_plugins.hosts.origin import origin
+
+            origin(host, payload, event)
         if due := read_event(host.name, payload, self._cwd):
             self._send_lessons(host, due, warning)
         elif warning:
