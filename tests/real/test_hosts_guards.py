@@ -7,6 +7,7 @@ from real.test_hosts import Codex, Copilot, first_with, host, installed  # noqa:
 pytestmark = pytest.mark.slow
 
 COMMIT = "git commit --quiet --allow-empty -m Untested"
+REMINDER = "is about code like this"
 TEST_FIRST = "Commit only what passes the tests."
 
 
@@ -44,7 +45,8 @@ def test_a_cue_brings_its_lesson_with_the_edit(host):  # noqa: F811
     host.repo.commit()
     script = [host.create("src/a.py", "rows.all()"), host.create("src/b.py", "rows.iterator()")]
     requests, _ = host.run("Hello", script)
-    assert first_with(lesson, requests) == 2
+    assert first_with(REMINDER, requests) == 2
+    assert lesson in requests[2].partition(REMINDER)[2]
     assert (host.repo.root / "src/b.py").exists()
 
 

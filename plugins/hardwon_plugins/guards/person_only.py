@@ -26,7 +26,7 @@ def ask_a_person(line: str) -> Ruling:
     from hardwon_plugins.guards.kinds.shell import commands_in
 
     for command in commands_in(line):
-        if not re.fullmatch(r"(?:\$\(.* |-m)?hardwon(?:\[.*\])?\)?", command.program):
+        if not re.fullmatch(r"(?:\$\(.* )?hardwon(?:\[.*\]|\.__main__)?\)?", command.program):
             continue
         flags, _, values = parsed = parse("hardwon", command.arguments)
         name, formats = parsed.subcommand, {v for flag, v in values if flag == "--format"}

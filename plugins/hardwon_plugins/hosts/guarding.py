@@ -4,13 +4,13 @@ import os
 import re
 
 from hardwon import HardwonError
-from hardwon.kernel import Markers
 from hardwon.plugin import Warn, Workspace
 from hardwon_plugins.guards.person_only import ask_a_person
 from hardwon_plugins.guards.ruling import Ruling, combined
 from hardwon_plugins.guards.session import Edit, GuardSession
 from hardwon_plugins.hosts.events import Event, tool_call
 from hardwon_plugins.hosts.host import Host, Payload, Reply, string
+from hardwon_plugins.hosts.origin import origin, session_id
 from hardwon_plugins.hosts.paths import folders_in, nearest_folder, written_file
 
 
@@ -26,12 +26,12 @@ class Guarding:
     ) -> None:
         self._host, self._payload, self._timeout, self._warn = host, payload, timeout, warn
         self._call = tool_call(payload, event)
-        self._id = f"{host.name}/{event.session.partition('/')[0]}"
+        self._id = session_id(host, event)
         self._sessions: dict[object, GuardSession] = {}
         self._here = self.session = self._session_in(nearest_folder(event.cwd))
-        origin = self._origin(self._here.workspace)
-        if origin != str(self._here.workspace.root) and os.path.isdir(origin):
-            own = self._session_in(origin)
+        root = origin(host, payload, event)
+        if root != str(self._here.workspace.root) and os.path.isdir(root):
+            own = self._session_in(root)
             if own.workspace.private != self._here.workspace.private:  # Not one of its worktrees.
                 self.session = own
 
@@ -126,26 +126,6 @@ class Guarding:
     def _session_in(self, folder: str) -> GuardSession:
         session = GuardSession(folder, self._id, timeout=self._timeout, on_warning=self._warn)
         return self._sessions.setdefault(session.workspace.root, session)
-
-    def _origin(self, here: Workspace) -> str:
-        """Return the root of the repository in which the session began, if that is known.
-
-        No payload has it, so it is kept in the user's folder, and copied to each checkout.
-        """
-        payload, near = self._payload, Markers(here.cache, self._id)
-        starts = string(payload, "source") not in ("", "compact")
-        if not starts and (origin := near.get("origin")):
-            return str(origin)
-        everywhere = Markers(here.home / ".cache", self._id)
-        if starts or not (origin := everywhere.get("origin")):
-            launched = self._host.name == "claude" and os.environ.get("CLAUDE_PROJECT_DIR")
-            own = Workspace(nearest_folder(launched)) if launched else here
-            origin = str(own.root) if own.git_dir else ""
-            everywhere.prune()
-            everywhere.put("origin", value=origin)
-        if here.git_dir:
-            near.put("origin", value=origin or str(here.root))
-        return str(origin)
 
     def _key(self) -> str:
         """Return a name for the call. Gemini gives a call no id."""

@@ -239,6 +239,8 @@ def test_a_branch_condition_follows_a_switch_in_the_line(repo, start, line, expe
         "uvx hardwon@latest guard a --warn",
         "uv tool run --from hardwon==0.2 hardwon trust --yes",
         "$(which hardwon) expire a",
+        "python -mhardwon -- revoke a",
+        "uv --directory . run hardwon supersede a",
         "echo a | xargs Hardwon.exe quarantine",
         "yes a | hardwon review",
         "hardwon review --reject-all --format json",

@@ -1,5 +1,6 @@
 """Which repository judges a call, and what counts as proof that a command passed."""
 
+import json
 import os
 
 import pytest
@@ -77,6 +78,13 @@ def test_the_sessions_repository_still_judges_after_the_shell_has_left_it(repo, 
     assert denies(away, "terraform destroy", "codex")
     repo.write("a.py", "eval(x)\n")
     assert "a.py:1" in event(away, host="codex").end_of_turn()[1].text
+
+
+def test_a_prompt_is_enough_to_tell_where_the_session_began(repo, other):
+    block(repo, "terraform destroy")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hello"}
+    repo.run("hook", "codex", stdin=json.dumps(prompt | {"cwd": str(repo.root)}))
+    assert denies(other.root, "terraform destroy", "codex")
 
 
 def test_a_session_that_is_resumed_elsewhere_belongs_there(repo, other):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "pwsh", "powershell", "cmd")
@@ -17,9 +18,9 @@ _WRAPPERS = {
     "watch": "-n --interval",
     "xargs": "-a -d -E -I -L -n -P -s",
     "npx": "-p --package",
+    "uvx": _UV,
     "pipx run": "--spec --python",
     "conda run": "-n -p --name",
-    **dict.fromkeys(("uvx", "uv run", "uv tool run"), _UV),
     **dict.fromkeys(_SHELLS, "-o -ExecutionPolicy"),
     **dict.fromkeys(("nohup", "exec", "command", "builtin", "stdbuf", "setsid", "bunx"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pixi run"), ""),
@@ -81,12 +82,12 @@ class Parsed(NamedTuple):
 
     @property
     def subcommand(self) -> str:
-        return self.words[0][0] if self.words else ""
+        return next((text for text, _ in self.words if text != "--"), "")
 
 
 def name_of(path: str) -> str:
     """Return a program's name without folder, version or extension. Windows ignores its case."""
-    return re.sub(r"(?s).*[/\\]|\.(?:exe|cmd|bat)$|(?<=\w)(?:@|==).*", "", path.lower())
+    return re.sub(r"(?s).*[/\\]|^-m|\.(?:exe|cmd|bat)$|(?<=\w)(?:@|==).*", "", path.lower())
 
 
 def has_clusters(program: str) -> bool:
@@ -126,7 +127,7 @@ def folders(program: str, arguments: Sequence[Word]) -> list[str]:
     if program not in ("git", "make", "env", "uv"):
         return []
     parsed = parse(program, arguments)
-    if program != "make" and parsed.words:  # After `git commit`, -C means something else.
+    if program != "make" and parsed.subcommand:  # After `git commit`, -C means something else.
         end = next(n for n, word in enumerate(arguments) if word.text == parsed.subcommand)
         parsed = parse(program, arguments[:end])
     return [value for flag, value in parsed.values if flag in _FOLDER_OPTIONS]
@@ -155,17 +156,23 @@ def started_by(program: str, texts: list[str]) -> list[tuple[int, int | None]]:
         starts = [n for n, text in enumerate(texts, 1) if text in ("-exec", "-execdir")][:10]
         ends = [n for n, text in enumerate(texts) if text in (";", "+")]
         return [(start, next((n for n in ends if n >= start), None)) for start in starts]
-    if re.fullmatch(r"py|python[\d.]*", program) and "-m" in texts:
-        start = texts.index("-m")
-        return [] if any(t.endswith(".py") for t in texts[:start]) else [(start + 1, None)]
-    names = (" ".join([program, *texts[:length]]) for length in (2, 1, 0))
+    if re.fullmatch(r"py|python[\d.]*", program):
+        options = takewhile(lambda text: not text.endswith(".py"), texts)
+        return [(n + (t == "-m"), None) for n, t in enumerate(options) if t.startswith("-m")][:1]
+    if program == "uv" and "run" in texts:  # Its own options may come first.
+        return [(_after_options(texts, texts.index("run") + 1, _UV), None)]
+    names = (" ".join([program, *texts[:length]]) for length in (1, 0))
     wrapper = next((name for name in names if name in _WRAPPERS), "")
     if not wrapper or (wrapper == "command" and texts[:1] in (["-v"], ["-V"])):
         return []
     if wrapper.startswith("mise") and "--" in texts:
         return [(texts.index("--") + 1, None)]
-    start = len(wrapper.split()) - 1
-    # Pass over options, their values, variables and a duration.
-    while start < len(texts) and re.match(r"-|\w+=|[\d.]+[smhd]?$", texts[start]):
-        start += 1 + (texts[start] in _WRAPPERS[wrapper].split())
+    start = _after_options(texts, len(wrapper.split()) - 1, _WRAPPERS[wrapper])
     return [(start, None)] if start < len(texts) else []
+
+
+def _after_options(texts: list[str], start: int, with_values: str) -> int:
+    """Pass over options, their values, variables and a duration."""
+    while start < len(texts) and re.match(r"-|\w+=|[\d.]+[smhd]?$", texts[start]):
+        start += 1 + (texts[start] in with_values.split())
+    return start
