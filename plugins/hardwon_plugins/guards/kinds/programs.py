@@ -158,7 +158,8 @@ def started_by(program: str, texts: list[str]) -> list[tuple[int, int | None]]:
         return [(start, next((n for n in ends if n >= start), None)) for start in starts]
     if re.fullmatch(r"py|python[\d.]*", program):
         options = takewhile(lambda text: not text.endswith(".py"), texts)
-        return [(n + (t == "-m"), None) for n, t in enumerate(options) if t.startswith("-m")][:1]
+        module = next((n for n, text in enumerate(options) if text.startswith("-m")), None)
+        return [] if module is None else [(module + (texts[module] == "-m"), None)]
     if program == "uv" and "run" in texts:  # Its own options may come first.
         return [(_after_options(texts, texts.index("run") + 1, _UV), None)]
     names = (" ".join([program, *texts[:length]]) for length in (1, 0))
