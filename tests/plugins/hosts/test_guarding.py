@@ -156,6 +156,13 @@ def test_an_edit_is_judged_as_one_to_the_file_that_is_really_written(repo, other
     assert not denies_edit(other.root, "Write", file_path="b.py", content="eval(x)")
 
 
+def test_a_superproject_protects_the_files_of_its_submodule(repo, other):
+    guarded(other, EVAL, {"a.py": "a = 1\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", other.root, "sub")
+    guarded(repo, {"protect": True, "action": "block"}, files=["sub/*"])
+    assert denies_edit(repo.root, "Write", file_path="sub/a.py", content="a = 2")
+
+
 def test_an_edit_that_fits_only_loosely_has_its_new_text_judged(repo):
     guarded(repo, EVAL, {"gen/p.py": "a = f(“x”, 1)\n"}, files=["gen/*"])
     change = {"old_string": 'f("x",1)', "new_string": "eval(x)"}

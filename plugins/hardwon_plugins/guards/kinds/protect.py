@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
+from pathlib import PurePosixPath
 
 from hardwon import HardwonError, InputError, git
 from hardwon.plugin import Change, FileChange, Workspace, decode
@@ -29,12 +30,20 @@ def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
             continue  # Only its mode, encoding or line ends differ.
         if guard.excuses(file.old_path) or guard.excuses(file.before):
             continue
-        if change.is_committed(file.old_path) and _changes_old_file(change, file, lasting()):
+        tracked = _as_tracked(change, file.old_path)
+        if change.is_committed(tracked) and _changes_old_file(change, file, tracked, lasting()):
             verb = "deleted" if file.deleted else "renamed" if renamed else "edited"
             lines = [line.number for hunk in file.hunks[:1] for line in hunk.added or hunk.removed]
             line = 0 if file.deleted else min(lines, default=1)
             subject = file.old_path if renamed else "this file"
             yield Breach(f"{subject} is protected, and is {verb} here{advice}", file.path, line)
+
+
+def _as_tracked(change: Change, path: str) -> str:
+    """Return the submodule that holds a file, which is all that git knows here, or the file."""
+    above = map(str, reversed(PurePosixPath(path).parents[:-1]))
+    root = change.workspace and change.workspace.root
+    return next((each for each in above if root and (root / each / ".git").is_file()), path)
 
 
 def _long_lived_commits(change: Change) -> list[str]:
@@ -50,14 +59,14 @@ def _long_lived_commits(change: Change) -> list[str]:
     return [fork, *tips] if fork else []
 
 
-def _changes_old_file(change: Change, file: FileChange, commits: list[str]) -> bool:
+def _changes_old_file(change: Change, file: FileChange, tracked: str, commits: list[str]) -> bool:
     """Return whether a file is old, and is not just put back as it was. In doubt, it is."""
     if (workspace := change.workspace) and commits:
         with contextlib.suppress(HardwonError):
             if file.after and file.path == file.old_path:
                 for data in git.read_blobs(workspace, commits[0], [file.path]).values():
                     return decode(data, file.path) != file.after
-            return any(workspace.git("ls-tree", each, "--", file.old_path) for each in commits)
+            return any(workspace.git("ls-tree", each, "--", tracked) for each in commits)
     return True
 
 
