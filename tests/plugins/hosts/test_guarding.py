@@ -1,5 +1,6 @@
 """Which repository judges a call, and what counts as proof that a command passed."""
 
+import json
 import os
 
 import pytest
@@ -79,6 +80,13 @@ def test_the_sessions_repository_still_judges_after_the_shell_has_left_it(repo, 
     assert "a.py:1" in event(away, host="codex").end_of_turn()[1].text
 
 
+def test_a_prompt_is_enough_to_tell_where_the_session_began(repo, other):
+    block(repo, "terraform destroy")
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hello"}
+    repo.run("hook", "codex", stdin=json.dumps(prompt | {"cwd": str(repo.root)}))
+    assert denies(other.root, "terraform destroy", "codex")
+
+
 def test_a_session_that_is_resumed_elsewhere_belongs_there(repo, other):
     block(repo, "terraform destroy")
     event(repo.root, source="startup")
@@ -146,6 +154,13 @@ def test_an_edit_is_judged_as_one_to_the_file_that_is_really_written(repo, other
     ]:
         assert denies_edit(cwd, "Write", file_path=path, content="eval(x)")
     assert not denies_edit(other.root, "Write", file_path="b.py", content="eval(x)")
+
+
+def test_a_superproject_protects_the_files_of_its_submodule(repo, other):
+    guarded(other, EVAL, {"a.py": "a = 1\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", other.root, "sub")
+    guarded(repo, {"protect": True, "action": "block"}, files=["sub/*"])
+    assert denies_edit(repo.root, "Write", file_path="sub/a.py", content="a = 2")
 
 
 def test_an_edit_that_fits_only_loosely_has_its_new_text_judged(repo):
