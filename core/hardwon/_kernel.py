@@ -162,8 +162,8 @@ class Kernel(Store):
 
         self.registry.apply_config()
         clean = redact_record(record.stored(), record.location or record.id, self.warn)
-        if kinds := ", ".join(record.held_secrets):
-            self.warn(f'{record.location}: redacted {kinds} from "{record.title}"')
+        if replacing and (kinds := ", ".join(replacing.held_secrets)):
+            self.warn(f'{replacing.location}: redacted {kinds} from "{record.title}"')
         if clean.review and clean.review.digest == record.digest:  # Redaction keeps an approval.
             clean = replace(clean, review=replace(clean.review, digest=clean.digest))
         clean = self.revise("prepare_record", "record", clean, warn=self.warn)

@@ -61,6 +61,8 @@ def test_a_lesson_approved_with_its_secret_stays_approved_and_its_file_untouched
     assert file.read_bytes() == before
     file.write_bytes(before.replace(b"Deploy with", b"Never deploy with"))
     assert ids(memory.recall("deploy")) == []
+    assert "redacted GitHub token" in repo.run("approve", "deploy").stderr
+    assert ids(memory.recall("deploy")) == ["deploy"]
 
 
 def test_a_guard_against_one_secret_still_fires_and_is_not_exported_as_another(repo, tmp_path):
