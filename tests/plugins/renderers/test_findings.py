@@ -89,7 +89,9 @@ def test_a_result_always_has_a_location(repo):
         (".hardwon", 1)
     ]
     repo.write("a.py", "import os\nretry(payout)\n")
-    assert [place(each) for each in results(repo, "recall", "payout", "--diff")] == [("a.py", 2)]
+    assert [place(each) for each in results(repo, "recall", "payout", "--diff", "--private")] == [
+        ("a.py", 2)
+    ]
     repo.lesson("push", "No force.", guards=[{"command": "git push --force"}])
     [result] = results(repo, "check", "--command", "git push --force")
     assert place(result) == (".hardwon", 1)
