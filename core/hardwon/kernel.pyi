@@ -49,8 +49,8 @@ from hardwon._plugins.config import (
     OWN_FILES as OWN_FILES,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
     ProviderEntry as ProviderEntry,
-    parse_config as parse_config,
     load_config as load_config,
+    parse_config as parse_config,
 )
 from hardwon._plugins.configured import (
     ConfiguredProvider as ConfiguredProvider,

@@ -36,7 +36,7 @@ def lost_guard(record: Record) -> str:
     """Return how an active or proposed lesson has lost a guard, with the remedy, or else ""."""
     for key, value in record.extra.items():
         if _holds_a_guard(key, value):
-            return f'"{key}" holds a guard, which counts only in a list under `guards:`; move it'
+            return f'the key "{key}" holds a guard, which has no effect there; list it in `guards`'
         if record.guards and (key.lower(), str(value).lower()) == ("action", "block"):
             return "`action` stands outside its guard; indent it like the guard's other keys"
     if record.guards:

@@ -25,7 +25,6 @@ guards:
 ---
 It broke once.
 """
-SEEDS = int(__import__("os").environ.get("SEEDS", 18))
 CONFLICT = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic\n"
 
 
@@ -240,7 +239,7 @@ def test_a_broken_config_denies_nothing_without_guards_and_still_stops_a_write(r
     repo.write(CONFIG, "redact: [oops")
     assert not edit(repo)[0].deny
     assert (memory.check().fails(), memory.check().fails(strict=True)) == (False, True)
-    with pytest.raises(InputError, match="config.yml"):
+    with pytest.raises(InputError, match="not valid YAML"):
         memory.remember("The password is in the vault.")
 
 
@@ -393,7 +392,7 @@ def test_whatever_the_damage_a_violation_is_blocked_or_the_damage_is_reported(
         repo.write(CONFIG, "failures:\n  ttl: 30d\nareas:\n  billing:\n    - pay/*\n")
     sound, lines = repo.commit(), (repo.root / path).read_bytes().splitlines(keepends=True)
     silent = []
-    for seed in range(SEEDS):
+    for seed in range(2 * len(DAMAGE)):
         kind, generator = [*DAMAGE][seed % len(DAMAGE)], random.Random(f"{target} {seed}")
         repo.write(path, damaged := DAMAGE[kind](generator, lines))
         if committed := generator.random() < 0.7:
@@ -401,9 +400,9 @@ def test_whatever_the_damage_a_violation_is_blocked_or_the_damage_is_reported(
         ruling, notices = edit(repo)
         repo.write("pay/a.py", "eval(x)\n")
         checked = check(repo, **generator.choice([{}, {"diff": "HEAD"}]))
-        if not ((ruling.deny or notices) and (checked.fails() or checked.skipped)):
-            if not (committed and target == "by hand" and is_a_plain_edit(damaged)):
-                silent.append((seed, kind, committed, ruling.deny, checked.fails(), damaged))
+        is_safe = (ruling.deny or notices) and (checked.fails() or checked.skipped)
+        if not (is_safe or (committed and target == "by hand" and is_a_plain_edit(damaged))):
+            silent.append((seed, kind, committed, ruling.deny, checked.fails(), damaged))
         (repo.root / "pay/a.py").unlink()
         repo.git("reset", "--quiet", "--hard", sound)
     assert silent == [], "\n".join(map(repr, silent))
