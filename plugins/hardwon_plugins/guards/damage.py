@@ -72,4 +72,5 @@ def _without_examples(values: str, body: str) -> str:
     """Return a lesson's text without the code that follows its first line of prose."""
     body = body[:_MAX_SEARCHED]
     start = prose.start() if (prose := re.search(_FIRST_PROSE, body)) else len(body)
-    return f"{body[:start]}\n" + re.sub(_CODE_BLOCK, "", f"{values}\n{body[start:]}")
+    above, below = (re.sub(_CODE_BLOCK, "", text) for text in (values, body[start:]))
+    return f"{above}\n{body[:start]}{below}"
