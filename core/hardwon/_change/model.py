@@ -99,7 +99,6 @@ class Change:
     Attributes:
         start: The commit that the change is measured from. None before the first commit.
         base: The revision that the user compares with, if any.
-        skipped: A message for each file that was asked for and could not be read.
         is_committed: Says whether a path exists in `start`.
         workspace: The repository, if the change is not committed history.
         parents: In a merge, the result as measured from each parent, with the other parent.
@@ -117,7 +116,6 @@ class Change:
         self.files = [file for file in files if not _is_ours(file)]
         self.start, self.base, self.is_committed = start, base, is_committed
         self.workspace = workspace
-        self.skipped: list[str] = []
         self.parents: list[tuple[Change, str]] = []
 
     @property

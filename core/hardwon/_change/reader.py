@@ -71,7 +71,6 @@ def pending_change(
         fork = workspace.git("merge-base", start or "HEAD", side.commit, check=False).strip()
         theirs = paths_between(workspace, side.since or fork, side.commit)
         other = since(side.commit)
-        other.skipped = change.skipped
         touched = {path: is_new and not side.since for path, is_new in theirs.items()}
         change.files = list(without_side(change.files, other, touched))
         if start:
@@ -134,7 +133,6 @@ def planned_change(
             before, problem = _text_on_disk(workspace, path, MAX_FILE), ""
         except InputError as error:
             before, problem = "", str(error)  # The edit's own text can still be judged.
-            change.skipped.append(f"not checked: {error}")
         after = apply(before).replace("\r\n", "\n") if apply else ""
         for commit in commits if sides and after else ():
             for data in read_blobs(workspace, commit, [path]).values():
@@ -183,7 +181,6 @@ class Reader:
                 texts = self._text(entry, entry.old_blob), self._text(entry, entry.new_blob)
                 return self._alike(entry, *texts) if entry.path in self._converted else texts
             except InputError as error:
-                change.skipped.append(f"not checked: {error}")
                 return "", "", str(error)
 
         files = [

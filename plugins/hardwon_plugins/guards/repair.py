@@ -6,7 +6,17 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record, git
-from hardwon.kernel import LOCAL, SHARED, Cause, Index, Kernel, cause_of, configs_until, replace
+from hardwon.kernel import (
+    LOCAL,
+    SHARED,
+    Cause,
+    Index,
+    Kernel,
+    cause_of,
+    configs_until,
+    ignore_warning,
+    replace,
+)
 from hardwon.plugin import AREAS, Committed, read_bytes
 from hardwon_plugins.guards.damage import lost_guard, mentions_a_guard
 from hardwon_plugins.guards.kind_registry import GuardKinds
@@ -34,7 +44,7 @@ class Repair:
     ) -> None:
         self._kernel, self._kinds, self._index, self._commit = kernel, kinds, index, commit
         providers = kernel.registry.lesson_providers(disabled=True)
-        self._readers = {p.name: p.instance for p in providers if isinstance(p.instance, Committed)}
+        self._readers = {p.name: p for p in providers if isinstance(p.instance, Committed)}
         self._problems: dict[tuple[str, str], list[str]] = {}
         for provider, key, message in index.keyed_problems():
             if provider in (LOCAL, SHARED):
@@ -131,9 +141,9 @@ class Repair:
                 data = front[0] + re.sub(_MARKERS, b"", data[front.end() :])
             warnings: list[str] = []
             with contextlib.suppress(HardwonError):
-                parsed = list(self._readers[provider].parse(key, data, warnings.append))
-                stamped = [replace(each, provider=provider, location=key) for each in parsed]
-                yield commit, stamped, bool(warnings)
+                reader = self._readers[provider]
+                parsed = reader.instance.parse(key, data, warnings.append)
+                yield commit, reader.stamp(parsed, key, ignore_warning), bool(warnings)
 
     def _find_areas(self, record: Record) -> None:
         for area in (a for a in record.areas if a not in AREAS and not self.areas.get(a)):

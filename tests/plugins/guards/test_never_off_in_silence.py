@@ -406,3 +406,14 @@ def test_whatever_the_damage_a_violation_is_blocked_or_the_damage_is_reported(
         (repo.root / "pay/a.py").unlink()
         repo.git("reset", "--quiet", "--hard", sound)
     assert silent == [], "\n".join(map(repr, silent))
+
+
+def test_the_version_that_stands_in_for_a_damaged_lesson_is_redacted_too(repo):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    repo.write(LESSON, BY_HAND.replace("It broke once.", f"It printed {token}."))
+    repo.commit()
+    rewrite(repo, LESSON, "guards:", "guards: [")
+    repo.write("pay/a.py", "eval(x)\n")
+    [finding] = check(repo).findings
+    assert "It printed" in repr(finding)
+    assert token not in repr(finding) + edit(repo, "pay/b.py")[0].text

@@ -133,8 +133,7 @@ def test_the_hook_the_commit_and_ci_give_one_verdict(repo, memory, seed):
                 repo.git(command, "--abort")
         verdicts["in CI"] = broken_by(memory, diff="main")
         verdicts["end of turn"] = named_in(session.end_of_turn())
-        # Whether a deleted line makes a match is the kind's own affair, but all must agree on it.
-        expected = verdicts["staged"] & {broken} if broken == "in-order" else {broken} - {None}
+        expected = {broken} - {None}
         assert verdicts == dict.fromkeys(verdicts, expected), (step, ending, edit)
         if broken:  # It would not have been let in.
             repo.git("reset", "--quiet", "--hard", before)
