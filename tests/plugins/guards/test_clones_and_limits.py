@@ -65,7 +65,7 @@ def test_prove_tells_commits_apart_when_some_are_empty(repo):
 def test_a_slow_pattern_that_ends_in_a_dollar_has_one_allowance_for_all_files(repo):
     guarded(repo, {"forbid": r"(a|aa)+b$"})
     for number in range(200):
-        repo.write(f"{number}.txt", "a" * 31 + "c b\n")
+        repo.write(f"{number}.cfg", "a" * 31 + "c b\n")
     assert "timed out" in repo.json("check", "--strict", code=1)["skipped"][0]
 
 
