@@ -72,8 +72,9 @@ def adds_cue(cue, texts):
     return False
 
 
-def fires_when_undone(case, clone, guards):
-    checked, _ = check(clone, case["later"], f"{case['later']}^", case["draft"], guards)
+def fires_when_undone(case, clone, guards, more_files=()):
+    draft = case["draft"] | {"files": [*case["draft"]["files"], *more_files]}
+    checked, _ = check(clone, case["later"], f"{case['later']}^", draft, guards)
     return any(each.record_id and not each.unjudged for each in checked.findings)
 
 
@@ -84,6 +85,9 @@ def repeats(cases, clones):
         if draft["rule_catches"]:
             fires = fires_when_undone(case, clone, as_drafted(draft))
             results["the rule fires when the later fix is taken back"].append((case, fires))
+            sites = [site["path"] for site in case["sites"]]
+            fires = fires or fires_when_undone(case, clone, as_drafted(draft), sites)
+            results["the same, if the scope takes in code that has moved"].append((case, fires))
         if culprit and draft["cue"]:
             checked, texts = check(clone, f"{culprit}^", culprit, draft, as_drafted(draft))
             if adds_cue(draft["cue"], texts):

@@ -52,7 +52,6 @@ class Trial:
 
     def __init__(self, kernel: Kernel, warn: Warn) -> None:
         self._kernel, self._warn, self.kinds = kernel, warn, GuardKinds.of(kernel)
-        self._given_up: set[Guard] = set()
 
     def guards_of(self, record: Record) -> list[Guard]:
         """Return those of a lesson's guards that judge changes."""
@@ -63,14 +62,12 @@ class Trial:
         return [guard for guard in guards if hasattr(self.kinds.get(guard.kind), "check_change")]
 
     def on_change(self, guard: Guard, change: Change, *, whole: bool = True) -> list[Violation]:
-        if guard in self._given_up:
+        if guard.seconds_left <= 0:  # It has timed out, and that was said.
             return []
         run = Run([guard], self.kinds)
         checked = settle(run.on_change(change, whole=whole), Waivers(change))
         for problem in run.skipped:
             self._warn(problem)
-            if "timed out" in problem:
-                self._given_up.add(guard)
         found = (*checked.findings, *checked.reminders)
         return [redacted(each) for each in found if not each.unjudged]
 

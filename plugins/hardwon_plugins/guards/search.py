@@ -86,13 +86,11 @@ def may_gain_line(guard: Guard, key: str, file: FileChange) -> bool:
     """Return whether a pattern that is matched line by line could have a new match."""
     if _any_line_matches(guard, key, file.gained):
         return True
-    if not (file.before and _any_line_matches(guard, key, file.after.split("\n"))):
-        return False
     # An unchanged line can lose its excuse, or come out of a comment or a string.
-    return "unless" in guard.options or any(
-        _open_quotes([text for _, text in removed]) != _open_quotes([text for _, text in added])
-        for removed, added in file.hunks
+    exposes = "unless" in guard.options or any(
+        _open_quotes(removed) != _open_quotes(added) for removed, added in file.hunks
     )
+    return exposes and _any_line_matches(guard, key, file.after.split("\n"))
 
 
 def _any_line_matches(guard: Guard, key: str, lines: list[str]) -> bool:
@@ -103,7 +101,7 @@ def _any_line_matches(guard: Guard, key: str, lines: list[str]) -> bool:
     return any(_matches(guard, key, [*dict.fromkeys(lines)], by_line=True))
 
 
-def _open_quotes(lines: list[str]) -> list[int]:
-    text = "\n".join(lines)
+def _open_quotes(lines: Sequence[tuple[int, str]]) -> list[int]:
+    text = "\n".join(line for _, line in lines)
     pairs = (text.count(a) - text.count(b) for a, b in (("/*", "*/"), ("<!--", "-->")))
     return [*pairs, *(text.count(quote) % 2 for quote in ('"""', "'''", "`"))]

@@ -1,11 +1,13 @@
 """`cue`, `require` and `match`, and the pairing of matches that they share with `forbid`."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 
 from hardwon import UsageError
+from hardwon.plugin import Change, CodeKind, FileChange, Guard
 from support.guards import guarded, places
 
 EVAL = [
@@ -250,3 +252,16 @@ def test_the_flags_write_each_kind_and_keep_verdicts_off_a_cue(repo):
         {"match": {"kind": "call"}},
     ]
     repo.run("remember", "Rule.", "--cue", "a", "--block", code=2)
+
+
+def test_a_third_partys_kind_only_has_to_find_its_matches():
+    class Tabs(CodeKind):
+        find = classmethod(
+            lambda _, _guard, source: [m.span() for m in re.finditer("\t", source.text)]
+        )
+        describe = classmethod(lambda _, _guard: "a tab")
+
+    file = FileChange("a.py", "a.py", lambda: ("a =\t1\n", "b =\t2\nc = 3\nif c: a =\t1\n"))
+    moved = FileChange("a.py", "a.py", lambda: ("a =\t1\nc = 3\n", "c = 3\na =\t1\n"))
+    found = [[*Tabs.check_change(Guard("tabs", {}), Change([each]))] for each in (file, moved)]
+    assert [len(each) for each in found] == [1, 0]

@@ -120,3 +120,6 @@ def _search(guard: Guard, path: str, text: str, language: str, others: list[str]
                 continue
             return []
         raise
+    except InputError:
+        guard.seconds_left = 0
+        raise

@@ -4,10 +4,18 @@ import faulthandler
 import marshal
 import signal
 import sys
+from functools import lru_cache
+from typing import Any
+
+
+@lru_cache(maxsize=8)
+def _parse(text: str, language: str) -> Any:
+    from ast_grep_py import SgRoot
+
+    return SgRoot(text, language).root()
 
 
 def main() -> None:
-    parsed, root = None, None
     while True:
         sys.path, seconds, config, language, text = marshal.load(sys.stdin.buffer)
         # Both timers end the process without the GIL. The first counts only the CPU's time.
@@ -16,11 +24,7 @@ def main() -> None:
         faulthandler.dump_traceback_later(seconds + (3 if counts_cpu else 0), exit=True)
         answer: list[tuple[int, int]] | str
         try:
-            from ast_grep_py import SgRoot
-
-            if root is None or parsed != (language, text):
-                root, parsed = SgRoot(text, language).root(), (language, text)
-            ranges = (node.range() for node in root.find_all(config))
+            ranges = (node.range() for node in _parse(text, language).find_all(config))
             answer = [(each.start.index, each.end.index) for each in ranges]
         except Exception as error:
             answer = str(error)
