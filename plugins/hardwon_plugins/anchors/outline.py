@@ -21,6 +21,7 @@ _FUNCTION = re.compile(
     r"|(?:singleton_)?method(?:_definition|_declaration)?|(?:constructor|property)_declaration"
     r"|arrow_function|func_literal|lambda_expression|closure_expression|do_block"
 )
+_PROTOTYPE = re.compile(r"function_declarator|\w+_signature(?:_item)?|method_elem")
 _CLASS = re.compile(r"class(?:_\w+)?|impl_item|module|(?:struct|interface)_declaration")
 _NAMES_ITS_VALUE = re.compile(r"variable_declarator|pair|assignment_expression|\w*field_definition")
 _BODY_FIELDS = ("body", "consequence")
@@ -77,6 +78,10 @@ class Outline(SourceLines):
                     found = Extent(*node.byte_range)
         # A macro or an `#if` can hide a whole function from the grammar.
         return found or (self._by_indent(offset) if not path or path[0].has_error else None)
+
+    def is_prototype(self, offset: int) -> bool:
+        """Return whether an offset outside any function lies in the declaration of one."""
+        return any(_PROTOTYPE.fullmatch(node.type) for node in self._path_to(offset))
 
     def _path_to(self, offset: int) -> list[Any]:
         if self._root is None:

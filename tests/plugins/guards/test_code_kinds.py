@@ -89,6 +89,11 @@ def test_require_looks_in_the_same_function_in_any_language(repo):
     assert places(repo) == sorted(expected)
 
 
+def test_a_prototype_is_no_use_of_the_function(repo):
+    text = "int lock(int m);\nstatic void f(void) { lock(1); }\n"
+    assert lines(repo, LOCK, "a.h", "", text) == [2]
+
+
 def test_mending_one_function_does_not_excuse_breaking_another(repo):
     text = "def a():\n    lock(m)\n    {}(m)\n\ndef b():\n    lock(m)\n    {}(m)\n"
     before, after = text.format("use", "unlock"), text.format("unlock", "use")

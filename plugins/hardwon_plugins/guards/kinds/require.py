@@ -48,6 +48,8 @@ class Require(CodeKind):
         around = {"statement": source.statement, "function": source.function}.get(_unit(guard))
         for start, end in search(guard, "when", source, by_line=False):
             extent = around(start) if around else None
+            if not extent and _unit(guard) == "function" and source.is_prototype(start):
+                continue
             if not is_satisfied(*extent[:2] if extent else (0, len(source.text))):
                 yield start, end
 
