@@ -164,7 +164,8 @@ def hook_cost():
                 for n in range(ROUNDS)
             ]
             ratio = statistics.median(ours / theirs for theirs, ours in runs)
-            print(f"the hook before an edit, {name}: {ratio:.2f}x the baseline", flush=True)
+            best = min(ours for _, ours in runs) * 1000
+            print(f"the hook, {name}: {ratio:.2f}x the baseline, {best:.0f} ms at best", flush=True)
 
 
 def load(folders):

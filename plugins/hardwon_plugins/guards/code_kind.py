@@ -153,6 +153,6 @@ def _not_rewrapped(fresh: list[Found], old: list[Found]) -> Iterator[Found]:
     for found in fresh:
         if (file := found.version.file).removed and found.statement not in matched:
             was = before.setdefault(found.path, Version(file, after=False)).wrappings
-            if was.get(found.statement) not in (None, found.code.count("\n")):
+            if was.get(found.statement) not in (None, found.wrapping):
                 continue
         yield found

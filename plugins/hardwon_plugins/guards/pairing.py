@@ -44,15 +44,15 @@ class Version:
         return {number: rank for rank, number in enumerate(kept)}
 
     @cached_property
-    def wrappings(self) -> dict[str, int]:
-        """The text of each statement that differs, with the number of lines that it takes."""
+    def wrappings(self) -> dict[str, list[str]]:
+        """The text of each statement that differs, with its lines."""
         source, found = self.source, {}
         for number in self.hunk_of:
             line = source.code[source.starts[number - 1] : source.starts[number]]
             if line.strip():
                 start = source.starts[number - 1] + len(line) - len(line.lstrip())
                 match = Found(self, (start, start))
-                found[match.statement] = match.code.count("\n")
+                found[match.statement] = match.wrapping
         return found
 
 
@@ -77,6 +77,10 @@ class Found:
     @cached_property
     def statement(self) -> str:
         return " ".join(_tokens(self.code))
+
+    @property
+    def wrapping(self) -> list[str]:
+        return [line.strip() for line in self.code.split("\n")] if "\n" in self.code else []
 
     @cached_property
     def function(self) -> str:
