@@ -57,7 +57,9 @@ class Outline(SourceLines):
             body = next(filter(None, map(node.child_by_field_name, _BODY_FIELDS)), None)
             if body and _HOLDS_STATEMENTS.search(body.type) and offset < body.start_byte:
                 start, end = node.start_byte, body.start_byte
-        return Extent(start, start + len(self.code[start:end].rstrip()))
+        while end > offset and self.code[end - 1 : end].isspace():
+            end -= 1
+        return Extent(start, end)
 
     def function(self, offset: int) -> Extent | None:
         """Return the innermost function that has a name, or else the innermost one."""

@@ -148,11 +148,11 @@ def _is_excused(guard: Guard, found: Found) -> bool:
 
 def _not_rewrapped(fresh: list[Found], old: list[Found]) -> Iterator[Found]:
     """Leave out a statement that matches only since a formatter wrapped it differently."""
-    matched = {each.statement for each in old} if fresh else set()
+    matched = {each.statement.text for each in old} if fresh else set()
     before: dict[str, Version] = {}
     for found in fresh:
-        if (file := found.version.file).removed and found.statement not in matched:
+        if (file := found.version.file).removed and found.statement.text not in matched:
             was = before.setdefault(found.path, Version(file, after=False)).wrappings
-            if was.get(found.statement) not in (None, found.wrapping):
+            if was.get(found.statement.text) not in (None, found.statement.wrapping):
                 continue
         yield found

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hardwon.plugin import FileChange
 
@@ -44,15 +44,14 @@ class Version:
         return {number: rank for rank, number in enumerate(kept)}
 
     @cached_property
-    def wrappings(self) -> dict[str, list[str]]:
-        """The text of each statement that differs, with its lines."""
-        source, found = self.source, {}
+    def wrappings(self) -> dict[int, int]:
+        """The wrapping of each statement that differs, by its text."""
+        source, found = self.source, dict[int, int]()
         for number in self.hunk_of:
             line = source.code[source.starts[number - 1] : source.starts[number]]
             if line.strip():
                 start = source.starts[number - 1] + len(line) - len(line.lstrip())
-                match = Found(self, (start, start))
-                found[match.statement] = match.wrapping
+                found.update([_hashes(source, *source.statement(start)[:2])])
         return found
 
 
@@ -64,28 +63,31 @@ class Found:
         self.path, self.line = version.file.path, version.source.line_at(span[0])
 
     @cached_property
-    def code(self) -> str:
+    def statement(self) -> "Hashes":
         """Its statement. That of a match in a comment is its line."""
-        start, end = self.span
-        if self.source.code[start:end] != self.source.text[start:end] and (
-            not self.source.code[start:end].strip()
-        ):
-            return self.source.lines[self.line - 1]
-        statement = self.source.statement(start)
-        return self.source.code[min(statement.start, start) : max(statement.end, end)]
-
-    @cached_property
-    def statement(self) -> str:
-        return " ".join(_tokens(self.code))
-
-    @property
-    def wrapping(self) -> list[str]:
-        return [line.strip() for line in self.code.split("\n")] if "\n" in self.code else []
+        source, (start, end) = self.source, self.span
+        if source.code[start:end].isspace() and not source.text[start:end].isspace():
+            return Hashes(hash(source.lines[self.line - 1].strip()), 0)
+        statement = source.statement(start)
+        return _hashes(source, min(statement.start, start), max(statement.end, end))
 
     @cached_property
     def function(self) -> str:
         found = self.source.function(self.span[0])
         return found.name if found else ""
+
+
+class Hashes(NamedTuple):
+    """A statement's text without its layout, and the way it is wrapped."""
+
+    text: int
+    wrapping: int
+
+
+@lru_cache(maxsize=32)  # A table of data is one long statement, with many matches.
+def _hashes(source: "Outline", start: int, end: int) -> Hashes:
+    lines = [line.strip() for line in source.code[start:end].split("\n")]
+    return Hashes(hash(tuple(_tokens(" ".join(lines)))), hash(tuple(lines)) if lines[1:] else 0)
 
 
 def _tokens(code: str) -> list[str]:
@@ -111,12 +113,12 @@ def _untouched(found: Found) -> Hashable:
 
 
 def _same_statement(found: Found) -> Hashable:
-    return found.path, found.function, found.statement
+    return found.path, found.function, found.statement.text
 
 
 def _moved(found: Found) -> Hashable:
     """A statement that stays where it is has not moved: it was mended, or broken."""
-    return found.statement if found.line in found.version.hunk_of else None
+    return found.statement.text if found.line in found.version.hunk_of else None
 
 
 def _edited(found: Found) -> Hashable:
