@@ -72,10 +72,15 @@ def adds_cue(cue, texts):
     return False
 
 
-def fires_when_undone(case, clone, guards, more_files=()):
-    draft = case["draft"] | {"files": [*case["draft"]["files"], *more_files]}
-    checked, _ = check(clone, case["later"], f"{case['later']}^", draft, guards)
-    return any(each.record_id and not each.unjudged for each in checked.findings)
+def fires_when_undone(case, clone):
+    """Check out the later fix, take it back, and run `check` with the draft as it is."""
+    with tempfile.TemporaryDirectory() as folder:
+        git(folder, "clone", "--quiet", "--shared", "--no-checkout", clone, ".")
+        git(folder, "checkout", "--quiet", case["later"])
+        git(folder, "revert", "--no-commit", case["later"])
+        write_lesson(Path(folder), "lesson", case["draft"], as_drafted(case["draft"]))
+        with hardwon.open(folder) as memory:
+            return any(each.record_id and not each.unjudged for each in memory.check().findings)
 
 
 def repeats(cases, clones):
@@ -83,11 +88,8 @@ def repeats(cases, clones):
     for case in cases:
         draft, clone, culprit = case["draft"], clones[case["repo"]], case["culprit"]
         if draft["rule_catches"]:
-            fires = fires_when_undone(case, clone, as_drafted(draft))
+            fires = fires_when_undone(case, clone)
             results["the rule fires when the later fix is taken back"].append((case, fires))
-            sites = [site["path"] for site in case["sites"]]
-            fires = fires or fires_when_undone(case, clone, as_drafted(draft), sites)
-            results["the same, if the scope takes in code that has moved"].append((case, fires))
         if culprit and draft["cue"]:
             checked, texts = check(clone, f"{culprit}^", culprit, draft, as_drafted(draft))
             if adds_cue(draft["cue"], texts):

@@ -154,8 +154,7 @@ def planned_change(
         if old and not (deleted and a_side_deleted(old)):
             old_path = old if os.path.lexists(workspace.root / old) else ""
             files.append(FileChange(new or old, old_path, partial(read, old, apply), deleted))
-    change = Change(files, is_committed=is_committed, workspace=workspace)
-    return change
+    return Change(files, is_committed=is_committed, workspace=workspace)
 
 
 def present_code(workspace: Workspace) -> Change:
@@ -187,8 +186,7 @@ class Reader:
             FileChange(e.path, e.old_path, partial(read, e), e.deleted, is_submodule=e.is_submodule)
             for e in entries
         ]
-        change = Change(files, start, base)
-        return change
+        return Change(files, start, base)
 
     @cached_property
     def _converted(self) -> dict[str, str]:

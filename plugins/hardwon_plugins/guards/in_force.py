@@ -22,6 +22,7 @@ from hardwon.plugin import Warn, shorten
 from hardwon_plugins.guards.damage import may_matter
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.repair import Repair
 from hardwon_plugins.guards.table import Table
 
@@ -56,7 +57,7 @@ class GuardsInForce:
         self.kinds = GuardKinds(registry.plugins, plugins, warn, registry.config.timeout)
         read = partial(self._read, commit=commit, only_then=bool(base))
         kernel.read(read, warn, notice=not base, only=may_matter)
-        self.guards = list(self._guards.values())
+        self.guards = following_moves(kernel.workspace, list(self._guards.values()))
         of_config = registry.config.warnings if self.guards else ()
         self.notices = list(dict.fromkeys([*self.broken, *of_config, *self.notices]))
         for notice in self.notices:

@@ -11,6 +11,7 @@ from hardwon.plugin import Change, FileChange, Violation, count, is_prose, short
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.pairing import outline_of
 from hardwon_plugins.guards.replay import FlaggedCommit, Trial
 
@@ -121,6 +122,7 @@ def _empty_scope(kernel: Kernel, record: Record) -> list[str]:
         return []
     areas = kernel.registry.config.areas
     guards = guards_of(record, GuardKinds.of(kernel), areas, ignore_warning)
+    following_moves(kernel.workspace, guards)
     files = kernel.workspace.files()
     if not guards or any(guard.covers(path) for guard in guards for path in files):
         return []

@@ -12,6 +12,7 @@ from hardwon_plugins.guards.engine import Run, settle
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.waivers import Waivers
 
 _MAX_PER_FILE = 10_000
@@ -56,7 +57,7 @@ class Trial:
     def guards_of(self, record: Record) -> list[Guard]:
         """Return those of a lesson's guards that judge changes."""
         guards = guards_of(record, self.kinds, self._kernel.registry.config.areas, self._warn)
-        for guard in guards:
+        for guard in following_moves(self._kernel.workspace, guards):
             guard.seconds_left *= 10  # One allowance must last for all of the commits.
             guard.max_per_file = _MAX_PER_FILE
         return [guard for guard in guards if hasattr(self.kinds.get(guard.kind), "check_change")]

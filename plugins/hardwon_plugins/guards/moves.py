@@ -1,0 +1,76 @@
+"""Following a guard's scope to where its files have moved, so that a move does not turn it off."""
+
+import contextlib
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+from hardwon import StoreError, git
+from hardwon.plugin import Workspace, anchor_path, write_atomic
+from hardwon_plugins.guards.model import Guard
+
+# The folders before a pattern's first wildcard, or the whole of a path without one.
+_ROOT = re.compile(r"(!?)/?([^*{]+?)(/[^/]*[*{].*|/?)")
+_MAX_MOVES = 5
+
+
+def following_moves(workspace: Workspace, guards: list[Guard]) -> list[Guard]:
+    """Widen each guard's scope, and what it excludes, to where those files are now."""
+    moves = _Moves(workspace)
+    for guard in guards:
+        anchored = [f"/{anchor_path(anchor)}" for anchor in guard.scope.get("anchors", ())]
+        excluded = [f"!{pattern}" for pattern in guard.options.get("exclude", ())]
+        files = guard.scope.get("files", ())
+        if moved := moves.new_places([*files, *anchored, *excluded]):
+            guard.scope = {**guard.scope, "files": [*files, *moved]}
+    return guards
+
+
+class _Moves:
+    """Where missing files and folders went. Each commit is searched for a path only once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._file = workspace, workspace.cache / "moves.json"
+        self._known: dict[str, list[str]] = {}  # The commit searched up to, and the new path.
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            self._known = dict(json.loads(self._file.read_bytes()))
+
+    def new_places(self, patterns: Sequence[str]) -> list[str]:
+        """Return, for each pattern whose place is gone, the same pattern at its new place."""
+        found = []
+        for parts in filter(None, (_ROOT.fullmatch(each) for each in patterns if "/" in each)):
+            negation, path, rest = parts.groups()
+            for _ in range(_MAX_MOVES):
+                if os.path.lexists(self._workspace.root / path) or not (path := self._went(path)):
+                    break
+                found.append(f"{negation}{'' if '/' in path + rest else '/'}{path}{rest}")
+        return found
+
+    @cached_property
+    def _head(self) -> str:
+        return git.head(self._workspace)
+
+    def _went(self, path: str) -> str:
+        searched, new = self._known.get(path, ["", ""])
+        if searched != self._head:
+            since = ["--ignore-missing", "HEAD", f"^{searched}"] if searched else []
+            for last in git.log(self._workspace, "-1", *since, under=[path]):
+                new = self._renamed_in(last.hash, path)
+            self._known[path] = [self._head, new]
+            with contextlib.suppress(StoreError):
+                write_atomic(self._file, json.dumps(self._known), durable=False)
+        return new
+
+    def _renamed_in(self, commit: str, path: str) -> str:
+        """Return the new name of a file, or of the folder that took most of a folder's files."""
+        options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", commit)
+        fields = self._workspace.git("diff-tree", *options, check=False).split("\0")
+        places = Counter(
+            new.removesuffix(old[len(path) :])
+            for old, new in zip(fields[1::3], fields[2::3], strict=False)
+            if f"{old}/".startswith(f"{path}/") and new.endswith(old[len(path) :])
+        )
+        return next((place for place, _ in places.most_common(1)), "")

@@ -1,0 +1,41 @@
+"""A guard follows the files of its scope when they move."""
+
+import pytest
+
+from hardwon import Edit, GuardSession
+
+GUARD = {"forbid": r"eval\(", "action": "block", "exclude": ["pay/legacy/*"]}
+
+
+def move(repo, old, new):
+    (repo.root / new).parent.mkdir(parents=True, exist_ok=True)
+    repo.git("mv", old, new)
+    repo.commit("Move")
+
+
+@pytest.mark.parametrize("scope", ["pay/*", "pay/", "pay/**/*.py", "pay/card.py"])
+def test_a_guard_holds_where_its_folder_has_moved_to(repo, memory, scope):
+    for path in ("pay/card.py", "pay/legacy/old.py", "shop/cart.py"):
+        repo.write(path, f"name = {path!r}\n")
+    memory.remember("No eval.", files=scope, guards=GUARD)
+    repo.commit()
+    assert not memory.check().findings
+    move(repo, "pay", "src/pay")
+    assert not memory.check().findings
+    move(repo, "src/pay", "src/billing")
+    edit = Edit("src/billing/card.py", lambda text: f"{text}eval(x)\n")
+    assert GuardSession(repo.root, "s").before_edits([edit]).deny
+    for path in ("src/billing/card.py", "src/billing/legacy/old.py", "shop/cart.py"):
+        repo.write(path, "eval(x)\n")
+    assert [each.path for each in memory.check().findings] == ["src/billing/card.py"]
+
+
+def test_a_scope_that_was_deleted_or_never_existed_covers_nothing_else(repo, memory):
+    repo.write("pay/card.py", "rate = 1\n")
+    memory.remember("No eval.", files=["pay/*", "planned/*"], guards=GUARD)
+    repo.commit()
+    repo.git("rm", "-r", "pay")
+    repo.write("shop/cart.py", "total = 0\n")
+    repo.commit()
+    repo.write("shop/cart.py", "eval(x)\n")
+    assert not memory.check().findings
