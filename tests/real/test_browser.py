@@ -8,8 +8,10 @@ import shutil
 
 import pytest
 
+from hardwon_plugins.upkeep.review.queue import REASON_TEXT
 from support import Repo
 from support.fixes import DRAFT, REASON, commit_fix
+from support.pages import REPORT, break_a_guard, fill_queue
 
 pytestmark = pytest.mark.slow
 
@@ -107,8 +109,7 @@ def test_the_page_works_by_keyboard(store, visit):
     page.keyboard.type("revoked")
     page.wait_for_selector("text=revoke by tester · it was wrong")
     page.keyboard.press("Escape")
-    for _ in range(5):
-        page.keyboard.press("Tab")
+    tab_to(page, "#records summary")
     page.keyboard.press("Enter")
     page.wait_for_selector("details[open] dl")
     assert page.inner_text("#tally") == "6 of 6 records"
@@ -161,6 +162,19 @@ def opened_text(page, id):
         row(page, id).locator(".title").click()
     row(page, id).locator("dl").wait_for()
     return row(page, id).inner_text()
+
+
+def tab_to(page, selector):
+    """Press Tab until such an element has the focus, and return the number of presses."""
+    for presses in range(1, 60):
+        page.keyboard.press("Tab")
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return presses
+    raise AssertionError(f"the keyboard does not reach {selector}")
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def wait_until_in_view(page, locator):
@@ -322,7 +336,7 @@ def test_a_record_with_a_problem_is_marked_with_the_reason_and_a_command_that_se
         "moved": ("moved", "has moved to elsewhere.py::moved"),
         "gone": ("stale", "gone.py::gone is gone"),
         "edited": ("withheld", "edited after approval"),
-        "unguarded": ("guards off", "guards were not approved"),
+        "unguarded": ("guards off", "guards changed after approval"),
         "twin": ("conflict", "same type and title"),
         "lapsed": ("withheld", "expired"),
     }
@@ -334,6 +348,116 @@ def test_a_record_with_a_problem_is_marked_with_the_reason_and_a_command_that_se
         assert reason in summary.inner_text()
         repo.run(*shlex.split(summary.locator(".reason code").last.inner_text())[1:])
     assert visit("list").locator(".problem").all_inner_texts() == []
+
+
+@sizes
+def test_by_keyboard_the_queue_is_that_of_review_for_every_reason(repo, memory, visit, size):
+    queue = fill_queue(repo, memory)
+    page = visit("list", "--private", size=size)
+    assert page.inner_text("#review .count") == str(len(queue))
+    tab_to(page, "#review .if-some a")
+    page.keyboard.press("Enter")
+    assert listed(page) == list(queue)
+    for id, reason in queue.items():
+        assert tab_to(page, "summary") == 1
+        wait_until_in_view(page, row(page, id).locator(".title"))
+        assert REASON_TEXT[reason] in page.inner_text(":focus")
+    assert REPORT in page.inner_text("#records")
+    assert fits(page)
+    shared = visit("list", size=size)
+    assert shared.inner_text("#review .count") == str(len(queue))
+    assert "1 private record" in shared.inner_text("#review")
+
+
+@sizes
+def test_tab_follows_the_eye_and_a_link_skips_to_the_records(store, visit, size):
+    page = visit("list", size=size)
+    assert tab_to(page, "#skip") == 1
+    wait_until_in_view(page, page.locator("#skip"))
+    assert tab_to(page, "#review a") < 10
+    corner = (
+        "node => { const box = node.getBoundingClientRect(); return [box.left, box.top + scrollY] }"
+    )
+    stops = [page.locator(each).first.evaluate(corner) for each in ("#review", "#map", "summary")]
+    assert stops == sorted(stops)  # Down a column, and then to the right.
+    page.focus("#skip")
+    page.keyboard.press("Enter")
+    assert tab_to(page, "#records summary") == 1
+
+
+def test_a_word_that_looks_like_a_path_is_found_and_counted(scoped, repo, memory, visit):
+    repo.write("app.js", "x")
+    words = ("HTTP/2", "CI/CD", "Node.js", "docs/tests", "/api/users")
+    for number, word in enumerate(words):
+        repo.lesson(f"word-{number}", f"Mind {word} here.")
+    repo.lesson("mention", "See db/schema.sql first.", type="risk")
+    page = visit("list")
+    for number, word in enumerate(words):
+        assert found(page, word) == found(page, f"mind {word.lower()}") == [f"word-{number}"]
+        assert page.inner_text("#tally").startswith("1 of ")
+    for path in ("src/auth/session.py", "src/auth/new.py", "my notes/to do.txt", "Makefile"):
+        for root in (repo.root.as_posix(), "/home/ann/other-clone", "C:\\code\\clone"):
+            assert found(page, f"{root}/{path}") == recalled(memory, path), (root, path)
+    page.select_option("[name=type]", "risk")
+    assert (found(page, "db/schema.sql"), listed(page, "#related")) == ([], ["mention"])
+    assert page.inner_text("#tally").startswith("1 of ")
+
+
+@sizes
+def test_conflicts_are_counted_and_listed_by_conflict(repo, visit, size):
+    for number in range(124):
+        repo.lesson(f"n{number:03}", f"Text {number}.", title=f"Subject {number % 9}")
+    page = visit("list", size=size)
+    assert page.inner_text("#conflicts .count") == "9"
+    assert len(set(page.locator("#conflicts li a").all_inner_texts())) == 3
+    page.click("#conflicts >> text=Show all")
+    page.click("#more")
+    assert (page.locator("#records h3").count(), len(listed(page))) == (9, 124)
+    titles = page.locator("#records .title").all_inner_texts()
+    assert len(list(itertools.groupby(titles))) == 9
+    assert "With: Subject 0 (13 records)" in opened_text(page, "n000")
+    row(page, "n000").locator("a").click()
+    assert (len(listed(page)), fits(page)) == (14, True)
+
+
+@sizes
+def test_the_page_of_recall_opens_on_its_findings_with_commits_folded(repo, visit, size):
+    break_a_guard(repo)
+    page = visit("recall", "install packages", "--diff", "--history", "--all", size=size)
+    wait_until_in_view(page, page.locator("#findings code.block"))
+    assert page.locator("#lessons .problem").all_inner_texts() == ["conflict"] * 2
+    assert "x was zero" not in page.inner_text("#commits")
+    tab_to(page, "#commits summary")
+    page.keyboard.press("Enter")
+    assert ("x was zero" in page.inner_text("#commits"), fits(page)) == (True, True)
+
+
+def test_the_cards_show_guards_and_twins_only_where_there_are_some(repo, visit):
+    page = visit("list")
+    assert "No records here" in page.inner_text("#notes")
+    assert "Nothing is waiting" in page.inner_text("#review")
+    assert not any(page.is_visible(card) for card in ("#guards", "#broken", "#twins"))
+    twins = [{"path": "b.py", "line": 1, "code": "f.read()", "why": IMAGE}]
+    guards = [{"cue": "read"}, {"forbid": "("}]
+    repo.lesson("rewind", "Rewind first.", files=["*.py"], guards=guards, origin={"twins": twins})
+    repo.write("b.py", "f.read()\n")
+    page = visit("list")
+    assert "cue has not spoken" in page.inner_text("#guards")
+    assert "guard 2 cannot run" in page.inner_text("#broken")
+    page.click("#twins li a")
+    assert all(text in opened_text(page, "rewind") for text in (f"b.py:1 {IMAGE}", "f.read()"))
+
+
+def test_a_muted_a_quarantined_and_an_agents_record_say_so(repo, memory, visit):
+    for name in ("hush", "trial"):
+        repo.lesson(name, f"The {name} lesson.", files=["*.py"])
+    repo.run("mute", "hush")
+    repo.run("quarantine", "trial")
+    note = memory.remember("A note.", files="*.py", by="agent")
+    page = visit("list", "--private")
+    for id, mark in {"hush": "muted", "trial": "quarantined", note.id: "agent-written"}.items():
+        assert mark in row(page, id).locator(".chip").all_inner_texts()
+    assert found(page, "src/a.py") == [note.id]
 
 
 def test_the_stale_card_gives_the_reason(troubled, visit):
@@ -356,6 +480,9 @@ def test_back_forward_and_reload_restore_the_filters(scoped, visit, size):
     page.keyboard.type("r")
     states.append(state())
     assert states[2] == ("src/pay", "refuted", ["refuted-narrow"])
+    if size == PHONE:  # There the results have taken the place of the overview.
+        page.keyboard.press("Escape")
+        states.append(state())
     page.locator('.tile[data-path="tests"]').focus()
     page.keyboard.press("Enter")
     assert state() == ("tests", "", ["tests"])
@@ -377,7 +504,7 @@ def test_an_empty_result_says_why_and_offers_to_drop_a_filter(scoped, visit):
     page.click("text=1 record without type: refuted")
     assert (listed(page), page.input_value("[name=type]")) == (["braces"], "")
     assert found(page, "guide.md") == []
-    assert "No active lesson applies to guide.md" in page.inner_text("#notes")
+    assert "No active lesson on this page applies to guide.md" in page.inner_text("#notes")
     page.click("#notes a")
     assert (page.input_value("#search"), listed(page)) == ("docs/guide.md", ["braces"])
 
@@ -405,13 +532,13 @@ def test_search_comes_first_and_a_cards_entry_lands_in_view(scoped, repo, visit,
         repo.lesson(f"waiting-{number}", f"Proposal {number} {'long' * 60}.", status="proposed")
     page = visit("list", size=size)
     wait_until_in_view(page, page.locator("#search"))
-    page.keyboard.press("Tab")
-    assert page.evaluate("document.activeElement.id") == "search"
+    assert tab_to(page, "#search") == 2
     page.locator("#review li a").last.click()
     page.wait_for_selector("details[open] dl")
     wait_until_in_view(page, page.locator("details[open] summary"))
     assert page.evaluate("document.activeElement.parentNode.dataset.id") == "waiting-1"
     assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+    page.click("#attention")
     page.click('.tile[data-path="tests"]')
     wait_until_in_view(page, row(page, "tests").locator("summary"))
 
@@ -479,7 +606,7 @@ def test_a_draft_is_shown_with_its_lead_and_quote(repo, memory, visit):
     memory.leads()
     repo.run("remember", DRAFT["text"], "--lead", lead, "--quote", REASON, "--file", "src/")
     (record,) = memory.list()
-    page = visit("list")
+    page = visit("list", "--private")
     assert f"drafted by an agent from commit {lead}" in page.inner_text("#review")
     assert found(page, f'"{REASON}"') == found(page, lead) == [record.id]
     assert {"draft", "agent-written"} <= set(page.locator(".chip").all_inner_texts())

@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon import Recall, Record, UsageError
 from hardwon.plugin import Report, printable, redact
-from hardwon_plugins.renderers import wording
+from hardwon_plugins.renderers import findings, wording
 from hardwon_plugins.renderers.html.facts import facts
 from hardwon_plugins.renderers.json import dumps
 
@@ -22,24 +22,17 @@ _FILTERED_FIELDS = ("status", "type", "severity", "tier")
 
 def render(result: Recall | Report) -> str:
     if isinstance(result, Recall):
-        task = redact(result.subject.query.task)[0] if result.subject else ""
-        return _page(
-            "recall.html", result.notice, recall=result, task=task, wording=wording, facts=facts
-        )
+        return _page("recall.html", result, recall=result)
+    if "recall" in result.data:
+        return _page("recall.html", result, **result.data)
     if result.kind != "list":
         raise UsageError(f"`{result.kind}` has no html format; use text, markdown or json")
     overview = result.data.get("overview") or {}
     states = overview.get("states", {})
     rows = [_row(record, states.get(record["id"])) for record in result.data.get("records", ())]
-    data = {"records": rows, "scopes": overview.get("scopes"), "code": _CODE}
-    return _page(
-        "list.html",
-        result.notice,
-        overview=overview,
-        fields=_FILTERED_FIELDS,
-        warnings=result.warnings,
-        data=dumps(_printable(data)).replace("<", "\\u003c"),
-    )
+    shared = {key: overview.get(key) for key in ("name", "scopes", "waiting", "filters")}
+    data = dumps(_printable({"records": rows, "code": _CODE, **shared})).replace("<", "\\u003c")
+    return _page("list.html", result, overview=overview, fields=_FILTERED_FIELDS, data=data)
 
 
 def _row(record: Mapping[str, Any], state: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -67,7 +60,7 @@ def _split_code(text: str) -> Iterator[tuple[str, str]]:
             yield kinds[number % len(kinds)], piece
 
 
-def _page(template: str, notice: str, **values: Any) -> str:
+def _page(template: str, result: Recall | Report, **values: Any) -> str:
     # Every command loads the renderers, and these imports are slow.
     from importlib.resources import files
 
@@ -88,7 +81,7 @@ def _page(template: str, notice: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     assets = {"style": source("page.css"), "script": "".join(map(source, _SCRIPTS))}
+    environment.globals.update(policy=policy, split_code=_split_code, redact=redact, facts=facts)
+    environment.globals.update(wording=wording, findings=findings, **assets)
     page = environment.get_template(template)
-    return printable(
-        page.render(values | assets, notice=notice, policy=policy, split_code=_split_code)
-    )
+    return printable(page.render(values, notice=result.notice, warnings=result.warnings))

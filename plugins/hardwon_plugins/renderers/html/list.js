@@ -7,15 +7,14 @@ const byId = (id) => document.getElementById(id);
 const selects = [...byId("filters").querySelectorAll("select")];
 const controls = [byId("search"), ...selects];
 const cards = new Map([...document.querySelectorAll("[data-title]")].map((card) => [card.id, card]));
-const search = new Search(data.records, data.scopes);
-const number = (value) => value.toLocaleString("en");
-const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const search = new Search(data.records, data.scopes, data.name);
 let typing = false;
 
 function readFilters() {
   const given = new URLSearchParams(location.hash.slice(1));
   if (!cards.has(given.get("attention"))) given.delete("attention");
-  const names = [...controls.map((control) => control.name), "attention"];
+  if (given.get("attention") !== "conflicts") given.delete("conflict");
+  const names = [...controls.map((control) => control.name), "attention", "conflict"];
   return Object.fromEntries(names.map((name) => [name, given.get(name)]).filter(([, value]) => value));
 }
 
@@ -31,29 +30,47 @@ function navigate(filters, { keystroke = false } = {}) {
 
 /** Fill a list with the first page of entries, or with as many as reach the index `through`. */
 function fill(list, more, entries, through = 0) {
+  let shown = 0;
   const addPage = () => {
-    const rows = entries.slice(list.childElementCount, list.childElementCount + PAGE).map(row);
-    list.append(...rows);
-    more.hidden = list.childElementCount >= entries.length;
+    const page = entries.slice(shown, (shown += PAGE));
+    const rows = page.map(row);
+    list.append(...rows.flatMap((node, index) => (page[index].heading ? [page[index].heading, node] : node)));
+    more.hidden = shown >= entries.length;
     return rows[0];
   };
   list.replaceChildren();
   do addPage();
-  while (!more.hidden && list.childElementCount <= through);
+  while (!more.hidden && shown <= through);
   more.onclick = () => addPage().firstChild.focus();
+}
+
+/** Put what was found in the order of the chosen card. Each conflict lists its records under a heading. */
+function inCardOrder(found, filters) {
+  if (!filters.attention) return found;
+  const parts = new Map(found.map(({ record, part }) => [record, part]));
+  const entries = problemsOf(filters.attention, [...parts.keys()])
+    .filter(({ problem }) => isWanted(problem, filters))
+    .map((entry) => ({ ...entry, part: parts.get(entry.record) }));
+  if (filters.attention !== "conflicts") return [...groupBy(entries, ({ record }) => record).values()].map(([first]) => first);
+  for (const [rank, [first]] of groupBy(entries, ({ problem }) => problem.rank)) {
+    first.heading = element("h3", "", `${counted(conflicts.get(rank).length, "record")} · `, marked(first.problem.reason));
+  }
+  return entries;
 }
 
 function describeFilter(name, value) {
   if (name === "attention") return `Only: ${cards.get(value).dataset.title}`;
+  if (name === "conflict") return "one conflict";
   return name === "q" ? `the search for ${value}` : `${name}: ${value}`;
 }
 
 /** Say why nothing is listed, and offer to drop each filter that hides something. */
 function whyEmpty(filters, result) {
+  if (!data.records.length && data.filters) return ["No record matches the filter that this page was made with."];
   if (!data.records.length) return [marked('No records here. Add one with `hardwon remember "..."`.')];
   const described = Object.entries(filters).map(([name, value]) => describeFilter(name, value));
-  const onlyPaths = described.length === 1 && result.paths.join(" ") === filters.q?.trim();
-  const lines = [onlyPaths ? `No active lesson applies to ${filters.q}.` : `No record matches ${described.join(" and ")}.`];
+  const onlyPaths = described.length === 1 && result.paths.length > 0 && !search.parse(filters.q.trim()).texts.length;
+  const lines = [onlyPaths ? `No active lesson on this page applies to ${result.paths.join(" ")}.` : `No record matches ${described.join(" and ")}.`];
   for (const [name, value] of described.length > 1 ? Object.entries(filters) : []) {
     const { [name]: _, ...rest } = filters;
     const left = search.run(rest).found.length;
@@ -87,7 +104,7 @@ function drawRelated({ found, related, cited }) {
   const button = element("button", "", `Show ${what}`);
   button.onclick = () => reveal().querySelector("summary").focus();
   byId("related").replaceChildren(...(related.length ? [button] : []));
-  if (cited || (!found.length && related.some(({ part }) => !part))) reveal();
+  if (cited || (!found.length && related.length)) reveal();
 }
 
 function draw() {
@@ -100,18 +117,21 @@ function draw() {
   }
   document.body.classList.toggle("filtered", Object.keys(filters).length > 0);
   byId("attention").hidden = !filters.attention;
-  if (filters.attention) byId("attention").textContent = `${describeFilter("attention", filters.attention)} ✕`;
+  if (filters.attention) byId("attention").textContent = `${describeFilter("attention", filters.attention)}${filters.conflict ? ", one of them" : ""} ✕`;
   for (const tile of document.querySelectorAll(".tile")) tile.ariaCurrent = tile.dataset.path === filters.q;
 
   const result = search.run(filters);
   const paths = result.paths.length ? `: ${result.paths.join(", ")}` : "";
-  byId("tally").textContent = `${number(result.found.length)} of ${number(data.records.length)} records${paths}`;
+  const onlyRelated = !result.found.length && result.related.length > 0;
+  const matches = onlyRelated ? result.related : result.found;
+  byId("tally").textContent = `${number(matches.length)} of ${number(data.records.length)} records${onlyRelated ? " are related" : ""}${paths}`;
   drawNotes(filters, result);
   drawRelated(result);
   const wanted = new URLSearchParams(location.hash.slice(1)).get("open");
-  const index = result.found.findIndex(({ record }) => record.id === wanted);
-  fill(byId("records"), byId("more"), result.found, index);
-  const opened = byId("records").children[result.found.length === 1 ? 0 : index];
+  const entries = inCardOrder(result.found, filters);
+  const index = entries.findIndex(({ record }) => record.id === wanted);
+  fill(byId("records"), byId("more"), entries, index);
+  const opened = byId("records").querySelectorAll("details")[entries.length === 1 ? 0 : index];
   if (opened) opened.open = true;
   return index >= 0 && opened;
 }
@@ -131,18 +151,23 @@ function arrive({ moveFocus }) {
 }
 
 function drawCard(group, card) {
-  const problemOf = (record) => record.problems.find((problem) => problem.group === group);
-  const records = data.records.filter(problemOf);
-  const entry = (record) =>
-    element(
-      "li", "",
-      link({ attention: group, open: record.id }, marked(record.title)),
-      element("span", "muted", marked(problemOf(record).reason)),
-    );
-  card.querySelector(".count").textContent = number(records.length);
-  card.querySelector("ul").append(...records.slice(0, CARD_ENTRIES).map(entry));
-  card.querySelector(".if-some").hidden = !records.length;
-  card.querySelector(".if-none").hidden = records.length > 0;
+  const entries = group === "conflicts" ? [...conflicts.values()].map(([first]) => first) : problemsOf(group);
+  const entry = ({ record, problem }) => {
+    const size = group === "conflicts" && conflicts.get(problem.rank).length;
+    const target = size ? { conflict: problem.rank } : { open: record.id };
+    const reason = element("span", "muted", size && `${counted(size, "record")} · `, marked(problem.reason));
+    return element("li", "", link({ attention: group, ...target }, marked(record.title)), reason);
+  };
+  const total = group === "review" ? data.waiting : entries.length;
+  card.querySelector(".count").textContent = number(total);
+  card.querySelector("ul").append(...entries.slice(0, CARD_ENTRIES).map(entry));
+  if (total > entries.length) {
+    const unseen = `${counted(total - entries.length, "private record")}, which \`hardwon review\` shows.`;
+    card.querySelector("ul").append(element("li", "", element("span", "muted", marked(unseen))));
+  }
+  card.querySelector(".if-some").hidden = !entries.length;
+  card.querySelector(".if-none").hidden = total > 0;
+  card.hidden = !total && !card.querySelector(".if-none").textContent;
 }
 
 function drawTile(tile) {
@@ -172,13 +197,14 @@ byId("filters").addEventListener("submit", (event) => {
 });
 byId("search").addEventListener("blur", () => (typing = false));
 byId("attention").addEventListener("click", () => {
-  navigate({ ...readFilters(), attention: "" });
+  navigate({ ...readFilters(), attention: "", conflict: "" });
   byId("tally").focus();
 });
 document.addEventListener("click", (event) => {
   const target = event.target.closest("a");
   if (!target || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+  if (target.id === "skip") return byId("tally").focus();
   if (target.hash !== location.hash) history.pushState(null, "", target.hash || "#");
   arrive({ moveFocus: true });
 });

@@ -88,6 +88,10 @@ class Repository {
     return this.spellings.has(path) || startingWith(this.files, `${path}/`).length > 0;
   }
 
+  hasFolderOf(typed) {
+    return this.exists(normalizePath(typed).split("/").slice(0, -1).join("/"));
+  }
+
   /** Return the paths that a typed one stands for: a folder's files, real paths and former names. */
   expand(typed) {
     const path = normalizePath(typed);

@@ -1,14 +1,19 @@
 
 // Turn the filters into a list of records. Nothing here touches the document.
 
+const PLACES = ["Files", "Anchors", "Kept in"];
 const SEVERITIES = ["low", "", "medium", "high", "critical"];
 
 /** Return text as search compares it: without case, accents, backticks or line breaks. */
 const foldText = (text) =>
   text.normalize("NFKD").replace(/[\p{M}`]/gu, "").replace(/[‘’]/g, "'").replace(/\s+/g, " ").toLowerCase();
 
+/** Return whether a problem belongs to the card, and the conflict, that the filters name. */
+const isWanted = ({ group, rank }, { attention, conflict }) => group === attention && (!conflict || `${rank}` === conflict);
+
 class Search {
-  constructor(records, table) {
+  constructor(records, table, name) {
+    this.name = name;
     this.records = records;
     this.repository = table && new Repository(table);
     this.scopes = new Map(table?.records);
@@ -26,20 +31,47 @@ class Search {
     return this.texts.get(record).includes(text);
   }
 
-  /** Return whether a word is a path. Beside other words, "tests" is a word although it is a folder. */
-  isPath(word, alone) {
-    if (!this.repository || word.startsWith("/") || word.includes("://")) return false;
-    if (this.repository.exists(word)) return alone || /[\\/.]/.test(word);
-    return /[\\/]/.test(word) || this.repository.suffixes.has(word.match(/(?<=.)\.\w+$/)?.[0] ?? "");
+  /** Return whether some record says a word, other than as the name of its files. */
+  mentions(word) {
+    const text = foldText(word);
+    const prose = ({ title, body, facts }) => [title, body, ...facts.flatMap(([name, lines]) => (PLACES.includes(name) ? [] : lines))];
+    return this.records.some((record) => this.contains(record, text) && foldText(prose(record).join(" ")).includes(text));
+  }
+
+  /** Return the part of an absolute path that lies in the repository, wherever that is checked out. */
+  relative(word) {
+    const parts = normalizePath(word).split("/");
+    const tails = parts.map((_, start) => parts.slice(start).join("/"));
+    const known = (path) => this.repository.exists(path) || this.repository.hasFolderOf(path);
+    const inside = [...tails, "."].filter((_, start) => parts[start - 1] === this.name);
+    return inside.find(known) ?? (this.mentions(word) ? undefined : (inside.at(-1) ?? tails.find(known)));
+  }
+
+  /**
+   * Return the path that a word stands for, if any. Beside other words, "tests" is a word although
+   * it is a folder. So is "CI/CD" or "Node.js", if there is no such file and a record says it.
+   */
+  pathOf(word, alone) {
+    if (!this.repository || /(?<!^file):\/\//.test(word)) return undefined;
+    if (/^([\\/]|~\/|file:|[a-z]:[\\/])/i.test(word)) return this.relative(word);
+    if (this.repository.exists(word)) return alone || /[\\/.]/.test(word) ? word : undefined;
+    const isFile = this.repository.suffixes.has(word.match(/(?<=.)\.\w+$/)?.[0] ?? "");
+    if (isFile && this.repository.hasFolderOf(word)) return word;
+    return (isFile || /[\\/]/.test(word)) && !this.mentions(word) ? word : undefined;
   }
 
   /** Split a query into paths, and the words and quoted phrases that a record must contain. */
   parse(query) {
-    if (this.repository?.exists(query) && this.isPath(query, true)) return { paths: [query], texts: [] };
+    const whole = this.pathOf(query, true);
+    if (whole && this.repository.exists(whole)) return { paths: [whole], texts: [] };
+    const [paths, texts] = [[], []];
     const tokens = [...query.matchAll(/["“„]([^"“”]*)["“”]?|\S+/g)];
-    const isPath = ([word, phrase]) => phrase === undefined && this.isPath(word, tokens.length === 1);
-    const texts = tokens.filter((token) => !isPath(token)).map(([word, phrase]) => foldText(phrase ?? word));
-    return { paths: tokens.filter(isPath).map(([word]) => word), texts };
+    for (const [word, phrase] of tokens) {
+      const path = phrase === undefined && this.pathOf(word, tokens.length === 1);
+      if (path) paths.push(path);
+      else texts.push(foldText(phrase ?? word));
+    }
+    return { paths, texts };
   }
 
   /** Return the number of active lessons for a path. */
@@ -53,12 +85,12 @@ class Search {
    * `related` the records that only mention it or are not active. Each has the `part` that matched.
    */
   run(filters) {
-    const { q = "", attention, ...fields } = filters;
+    const { q = "", attention, conflict: _, ...fields } = filters;
     const { paths, texts } = this.parse(q.trim());
     const passing = this.records.filter(
       (record) =>
         Object.entries(fields).every(([field, value]) => record[field] === value) &&
-        (!attention || record.problems.some((problem) => problem.group === attention)) &&
+        (!attention || record.problems.some((problem) => isWanted(problem, filters))) &&
         texts.every((text) => this.contains(record, text)),
     );
     if (!paths.length) return { paths, found: passing.map((record) => ({ record })), related: [], ruleFiles: [] };

@@ -1,23 +1,28 @@
-"""Collect what the HTML page shows besides the records: problems, scopes and busy folders."""
+"""Collect what the HTML pages show besides the records: problems, findings, scopes and folders."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
-from hardwon import Memory, Record
-from hardwon.plugin import Workspace
+from hardwon import Memory, Recall, Record
+from hardwon.plugin import Report, Workspace
 from hardwon_plugins.renderers.wording import labels
-from hardwon_plugins.upkeep.page.problems import find_problems
+from hardwon_plugins.upkeep.page.guard_activity import guard_activity
+from hardwon_plugins.upkeep.page.problems import find_conflicts, find_problems
 from hardwon_plugins.upkeep.page.scope_table import scope_table
+from hardwon_plugins.upkeep.review.queue import review_queue
 
 _MAX_COMMITS = 1000
 _MAX_FOLDERS = 30
 _TOP = "./*"  # The page's search reads this as the files at the top level.
 
 
-def overview(memory: Memory, records: list[Record]) -> dict[str, Any]:
-    """Return the overview of these records, as extra keys for the data of `list`."""
-    problems = defaultdict(list)
-    for id, problem in find_problems(memory, records):
+def overview(memory: Memory, records: list[Record], filters: dict[str, Any]) -> dict[str, Any]:
+    """Return the overview of the records that `filters` chose, as keys for the data of `list`."""
+    whole = Memory(memory.kernel)  # The queue's count includes what other readers are not shown.
+    chosen = {record.id for record in whole.list(**filters)}
+    queue = [item for item in review_queue(whole) if item.record.id in chosen]
+    problems, listed = defaultdict(list), {record.id: record for record in records}
+    for id, problem in (*find_problems(memory, listed, queue), *guard_activity(memory, records)):
         problems[id].append(problem._asdict())
     scopes, muted = scope_table(memory.kernel, records), set(memory.muted())
     states = {
@@ -28,8 +33,21 @@ def overview(memory: Memory, records: list[Record]) -> dict[str, Any]:
         }
         for record in records
     }
-    found = {"name": memory.root.name, "states": states, "scopes": scopes}
+    found = {"name": memory.root.name, "states": states, "scopes": scopes, "waiting": len(queue)}
+    flags = [f"--{name} {value}" for name, value in filters.items() if value and name != "tags"]
+    if given := " ".join([*flags, *(f"--tag {tag}" for tag in filters.get("tags", ()))]):
+        return {"overview": found | {"filters": given}}  # Its map would show gaps that are none.
     return {"overview": found | _busiest_folders(memory.workspace, scopes["files"])}
+
+
+def change_overview(memory: Memory, recall: Recall, from_ref: str | None) -> Report:
+    """Return a recall with what `check` finds in its change, and the conflicts of its lessons."""
+    diff = recall.subject.diff if recall.subject else False
+    checked = memory.check(diff=diff, from_ref=from_ref) if diff else None
+    conflicts = find_conflicts(memory, {hit.record.id: hit.record for hit in recall.hits})
+    marks = [{"id": id, **problem._asdict()} for id, problem in conflicts]
+    data = {"recall": recall, "checked": checked, "conflicts": marks}
+    return Report("recall", data, warnings=(*recall.warnings, *(checked.warnings if checked else ())))
 
 
 def _tile_of(path: str) -> str:
