@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+import hardwon_plugins as features
 from hardwon.cli import Shell, command, diff_option
 
 
@@ -38,4 +39,8 @@ def recall(
     if not (words or any(options[given] for given in ("files", "diff", "routes", "tags"))):
         shell.warn("nothing to search for; give a task, --file or --diff, or see `hardwon list`")
     task, max_hits = " ".join(words), None if everything else limit
-    shell.emit(shell.memory.recall(task, limit=max_hits, format=shell.format, **options))
+    found = shell.memory.recall(task, limit=max_hits, format=shell.format, **options)
+    if shell.format == "html" and not options["budget"]:  # A budget leaves no room for more.
+        shell.emit(features.upkeep.change_overview(shell.memory, found, options["from_ref"]))
+    else:
+        shell.emit(found)

@@ -109,7 +109,7 @@ def list_records(shell: Shell, **filters: Any) -> None:
     muted = set(shell.memory.muted())
     data = listing(records, muted)
     if shell.format == "html":
-        data |= features.upkeep.overview(shell.memory, records)
+        data |= features.upkeep.overview(shell.memory, records, filters)
     empty = "No records match." if any(filters.values()) else "No records yet."
     hint = 'Add one with `hardwon remember "..."`, or propose some with `hardwon learn FILE`.'
     items = [brief(record, muted=record.id in muted) for record in records]
