@@ -9,6 +9,7 @@ from hardwon.plugin import is_source, shorten
 from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
 from hardwon_plugins.history.marking import unreviewed
+from hardwon_plugins.history.messages import is_chore
 from hardwon_plugins.history.undoing import is_logic
 from hardwon_plugins.history.undone import KIND, PendingChange
 
@@ -83,7 +84,8 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
     }
     for row, commit in sorted(past.index.summaries(rows).items(), reverse=True):
         if commit.type in ("fix", "revert") and commit.lines <= _MAX_FIX:
-            yield past.index.records([row])[row], rows[row]
+            record = past.index.records([row])[row]
+            yield from [] if is_chore(record) else [(record, rows[row])]
 
 
 def _to_hit(commit: Record, warning: str, path: str) -> Hit:
