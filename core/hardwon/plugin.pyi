@@ -18,6 +18,7 @@ from hardwon._model.lifecycle import advance as advance
 from hardwon._model.matching import (
     anchor_path as anchor_path,
     matches as matches,
+    names_exactly as names_exactly,
     pattern_roots as pattern_roots,
 )
 from hardwon._model.parse import mint_id as mint_id, parse_record as parse_record

@@ -47,6 +47,13 @@ def matches(pattern: str, path: str, *, ignore_case: bool = False) -> bool:
     return any(_match(pieces, path) for pieces in _compile(pattern))
 
 
+def names_exactly(pattern: str, path: str) -> bool:
+    """Return whether a pattern names the file itself, with no wildcard and not by its folder."""
+    neighbour = path[: path.rfind("/") + 1] + "\0"
+    covered = (matches(pattern, each, ignore_case=True) for each in (path, neighbour))
+    return "*" not in pattern and next(covered) and not next(covered)
+
+
 def fold_path(path: str, *, ignore_case: bool = True) -> str:
     """Return one spelling for a path's accents, composed or not, and for its letter case."""
     if path.isascii():
