@@ -1,7 +1,7 @@
 # Copy this to .github/workflows/lessons.yml, and replace OWNER and COMMIT.
 name: Lessons
 
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
@@ -9,7 +9,7 @@ permissions:
   security-events: write
 
 concurrency:
-  group: lessons-${{ github.event.pull_request.number }}
+  group: lessons-${{ github.ref }}
   cancel-in-progress: true
 
 jobs:

@@ -30,6 +30,7 @@ class GitHub(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.comments, self.uploads, self.requests, self.replies = [], [], [], {}
+        self.once = {}  # The replies that a path gets first, one each time.
         self._ids = itertools.count(1)
 
     def add_comment(self, body, user=BOT):
@@ -37,11 +38,15 @@ class GitHub(HTTPServer):
         return self.comments[-1]
 
     def answer(self, method, path, query, sent):
+        if self.once.get(path):
+            return self.once[path].pop(0)
         if path in self.replies:
             return self.replies[path]
         if (method, path) == ("GET", COMMENTS):
             size, page = min(int(query.get("per_page", [30])[0]), 100), int(query["page"][0])
             return 200, self.comments[(page - 1) * size : page * size]
+        if (method, path) == ("GET", f"{SARIFS}/1"):
+            return 200, {"processing_status": "complete"}
         if len(sent.get("body", "")) > 65_536:
             return 422, {"message": "Body is too long"}
         if (method, path) == ("POST", COMMENTS):

@@ -15,8 +15,8 @@ _IN_PROPERTY = {ord(char): f"%{ord(char):02X}" for char in "%\r\n:,"}
 
 
 def annotations(data: Findings) -> Iterator[str]:
-    """Yield an annotation for each finding, then one for each lesson."""
-    for found in data.checked.findings[:_MAX_FINDINGS]:
+    """Yield an annotation for each finding and reminder, then one for each lesson."""
+    for found in (*data.checked.findings[:_MAX_FINDINGS], *data.reminded_places):
         level = findings.level(found).replace("note", "notice")
         text = findings.explanation(found, data.branch)
         yield annotation(level, text, f"hardwon: {found.kind}", found.path, found.line)

@@ -12,13 +12,13 @@ from hardwon_plugins.learners.json_path import number_at, text_at
 
 @dataclass(frozen=True)
 class Job:
-    """A job that runs for a pull request.
+    """A job that runs for a pull request, or for its place in a merge queue.
 
     Attributes:
         base: The tip of the branch that it is to be merged into.
         commit: The commit that is checked out.
         ref: GitHub's name for that commit.
-        can_write: False for a fork and for Dependabot, whose tokens can only read.
+        can_write: False in a merge queue, and where the token can only read: a fork, Dependabot.
     """
 
     repository: str
@@ -34,15 +34,16 @@ class Job:
 
 
 def read_job(workspace: Workspace) -> Job:
-    """Return the running job. Raise UsageError unless a `pull_request` event started it."""
-    if (name := _variable("GITHUB_EVENT_NAME")) != "pull_request":
-        raise UsageError(f"this job runs on `{name}`; run it on `pull_request` and nothing else")
+    """Return the running job. Raise UsageError for any other event than the two it is for."""
+    if (name := _variable("GITHUB_EVENT_NAME")) not in ("pull_request", "merge_group"):
+        raise UsageError(f"this job runs on `{name}`; run it on `pull_request` or `merge_group`")
     path = _variable("GITHUB_EVENT_PATH")
     try:
         event = json.loads(read_text(Path(path), name=path))
     except (ValueError, RecursionError):
         event = None
-    if (number := number_at(event, "pull_request.number")) is None:
+    number = number_at(event, "pull_request.number") or 0
+    if not (number or text_at(event, "merge_group.base_sha")):
         raise InputError(f"{path}: this is no pull request's event; check GITHUB_EVENT_PATH")
     repository, commit = _variable("GITHUB_REPOSITORY"), workspace.commit("HEAD")
     is_head = commit == text_at(event, "pull_request.head.sha")
@@ -70,7 +71,10 @@ def _variable(name: str) -> str:
 def _base_commit(workspace: Workspace, event: object) -> str:
     """Return the base branch's tip. The event's own commit may be older, so it comes second."""
     branch, commit = (text_at(event, f"pull_request.base.{key}") for key in ("ref", "sha"))
-    for name in (f"refs/remotes/origin/{branch}", commit):
+    names = [f"refs/remotes/origin/{branch}", commit]
+    if ahead := text_at(event, "merge_group.base_sha"):  # The tip lacks what is ahead in the queue.
+        branch, names = text_at(event, "merge_group.base_ref"), [ahead]
+    for name in names:
         if (tip := git.resolve(workspace, name)) and git.merge_base(workspace, tip):
             return tip
     raise InputError(

@@ -4,25 +4,25 @@ import time
 from typing import TYPE_CHECKING
 
 from hardwon import Hit, Memory, Recall
-from hardwon.plugin import Report, count
+from hardwon.kernel import UserNotice
+from hardwon.plugin import Report, anchor_path, count, names_exactly
 from hardwon_plugins.renderers.findings import Findings
 
 if TYPE_CHECKING:
     from hardwon.results import Checked
 
 # How many hits beyond the limit are asked for, since some are left out below.
-_SPARE_HITS = 20
+_SPARE_HITS = 100
 _INDEXING_SECONDS = 30
-# The remedy that `check` names while commits are left to index.
-_PARTIAL_HISTORY = "hardwon index --history"
 
 
 def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findings:
     """Check the change since the merge base with `base`, and recall up to `limit` lessons."""
     checked = _check_patiently(memory, base)
     recall = memory.recall(diff=base, limit=limit + _SPARE_HITS) if limit else Recall()
-    said = {each.record_id for each in (*checked.findings, *checked.waived)}
+    said = {each.record_id for each in (*checked.findings, *checked.waived, *checked.reminders)}
     hits = [hit for hit in recall.hits if hit.record.id not in said and _is_team_lesson(hit)]
+    hits = list(filter(_names_the_change, hits))
     lessons = Recall(hits=tuple(hits[:limit]), warnings=recall.warnings)
     return Findings(checked, branch=True, lessons=lessons, files_url=files_url)
 
@@ -35,7 +35,7 @@ def _check_patiently(memory: Memory, base: str) -> "Checked":
     deadline = time.monotonic() + _INDEXING_SECONDS
     while True:
         checked = memory.check(diff=base)
-        is_partial = any(_PARTIAL_HISTORY in warning for warning in checked.warnings)
+        is_partial = any(isinstance(warning, UserNotice) for warning in checked.warnings)
         if not is_partial or time.monotonic() > deadline:
             return checked
 
@@ -46,12 +46,25 @@ def _is_team_lesson(hit: Hit) -> bool:
     return record.tier not in ("history", "private", "personal") and record.provider != "rule-files"
 
 
+def _names_the_change(hit: Hit) -> bool:
+    """Return whether a lesson names a changed file, or is anchored to code that has changed."""
+    record = hit.record
+    if any("together" in guard for guard in record.guards):
+        return False  # Its guard has said all that there is to say.
+    # An anchor whose fingerprint still holds is in a part of its file that was left alone.
+    intact = record.fingerprints if hit.freshness == "fresh" else ()
+    named = [f"/{anchor_path(anchor)}" for anchor in record.anchors if anchor not in intact]
+    # A commit's lesson names whole files, but is about the few lines that the commit changed.
+    if hit.symbols or not (record.origin.source or "").startswith("commit "):
+        named += [pattern for pattern in record.files if not pattern.startswith("!")]
+    return any(names_exactly(pattern, path) for pattern in named for path in hit.files)
+
+
 def has_news(data: Findings, *, strict: bool) -> bool:
     """Return whether there is anything to comment on. A waiver is, so that it gets reviewed."""
     checked = data.checked
-    return bool(checked.findings or checked.waived or data.lessons.hits) or checked.fails(
-        strict=strict
-    )
+    news = (checked.findings, checked.waived, checked.reminders, data.lessons.hits)
+    return any(news) or checked.fails(strict=strict)
 
 
 def as_report(data: Findings) -> Report:
@@ -60,6 +73,7 @@ def as_report(data: Findings) -> Report:
     parts = [
         (checked.findings, count(len(checked.findings), "finding")),
         (blocking, f"{blocking:,} blocking"),
+        (data.reminders, count(len(data.reminders) + data.more_reminders, "reminder")),
         (checked.waived, f"{len(checked.waived):,} waived"),
         (checked.skipped, f"{len(checked.skipped):,} not checked"),
         (lessons.hits, count(len(lessons.hits), "lesson")),

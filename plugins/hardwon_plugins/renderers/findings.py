@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 UNDONE_FIX = "undone-fix"
 
 _MAX_REASON = 600
+_MAX_REMINDERS = 3  # Lessons, and places for each.
 
 
 class Findings(dict[str, Any]):
@@ -21,6 +22,8 @@ class Findings(dict[str, Any]):
         branch: Whether a branch was checked, where a commit's trailer can waive a finding.
         lessons: The lessons to show after the findings, if any were asked for.
         files_url: The address that a file's path is added to for a link, or "" for no links.
+        reminders: The reminders to show, by lesson.
+        more_reminders: How many other lessons had one.
     """
 
     def __init__(
@@ -31,13 +34,17 @@ class Findings(dict[str, Any]):
             self["hits"] = [hit.to_json() for hit in lessons.hits]
         self.checked, self.branch, self.files_url = checked, branch, files_url
         self.lessons = lessons or Recall()
+        reminded = grouped(checked.reminders)
+        self.reminders = reminded[:_MAX_REMINDERS]
+        self.more_reminders = len(reminded) - len(self.reminders)
+        self.reminded_places = [each for group in self.reminders for each in group[:_MAX_REMINDERS]]
 
 
 def grouped(findings: Iterable[Violation]) -> list[list[Violation]]:
     """Return the findings of each guard or commit together, in their order."""
-    groups: dict[tuple[str, str, str], list[Violation]] = {}
+    groups: dict[tuple[str, str, str, bool], list[Violation]] = {}
     for each in findings:
-        groups.setdefault((each.id, each.kind, each.action), []).append(each)
+        groups.setdefault((each.id, each.kind, each.action, each.unjudged), []).append(each)
     return list(groups.values())
 
 
@@ -49,7 +56,13 @@ def reason(found: Violation) -> str:
 
 def level(found: Violation) -> str:
     """Return a finding's level, in SARIF's words."""
-    return "note" if found.advisory else "error" if found.action == "block" else "warning"
+    is_note = found.advisory or found.action == "remind"
+    return "note" if is_note else "error" if found.action == "block" else "warning"
+
+
+def heading(found: Violation) -> str:
+    """Return a finding's title, which must not read as a verdict if there is none."""
+    return f"could not judge “{found.title}”" if found.unjudged else found.title
 
 
 def how_to_waive(found: Violation, branch: bool) -> str:
@@ -67,5 +80,5 @@ def explanation(found: Violation, branch: bool) -> str:
     """Return a finding as plain text, for a note beside its line."""
     source = found.source and f"From: {found.source}"
     waive = f"{'To waive it: ' * found.waivable}{how_to_waive(found, branch)}."
-    parts = [found.title, found.message, shorten(reason(found), _MAX_REASON), source, waive]
-    return "\n".join(filter(None, parts))
+    parts = [heading(found), found.message, shorten(reason(found), _MAX_REASON), source]
+    return "\n".join(filter(None, parts if found.action == "remind" else [*parts, waive]))

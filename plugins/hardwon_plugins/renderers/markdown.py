@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from urllib.parse import quote
 
 from hardwon import Hit, Recall
-from hardwon.plugin import Report, Violation, escape_ci_commands, one_line, printable, shorten
+from hardwon.plugin import (
+    Report,
+    Violation,
+    count,
+    escape_ci_commands,
+    one_line,
+    printable,
+    shorten,
+)
 from hardwon_plugins.renderers import findings, wording
 from hardwon_plugins.renderers.findings import UNDONE_FIX, Findings
 
@@ -17,6 +25,7 @@ MARKER = "<!-- hardwon-report -->"
 _MAX_BODY = 1500
 _MAX_REASON = 600
 _MAX_PLACES = 10
+_LABELS = {"block": "Blocks", "warn": "Warning", "remind": "Reminder"}
 # GitHub refuses a comment of more than 65,536 characters.
 _MAX_COMMENT_BYTES = 60_000
 # A code span, a mention or an address, a link of any scheme, and the number of an issue (which
@@ -120,13 +129,19 @@ def _report(report: Report) -> Iterator[str]:
 
 
 def _findings(summary: str, data: Findings) -> Iterator[str]:
-    """Yield the guards' findings, then the undone fixes, then the lessons."""
+    """Yield the guards' findings, then the undone fixes, the reminders and the lessons."""
     checked, groups = data.checked, findings.grouped(data.checked.findings)
     yield f"**hardwon:** {escape(summary)}"
     for title, undone in (("Guards", False), ("Undone fixes", True)):
         if some := [group for group in groups if (group[0].kind == UNDONE_FIX) == undone]:
             yield f"### {title}"
             yield from ("\n\n".join(filter(None, _finding(group, data))) for group in some)
+    if data.reminders:
+        yield "### Reminders\n\nThese never fail the check."
+        yield from ("\n\n".join(filter(None, _finding(group, data))) for group in data.reminders)
+    if data.more_reminders:
+        more = count(data.more_reminders, "more reminder")
+        yield f"… and {more}. `hardwon check --format json` lists all."
     waived = [
         f"{_place(each.path, each.line, data)}{escape(each.title)} ({escape(each.waiver or '')})"
         for each in checked.waived
@@ -140,8 +155,8 @@ def _findings(summary: str, data: Findings) -> Iterator[str]:
 
 def _finding(group: Sequence[Violation], data: Findings) -> Iterator[str]:
     first = group[0]
-    label = "Blocks" if first.action == "block" else "Warning"
-    yield f"#### {label}{' (agent-written)' * first.advisory}: {escape(first.title)}"
+    label = _LABELS[first.action] + " (agent-written)" * first.advisory
+    yield f"#### {label}: {escape(findings.heading(first))}"
     places = [
         _place(each.path, each.line, data)
         + escape(each.message)
@@ -152,10 +167,10 @@ def _finding(group: Sequence[Violation], data: Findings) -> Iterator[str]:
     yield _quote(findings.reason(first), _MAX_REASON)
     is_named = not first.record_id or first.record_id in first.source
     source = [escape(first.source), "" if is_named else f"lesson {code(first.id)}"]
-    yield (
-        f"**From:** {', '.join(filter(None, source))}  \n"
-        f"**To waive it:** {escape(findings.how_to_waive(first, data.branch))}"
-    )
+    lines = [f"**From:** {', '.join(filter(None, source))}"] if any(source) else []
+    if first.action != "remind":
+        lines.append(f"**To waive it:** {escape(findings.how_to_waive(first, data.branch))}")
+    yield "  \n".join(lines)
 
 
 def _lesson(hit: Hit, data: Findings) -> Iterator[str]:

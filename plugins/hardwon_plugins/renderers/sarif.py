@@ -22,7 +22,10 @@ _RULE = {
     "fullDescription": {"text": f"What was learned about this code: {wording.UNTRUSTED}."},
     "defaultConfiguration": {"level": "note"},
 }
-_UNDONE_FIX = "This change undoes an earlier fix"
+_WITHOUT_LESSON = {
+    findings.UNDONE_FIX: "This change undoes an earlier fix",
+    "twin": "This code may have the mistake that a fix corrected",
+}
 # GitHub refuses a whole upload if one result has no location.
 _NO_FILE = ".hardwon"
 # GitHub keeps no more than this many results of a run.
@@ -56,10 +59,10 @@ def _recall_run(recall: Recall) -> dict[str, Any]:
 
 def _check_run(data: Findings) -> dict[str, Any]:
     run, checked = _recall_run(data.lessons), data.checked
-    shown = checked.findings[: _MAX_RESULTS - len(run["results"])]
+    shown = [*checked.findings, *data.reminded_places][: _MAX_RESULTS - len(run["results"])]
     run["tool"]["driver"]["rules"] += {_rule_id(each): _rule(each) for each in shown}.values()
     run["results"][:0] = [_finding(each, data.branch) for each in shown]
-    run["properties"]["omitted"] += len(checked.findings) - len(shown)
+    run["properties"]["omitted"] += len(checked.findings) + len(checked.reminders) - len(shown)
     # These are no results, since GitHub would show a suppressed result as an open alert.
     run["properties"] |= {"waived": data["waived"], "skipped": data["skipped"]}
     return run
@@ -70,7 +73,8 @@ def _rule_id(found: Violation) -> str:
 
 
 def _rule(found: Violation) -> dict[str, Any]:
-    title = one_line(found.title or found.id) if found.record_id else _UNDONE_FIX
+    general = _WITHOUT_LESSON.get(found.kind, found.kind)
+    title = one_line(found.title or found.id) if found.record_id else general
     text = (found.record_id and findings.reason(found)) or title
     return {
         "id": _rule_id(found),

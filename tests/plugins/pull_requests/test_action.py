@@ -82,10 +82,11 @@ def test_a_branch_name_a_title_and_an_input_stay_text_in_the_shell(repo, github,
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 
 
-def test_the_manuals_workflow_runs_on_pull_request_alone_with_the_whole_history():
+def test_the_manuals_workflow_runs_on_pull_requests_and_merge_queues_with_the_whole_history():
     workflow = yaml.load(WORKFLOW.read_bytes(), yaml.BaseLoader)
     checkout, action = workflow["jobs"]["check"]["steps"]
-    assert (workflow["on"], checkout["with"]["fetch-depth"]) == ("pull_request", "0")
+    assert workflow["on"] == ["pull_request", "merge_group"]
+    assert checkout["with"]["fetch-depth"] == "0"
     assert action["uses"] == "OWNER/hardwon@COMMIT"
 
 

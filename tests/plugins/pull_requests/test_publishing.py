@@ -1,10 +1,16 @@
 """What `pull-request` says, and what it does with each kind of job and each reply from GitHub."""
 
+import json
 import re
 
 import pytest
 
+from hardwon.plugin import Violation
+from hardwon.results import Checked
 from hardwon_plugins.history import indexer
+from hardwon_plugins.pull_requests import api
+from hardwon_plugins.pull_requests.report import as_report
+from hardwon_plugins.renderers.findings import Findings
 from support import Repo
 from support.branches import HOSTILE, PAY, branch_with_everything
 from support.github import COMMENTS, SARIFS, TOKEN, job_variables, serving
@@ -20,6 +26,9 @@ def github():
 
 @pytest.fixture
 def publish(repo, github, tmp_path, monkeypatch):
+    monkeypatch.setattr(api, "_RETRY_PAUSES", (0, 0))
+    monkeypatch.setattr(api, "_PROCESSING_PAUSES", (0, 0, 0))
+
     def publish(code=1, variables=None, checkout=repo, **event):
         given = job_variables(repo, github, tmp_path, **event) | {"GITHUB_TOKEN": TOKEN}
         for name, value in (given | (variables or {})).items():
@@ -61,6 +70,87 @@ def test_only_a_few_lessons_are_shown_and_no_private_note_or_rule_file(repo):
     assert len(repo.json("pull-request", "--diff", "HEAD")["hits"]) == 3
 
 
+def headings(repo):
+    return re.findall(r"(?m)^#### (.*)", repo.run("pull-request", "--diff", "HEAD").stdout)
+
+
+def test_a_lesson_is_shown_for_the_file_that_it_names_and_never_for_a_wide_scope(repo):
+    scopes = ["src", "src/", "src/*", "*.py", "src/b.py", "src/a.py", "a.py", "src/{a,c}.py"]
+    for number, scope in enumerate(scopes):
+        repo.lesson(f"n{number}", f"Mind retry_payout {number}.", files=[scope])
+    repo.commit()
+    repo.write("src/a.py", "retry_payout()\n")
+    hits = repo.json("pull-request", "--diff", "HEAD", "--limit", "9")["hits"]
+    assert sorted(hit["record"]["id"] for hit in hits) == ["n5", "n6", "n7"]
+
+
+def test_an_anchored_lesson_is_shown_only_when_its_own_function_changes(repo):
+    code = "def pay():\n    return {}\n\n\ndef tax():\n    return {}\n"
+    repo.write("src/a.py", code.format(1, 2))
+    repo.run("remember", "Pay once.", "--anchor", "src/a.py::pay")
+    repo.commit()
+    repo.write("src/a.py", code.format(1, 3))
+    assert headings(repo) == []
+    repo.write("src/a.py", code.format(3, 2))
+    assert headings(repo) == ["Pay once."]
+
+
+def test_three_reminders_are_shown_on_their_lines_and_fail_nothing(repo):
+    for number in range(5):
+        repo.lesson(f"n{number}", f"Rule {number}.", files=["a.py"], guards=[{"cue": f"f{number}"}])
+    repo.commit()
+    repo.write("a.py", "".join(f"f{number}()\n" for number in (0, 0, 1, 2, 3, 4)))
+    comment = repo.run("pull-request", "--diff", "HEAD", "--strict").stdout
+    assert headings(repo) == [f"Reminder: Rule {number}." for number in (1, 2, 3)]
+    assert all(part in comment for part in ("a.py:3", "2 more reminders"))
+    assert "waive" not in comment
+    sarif = repo.run("pull-request", "--diff", "HEAD", "--format", "sarif").stdout
+    results = json.loads(sarif)["runs"][0]["results"]
+    places = [each["locations"][0]["physicalLocation"]["region"] for each in results]
+    assert [each["level"] for each in results] == ["note"] * 3
+    assert [each["startLine"] for each in places] == [3, 4, 5]
+
+
+def test_a_guard_that_could_not_judge_does_not_read_as_a_verdict(memory):
+    found = Violation("forbid", "block", "cents", title="Cents", message="slow", unjudged=True)
+    text = memory.render(as_report(Findings(Checked(findings=[found]), branch=True)), "markdown")
+    assert "Blocks: could not judge “Cents”" in text
+
+
+def test_a_merge_queue_is_checked_with_no_comment(repo, github, publish, tmp_path):
+    branch_with_everything(repo)
+    event = {"merge_group": {"base_sha": repo.git("rev-parse", "main"), "base_ref": "main"}}
+    (tmp_path / "queue.json").write_text(json.dumps(event), encoding="utf-8")
+    job = {"GITHUB_EVENT_NAME": "merge_group", "GITHUB_EVENT_PATH": str(tmp_path / "queue.json")}
+    assert "error" in levels(publish(variables=job).stdout)
+    assert github.requests == []
+
+
+@pytest.mark.parametrize(
+    ("state", "cause"),
+    [
+        ({"processing_status": "failed", "errors": ["bad location"]}, "bad location"),
+        ({"processing_status": "pending"}, "had not processed"),
+    ],
+)
+def test_annotations_stay_unless_the_upload_was_processed(repo, github, publish, state, cause):
+    branch_with_everything(repo)
+    github.replies = {f"{SARIFS}/1": (200, state)}
+    output = publish().stdout
+    assert cause in output
+    assert "error" in levels(output)
+    assert "security-events" not in output
+
+
+def test_a_server_error_is_retried_and_not_blamed_on_permissions(repo, github, publish):
+    branch_with_everything(repo)
+    github.once = {path: [(502, b"<html>")] for path in (COMMENTS, SARIFS)}
+    assert levels(publish().stdout) == []
+    assert (len(github.comments), len(github.uploads)) == (1, 1)
+    github.replies = dict.fromkeys((COMMENTS, SARIFS), (502, b"<html>"))
+    assert ": write" not in publish().stdout
+
+
 def test_a_history_that_one_check_cannot_index_is_read_further(repo, monkeypatch):
     branch_with_everything(repo)
     fill, calls = indexer.CommitIndexer._fill, []
@@ -98,7 +188,7 @@ def test_the_comment_is_found_on_a_later_page_and_a_second_one_is_removed(repo, 
     assert "Money is in cents" in first["body"]
     github.requests.clear()
     publish()
-    assert [method for method, path in github.requests if path != SARIFS] == ["GET", "GET"]
+    assert [method for method, path in github.requests if SARIFS not in path] == ["GET", "GET"]
 
 
 @pytest.mark.parametrize(
