@@ -67,7 +67,6 @@ class RelevanceThreshold:
     Attributes:
         weights: What each keyword, a word that is not generic, adds to a fit.
         minimum: The fit that the best lesson must reach.
-        common: The keywords that do not count when a lesson contains no other.
         title_matches: The rows whose title contains most keywords, which is always enough.
     """
 
@@ -78,10 +77,10 @@ class RelevanceThreshold:
             if not term.generic
         }
         keywords = [term for term in self.weights if not term.guessed]
-        self.common = {term for term in keywords if len(keywords) > 1 and is_common(term.word)}
+        common = {term for term in keywords if is_common(term.word)}
         scale = math.log(max(size, 1))
         # A word that a large store has never seen is a sign of another subject.
-        unseen = {term: 0.4 if term in self.common else 0.85 + 0.1 * scale for term in keywords}
+        unseen = {term: 0.4 if term in common else 0.85 + 0.1 * scale for term in keywords}
         total = sum(self.weights[term] if term.rows else unseen[term] for term in keywords)
         # These numbers were fitted on stores of 5 to 5,000 lessons, with short and long prompts.
         self.minimum = min(_SUFFICIENT_SHARE * total, (0.25 + 0.083 * scale) * math.pow(total, 0.3))
@@ -94,7 +93,7 @@ class RelevanceThreshold:
         keywords = [term for term in candidate.terms if not term.generic]
         # A guessed word adds to a fit, but is no reason to speak by itself.
         certain = [term for term in keywords if not term.guessed]
-        if not certain or (len(certain) == 1 and certain[0] in self.common):
+        if len(certain) < 2:
             return 0
         row, fit = candidate.entry.row, 0.0
         in_body = _BODY_WEIGHT / (1 + candidate.entry.length / _LONG_BODY)

@@ -6,6 +6,7 @@ from hardwon import Hit, Recall, Record
 from hardwon.kernel import Kernel, is_severe, replace, seconds
 from hardwon.plugin import one_line, severity_rank, shorten
 from hardwon_plugins.sessions import sections
+from hardwon_plugins.sessions.restraint import knows_its_code
 from hardwon_plugins.sessions.sections import PIN, Document
 from hardwon_plugins.sessions.session_files import Documents
 
@@ -50,13 +51,13 @@ def _notes_and_standing(records: Iterable[Record]) -> tuple[list[Record], list[R
     """Return the agent's notes and the lessons that apply to any task, the most important first."""
     ordered = sorted((r for r in records if r.type not in ("failure", "refuted")), key=_priority)
     notes = [record for record in ordered if record.agent_written]
-    standing = [
-        record
-        for record in ordered
-        if not record.agent_written
-        and (not record.scoped or is_severe(record.severity) or _pinned(record))
-    ]
-    return notes, standing
+    return notes, [r for r in ordered if not r.agent_written and (_pinned(r) or _is_standing(r))]
+
+
+def _is_standing(record: Record) -> bool:
+    """Return whether a lesson bears on any task. The story of one failure does not."""
+    waits = record.type in ("incident", "regression") or knows_its_code(record)
+    return not waits and (not record.scoped or is_severe(record.severity))
 
 
 def _index_entries(records: Sequence[Record], kernel: Kernel) -> list[Hit]:

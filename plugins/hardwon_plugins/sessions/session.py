@@ -13,7 +13,7 @@ from hardwon.kernel import LOCAL, Gate, Index, Kernel, replace
 from hardwon.plugin import Query, anchor_path, matches
 from hardwon_plugins.sessions import sections
 from hardwon_plugins.sessions.ledger import BusyError, Ledger, SessionEntries
-from hardwon_plugins.sessions.restraint import Restraint
+from hardwon_plugins.sessions.restraint import Restraint, knows_its_code
 from hardwon_plugins.sessions.sections import INSTRUCTIONS, Document
 from hardwon_plugins.sessions.session_files import Documents, as_change, baseline
 from hardwon_plugins.sessions.state import SessionState, content_checksum
@@ -131,8 +131,9 @@ class Session:
 
             restraint = Restraint(index, state, is_loaded)
             relevant = self._relevant(index, query, state, restraint, is_loaded)
-            queued = (index.get(id) for id in state.pending[:MAX_QUEUED])
-            new_hits = self._hits([r for r in queued if r and not state.is_listed(r)], gate, state)
+            queued = filter(None, map(index.get, state.pending[:MAX_QUEUED]))
+            news = (r for r in queued if r.id in state.sent or not knows_its_code(r))
+            new_hits = self._hits([r for r in news if not state.is_listed(r)], gate, state)
             hits: dict[str, Hit] = {}
             for hit in (*cards[:MAX_RELEVANT], *relevant.hits, *new_hits):
                 hits.setdefault(hit.record.id, hit)
@@ -271,8 +272,6 @@ class Session:
         """Render what no other process has sent since the state `seen`, and mark it as sent."""
         state = SessionState(**entries.get("told") or vars(seen))
         hits = [hit for hit in found.hits if not state.was_sent(hit.record)]
-        affordable = {*restraint.affordable(state, (hit.record.id for hit in hits)), *seen.pending}
-        hits = [hit for hit in hits if hit.record.id in affordable]
         state.dequeue(set(seen.pending[:MAX_QUEUED]) - {hit.record.id for hit in hits})
         texts = (entries.get("texts") or {}) if changed else {}
         changes = {
@@ -291,7 +290,6 @@ class Session:
         stored = (hit.record for hit in hits if hit.record.tier != "history")
         state.mark_sent(record for record in stored if record.id in lessons.delivered)
         state.dequeue(lessons.delivered)
-        state.wide = restraint.spent(state)
         if restraint.task != seen.task:
             state.task = restraint.task
         for key in (key for key, change in changes.items() if key in files.delivered or not change):
@@ -334,7 +332,7 @@ class Session:
             state = SessionState(**entries.get("told") or {"started": self._started})
             state.listed = {record.id: content_checksum(record) for record in listed}
             state.documents = documents.versions
-            start = state.copy(sent={}, withdrawn={}, wide={})
+            start = state.copy(sent={}, withdrawn={})
             for each in (state, start):
                 each.mark_sent(filter(is_listed_in_full, listed))
             texts = {each.key: baseline(each) for each in files}

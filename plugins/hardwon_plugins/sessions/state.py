@@ -24,7 +24,6 @@ class SessionState:
         listed: The checksum of each record that the prefix only lists.
         withdrawn: Why each delivered record no longer applies, until the model is notified.
         documents: The version of each instruction file and pin, by its key.
-        wide: The lessons that used up the budget for wide scopes, and whether each is severe.
         opened: The files of rules that the host loaded when it read a file in their scope.
         task: The ids of the lessons that fit the prompts. The prompts themselves are never kept.
     """
@@ -37,7 +36,6 @@ class SessionState:
         self.listed: dict[str, int] = stored.get("listed", {})
         self.withdrawn: dict[str, str] = stored.get("withdrawn", {})
         self.documents: dict[str, str] = stored.get("documents", {})
-        self.wide: dict[str, bool] = stored.get("wide", {})
         self.opened: list[str] = stored.get("opened", [])
         self.task: list[str] = stored.get("task", [])
 

@@ -48,35 +48,35 @@ def test_severe_lessons_arrive_after_the_budget_is_spent_but_do_not_flood(memory
     add(memory, "wide", 30, files=["lib/*"])
     add(memory, "severe", 200, files=["src/*"], severity="high")
     assert len(read(memory, 3, folder="lib")) == 5
-    assert len(read(memory)) == 10
+    assert len(read(memory)) == 5
 
 
 def test_the_budget_goes_to_lessons_that_fit_an_earlier_prompt_whose_text_is_not_kept(memory):
     add(memory, "wide", 60, files=["src/*"])
-    add(memory, "fit", 6, files=["src/*"], body="Mind the ledger.")
+    add(memory, "fit", 5, files=["src/*"], body="Mind the ledger.")
     session = memory.session("talk")
     assert session.tail("move the zanzibar quokka exporter onto the marzipan ledger") == ""
     session.tail("yes, go on")
-    assert sorted(read(memory, 5)) == [f"fit-{n}" for n in range(6)]
+    assert sorted(read(memory, 5)) == [f"fit-{n}" for n in range(5)]
     for path in memory.workspace.cache.glob("sessions*"):
         assert b"zanzibar" not in path.read_bytes()
     session.compacted()
-    assert sorted(read(memory, 5)) == [f"fit-{n}" for n in range(6)]
+    assert sorted(read(memory, 5)) == [f"fit-{n}" for n in range(5)]
 
 
 @pytest.mark.parametrize("repeated", [False, True])
-def test_a_prompt_that_fits_every_wide_lesson_brings_ten_in_all(memory, repeated):
+def test_a_prompt_that_fits_every_wide_lesson_brings_five_in_all(memory, repeated):
     add(memory, "wide", 60, files=["src/*"])
     session = memory.session("talk")
-    session.tail("widget")
-    assert len([*session.sent, *read(memory, 8, "widget" if repeated else "")]) == 10
+    session.tail("widget rules")
+    assert len(session.sent) == 5
+    assert read(memory, 8, "widget rules" if repeated else "") == []
 
 
 def test_a_new_prompt_brings_a_wide_lesson_that_clearly_fits_after_the_budget_is_spent(memory):
     add(memory, "wide", 60, files=["src/*"])
-    add(memory, "payout", 1, "Retry failed payouts", files=["src/**"])
-    add(memory, "other", 30, "Gadget", files=["lib/*"])
-    read(memory, 4, "gadget", folder="lib")
+    add(memory, "payout", 1, "Retry failed payouts", files=["src/*"])
+    assert "payout-0" not in read(memory, 2, "widget")
     assert read(memory, 2, "retry failed payouts") == ["payout-0"]
 
 
@@ -86,6 +86,29 @@ def test_compaction_renews_the_budget(memory, prefix):
     assert len(read(memory, 3)) == 5
     memory.session("talk").compacted(prefix=prefix)
     assert len(read(memory, 3)) == 5
+
+
+@pytest.mark.parametrize("guard", [{"cue": "stream"}, {"forbid": "stream"}])
+def test_a_lesson_that_knows_its_code_is_not_sent_for_a_wide_scope(memory, guard):
+    fields = {"files": ["*.py", "conf/db.py"], "guards": [guard], "severity": "high"}
+    add(memory, "cursor", 1, "Cursors break behind the pooler", **fields)
+    assert memory.session().prefix == ""
+    assert read(memory, 1) == []
+    assert [hit.record.id for hit in memory.recall(files="src/a.py").hits] == ["cursor-0"]
+    assert "cursor-0" in memory.session().tail(files="conf/db.py")
+    assert "cursor-0" in memory.session().tail("a cursor and the pooler", files="src/a.py")
+
+
+def test_a_guard_on_commands_does_not_silence_its_lesson(memory):
+    add(memory, "push", 1, files=["src/*"], guards=[{"command": "git push --force"}])
+    assert read(memory, 1) == ["push-0"]
+
+
+@pytest.mark.parametrize("prompt", ["The bundle is never closed. Close it.", "labels", "the label"])
+def test_one_shared_word_is_not_enough(memory, prompt):
+    add(memory, "flow", 1, "Change issue-close-require.yml and issue-labeled.yml together")
+    add(memory, "other", 4, files=["lib/*"])
+    assert memory.session().tail(prompt) == ""
 
 
 def test_lessons_come_with_the_notice_that_the_code_wins(memory):
