@@ -64,7 +64,7 @@ class HistoryProvider:
 
         present = set(self._workspace.files())
         yield from find_partners(commits, present)
-        yield from find_lessons(commits, present, self._workspace.root, self._patches)
+        yield from find_lessons(commits, present, self._workspace, self._patches)
 
     def _patches(self, commits: Sequence[Record]) -> dict[str, bytes | None]:
         hashes = [commit.origin.revision or commit.id for commit in commits]

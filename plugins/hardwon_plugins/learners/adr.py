@@ -6,6 +6,7 @@ from itertools import groupby, takewhile
 
 from hardwon import Record, Review
 from hardwon.plugin import Proposal, Signal, shorten
+from hardwon_plugins.learners.cues import calls_warned_of, with_cue
 from hardwon_plugins.learners.documents import assembly, outline, sections
 from hardwon_plugins.learners.documents.assembly import Paragraph
 from hardwon_plugins.learners.documents.dates import date_of
@@ -136,7 +137,9 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     key = f"adr {parts.title.lower()} {decision}"  # The same after a change of status.
     # Files that the lesson does not quote are mostly examples and asides.
     quoted = [Block("text", text) for text in (record.body, *record.checks)]
-    return Proposal(add_scope(record, quoted, document, signal), why, key=key)
+    record = add_scope(record, quoted, document, signal)
+    calls = calls_warned_of(f"{title}\n{decision}")
+    return Proposal(with_cue(record, calls, signal.workspace), why, key=key)
 
 
 def _own_parts(parts: Parts) -> Parts:

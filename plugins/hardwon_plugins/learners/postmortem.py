@@ -7,6 +7,7 @@ from posixpath import splitext
 
 from hardwon import Record
 from hardwon.plugin import Proposal, Severity, Signal, areas_of
+from hardwon_plugins.learners.cues import calls_in, calls_warned_of, with_cue
 from hardwon_plugins.learners.documents import assembly, incident, outline, prose, sections
 from hardwon_plugins.learners.documents.commands import commands_in
 from hardwon_plugins.learners.documents.dates import DATE, date_of
@@ -173,6 +174,8 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     in_code = any(areas_of(f"x{splitext(f)[1]}") == ["source"] for f in files_in(narrative, signal))
     is_defect = in_code or record.anchors or incident.DEFECT.search(f"{title} {record.body}")
     record = replace(record, type="regression" if is_defect else "incident")
+    account = "\n".join([title, *parts.sentences("cause"), body.get("Cause", ""), body.get("", "")])
+    record = with_cue(record, [*calls_warned_of(record.body), *calls_in(account)], signal.workspace)
     why = "This went wrong once" + (", and the note says why" if sure else "")
     return Proposal(record, why, key=f"incident {title.lower()} {record.created or lines[0]}")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardwon import Record
-from hardwon.plugin import Proposal, is_source
+from hardwon.plugin import Proposal, Workspace, is_source
 from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
 from hardwon_plugins.history.messages import (
@@ -20,6 +20,7 @@ from hardwon_plugins.history.messages import (
     message_text,
     with_current_names,
 )
+from hardwon_plugins.learners.cues import calls_in, with_cue
 
 ReadPatches = Callable[[Sequence[Record]], Mapping[str, bytes | None]]
 
@@ -43,7 +44,7 @@ _HASH = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 def find_lessons(
-    commits: Sequence[Record], present: Collection[str], root: Path, read_patches: ReadPatches
+    commits: Sequence[Record], present: Collection[str], workspace: Workspace, read: ReadPatches
 ) -> Iterator[Proposal]:
     """Yield the most confident lessons first, the newest among equals. `commits` are oldest first.
 
@@ -55,16 +56,17 @@ def find_lessons(
     seen = set()
     for start in range(0, len(ranked), _BATCH):
         batch = ranked[start : start + _BATCH]
-        patches = read_patches([commit for commit, _ in batch])
+        patches = read([commit for commit, _ in batch])
         for commit, names in batch:
             lesson = found[commit.id].record
-            files = _scope(commit, lesson, names, patches.get(commit.id), present, root)
+            files = _scope(commit, lesson, names, patches.get(commit.id), present, workspace.root)
             if (
                 files is not None
                 and (text := (_NUMBER.sub("", lesson.title), lesson.body)) not in seen
             ):
                 seen.add(text)  # A cherry-pick repeats it.
                 record = replace(lesson, files=exact_patterns(files))
+                record = with_cue(record, _misused(lesson, patches.get(commit.id)), workspace)
                 yield replace(found[commit.id], record=record, key=_stable_key(commit))
 
 
@@ -182,6 +184,15 @@ def _scope(
     elif edits and all(edit.changes_only_versions for edit in edits.values()):
         return None
     return list(dict.fromkeys(surviving_files(edits, existing, root))) or None
+
+
+def _misused(lesson: Record, patch: bytes | None) -> list[str]:
+    """Return the calls that the message names, and that the fix's removed lines made."""
+    edits = parse_edits(patch or b"")
+    removed = (line for path in filter(is_source, edits) for line in edits[path].removed)
+    code = "\n".join(removed)  # Without its spaces, so a name may not start a word.
+    calls = calls_in(f"{lesson.title}\n{lesson.body}")
+    return [call for call in calls if re.search(call.replace(r"\b", ""), code)]
 
 
 def _stable_key(commit: Record) -> str:

@@ -57,9 +57,9 @@ def learn_from_history(
 
 
 def _first(proposals: Iterable[Proposal], limit: int) -> Iterator[Proposal]:
-    """Yield proposals until `limit` of them had no guard."""
+    """Yield proposals until `limit` of them were about a commit, and no pair of files."""
     for proposal in proposals:
         yield proposal
-        limit -= not proposal.record.guards
+        limit -= not any("together" in guard for guard in proposal.record.guards)
         if not limit:
             return

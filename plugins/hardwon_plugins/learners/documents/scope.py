@@ -28,8 +28,13 @@ _ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?(/[a-z][\w{}:./<>-]
 def add_scope(record: Record, blocks: list[Block], document: Document, signal: Signal) -> Record:
     """Return the record with the scope from the front matter and from the text of `blocks`."""
     text = "\n".join([record.title, *(block.text for block in flatten(blocks))])
-    anchors = _unique([*_front_list(document, "anchors"), *_anchors(text, signal)])
-    named = [a.partition("::")[0] for a in anchors] + files_in(text, signal)
+
+    def is_here(name: str) -> bool:
+        """Return False for a file of another repository, or one that is gone."""
+        return name.endswith("/") or "*" in name or name.split("::")[0] in signal.repository_files
+
+    anchors = _unique([*_front_list(document, "anchors"), *filter(is_here, _anchors(text, signal))])
+    named = [*(a.partition("::")[0] for a in anchors), *filter(is_here, files_in(text, signal))]
     files = _unique([*_front_list(document, "files"), *map(as_pattern, named)])
     routes = _unique([*_front_list(document, "routes"), *_routes(blocks)])
     tags = _unique([*record.tags, *_front_list(document, "tags"), *_front_list(document, "labels")])
