@@ -4,6 +4,14 @@ import pytest
 
 from support.prompts import CONCERNING, SMALL_TALK, STORES, UNRELATED
 
+# These concern a lesson, but share only one word with it.
+ONE_WORD = (
+    "add a webhook for refunds",
+    "write a migration",
+    "persist the login token between launches",
+    "translate the settings screen into German and Japanese",
+)
+
 
 def stock(repo, lessons):
     for name, text in lessons.items():
@@ -20,7 +28,8 @@ def test_five_lessons_are_sent_when_they_fit_and_only_then(repo, memory, store):
     stock(repo, STORES[store])
     own = [(name, prompt) for name, prompt in CONCERNING if name in STORES[store]]
     missed = [prompt for name, prompt in own if f"lesson-{name}" not in tail(memory, prompt)]
-    assert len(missed) <= 1, missed
+    assert len(set(missed).difference(ONE_WORD)) <= 1, missed
+    assert [prompt for prompt in ONE_WORD if tail(memory, prompt)] == []
     assert [prompt for prompt in SMALL_TALK if tail(memory, prompt)] == []
     others = [*UNRELATED, *(prompt for name, prompt in CONCERNING if name not in STORES[store])]
     answered = [prompt for prompt in others if tail(memory, prompt)]
@@ -29,7 +38,7 @@ def test_five_lessons_are_sent_when_they_fit_and_only_then(repo, memory, store):
 
 def test_a_single_lesson_is_enough_to_tell(repo, memory):
     stock(repo, {"webhooks": STORES["shop"]["webhooks"]})
-    assert "idempotent" in tail(memory, "Please add retries to the payout webhook when you can.")
+    assert "idempotent" in tail(memory, "Please add retries to the webhook handler when you can.")
     assert tail(memory, "Please add a dark mode when you can.") == ""
 
 
@@ -47,15 +56,19 @@ def test_one_word_of_the_trade_is_no_shared_subject(repo, memory):
     stock(repo, {"limits": "Rate limiting is per API key", "release": "Release on Mondays only"})
     assert tail(memory, "write docs for the public API") == ""
     assert "Rate limiting" in tail(memory, "let people rotate an API key")
-    assert "Mondays" in tail(memory, "how do we release?")
+    assert tail(memory, "how do we release?") == ""
 
 
 def test_a_word_among_many_paths_is_no_shared_subject(repo, memory):
     stock(repo, STORES["mobile"])
-    repo.lesson("sweep", "Mind the licence.", files=[f"src/{n}/invoice.py" for n in range(20)])
-    assert tail(memory, "email a monthly invoice to every merchant") == ""
-    repo.lesson("sweep", "Mind the licence.", files=["src/invoice.py"])
-    assert "licence" in tail(memory, "email a monthly invoice to every merchant")
+    prompt = (
+        "email a monthly invoice to every merchant, with a logo, a barcode, a signature, the "
+        "taxes, the discounts, the freight, the currency, the deadline and the bank's address"
+    )
+    repo.lesson("sweep", "Mind the licence.", files=[f"{n}/merchant/invoice.py" for n in range(20)])
+    assert tail(memory, prompt) == ""
+    repo.lesson("sweep", "Mind the licence.", files=["merchant/invoice.py"])
+    assert "licence" in tail(memory, prompt)
 
 
 def test_a_kind_of_file_is_no_shared_subject(repo, memory):

@@ -25,6 +25,37 @@ def statuses(memory):
     return [record.status for record in memory.list()]
 
 
+def test_a_wide_proposal_is_offered_a_cue_with_how_often_it_would_have_spoken(repo, memory):
+    for number, line in enumerate(("start()", "rows.iterator()", "rows.all()")):
+        repo.write(f"src/m{number}.py", f"{line}\n")
+        repo.commit()
+    text = "Use `in_batches()`, and never `.iterator()`."
+    propose(repo, "wide", text, files=["src/*"])
+    propose(repo, "yonder", text, files=["src/m1.py"])
+    wide, narrow = (row["cue"] for row in repo.json("review")["queue"])
+    assert (wide["pattern"], wide["spoken"], narrow) == (r"\.iterator\(", 1, None)
+    assert "would have spoken on 1 of the last" in repo.run("review", stdin="c a q").stdout
+    record = memory.get("wide")
+    assert (record.status, record.guards) == ("approved", ({"cue": r"\.iterator\("},))
+
+
+@pytest.mark.parametrize("reviewed", [False, True])
+def test_an_active_lesson_gets_its_cue_with_one_key_and_never_crowds_the_queue(repo, reviewed):
+    add = propose if reviewed else type(repo).lesson
+    add(repo, "wide", "Never call `.iterator()`.", files=["*.py"])
+    repo.write("a.py", "rows = []\n")
+    if reviewed:
+        repo.run("approve", "wide")
+    repo.commit()
+    assert queue(repo) == []
+    assert "review --cues" in repo.run("review").output
+    repo.run("review", "--cues", stdin="c")
+    repo.commit()
+    repo.write("a.py", "rows.iterator()\n")
+    assert [each["record_id"] for each in repo.json("check")["reminders"]] == ["wide"]
+    assert repo.json("review", "--cues")["queue"] == []
+
+
 @pytest.fixture
 def editor(tmp_path, monkeypatch):
     """Set an editor that makes one of these replacements each time that it runs."""

@@ -7,12 +7,13 @@ import click
 
 from hardwon import Record, UsageError
 from hardwon.cli import Shell, actor_option, command
+from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, count, split_list
 from hardwon_plugins.renderers.items import brief, quote_of
 from hardwon_plugins.upkeep.review.answers import read_answers
 from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, source_of
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
-from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue
+from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue, wide_lessons, with_cues
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
 
 _MAX_SOURCES = 8
@@ -36,10 +37,11 @@ _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 @click.option(
     "--reject-all", "reject", is_flag=True, help="Reject every proposal that the filters match."
 )
+@click.option("--cues", is_flag=True, help="Suggest cues for active lessons with a wide scope.")
 @click.option("--undo", is_flag=True, help="Take back the last step of a review.")
 @actor_option
 def review(
-    shell: Shell, actor: str | None, reject: bool, undo: bool, **given: Sequence[str]
+    shell: Shell, actor: str | None, reject: bool, cues: bool, undo: bool, **given: Sequence[str]
 ) -> None:
     """Approve, reject or edit the records that need review.
 
@@ -51,14 +53,14 @@ def review(
     memory = shell.memory
     filters = {name: [v for each in given[name] for v in split_list(each)] for name in given}
     filtered = any(filters.values())
-    if undo and (reject or filtered):
+    if undo and (reject or cues or filtered):
         raise UsageError("--undo takes back the whole last step; use it without other options")
     if reject and not filtered:
         raise UsageError("say what to reject: add --source, --type or --path")
     if undo:
         shell.emit(_changed("Restored", memory.undo(), ""))
         return
-    whole = review_queue(memory)
+    whole = wide_lessons(memory) if cues else review_queue(memory)
     queue = filter_queue(whole, memory.workspace, **filters)
     if whole and not queue:
         types = ", ".join(sorted({item.record.type for item in whole}))
@@ -69,10 +71,14 @@ def review(
         shell.emit(_changed("Rejected", rejected, _UNDO_HINT if rejected else ""))
     elif queue and shell.format == "text" and (keys := read_answers()) is not None:
         interactive = InteractiveReview(shell, keys, actor)
-        interactive.run(queue)
+        interactive.run(with_cues(memory, queue))
         shell.emit(_outcome(interactive.decided, len(queue)))
     else:
-        shell.emit(_listing(queue, PathSuggester(memory.workspace)))
+        report = _listing(with_cues(memory, queue), PathSuggester(memory.workspace))
+        if not whole and not cues and (wide := wide_lessons(memory)):
+            hint = f"`hardwon review --cues` suggests a cue for {count(len(wide), 'lesson')}."
+            report = replace(report, hint=hint)
+        shell.emit(report)
 
 
 def _sources(queue: Sequence[QueueItem]) -> str:
@@ -93,6 +99,7 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         record, item = each.record, brief(each.record)
         paths = suggester.suggest(record) if each.scope_warning else []
         row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
+        row["cue"] = each.cue._asdict() if each.cue else None
         rows.append(
             row | {"suggestions": paths, "source": source_of(record), "report": each.report or None}
         )
@@ -100,11 +107,13 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
         report = each.report and f"An agent reports: {each.report}"
-        lines = list(filter(None, [evidence, report, warning]))
+        lines = list(filter(None, [evidence, report, warning, str(each.cue or "")]))
         items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
     summary += f" From {_sources(queue)}." if len(count_sources(queue)) > 1 else ""
     hint = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."
+    if queue and queue[0].reason == "wide":
+        hint = "Run this in a terminal, or use `hardwon guard ID --cue RE`."
     return Report("review", {"queue": rows}, summary, items, hint if queue else "")
 
 

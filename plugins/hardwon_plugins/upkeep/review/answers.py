@@ -37,7 +37,7 @@ def _piped_keys() -> Iterator[str]:
         for word in decode(line, "stdin").lower().replace(",", " ").split():
             if word in _WORDS:
                 yield word[0]
-            elif re.fullmatch(r"[aresq\d]+", word):
+            elif re.fullmatch(r"[acresq\d]+", word):
                 yield from word
             else:
                 yield word

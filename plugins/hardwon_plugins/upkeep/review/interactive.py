@@ -10,6 +10,7 @@ import click
 
 from hardwon import HardwonError, InputError, LifecycleError, NotFoundError, Record, UsageError
 from hardwon.cli import Shell
+from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, count, printable, shorten
 from hardwon_plugins.guards.commands import proof_items
 from hardwon_plugins.renderers.items import full
@@ -91,6 +92,7 @@ class InteractiveReview:
             if record != item.record:
                 verdict = item.verdict and stale_verdicts(self._memory).get(record.id)
                 item = item._replace(record=record, verdict=verdict)
+                item = item._replace(cue=None) if record.guards else item
             if record != shown:
                 self._show(item, heading, paths)
                 shown = record
@@ -101,6 +103,8 @@ class InteractiveReview:
                     self._apply_edit(record, changed_fields(record, draft))
                 elif key.isdigit():
                     self._apply_edit(record, {"files": [*record.files, paths[int(key) - 1]]})
+                elif key == "c" and item.cue and item.undecided:
+                    self._apply_edit(record, {"guards": [{"cue": item.cue.pattern}]})
                 elif key == "u":
                     self._undo()
                 else:
@@ -154,6 +158,10 @@ class InteractiveReview:
                 return
             if key == "r":
                 record = getattr(memory, _REJECT_ACTIONS[item.reason])(record.id, actor=self._actor)
+            elif key == "c" and item.cue:
+                edited = memory.edit(record.id, guards=[{"cue": item.cue.pattern}])
+                shown = replace(record, guards=edited.guards)
+                record = edited if edited.guards_approved else self._approve(shown)
             elif item.reason in _ACTIVE_REASONS:
                 record = self._confirm(item)
             else:
@@ -192,6 +200,8 @@ class InteractiveReview:
             items.append(Item("The agent's report, which nobody has checked", lines=[item.report]))
         if item.verdict:
             items.append(Item("Its code", lines=findings(item.verdict)))
+        if item.cue:
+            items.append(Item(str(item.cue)))
         offered = [f"{n}  {path}" for n, path in enumerate(paths, 1) if path not in record.files]
         if item.scope_warning:
             how = "Add a path by its number, or with e." if offered else "Add a path with e."
@@ -219,13 +229,17 @@ class InteractiveReview:
         active = item.reason in _ACTIVE_REASONS
         choices = {
             "a": "[a]pprove as still true" if active else "[a]pprove",
-            "r": "[r]etire" if active else f"[r]{_REJECT_ACTIONS[item.reason][1:]}",
+            "r": "[r]etire" if active else f"[r]{_REJECT_ACTIONS.get(item.reason, '')[1:]}",
             "e": "[e]dit",
             "s": "[s]kip",
             "q": "[q]uit",
         }
-        if item.reason == "guards":
+        if item.reason in ("guards", "wide"):
             del choices["r"]  # The lesson itself is still approved. Its guards are removed with e.
+        if item.reason == "wide":
+            del choices["a"]
+        if item.cue:
+            choices["c"] = "[c] add the cue"
         if active and item.verdict and item.verdict.freshness == "gone":
             del choices["a"]  # Its anchor or file pattern must be edited first.
         if item.undecided and (same := len(self._same_source(item))) > 1:

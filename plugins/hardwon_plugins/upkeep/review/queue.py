@@ -6,9 +6,12 @@ from typing import Literal, NamedTuple
 
 from hardwon import Memory, Record
 from hardwon.plugin import severity_rank
+from hardwon_plugins.upkeep.review.cues import Cue, cue_for, suggest_cues
 from hardwon_plugins.upkeep.verify import Verdict
 
-Reason = Literal["edited", "guards", "reported", "proposed", "agent-written", "due", "stale"]
+Reason = Literal[
+    "edited", "guards", "reported", "proposed", "agent-written", "due", "stale", "wide"
+]
 
 # In the order in which they are reviewed. An edited lesson is withheld, so it comes first.
 REASON_TEXT: dict[Reason, str] = {
@@ -19,19 +22,21 @@ REASON_TEXT: dict[Reason, str] = {
     "agent-written": "an agent's private note; approving shares it with the team",
     "due": "past its review date; is it still true?",
     "stale": "its code has changed or gone; is it still true?",
+    "wide": "its scope is wide; with a cue, it is sent only for the code that calls for it",
 }
 
 
 class QueueItem(NamedTuple):
     """A record in the queue. It has a `verdict` if its code has changed or gone.
 
-    `report` is an agent's reason for calling it wrong.
+    `report` is an agent's reason for calling it wrong, and `cue` is one that it could be given.
     """
 
     record: Record
     reason: Reason
     verdict: Verdict | None
     report: str = ""
+    cue: Cue | None = None
 
     @property
     def undecided(self) -> bool:
@@ -57,6 +62,16 @@ def review_queue(memory: Memory) -> list[QueueItem]:
     reasons = ((record, _reason(record, active, stale, reports)) for record in memory.list())
     items = (QueueItem(r, why, stale.get(r.id), reports.get(r.id, "")) for r, why in reasons if why)
     return sorted(items, key=_sort_key)
+
+
+def wide_lessons(memory: Memory) -> list[QueueItem]:
+    """Return the active lessons that could have a cue in place of their wide scope."""
+    return [QueueItem(r, "wide", None) for r in memory.list(active=True) if cue_for(r)]
+
+
+def with_cues(memory: Memory, queue: list[QueueItem]) -> list[QueueItem]:
+    cues = suggest_cues(memory, (i.record for i in queue if i.undecided or i.reason == "wide"))
+    return [item._replace(cue=cues.get(item.record.id)) for item in queue]
 
 
 def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
