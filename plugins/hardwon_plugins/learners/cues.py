@@ -51,9 +51,10 @@ def with_cue(record: Record, calls: Iterable[str], workspace: Workspace) -> Reco
 
     The language is that of the source files that make the call, or else of those in the scope.
     """
-    found, named = {}, _languages(record.files)
+    found, named = dict[str, str](), _languages(record.files)
     for call in list(dict.fromkeys(calls))[: 2 * _MAX_CALLS]:
-        users = _languages(_files_that_make(call, workspace))
+        search = ("grep", "-IFlz", "--untracked", "-e", re.sub(r"\\b?", "", call))
+        users = _languages(workspace.git(*search, check=False).split("\0"))
         if language := max(named or users, key=lambda each: (users[each], named[each]), default=""):
             common = users[language] > _FEW_FILES and users[language] > _SMALL_SHARE * sum(
                 file.endswith(language) for file in workspace.files()
@@ -63,13 +64,6 @@ def with_cue(record: Record, calls: Iterable[str], workspace: Workspace) -> Reco
         return record
     files = tuple(dict.fromkeys([*record.files, *list(found.values())[:_MAX_CALLS]]))
     return replace(record, files=files, guards=({"cue": cue_of(found)},))
-
-
-def _files_that_make(call: str, workspace: Workspace) -> list[str]:
-    if not workspace.git_dir:
-        return []
-    plain = call.replace(r"\b", "").replace("\\", "")
-    return workspace.git("grep", "-IFlz", "--untracked", "-e", plain, check=False).split("\0")
 
 
 def _languages(files: Iterable[str]) -> Counter[str]:

@@ -1,7 +1,7 @@
 """Limiting what a session sends only because a lesson's scope covers a file."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from hardwon import Record
@@ -64,16 +64,13 @@ class Restraint:
         for candidate in ranked:
             if candidate in wide and candidate.entry.row not in quiet:
                 by_scope[max(candidate.matches, key=narrowness).scope].append(candidate)
-        self.held_back = 0
+        self.held_back, load = 0, self._index.load
         for group in by_scope.values():
             waiting = sorted((c for c in group if c.entry.id not in self._state.sent), key=priority)
             room = max(_PER_SCOPE - len(group) + len(waiting), 0)
             self.held_back += len(waiting[room:])
-            yield from islice(self._not_loaded(waiting), room)
-
-    def _not_loaded(self, candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-        load = self._index.load
-        return (c for c in candidates if not self._is_loaded(load([c.entry.row])[c.entry.row]))
+            new = (c for c in waiting if not self._is_loaded(*load([c.entry.row]).values()))
+            yield from islice(new, room)
 
 
 def _is_named(candidate: Candidate) -> bool:

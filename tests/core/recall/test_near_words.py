@@ -59,7 +59,7 @@ def test_a_short_or_distant_word_finds_nothing(memory, task):
 
 
 def test_a_session_speaks_for_a_long_misspelling_but_not_for_a_guess_alone(memory):
-    assert "Kubernetes" in memory.session().tail("why does kuberentes do that?")
+    assert "Kubernetes" in memory.session().tail("why does kuberentes restart that?")
     assert memory.session().tail("my cat") == ""
     assert memory.session().tail("tokes") == ""
 

@@ -68,7 +68,8 @@ def learn(repo, memory):
     return learn
 
 
-def test_a_nygard_record_gives_its_decision_reason_and_scope(learn):
+def test_a_nygard_record_gives_its_decision_reason_and_scope(repo, learn):
+    repo.write("src/billing/total.py")
     (record,) = learn(NYGARD.format(status="Accepted"))
     assert (record.type, record.title) == ("decision", "Keep money in cents")
     assert record.body.split("\n\n") == [

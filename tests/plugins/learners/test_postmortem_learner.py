@@ -96,7 +96,9 @@ def test_follow_ups_become_checks_with_tests_first_and_no_paperwork(learn):
     assert record.command == "pytest tests/test_refund.py"
 
 
-def test_named_files_symbols_and_routes_become_the_scope(learn):
+def test_named_files_symbols_and_routes_become_the_scope(repo, learn):
+    repo.write("src/pay/refund.py")
+    repo.write("tests/test_refund.py")
     (record,) = learn(POSTMORTEM)
     assert record.files == ("src/pay/refund.py", "tests/test_refund.py")
     assert record.anchors == ("src/pay/refund.py::retry",)
@@ -105,6 +107,7 @@ def test_named_files_symbols_and_routes_become_the_scope(learn):
 
 
 def test_a_postmortem_is_recalled_only_once_it_is_approved(repo, memory):
+    repo.write("src/pay/refund.py")
     (proposal,) = memory.learn(repo.write("pm.md", POSTMORTEM), apply=True).proposals
     assert not memory.recall(files=["src/pay/refund.py"]).hits
     repo.run("approve", proposal.record.id)
@@ -345,7 +348,8 @@ def test_a_date_that_is_ambiguous_is_reported_and_not_guessed(repo, memory):
     assert not learned.proposals[0].record.created.startswith("2020")
 
 
-def test_front_matter_declares_scope_and_labels(learn):
+def test_front_matter_declares_scope_and_labels(repo, learn):
+    repo.write("src/pay/refund.py")
     front = "---\nfiles: [lib/*]\nlabels: ['area: auth', billing]\n---\n"
     (record,) = learn(front + POSTMORTEM)
     assert (record.files[0], record.areas) == ("lib/*", ("auth",))

@@ -99,10 +99,8 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         record, item = each.record, brief(each.record)
         paths = suggester.suggest(record) if each.scope_warning else []
         row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
-        row["cue"] = each.cue._asdict() if each.cue else None
-        rows.append(
-            row | {"suggestions": paths, "source": source_of(record), "report": each.report or None}
-        )
+        more = {"suggestions": paths, "source": source_of(record), "report": each.report or None}
+        rows.append({**row, **more, "cue": each.cue and each.cue._asdict()})
         labels = dict.fromkeys([*item.label.split(", "), each.reason])
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"

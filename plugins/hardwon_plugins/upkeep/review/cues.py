@@ -40,6 +40,6 @@ def suggest_cues(memory: Memory, records: Iterable[Record]) -> dict[str, Cue]:
         return {draft.id: Cue(draft.guards[0]["cue"], 0, 0) for draft in drafts}
     replay = replay_guards(memory.kernel, drafts)
     return {
-        draft.id: Cue(draft.guards[0]["cue"], len(spoken), replay.commits)
+        draft.id: Cue(draft.guards[0]["cue"], len(spoken), len(replay.commits))
         for draft, spoken in zip(drafts, replay.flagged, strict=True)
     }
