@@ -2,6 +2,7 @@
 
 The store is made as the README's first steps make it, 60 commits back. Later commits are then
 replayed as agents' sessions and as pull requests. Any release can be the executable.
+Run it on an idle machine: a hook that misses its deadline sends nothing.
 
     python tests/benchmarks/usefulness.py .venv/bin/hardwon ../vite sent.md
 """
