@@ -6,63 +6,81 @@ another release's `hardwon`, to be measured beside this one.
 
 import json
 import os
-import re
 import statistics
 import subprocess
-import sys
 import tempfile
-from pathlib import Path
 
-CASES = Path(__file__).resolve().parents[3] / "shared/repeats/cases.jsonl"
+from hardwon.plugin import Workspace
+from hardwon_plugins.history.log import GitLog
+from hardwon_plugins.history.messages import to_record
+from hardwon_plugins.leads.sources.commit_choice import find_candidates
+from hardwon_plugins.leads.sources.patches import split_patch
+from hardwon_plugins.leads.sources.present_code import PresentCode
+from hardwon_plugins.leads.sources.repeats import as_fix, by_chance_of_repeat
+from support import SHARED
+
 LATER = 1000
-LIMIT = 1000  # A fix that is not among so many leads counts as the next one.
+WINDOW = 2000
+LIMIT = 400  # A fix that is not among so many leads counts as the next one.
 
 
 def main(repos):
-    cases = [json.loads(line) for line in CASES.read_text(encoding="utf-8").splitlines()]
-    cases = [case for case in cases if case["kind"] != "same-site"]
+    lines = (SHARED / "repeats/cases.jsonl").read_text(encoding="utf-8").splitlines()
+    cases = [case for case in map(json.loads, lines) if case["kind"] != "same-site"]
     for repo in repos:
         fixes = [case["earlier"] for case in cases if case["repo"].endswith(f"/{repo.name}")]
-        with tempfile.TemporaryDirectory() as clone:
-            git(".", "clone", "--quiet", "--shared", "--no-checkout", repo, clone)
-            rows = [measure(clone, fix) for fix in fixes]
+        with tempfile.TemporaryDirectory() as folder:
+            clone = Clone(repo, folder)
+            rows = [clone.measure(fix) for fix in fixes]
         print(f"{repo.name}: {sum(row.pop('offered') for row in rows)} of {len(rows)} are leads")
         for name in rows[0] if rows else ():
-            ranks = sorted(row[name] for row in rows)
-            print(f"  {LATER:,} commits later, {name}: median {statistics.median(ranks)} {ranks}")
+            ranks = sorted(min(row[name], LIMIT + 1) for row in rows)
+            median = statistics.median(ranks)
+            print(f"  {LATER:,} commits later, {name}: median {median} of {ranks}", flush=True)
 
 
-def measure(clone, fix):
-    own = [sys.executable, "-m", "hardwon"]
-    git(clone, "checkout", "--quiet", "--force", fix)
-    row = {"offered": rank(leads(own, clone), fix) <= LIMIT}
-    after = git(clone, "rev-list", "--ancestry-path", "--reverse", f"{fix}..origin/HEAD").split()
-    git(clone, "checkout", "--quiet", "--force", after[:LATER][-1])
-    found = leads(own, clone)
-    age = {h[:12]: n for n, h in enumerate(git(clone, "rev-list", "-9000", "HEAD").split())}
-    apart = [{id} for id in sorted(set().union(*found), key=lambda id: age.get(id, len(age)))]
-    row |= {"this order": rank(found, fix), "newest first": rank(apart, fix)}
-    if baseline := os.environ.get("BASELINE"):
-        row["the baseline"] = rank(leads([baseline], clone), fix)
-    return row
+class Clone:
+    """Ranks fixes as `leads` does, but reads each commit only once and packs no lead."""
 
+    def __init__(self, repo, folder):
+        self.folder, self.read, self.patches = folder, {}, {}
+        self.git("clone", "--quiet", "--shared", "--no-checkout", repo, ".")
 
-def leads(command, clone):
-    """Return the commits of each lead, best first."""
-    subprocess.run([*command, "index", "--history"], cwd=clone, capture_output=True, check=True)
-    arguments = [*command, "leads", "--limit", str(LIMIT), "--format", "json"]
-    done = subprocess.run(arguments, cwd=clone, capture_output=True, check=True)
-    found = []
-    for lead in json.loads(done.stdout)["leads"]:
-        earlier = re.findall(r"(?m)(?:fix like it\n|^More like it: )(.*)", lead["text"])
-        found.append({lead["id"], *re.findall(r"\b[0-9a-f]{12}\b", " ".join(earlier))})
-    return found
+    def measure(self, fix):
+        self.git("checkout", "--quiet", "--force", fix)
+        row = {"offered": rank(self.ranked(1)[1], fix) == 1}
+        after = self.git("rev-list", "--ancestry-path", "--reverse", f"{fix}..origin/HEAD").split()
+        self.git("checkout", "--quiet", "--force", after[:LATER][-1])
+        ordered, newest = self.ranked(WINDOW)
+        row |= {"this order": rank(ordered, fix), "newest first": rank(newest, fix)}
+        if baseline := os.environ.get("BASELINE"):
+            self.run(baseline, "index", "--history")
+            listed = self.run(baseline, "leads", "--limit", LIMIT, "--format", "json")
+            row["the baseline"] = rank([{each["id"]} for each in json.loads(listed)["leads"]], fix)
+        return row
+
+    def ranked(self, window):
+        workspace = Workspace(self.folder)
+        log, today = GitLog(workspace), PresentCode(workspace)
+        hashes = log.hashes("HEAD", "", window)
+        for commit in log.commits([each for each in hashes if each not in self.read]):
+            self.read[commit.hash] = commit, to_record(commit)
+        candidates = find_candidates([self.read[each][1] for each in hashes[::-1]], today.files)
+        wanted = [each.commit.origin.revision for each in candidates]
+        unread = [self.read[each][0] for each in wanted if each not in self.patches]
+        self.patches |= {h: split_patch(p or b"") for h, p in log.patches(unread, 3).items()}
+        pairs = zip(candidates, wanted, strict=True)
+        fixes = [fix for each, h in pairs if (fix := as_fix(each, self.patches[h], today))]
+        ordered = [{c.commit.id for c in each.fixes} for each in by_chance_of_repeat(fixes, today)]
+        return ordered, [{each.candidate.commit.id} for each in fixes]
+
+    def git(self, *arguments):
+        return self.run("git", *arguments)
+
+    def run(self, *command):
+        words = [str(each) for each in command]
+        return subprocess.check_output(words, cwd=self.folder, stderr=subprocess.DEVNULL, text=True)
 
 
 def rank(found, fix):
     return next((n for n, ids in enumerate(found, 1) if fix[:12] in ids), LIMIT + 1)
-
-
-def git(folder, *arguments):
-    command = ["git", "-C", folder, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout

@@ -63,13 +63,14 @@ def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterat
     if len(proof.guards) > 1:
         yield Item(shorten(describe_guard({one.kind: one.value}), 100), "guard")
     if fix := (proof.fix or "")[:12]:
+        caught = listed([_where(each) for each in one.caught])
         if one.fires_on_bug is None:
             yield Item(f"Not testable on {fix}: the bug never stood in a commit")
         elif one.kind == "cue":
             verb = "Matches" if one.fires_on_bug else "Does not match"
-            yield Item(f"{verb} in the files that {fix} fixed", "ok" if one.fires_on_bug else "")
+            yield Item(f"{verb} in the files that {fix} fixed", "ok" if caught else "", caught[:1])
         elif one.fires_on_bug:
-            yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok")
+            yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok", caught)
         else:  # Another of the lesson's guards may be the one for this form of the bug.
             yield Item(
                 f"Does not fire when {fix} is taken back", "" if proof.fires_on_bug else "wrong"

@@ -35,6 +35,8 @@ def may_matter(data: bytes) -> bool:
 def lost_guard(record: Record) -> str:
     """Return how an active or proposed lesson has lost a guard, with the remedy, or else ""."""
     for key, value in record.extra.items():
+        if key == "guards":
+            return "its guards cannot run; write each as a key and a value, as in `- forbid: eval`"
         if _holds_a_guard(key, value):
             return f'the key "{key}" holds a guard, which has no effect there; list it in `guards`'
         if record.guards and (key.lower(), str(value).lower()) == ("action", "block"):

@@ -6,30 +6,35 @@ from operator import methodcaller
 from typing import Any, NamedTuple
 
 from hardwon import GitError, HardwonError, InputError, Record, UsageError, git
-from hardwon.kernel import Kernel, Value, commit_change, ignore_warning, replace
+from hardwon.kernel import Kernel, Value, commit_change, ignore_warning, redact_guard, replace
 from hardwon.plugin import Change, FileChange, Violation, count, is_prose, shorten
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.pairing import outline_of
-from hardwon_plugins.guards.replay import FlaggedCommit, Trial
+from hardwon_plugins.guards.replay import FlaggedCommit, Replay, Trial
 
 _RECENT_COMMITS = 300
 _MAX_CUE_SHARE = 0.02
 _FEW_COMMITS = 3  # In a short history, the bug and its fix alone are more than that share.
 
 
+_OnFix = tuple[bool | None, bool | None, Sequence[Violation]]
+
+
 class GuardProof(NamedTuple):
     """What one guard would do. The fields mean what they do in `Proof`.
 
     For a cue, `fires_on_bug` says whether it matches in the files that the fix changed.
+    `caught` holds the lines that it matched there, or that the fix took away.
     """
 
     kind: str
     value: Any
     fires_on_bug: bool | None
     silent_on_fix: bool | None
+    caught: Sequence[Violation]
     flagged: Sequence[FlaggedCommit]
     present: Sequence[Violation]
 
@@ -78,7 +83,7 @@ class Proof(Value, kw_only=True):
             return values | {"flagged": flagged, "present": places(values["present"])}
 
         values = plain({key: value for key, value in vars(self).items() if key != "record"})
-        values["guards"] = [plain(each._asdict()) for each in self.guards]
+        values["guards"] = [plain(g._asdict()) | {"caught": places(g.caught)} for g in self.guards]
         return {
             "record_id": self.record.id,
             "holds": self.holds,
@@ -103,12 +108,16 @@ def validate_guards(kernel: Kernel, record: Record) -> None:
         _refuse_noisy_cues(kernel, record)
 
 
+def is_quiet(spoken: int, commits: int) -> bool:
+    return spoken <= max(_MAX_CUE_SHARE * commits, _FEW_COMMITS)
+
+
 def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
     trial = Trial(kernel, ignore_warning)
     cues = [guard for guard in trial.guards_of(record) if guard.action == "remind"]
     if cues and git.head(kernel.workspace):
         commits, (spoken,) = trial.on_commits([cues], _RECENT_COMMITS)
-        if len(spoken) > max(_MAX_CUE_SHARE * len(commits), _FEW_COMMITS):
+        if not is_quiet(len(spoken), len(commits)):
             lines = "; ".join(shorten(each.findings[0].code, 80) for each in spoken[:_FEW_COMMITS])
             raise InputError(
                 f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
@@ -165,22 +174,46 @@ def prove_guards(
 ) -> Proof:
     if not record.guards:
         raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
+    (proof,) = prove_all(kernel, [record], fix=fix, commits=None if examples_only else commits)
+    return proof
+
+
+def prove_all(
+    kernel: Kernel,
+    records: Sequence[Record],
+    *,
+    fix: str | None = None,
+    commits: int | None = _RECENT_COMMITS,
+) -> list[Proof]:
+    """Prove several lessons, reading the history once. With no `commits`, try only examples."""
     warnings = list[str]()
     trial = Trial(kernel, warnings.append)
-    examples = guards_of(record, trial.kinds, kernel.registry.config.areas, ignore_warning)
-    tried = sum(len(guard.options.get(key, ())) for guard in examples for key in ("bad", "good"))
-    proof = Proof(record=record, examples=tried, problems=example_problems(kernel, record))
-    if examples_only or not (guards := trial.guards_of(record)):
-        return proof
-    warnings += _empty_scope(kernel, record)
-    fix = kernel.workspace.commit(fix) if fix else _fix_of(kernel, record)
-    on_fix = _try_on_fix(kernel, trial, guards, fix) if fix else [(None, None)] * len(guards)
-    replay = trial.on_commits([[guard] for guard in guards], commits)
-    rows = zip(guards, on_fix, replay.flagged, trial.on_present_code(guards), strict=True)
-    each = [GuardProof(g.kind, g.value, *verdict, past, now) for g, verdict, past, now in rows]
-    for guard, one in zip(guards, each, strict=True):
-        warnings += () if one.present or one.flagged else _only_in_strings(trial, guard)
-    judging = [one for one in each if one.kind != "cue"]
+    guards_by_lesson = [[] if commits is None else trial.guards_of(each) for each in records]
+    every = [guard for guards in guards_by_lesson for guard in guards]
+    replay = trial.on_commits([[each] for each in every], commits or 0) if every else Replay((), ())
+    results = zip(replay.flagged, trial.on_present_code(every) if every else (), strict=True)
+    proofs = []
+    for record, guards in zip(records, guards_by_lesson, strict=True):
+        written = guards_of(record, trial.kinds, kernel.registry.config.areas, ignore_warning)
+        tried = sum(len(guard.options.get(key, ())) for guard in written for key in ("bad", "good"))
+        proof = Proof(record=record, examples=tried, problems=example_problems(kernel, record))
+        if guards:
+            own_fix = kernel.workspace.commit(fix) if fix else _fix_of(kernel, record)
+            on_fix = _try_on_fix(kernel, trial, guards, own_fix)
+            rows = zip(guards, on_fix, results, strict=False)
+            each = [GuardProof(g.kind, redact_guard(g.value), *a, *b) for g, a, b in rows]
+            own = [text for text in warnings if len(records) == 1 or record.id in text]
+            own += _empty_scope(kernel, record)
+            for guard, one in zip(guards, each, strict=True):
+                own += () if one.present or one.flagged else _only_in_strings(trial, guard)
+            proof = _summed_up(replace(proof, fix=own_fix, guards=each), replay.commits, own)
+        proofs.append(proof)
+    return proofs
+
+
+def _summed_up(proof: Proof, commits: Sequence[str], warnings: Sequence[str]) -> Proof:
+    """Fill in what a proof says of all its guards together, apart from the cues."""
+    judging = [one for one in proof.guards if one.kind != "cue"]
     tested = [one.fires_on_bug for one in judging if one.fires_on_bug is not None]
     flagged: dict[str, FlaggedCommit] = {}
     for commit, subject, found in (past for one in judging for past in one.flagged):
@@ -189,30 +222,32 @@ def prove_guards(
     return replace(
         proof,
         judges_changes=True,
-        fix=fix,
         fires_on_bug=any(tested) if tested else None,
-        silent_on_fix=all(one.silent_on_fix for one in judging) if fix else None,
-        commits=len(replay.commits),
-        flagged=[flagged[commit] for commit in replay.commits if commit in flagged],
+        silent_on_fix=all(one.silent_on_fix for one in judging) if proof.fix else None,
+        commits=len(commits),
+        flagged=[flagged[commit] for commit in commits if commit in flagged],
         present=[found for one in judging for found in one.present],
-        guards=each,
         warnings=[each for each in dict.fromkeys(warnings) if each not in proof.problems],
     )
 
 
 def _try_on_fix(
-    kernel: Kernel, trial: Trial, guards: Sequence[Guard], fix: str
-) -> list[tuple[bool | None, bool | None]]:
-    """Return, for each guard, whether the fix takes a match away, and whether the fix passes."""
+    kernel: Kernel, trial: Trial, guards: Sequence[Guard], fix: str | None
+) -> list[_OnFix]:
+    """Return, for each guard, whether the fix takes a match away, whether it passes, and where."""
+    if not fix:
+        return [(None, None, ())] * len(guards)
     change, undone = (commit_change(kernel.workspace, fix, reverse=each) for each in (False, True))
     was = Change([_as_new(file.old_path, file.before) for file in change.files if file.old_path])
     is_testable = _bug_stood(guards, change)
-    verdicts: list[tuple[bool | None, bool | None]] = []
+    verdicts: list[_OnFix] = []
     for guard in guards:
         is_cue = guard.action == "remind"
-        fires = bool(trial.on_change(guard, was if is_cue else undone))
+        caught = trial.on_change(guard, undone)
+        caught = caught or (trial.on_change(guard, was) if is_cue else [])
         silent = None if is_cue else not trial.on_change(guard, change)
-        verdicts.append((fires if fires or is_testable or silent is False else None, silent))
+        is_known = caught or is_testable or silent is False
+        verdicts.append((bool(caught) if is_known else None, silent, caught))
     return verdicts
 
 

@@ -236,7 +236,7 @@ def test_a_pattern_that_is_not_yaml_is_taken_as_typed(repo, typed):
     [
         ("  - forbid: eval\n action: block", "not valid YAML"),
         (r'  - forbid: "\beval"', "use single quotes"),
-        ("  - never call eval", "cannot run"),
+        ("  - never call eval", "is not a list"),
     ],
 )
 def test_a_guard_that_yaml_spoils_fails_strict_and_keeps_its_lesson(repo, guards, cause):

@@ -70,7 +70,7 @@ def cannot_judge(request, repo, site):
             configure(repo, plugins=["crash_guard"], timeout=60, trust=False)
             guard = {"crash": True}
         guarded(repo, guard | keys, files=["pay/*"])
-        repo.write("pay/a.txt", text)
+        repo.write("pay/a.cfg", text)
 
     return make
 
@@ -80,7 +80,7 @@ def test_a_blocking_guard_that_cannot_judge_fails_and_can_be_waived(
 ):
     cannot_judge("forbid", action="block")
     shown = repo.run("check", code=1).stdout
-    assert ("pay/a.txt: not checked: " in shown, "HARDWON_ALLOW=rule" in shown) == (True, True)
+    assert ("pay/a.cfg: not checked: " in shown, "HARDWON_ALLOW=rule" in shown) == (True, True)
     monkeypatch.setenv("HARDWON_ALLOW", "rule")
     assert [each["unjudged"] for each in repo.json("check", "--strict")["waived"]] == [True]
 
@@ -89,7 +89,7 @@ def test_a_warning_guard_that_cannot_judge_fails_only_strict(repo, cannot_judge)
     cannot_judge("forbid")
     checked = check(repo)
     assert (checked.findings, checked.fails(), checked.fails(strict=True)) == ((), False, True)
-    assert checked.skipped[0].startswith("not checked: pay/a.txt: ")
+    assert checked.skipped[0].startswith("not checked: pay/a.cfg: ")
 
 
 def test_a_cue_that_cannot_judge_fails_nothing(repo):

@@ -11,6 +11,11 @@ from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, count, split_list
 from hardwon_plugins.renderers.items import brief, quote_of
 from hardwon_plugins.upkeep.review.answers import read_answers
+from hardwon_plugins.upkeep.review.evidence import (
+    evidence_lines,
+    is_proved_and_quiet,
+    with_evidence,
+)
 from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, source_of
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
 from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue, wide_lessons, with_cues
@@ -18,6 +23,7 @@ from hardwon_plugins.upkeep.review.suggestions import PathSuggester
 from hardwon_plugins.upkeep.verify_command import findings
 
 _MAX_SOURCES = 8
+_PROVED_HINT = "{:,} are proved and quiet; `hardwon review --proved` approves them in one step."
 _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 
 
@@ -26,6 +32,7 @@ _UNDO_HINT = "`hardwon review --undo` takes back the last step."
     shared=False,
     examples="""
     hardwon review
+    hardwon review --proved
     hardwon review --source git --path src/payments
     hardwon review --source docs/adr --reject-all
     hardwon review --format json
@@ -39,11 +46,22 @@ _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 @click.option(
     "--reject-all", "reject", is_flag=True, help="Reject every proposal that the filters match."
 )
+@click.option(
+    "--proved",
+    is_flag=True,
+    help="List the proved and quiet drafts, to approve them all.",
+)
 @click.option("--cues", is_flag=True, help="Suggest cues for active lessons with a wide scope.")
 @click.option("--undo", is_flag=True, help="Take back the last step of a review.")
 @actor_option
 def review(
-    shell: Shell, actor: str | None, reject: bool, cues: bool, undo: bool, **given: Sequence[str]
+    shell: Shell,
+    actor: str | None,
+    reject: bool,
+    proved: bool,
+    cues: bool,
+    undo: bool,
+    **given: Sequence[str],
 ) -> None:
     """Approve, reject or edit the records that need review.
 
@@ -55,8 +73,10 @@ def review(
     memory = shell.memory
     filters = {name: [v for each in given[name] for v in split_list(each)] for name in given}
     filtered = any(filters.values())
-    if undo and (reject or cues or filtered):
+    if undo and (reject or proved or cues or filtered):
         raise UsageError("--undo takes back the whole last step; use it without other options")
+    if reject and proved:
+        raise UsageError("--proved approves; use it without --reject-all")
     if reject and not filtered:
         raise UsageError("say what to reject: add --source, --type or --path")
     if undo:
@@ -71,12 +91,24 @@ def review(
         with memory.undoable():
             rejected = reject_all(shell, [item for item in queue if item.undecided], actor)
         shell.emit(_changed("Rejected", rejected, _UNDO_HINT if rejected else ""))
-    elif queue and shell.format == "text" and (keys := read_answers()) is not None:
+        return
+    queue = with_evidence(memory, with_cues(memory, queue))
+    ready = list(filter(is_proved_and_quiet, queue))
+    queue = ready if proved else queue
+    if queue and shell.format == "text" and (keys := read_answers()) is not None:
         interactive = InteractiveReview(shell, keys, actor)
-        interactive.run(with_cues(memory, queue))
+        if proved:
+            shell.emit(replace(_listing(queue, PathSuggester(memory.workspace)), hint=""))
+            interactive.approve_all(queue)
+        else:
+            if ready[1:]:
+                shell.emit(Report("review", {}, _PROVED_HINT.format(len(ready))))
+            interactive.run(queue)
         shell.emit(_outcome(interactive.decided, len(queue)))
     else:
-        report = _listing(with_cues(memory, queue), PathSuggester(memory.workspace))
+        report = _listing(queue, PathSuggester(memory.workspace))
+        if ready[1:] and not proved:
+            report = replace(report, hint=f"{report.hint} {_PROVED_HINT.format(len(ready))}")
         if not whole and not cues and (wide := wide_lessons(memory)):
             hint = f"`hardwon review --cues` suggests a cue for {count(len(wide), 'lesson')}."
             report = replace(report, hint=hint)
@@ -101,13 +133,24 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
         record, item = each.record, brief(each.record)
         paths = suggester.suggest(record) if each.scope_warning else []
         row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
-        more = {"suggestions": paths, "source": source_of(record), "report": each.report or None}
-        rows.append({**row, **more, "cue": each.cue and each.cue._asdict()})
+        more: dict[str, object] = {
+            "suggestions": paths,
+            "source": source_of(record),
+            "report": each.report or None,
+        }
+        more |= {
+            "cue": each.cue and each.cue._asdict(),
+            "proof": each.proof and each.proof.to_json(),
+        }
+        twins = [twin._asdict() for twin in each.twins]
+        rows.append({**row, **more, "proved": is_proved_and_quiet(each), "twins": twins})
         labels = dict.fromkeys([*item.label.split(", "), each.reason])
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
+        text = record.body if each.proof and record.body != record.title else ""
         report = each.report and f"An agent reports: {each.report}"
-        lines = list(filter(None, [evidence, report, warning, str(each.cue or "")]))
+        lines = list(filter(None, [text, evidence, report, warning, str(each.cue or "")]))
+        lines += evidence_lines(each)
         lines += findings(each.verdict) if each.verdict else []
         items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."

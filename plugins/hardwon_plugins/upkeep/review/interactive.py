@@ -85,6 +85,18 @@ class InteractiveReview:
                 return
             self._place += 1
 
+    def approve_all(self, queue: Sequence[QueueItem]) -> None:
+        """Ask once about the records that were just listed, and approve them as one step."""
+        click.secho(f"\n[a]pprove all {len(queue):,}  [q]uit > ", bold=True, nl=False)
+        key = next(self._answers, "q")
+        click.echo(printable(key))
+        with self._memory.undoable():
+            for item in queue if key == "a" else ():
+                try:
+                    self.decided.append(self._approve(item.record))
+                except (LifecycleError, NotFoundError) as error:
+                    self._shell.warn(str(error))
+
     def _review(self, item: QueueItem, heading: str) -> None:
         draft, shown = "", None
         paths = self._suggester.suggest(item.record, by_content=True) if item.scope_warning else []
@@ -195,7 +207,13 @@ class InteractiveReview:
         lines += [f"seen in: {each}" for each in record.origin.evidence[:_MAX_SHOWN]]
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
         if record.guards and item.reason not in _ACTIVE_REASONS:
-            items += self._proof_of(record)
+            is_current = item.proof and item.proof.record == record
+            items += (
+                proof_items(item.proof) if item.proof and is_current else self._proof_of(record)
+            )
+        if item.twins:
+            twins = [str(each) for each in item.twins]
+            items.append(Item("The agent believes that these still have the mistake", lines=twins))
         if item.report:
             items.append(Item("The agent's report, which nobody has checked", lines=[item.report]))
         if item.verdict:

@@ -1,11 +1,13 @@
 """The review queue: the records that need a person's decision, and why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from hardwon import Memory, Record
 from hardwon.plugin import severity_rank
+from hardwon_plugins.guards.prove import Proof
+from hardwon_plugins.upkeep.named_twins import NamedTwin
 from hardwon_plugins.upkeep.review.cues import Cue, cue_for, suggest_cues
 from hardwon_plugins.upkeep.verify import Verdict
 
@@ -37,6 +39,8 @@ class QueueItem(NamedTuple):
     verdict: Verdict | None
     report: str = ""
     cue: Cue | None = None
+    proof: Proof | None = None
+    twins: Sequence[NamedTwin] = ()
 
     @property
     def undecided(self) -> bool:

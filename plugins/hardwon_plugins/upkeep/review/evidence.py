@@ -1,0 +1,62 @@
+"""What speaks for a draft: how its guards did on the fix, on past commits and on today's code."""
+
+from collections.abc import Iterator, Sequence
+
+from hardwon import HardwonError, Memory
+from hardwon.plugin import count, shorten
+from hardwon_plugins.guards.prove import GuardProof, Proof, is_quiet, prove_all
+from hardwon_plugins.renderers.wording import describe_guard
+from hardwon_plugins.upkeep.named_twins import open_twins
+from hardwon_plugins.upkeep.review.queue import QueueItem
+
+
+def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]:
+    """Add each lesson's open twins and, where guards wait for approval, their proof."""
+    waiting = [i.record for i in queue if i.record.guards and (i.undecided or i.reason == "guards")]
+    try:
+        proofs = {each.record.id: each for each in prove_all(memory.kernel, waiting)}
+    except HardwonError as error:
+        memory.kernel.warn(f"the guards could not be tried: {error}")
+        proofs = {}
+    twins = (list(open_twins(memory.workspace, item.record)) for item in queue)
+    return [i._replace(proof=proofs.get(i.record.id), twins=next(twins)) for i in queue]
+
+
+def is_proved_and_quiet(item: QueueItem) -> bool:
+    """Return whether each guard of a proposal is shown to fire where it should, and seldom does.
+
+    It is shown by the lead's fix or, where there is none to try, by `bad` examples.
+    """
+    if not (item.undecided and (proof := item.proof) and proof.holds):
+        return False
+    by_examples = all(guard.get("bad") for guard in item.record.guards)
+    by_fix = len(proof.guards) == len(item.record.guards)
+    by_fix = by_fix and all(each.fires_on_bug for each in proof.guards)
+    quiet = all(is_quiet(len(each.flagged), proof.commits) for each in proof.guards)
+    return quiet and not proof.warnings and (by_fix or (by_examples and not proof.fix))
+
+
+def evidence_lines(item: QueueItem) -> Iterator[str]:
+    """Yield a few lines for each guard, and then the twins."""
+    proof = item.proof
+    tried = list(proof.guards) if proof else []
+    yield from proof.problems if proof else ()
+    for guard in item.record.guards if proof else ():
+        yield shorten(describe_guard(guard), 200)
+        if proof and tried and tried[0].kind in guard:
+            yield from _results(tried.pop(0), proof)
+    yield from (f"may still have the mistake: {twin}" for twin in item.twins)
+
+
+def _results(guard: GuardProof, proof: Proof) -> Iterator[str]:
+    for found in guard.caught[:1]:
+        yield f"  caught in the fix: {found.path}:{found.line}: {shorten(found.code, 100)}"
+    if guard.fires_on_bug is False:
+        yield "  misses the code that was fixed"
+    if guard.silent_on_fix is False:
+        yield "  fires on the fix itself"
+    rate = f"would have spoken on {len(guard.flagged):,} of {count(proof.commits, 'commit')}"
+    places = ", ".join(f"{each.path}:{each.line}" for each in guard.present[:3])
+    more = ", …" if guard.present[3:] else ""
+    today = f"matches {count(len(guard.present), 'place')} today"
+    yield f"  {rate}; {today}" + (f": {places}{more}" if places else "")
