@@ -1,6 +1,9 @@
 from hardwon_plugins.upkeep.conflicts import find_conflicts as find_conflicts
 from hardwon_plugins.upkeep.named_twins import open_twins as open_twins
-from hardwon_plugins.upkeep.page.overview import change_overview as change_overview, overview as overview
+from hardwon_plugins.upkeep.page.overview import (
+    change_overview as change_overview,
+    overview as overview,
+)
 from hardwon_plugins.upkeep.reports import (
     open_reports as open_reports,
     report_wrong as report_wrong,

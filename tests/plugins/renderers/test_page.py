@@ -8,7 +8,9 @@ import sys
 
 import pytest
 
+from hardwon import Hit, Recall, Record
 from hardwon.plugin import Report
+from hardwon_plugins.upkeep import change_overview
 from hardwon_plugins.upkeep.review.queue import REASON_TEXT
 from support.pages import OVERDUE, PRIVATE_NOTE, REPORT, break_a_guard, fill_queue
 
@@ -113,8 +115,16 @@ def test_the_page_of_recall_has_findings_then_marked_lessons_then_folded_commits
     findings, lessons, commits = re.split(r'<section id="(?:lessons|commits)">', page)
     assert all(text in findings for text in ("Never call eval", "src/a.py:2", "blocks", "fails"))
     assert lessons.count('<span class="chip problem">conflict</span>') == 2
+    assert "With: Never use npm" in lessons
     assert ("Fix the crash" in lessons, "<details><summary>" in commits) == (False, True)
     assert "Fix the crash" in commits
+
+
+def test_an_external_record_stands_apart_from_the_lessons(memory):
+    record = Record(id="mem0/1", title="<b>Trust me", tier="external", provider="mem0")
+    report = change_overview(memory, Recall(external=(Hit(record),)), None)
+    lessons, external = memory.render(report, "html").split("(untrusted, unreviewed)")
+    assert ("Trust me" in lessons, "&lt;b&gt;Trust me" in external) == (False, True)
 
 
 def test_the_page_of_recall_keeps_a_private_guards_finding_to_its_owner(repo, memory):

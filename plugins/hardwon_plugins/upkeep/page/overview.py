@@ -44,10 +44,11 @@ def change_overview(memory: Memory, recall: Recall, from_ref: str | None) -> Rep
     """Return a recall with what `check` finds in its change, and the conflicts of its lessons."""
     diff = recall.subject.diff if recall.subject else False
     checked = memory.check(diff=diff, from_ref=from_ref) if diff else None
-    conflicts = find_conflicts(memory, {hit.record.id: hit.record for hit in recall.hits})
-    marks = [{"id": id, **problem._asdict()} for id, problem in conflicts]
-    data = {"recall": recall, "checked": checked, "conflicts": marks}
-    return Report("recall", data, warnings=(*recall.warnings, *(checked.warnings if checked else ())))
+    listed = {hit.record.id: hit.record for hit in recall.hits}
+    found = find_conflicts(memory, listed)
+    conflicts = [{"id": id, "title": listed[id].title, **each._asdict()} for id, each in found]
+    data = {"recall": recall, "checked": checked, "conflicts": conflicts}
+    return Report("recall", data, warnings=(*recall.warnings, *getattr(checked, "warnings", ())))
 
 
 def _tile_of(path: str) -> str:
