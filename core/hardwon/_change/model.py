@@ -82,9 +82,12 @@ class Change:
     Attributes:
         start: The commit that the change is measured from. None before the first commit.
         base: The revision that the user compares with, if any.
+        session_messages: The messages of an agent's commits. None unless a session made the change.
         skipped: A message for each file that was asked for and could not be read.
         is_committed: Says whether a path exists in `start`.
     """
+
+    session_messages: str | None = None
 
     def __init__(
         self,

@@ -103,6 +103,7 @@ class GuardSession(CommandSession):
         workspace, table = self.workspace, self._table()
         began, head_then = self._markers.get("start") or (0, git.head(workspace))
         change, messages = session_change(workspace, began, head_then)
+        change.session_messages = messages
         paths = (path for file in change.files for path in (file.path, file.old_path))
         found = self._run(table.for_paths(paths), table).on_change(change)
         if kernel:
