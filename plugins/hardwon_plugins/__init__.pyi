@@ -8,5 +8,6 @@ from hardwon_plugins import (
     sessions as sessions,
     sharing as sharing,
     tools as tools,
+    twins as twins,
     upkeep as upkeep,
 )

@@ -37,6 +37,7 @@ ON_A_CLONE = (
     "history_recall",
     "history_undone",
     "repeats",
+    "twins",
 )
 ON_REQUEST = ("deadline", *ON_A_CLONE)
 

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from hardwon_plugins.sharing.api import Sharing
     from hardwon_plugins.sharing.providers.extensions import Extensions
     from hardwon_plugins.tools.dispatch import Tools
+    from hardwon_plugins.twins.model import Twins
     from hardwon_plugins.upkeep.conflicts import Conflict
     from hardwon_plugins.upkeep.verify import Verdict
 
@@ -587,6 +588,23 @@ class Memory:
     def guard_counts(self) -> builtins.list[GuardCount]:
         """Return how often each guard fired and was waived in this worktree, the noisiest first."""
         return features.guards.read_counts(self.workspace.cache)
+
+    # Twins
+
+    def twins(
+        self,
+        commit: str | None = None,
+        *,
+        diff: bool | str = False,
+        lesson: str | None = None,
+        limit: int = 10,
+    ) -> Twins:
+        """Return other places that may still have the mistake which a fix corrected, best first.
+
+        The fix is the uncommitted change, a `commit`, or everything since the merge base with the
+        revision `diff`. With a `lesson`'s id, they are today's matches of its guards and cues.
+        """
+        return features.twins.find_twins(self.kernel, commit, diff, lesson, limit)
 
     # Agents
 

@@ -30,6 +30,7 @@ def test_a_client_recalls_remembers_and_sees_changes_on_disk(repo, mode):
                 "next_lead": True,
                 "draft_lesson": False,
                 "skip_lead": False,
+                "twins": True,
                 "withdraw": False,
                 "report_wrong": False,
             }

@@ -138,6 +138,7 @@ def test_no_tool_lets_an_agents_text_reach_a_teammate(repo, memory, lead, draft)
         "next_lead": {},
         "draft_lesson": {"lead": lead} | DRAFT | {"text": "Mine.", "guards": guards},
         "skip_lead": {"lead": lead, "reason": "Mine."},
+        "twins": {},
         "withdraw": {"id": memory.remember("A note.", by="agent").id, "reason": "Mine."},
         "report_wrong": {"id": approved.id, "reason": "Mine."},
     }

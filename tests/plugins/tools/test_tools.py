@@ -37,6 +37,7 @@ def test_the_schemas_are_plain_enough_for_any_model(memory):
         "next_lead",
         "draft_lesson",
         "skip_lead",
+        "twins",
         "withdraw",
         "report_wrong",
     ]

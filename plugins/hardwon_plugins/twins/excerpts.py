@@ -1,0 +1,64 @@
+"""Quoting code. Secrets are removed first, and with enough lines around them to be recognized."""
+
+import textwrap
+from collections.abc import Sequence
+
+from hardwon.kernel import printable_names
+from hardwon.plugin import redact, shorten
+from hardwon_plugins.twins.code import Code
+from hardwon_plugins.twins.edits import Edit
+
+_CONTEXT = 2
+_MAX_FIX_LINES = 6
+_MAX_WIDTH = 160
+_MARGIN = 3
+
+
+def place_excerpt(code: Code, line: int) -> str:
+    numbers = range(max(line - _CONTEXT, 1), min(line + _CONTEXT, len(code.shown)) + 1)
+    rows = zip(numbers, _dedented(_redacted(code, numbers)), strict=True)
+    width = len(str(numbers[-1]))
+    return "\n".join(
+        f"{'>' if n == line else ' '} {n:{width}} | {text}" for n, text in rows if text or n == line
+    )
+
+
+def fix_excerpt(edit: Edit) -> str:
+    added = [number for number in edit.new if edit.after.tokens(number)]
+    parts = (
+        (" ", edit.before, [] if edit.old else edit.above[:1]),
+        ("-", edit.before, edit.old),
+        ("+", edit.after, added),
+    )
+    signs, texts = list[str](), list[str]()
+    for sign, code, numbers in parts:
+        texts += _redacted(code, numbers[:_MAX_FIX_LINES])
+        signs += sign * len(numbers[:_MAX_FIX_LINES])
+    rows = [f"{sign} {text}" for sign, text in zip(signs, _dedented(texts), strict=True)]
+    rows += ["  …"] if max(len(edit.old), len(added)) > _MAX_FIX_LINES else []
+    return "\n".join([f"Like the fix at {printable_names(edit.path)}:{edit.new.start}.", *rows])
+
+
+def _redacted(code: Code, numbers: Sequence[int]) -> list[str]:
+    """Return these lines without secrets. One that spans lines hides all of them."""
+    if not numbers:
+        return []
+    first = max(numbers[0] - 1 - _MARGIN, 0)
+    written = [line[:2000] for line in code.shown[first : numbers[-1] + _MARGIN]]
+    if opened := _open_key(code.shown[:first]):
+        written[0] = f"{opened} {written[0]}"
+    lines = redact("\n".join(written))[0].split("\n")
+    if len(lines) != len(written):
+        lines = [line if line in lines else "[redacted]" for line in written]
+    return [lines[number - 1 - first].rstrip().expandtabs(4) for number in numbers]
+
+
+def _open_key(above: list[str]) -> str:
+    """Return the first line of a key or certificate that has not ended yet, if there is one."""
+    edges = (line for line in reversed(above) if "-----BEGIN " in line or "-----END " in line)
+    return "" if "-----END " in (last := next(edges, "")) else last[:200]
+
+
+def _dedented(lines: list[str]) -> list[str]:
+    lines = textwrap.dedent("\n".join(lines)).split("\n")
+    return [line if len(line) <= _MAX_WIDTH else shorten(line, _MAX_WIDTH) for line in lines]

@@ -1,0 +1,145 @@
+"""Reading a place that looks like the fixed code, to see whether it still has the mistake."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from hardwon_plugins.twins.code import Code, is_name, name_likeness
+from hardwon_plugins.twins.likeness import Like, Phrases
+
+MAX_SURE_EDITS = 4
+SURE_SHARE = 0.33
+
+_CURED = 0.7
+_NEARBY = 1.2
+_WEAK = 0.5  # What each sign against a place leaves of its score.
+
+
+def closeness(like: Like) -> float:
+    """Return a factor for the folder: parallel modules usually stand side by side."""
+    return _NEARBY if os.path.dirname(like.path) == os.path.dirname(like.edit.path) else 1
+
+
+class Suspect:
+    """A line that resembles an edit's old code, in its file."""
+
+    def __init__(self, like: Like, code: Code, phrases: Phrases) -> None:
+        self.like, self.code, self.edit, self.line = like, code, like.edit, like.line
+        self.function = code.function_at(like.line)
+        self._phrases = phrases
+
+    def _near(self, count: int) -> list[int]:
+        """Return the lines of code up to this far away, within the function."""
+        lines = {n for step in (-1, 1) for n in self.code.around(self.line, step, count + 1)}
+        return sorted(n for n in lines if n in self.function.lines or not self.function.lines)
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """Map the names in the old code to those that stand in their place here."""
+        edit = self.edit
+        lines = (edit.before.tokens(n) for n in (*edit.focus, *edit.above, *edit.below))
+        here = self.code.tokens(self.line)
+        there = max(lines, key=lambda tokens: len(set(tokens) & set(here)))
+        pairs = (
+            pair
+            for tag, a, b, c, d in difflib.SequenceMatcher(None, there, here).get_opcodes()
+            if tag == "replace" and b - a == d - c
+            for pair in zip(there[a:b], here[c:d], strict=True)
+        )
+        return {old: new for old, new in pairs if old.isidentifier() and new.isidentifier()}
+
+    def _part_of(self, phrases: Iterable[str], lines: Iterable[int], rename: bool) -> float:
+        """Return the part of some phrases, by weight, that stands on these lines."""
+        present, names = self.code.phrases(lines), self._renamed if rename else {}
+        found = total = 0.0
+        for phrase in sorted(phrases):
+            weight = self._phrases.weight(phrase) or 0.2
+            total += weight
+            if {phrase, " ".join(names.get(each, each) for each in phrase.split())} & present:
+                found += weight
+        return total and found / total
+
+    @cached_property
+    def faulty(self) -> float:
+        """The part of what the fix took away that is still here."""
+        return self._part_of(self.edit.fault, self._near(len(self.edit.old) - 1), rename=False)
+
+    @cached_property
+    def cured(self) -> float:
+        """The part of what the fix brought that is here already."""
+        cure, near = self.edit.cure, self._near(3 + len(self.edit.new))
+        part = max(self._part_of(each, near, True) for each in (cure, filter(is_name, cure)))
+        return part / 2 if self.faulty > 0.5 else part
+
+    @cached_property
+    def calls_the_fix(self) -> bool:
+        name = self.edit.function.name
+        is_other = name not in ("", self.function.name)
+        return is_other and f"{name} (" in self.code.phrases(self.function.lines)
+
+    @cached_property
+    def namesake(self) -> float:
+        """How like the fixed function's name this one's is, or 0 for that function itself."""
+        name, fixed = self.function.name, self.edit.function.name
+        return (
+            0 if (name, self.code.path) == (fixed, self.edit.path) else name_likeness(name, fixed)
+        )
+
+    @cached_property
+    def repeats_a_line(self) -> bool:
+        """Whether this line is, token for token, one of those that were wrong."""
+        return self.code.tokens(self.line) in map(self.edit.before.tokens, self.edit.focus)
+
+    def is_sure(self, edits: int) -> bool:
+        """Return whether to name it unasked. In a fix of many edits, most are only consequences."""
+        edit, share = self.edit, self.like.share
+        if edits > MAX_SURE_EDITS or not edit.is_pointed or share < SURE_SHARE or self.cured > 0.2:
+            return False
+        if edit.fault:
+            return self.faulty >= 0.9
+        beside = {tuple(self.code.tokens(number)) for number in self._near(2)}
+        same = sum(tuple(edit.before.tokens(number)) in beside for number in edit.focus)
+        return edits == 1 and same > 0 and share >= 0.5
+
+    def why(self, shown: str) -> str:
+        """Say what speaks for this place. Only names in `shown` are quoted, so no secret is."""
+        edit, shared = self.edit, self.like.shared
+        here, by_worth = self.code.phrases([self.line]), sorted(shared, key=lambda p: -shared[p])
+        quotable = set(filter(is_name, re.findall(r"\w+", shown)))
+        names = sorted(filter(quotable.__contains__, by_worth), key=lambda name: name not in here)
+        if self.repeats_a_line:
+            what = "that the fix changed" if edit.old else "beside which the fix added code"
+            reasons = [f"has the same line {what}"]
+        elif taken := [name for name in names if name in edit.fault]:
+            reasons = [f"still has {_listed(taken)}, which the fix took away"]
+        elif names:
+            reasons = [f"uses {_listed(names)}, as the fixed code does"]
+        else:
+            reasons = ["has an expression like the one that the fix changed"]
+        if self.namesake >= 0.5:
+            reasons.append(f"is in a namesake of `{edit.function.name}`")
+        absent = (quotable & edit.cure) - self.code.phrases(self._near(3 + len(edit.new)))
+        if lacking := sorted(absent, key=lambda name: (-self._phrases.weight(name), name)):
+            reasons.append(f"has no {_listed(lacking[:2], 'or')} nearby")
+        return f"It {'; it '.join(reasons)}."
+
+    @cached_property
+    def score(self) -> float:
+        """How likely it is to be a twin, on no fixed scale. It is 0 if that is ruled out."""
+        inherits = self.calls_the_fix and self.faulty < 0.5 and not self.repeats_a_line
+        if inherits or self.cured >= _CURED:
+            return 0
+        operations = {each for each in self.edit.fault if is_name(each) or each.isdigit()}
+        signs_against = (
+            bool(operations) and operations.isdisjoint(self.code.phrases(self._near(3))),
+            bool(self.edit.function.lines) and not self.function.lines,
+        )
+        score = self.like.score * closeness(self.like) * (1 - self.cured) * (1 + self.namesake)
+        return score * _WEAK ** sum(signs_against)
+
+
+def _listed(names: list[str], word: str = "and") -> str:
+    *first, last = (f"`{name}`" for name in names[:3])
+    return f"{', '.join(first)} {word} {last}" if first else last

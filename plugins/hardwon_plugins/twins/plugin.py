@@ -1,0 +1,64 @@
+"""The hooks of the twins feature. Nothing more is loaded for work that is not a fix."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from hardwon import cli
+from hardwon.kernel import Markers
+from hardwon_plugins import twins
+
+if TYPE_CHECKING:
+    from hardwon.kernel import Kernel
+    from hardwon.plugin import AgentTool, Change, Query, Violation
+
+# A request, unlike a commit's message, more often names the symptom than the remedy.
+_ASKS_FOR_A_FIX = (
+    r"(?i)\b(?:(?:bug|hot)?fix(?:es|ing)?|bugs?|regression|crash(?:es|ed|ing)?|leak(?:s|ing)?"
+    r"|broken|fails|failing|wrong(?:ly)?|incorrect(?:ly)?|hangs|panics?|segfaults?|deadlocks?"
+    r"|traceback|(?:doesn't|does not|not) work(?:ing)?)\b"
+    r"(?!(?: \w+){0,2} (?:typos?|spelling|lint\w*|formatting|docs|comments?)\b)"
+)
+_FIX_BRANCH = r"(?i)(?:^|/)(?:(?:bug|hot)?fix|bug)[-/_]"
+
+
+def hardwon_session_hits(kernel: Kernel, query: Query, session: str) -> None:
+    """Note that the session was asked for a fix. The prompt itself is not kept."""
+    if query.task and re.search(_ASKS_FOR_A_FIX, query.task):
+        Markers(kernel.workspace.cache, session).put("asked for a fix", value=True)
+
+
+def hardwon_end_of_turn(kernel: Kernel, change: Change, session: str) -> str | None:
+    markers = Markers(kernel.workspace.cache, session)
+    if change.files and (markers.get("asked for a fix") or _is_fix(kernel, change)):
+        return twins.for_agent(kernel.workspace, change, markers)
+    return None
+
+
+def hardwon_detect_change(kernel: Kernel, change: Change) -> Iterable[Violation] | None:
+    if change.files and change.session_messages is None and _is_fix(kernel, change):
+        return twins.for_check(kernel.workspace, change)
+    return None
+
+
+def _is_fix(kernel: Kernel, change: Change) -> bool:
+    """Return whether the branch's name or a commit of the change says that it is a fix."""
+    if re.search(_FIX_BRANCH, kernel.workspace.branch or ""):
+        return True
+    if not (change.base or change.session_messages):
+        return False
+    from hardwon_plugins.twins.commits import has_fix
+
+    return has_fix(kernel.workspace, change.start)
+
+
+def hardwon_tools() -> Iterable[AgentTool]:
+    from hardwon_plugins.twins.tools import TOOLS
+
+    return TOOLS
+
+
+def hardwon_commands() -> Sequence[object]:
+    return cli.lazy_commands(__name__, "Every day", "commands: twins")

@@ -1,0 +1,90 @@
+"""Searching the working tree, or a commit's tree, with `git grep`. It needs no index."""
+
+import contextlib
+import os
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from hardwon import GitError, InputError, git
+from hardwon.plugin import Workspace, decode, is_secret_file, is_source, read_text
+from hardwon_plugins.anchors.content import file_type
+from hardwon_plugins.anchors.languages import LANGUAGES
+from hardwon_plugins.twins.code import MAX_LINE, Code
+
+_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#\s(?!\s*(?:define|include|if|undef|el))|--\s)")
+_PLAIN = ("-c", "grep.column=false", "-c", "submodule.recurse=false", "--no-literal-pathspecs")
+
+
+def is_searched(path: str) -> bool:
+    return is_source(path) and not is_secret_file(path)
+
+
+def suffixes_like(path: str) -> frozenset[str]:
+    """Return the suffixes of the files that are in the same language as this one."""
+    if (language := LANGUAGES.get(file_type(path))) is None:
+        return frozenset([file_type(path)])
+    family = {end for end, each in LANGUAGES.items() if each.family == language.family}
+    return frozenset(family - {"pyi"} | {file_type(path)})  # A stub has no code to get wrong.
+
+
+class Tree:
+    """The project's own source files: those of `commit`, or else those on disk."""
+
+    def __init__(self, workspace: Workspace, commit: str = "") -> None:
+        self.workspace, self.commit = workspace, commit
+        self._read: dict[str, Code] = {}
+
+    def lines_with(
+        self, phrases: Collection[str], suffixes: Collection[str]
+    ) -> Iterator[tuple[str, int, str]]:
+        """Yield the path, number and text of each line that may hold one of the phrases."""
+        wanted = cache(is_searched)
+        for row in self._grep(phrases, suffixes).split("\n"):
+            name, _, rest = row.partition("\0")
+            number, _, text = rest.partition("\0")
+            path = name[len(self.commit) + 1 :] if self.commit else name
+            if (
+                text
+                and number.isdigit()
+                and len(text) <= MAX_LINE
+                and wanted(path)
+                and not _COMMENT.match(text)
+            ):
+                yield path, int(number), text
+
+    def _grep(self, phrases: Collection[str], suffixes: Collection[str]) -> str:
+        if not phrases:
+            return ""
+        # The "suffix" of a file such as Makefile is its name.
+        files = [f":(icase){start}{end}" for end in suffixes for start in ("*.", "*/", "")]
+        where = [self.commit, "--", *files] if self.commit else ["--", *files]
+        names = "|".join(sorted(each for each in phrases if each.isidentifier()))
+        others = sorted(each for each in phrases if not each.isidentifier())
+        spelled = [" *".join(map(re.escape, each.split())) for each in others]
+        # Perl's syntax is by far the fastest, but git can be built without it.
+        for syntax, edge in (("-P", r"\b"), ("-E", "")):
+            pattern = "|".join([*([f"{edge}({names}){edge}"] if names else []), *spelled])
+            try:
+                options = ("-z", "-n", "-I", "--no-color", syntax, "-e", pattern)
+                return os.fsdecode(self.workspace.runner.run([*_PLAIN, "grep", *options, *where]))
+            except GitError as error:
+                if str(error).endswith("failed: "):  # Git found nothing, and said nothing.
+                    break
+                if not edge:
+                    raise
+        return ""
+
+    def read(self, paths: Collection[str]) -> dict[str, Code]:
+        """Return each of the files. One that cannot be read is empty."""
+        missing = [path for path in paths if path not in self._read]
+        blobs = git.read_blobs(self.workspace, self.commit, missing) if self.commit else {}
+        for path in missing:
+            text = ""
+            with contextlib.suppress(InputError, OSError):
+                if self.commit:
+                    text = decode(blobs.get(path, b""), path)
+                else:
+                    text = read_text(self.workspace.root / path)
+            self._read[path] = Code(path, text)
+        return {path: self._read[path] for path in paths}

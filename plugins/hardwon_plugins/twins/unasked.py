@@ -1,0 +1,42 @@
+"""What is said of a fix without being asked: only twins that are near-certain."""
+
+from hardwon.kernel import Markers, short_hash
+from hardwon.plugin import Change, Violation, Workspace
+from hardwon_plugins.twins.edits import edits_of
+from hardwon_plugins.twins.finder import source_files, twins_of_edits
+from hardwon_plugins.twins.judge import MAX_SURE_EDITS, SURE_SHARE
+from hardwon_plugins.twins.model import Twin, Twins
+from hardwon_plugins.twins.tree import Tree
+
+_MAX_NAMED = 3
+_MAX_FILES = 8
+_OPENING = "hardwon: the mistake that you fixed may also be in other code."
+_REQUEST = (
+    "Read each place, and tell the user of any that has the same mistake. Do not widen your change "
+    "to them unless the user asks. If the mistake could be written again, call `remember` with a "
+    "lesson and a `cue` guard: a pattern for the code that should bring it to mind."
+)
+
+
+def sure_twins(tree: Tree, change: Change) -> list[Twin]:
+    files = source_files(change)
+    edits = edits_of(files) if len(files) <= _MAX_FILES else []
+    if len(edits) > MAX_SURE_EDITS or not any(edit.is_pointed for edit in edits):
+        return []
+    return [twin for twin in twins_of_edits(tree, edits, 10, SURE_SHARE) if twin.sure][:_MAX_NAMED]
+
+
+def for_check(workspace: Workspace, change: Change) -> list[Violation]:
+    return [twin.as_reminder() for twin in sure_twins(Tree(workspace), change)]
+
+
+def for_agent(workspace: Workspace, change: Change, markers: Markers) -> str | None:
+    """Return what to tell an agent about its fix. A session is told once."""
+    files = source_files(change)
+    if len(files) > _MAX_FILES or markers.get("told of twins"):
+        return None
+    if not markers.first_time("searched for twins", short_hash([f.after for f in files], 16)):
+        return None
+    if (found := sure_twins(Tree(workspace), change)) and markers.first_time("told of twins"):
+        return f"{_OPENING}\n{Twins(twins=found).fenced()}{_REQUEST}"
+    return None
