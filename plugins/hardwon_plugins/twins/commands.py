@@ -41,10 +41,13 @@ def twins(
     if shell.format == "sarif":
         reminders = [each.as_reminder() for each in found.twins]
         data = Findings(Checked(findings=reminders), branch=False)
-    items = [
-        Item(twin.place, lines=[twin.why, *filter(None, (twin.code, fix))])
-        for twin, fix in found.with_new_fixes()
-    ]
+    items = []
+    for twin, fix in found.with_new_fixes():
+        heading, *diff = fix.split("\n")
+        code = twin.code.split("\n")
+        if shell.format == "markdown":
+            code, diff = ([f"`{row.replace('`', chr(39))}`" for row in each] for each in (code, diff))
+        items.append(Item(twin.place, lines=[*filter(None, (twin.why, *code, heading, *diff))]))
     summary = found.reason or f"{count(len(items), 'possible twin')}, best first."
     hint = _HINT if items and not lesson else ""
     shell.emit(Report("twins", data, summary, items, hint, (*found.warnings,)))

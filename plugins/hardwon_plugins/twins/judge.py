@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 
 from hardwon_plugins.twins.code import Code, is_name, name_likeness
@@ -25,10 +25,22 @@ def closeness(like: Like) -> float:
 class Suspect:
     """A line that resembles an edit's old code, in its file."""
 
-    def __init__(self, like: Like, code: Code, phrases: Phrases) -> None:
+    def __init__(self, like: Like, code: Code, phrases: Phrases, ignored: Container[int]) -> None:
         self.like, self.code, self.edit, self.line = like, code, like.edit, like.line
         self.function = code.function_at(like.line)
         self._phrases = phrases
+        # Rare names lead to the area. The line in it that is most like the wrong one is the place.
+        lines = [number for number in self._near(4) if number not in ignored] or [self.line]
+        fits = {number: self._fit(number) for number in lines}
+        best = max(lines, key=lambda number: (fits[number], -abs(number - like.line)))
+        self.fit, self.line = fits[best], best if fits[best] >= 0.5 else like.line
+
+    def _fit(self, number: int) -> float:
+        """Return how like one of the wrong lines this one is, from 0 to 1."""
+        here = self.code.phrases([number])
+        wrong = (self.edit.before.phrases([each]) for each in self.edit.focus)
+        named = (there for there in wrong if any(map(is_name, there)))
+        return max((2 * len(here & there) / (len(here) + len(there)) for there in named), default=0)
 
     def _near(self, count: int) -> list[int]:
         """Return the lines of code up to this far away, within the function."""
@@ -137,7 +149,7 @@ class Suspect:
             bool(self.edit.function.lines) and not self.function.lines,
         )
         score = self.like.score * closeness(self.like) * (1 - self.cured) * (1 + self.namesake)
-        return score * _WEAK ** sum(signs_against)
+        return score * (0.5 + self.fit) * _WEAK ** sum(signs_against)
 
 
 def _listed(names: list[str], word: str = "and") -> str:

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from hardwon import cli
+from hardwon import cli, plugin
 from hardwon.kernel import Markers
 from hardwon_plugins import twins
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import AgentTool, Change, Query, Violation
+    from hardwon.plugin import AgentTool, Change, Query, Violation, Warn
 
 # A request, unlike a commit's message, more often names the symptom than the remedy.
 _ASKS_FOR_A_FIX = (
@@ -22,22 +22,27 @@ _ASKS_FOR_A_FIX = (
     r"(?!(?: \w+){0,2} (?:typos?|spelling|lint\w*|formatting|docs|comments?)\b)"
 )
 _FIX_BRANCH = r"(?i)(?:^|/)(?:(?:bug|hot)?fix|bug)[-/_]"
+_ASKED, _TOLD = "asked for a fix", "told of twins"
 
 
-def hardwon_session_hits(kernel: Kernel, query: Query, session: str) -> None:
+def hardwon_session_hits(kernel: Kernel, query: Query, session: str, **_others: object) -> None:
     """Note that the session was asked for a fix. The prompt itself is not kept."""
     if query.task and re.search(_ASKS_FOR_A_FIX, query.task):
-        Markers(kernel.workspace.cache, session).put("asked for a fix", value=True)
+        Markers(kernel.workspace.cache, session).put(_ASKED, value=True)
 
 
 def hardwon_end_of_turn(kernel: Kernel, change: Change, session: str) -> str | None:
     markers = Markers(kernel.workspace.cache, session)
-    if change.files and (markers.get("asked for a fix") or _is_fix(kernel, change)):
-        return twins.for_agent(kernel.workspace, change, markers)
-    return None
+    is_asked = markers.get(_ASKED)
+    if not (change.files and (is_asked or _is_fix(kernel, change))) or markers.get(_TOLD):
+        return None
+    if any(plugin.is_source(file.path) for file in change.files):
+        markers.delete(_ASKED)  # The next turn may be about something else.
+    text = twins.for_agent(kernel.workspace, change)
+    return text if text and markers.first_time(_TOLD) else None
 
 
-def hardwon_detect_change(kernel: Kernel, change: Change) -> Iterable[Violation] | None:
+def hardwon_detect_change(kernel: Kernel, change: Change, warn: Warn) -> Iterable[Violation] | None:
     if change.files and change.session_messages is None and _is_fix(kernel, change):
         return twins.for_check(kernel.workspace, change)
     return None

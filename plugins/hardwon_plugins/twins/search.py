@@ -25,20 +25,24 @@ def search(
     phrases, today = Phrases(tree, edits), tree.read({edit.path for edit in edits})
     in_code = any(edit.function.lines for edit in edits)
     weights = {edit: _ASIDE if in_code and not edit.function.lines else 1 for edit in edits}
-    fixed = {(e.path, n) for e in edits for n in lines_today(e.after, today[e.path], e.new)}
+    ignored = {edit: _surroundings(edit, today[edit.path]) for edit in edits}
+    fixed: dict[str, set[int]] = defaultdict(set)
+    for edit in edits:
+        fixed[edit.path] |= lines_today(edit.after, today[edit.path], edit.new)
     likes = [
         like._replace(score=like.score * weights[edit])
         for edit in edits
-        for like in phrases.most_like(edit, _surroundings(edit, today[edit.path]))
-        if like.share >= least_share and (like.path, like.line) not in fixed
+        for like in phrases.most_like(edit, ignored[edit])
+        if like.share >= least_share and like.line not in fixed[like.path]
     ]
     likes = list(_spread(likes))[: max(_LINES_READ, 3 * wanted)]
     files = tree.read({like.path for like in likes})
     by_function: dict[object, list[Suspect]] = defaultdict(list)
     for like in likes:
         if files[like.path].tokens(like.line):
-            suspect = Suspect(like, files[like.path], phrases)
-            by_function[like.path, suspect.function.lines or like.line // 20].append(suspect)
+            own = ignored[like.edit] if like.path == like.edit.path else set()
+            suspect = Suspect(like, files[like.path], phrases, own | fixed[like.path])
+            by_function[like.path, suspect.function.lines or suspect.line // 20].append(suspect)
     return _ranked(by_function.values())
 
 

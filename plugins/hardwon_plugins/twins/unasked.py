@@ -1,6 +1,5 @@
 """What is said of a fix without being asked: only twins that are near-certain."""
 
-from hardwon.kernel import Markers, short_hash
 from hardwon.plugin import Change, Violation, Workspace
 from hardwon_plugins.twins.edits import edits_of
 from hardwon_plugins.twins.finder import source_files, twins_of_edits
@@ -30,13 +29,6 @@ def for_check(workspace: Workspace, change: Change) -> list[Violation]:
     return [twin.as_reminder() for twin in sure_twins(Tree(workspace), change)]
 
 
-def for_agent(workspace: Workspace, change: Change, markers: Markers) -> str | None:
-    """Return what to tell an agent about its fix. A session is told once."""
-    files = source_files(change)
-    if len(files) > _MAX_FILES or markers.get("told of twins"):
-        return None
-    if not markers.first_time("searched for twins", short_hash([f.after for f in files], 16)):
-        return None
-    if (found := sure_twins(Tree(workspace), change)) and markers.first_time("told of twins"):
-        return f"{_OPENING}\n{Twins(twins=found).fenced()}{_REQUEST}"
-    return None
+def for_agent(workspace: Workspace, change: Change) -> str:
+    found = sure_twins(Tree(workspace), change)
+    return f"{_OPENING}\n{Twins(twins=found).fenced()}{_REQUEST}" if found else ""
