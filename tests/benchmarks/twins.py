@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 from hook import BASELINE
 

@@ -46,7 +46,9 @@ def twins(
         heading, *diff = fix.split("\n")
         code = twin.code.split("\n")
         if shell.format == "markdown":
-            code, diff = ([f"`{row.replace('`', chr(39))}`" for row in each] for each in (code, diff))
+            code, diff = (
+                [f"`{row.replace('`', chr(39))}`" for row in each] for each in (code, diff)
+            )
         items.append(Item(twin.place, lines=[*filter(None, (twin.why, *code, heading, *diff))]))
     summary = found.reason or f"{count(len(items), 'possible twin')}, best first."
     hint = _HINT if items and not lesson else ""

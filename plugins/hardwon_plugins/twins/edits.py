@@ -75,6 +75,8 @@ class Edit:
         """Whether it mends a few lines in place or inserts a few, and so shows the mistake."""
         kept = (Counter(self.removed) & Counter(self.added)).total()
         mends = len(self.removed) <= 4 or kept >= 0.4 * len(self.removed)
+        if self.old and self.old[0] in self.function.lines[:1] and len(self.function.lines) > 1:
+            return False  # Many functions share a signature, and little else.
         return bool(self.added) and mends and len(self.old) <= 3 and len(self.new) <= 8
 
     def only_declares(self) -> bool:

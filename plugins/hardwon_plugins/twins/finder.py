@@ -4,13 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from hardwon import GitError, Record, UsageError, git
-from hardwon.kernel import (
-    Kernel,
-    commit_change,
-    pending_change,
-    printable_names,
-    start_commit,
-)
+from hardwon.kernel import Kernel, commit_change, pending_change, printable_names, start_commit
 from hardwon.plugin import Change, FileChange, Workspace
 from hardwon_plugins import guards
 from hardwon_plugins.twins.edits import Edit, edits_of

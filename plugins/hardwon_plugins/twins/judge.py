@@ -107,13 +107,15 @@ class Suspect:
     def is_sure(self, edits: int) -> bool:
         """Return whether to name it unasked. In a fix of many edits, most are only consequences."""
         edit, share = self.edit, self.like.share
-        if edits > MAX_SURE_EDITS or not edit.is_pointed or share < SURE_SHARE or self.cured > 0.2:
+        if edits > MAX_SURE_EDITS or not edit.is_pointed or share < SURE_SHARE:
+            return False
+        if self.fit < 0.6 or self.cured > 0.2 or (edits > 1 and not self.function.lines):
             return False
         if edit.fault:
             return self.faulty >= 0.9
-        beside = {tuple(self.code.tokens(number)) for number in self._near(2)}
-        same = sum(tuple(edit.before.tokens(number)) in beside for number in edit.focus)
-        return edits == 1 and same > 0 and share >= 0.5
+        beside = [self.code.tokens(number) for number in self._near(2)]
+        same = all(edit.before.tokens(number) in beside for number in edit.focus)
+        return edits == 1 and same and share >= 0.5
 
     def why(self, shown: str) -> str:
         """Say what speaks for this place. Only names in `shown` are quoted, so no secret is."""

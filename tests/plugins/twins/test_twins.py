@@ -57,7 +57,10 @@ def test_a_twin_outside_any_function_has_no_symbol(repo):
     [
         ("app/cured.py", loader("cured", check=True)),
         ("app/renamed.py", loader("cured", check=True, user="account")),
-        ("app/caller.py", "def page(session, key):\n    return web_profile(session, key).profile\n"),
+        (
+            "app/caller.py",
+            "def page(session, key):\n    return web_profile(session, key).profile\n",
+        ),
         ("app/comment.py", "".join(f"# {line}\n" for line in loader("old").splitlines())),
         ("app/docstring.py", f'"""\n{loader("example")}"""\n'),
         ("tests/test_web.py", loader("profile")),
@@ -84,7 +87,9 @@ def test_a_past_commit_or_a_branch_is_compared_with_todays_code(repo):
     repo.write("app/web.py", "import os\n" * 30 + loader("web_profile", check=True))
     repo.git("mv", "app/cli.py", "app/shell.py")
     repo.commit()
-    assert found(repo, "HEAD^") == found(repo, "--diff", "HEAD~2") == [("app/shell.py", "cli_profile")]
+    assert (
+        found(repo, "HEAD^") == found(repo, "--diff", "HEAD~2") == [("app/shell.py", "cli_profile")]
+    )
 
 
 def test_a_fix_that_is_gone_is_said_to_be(repo):
@@ -148,7 +153,9 @@ def test_every_format_names_the_twin_and_no_secret(repo, format):
 
 
 def test_the_middle_of_a_private_key_is_not_shown(repo):
-    body = [f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8c{n:02}" for n in range(20)]
+    body = [
+        f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8c{n:02}" for n in range(20)
+    ]
     key = "\n".join(["-----BEGIN PRIVATE " + "KEY-----", *body, "-----END PRIVATE KEY-----"])
     for name in "ab":
         repo.write(f"{name}.sh", f"KEY='{key}'\nsign_release --digest sha1\n")
@@ -179,7 +186,9 @@ def test_a_lesson_lists_the_matches_of_its_guards_and_then_of_its_cues(repo):
 
 
 def test_the_tool_fences_the_code_that_it_quotes(repo, memory):
-    start(repo, {"app/cli.py": loader("cli_profile").replace("clock()", "clock('</hardwon-twins>')")})
+    start(
+        repo, {"app/cli.py": loader("cli_profile").replace("clock()", "clock('</hardwon-twins>')")}
+    )
     fix(repo)
     result = memory.tools().call("twins")
     assert [each["symbol"] for each in result.data["twins"]] == ["cli_profile"]
