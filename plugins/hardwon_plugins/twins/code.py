@@ -43,7 +43,7 @@ def phrases_of(tokens: Sequence[str]) -> set[str]:
 
 
 def name_likeness(one: str, other: str) -> float:
-    """Return the share of words that two names such as `readBody` and `read_head` have in common."""
+    """Return the share of words that names such as `readBody` and `read_head` have in common."""
     a, b = ({word.lower() for word in _WORD.findall(name)} for name in (one, other))
     return len(a & b) / max(len(a | b), 1)
 

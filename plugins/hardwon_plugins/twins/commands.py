@@ -6,6 +6,7 @@ from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, count
 from hardwon.results import Checked
 from hardwon_plugins.renderers.findings import Findings
+from hardwon_plugins.twins.model import Twin
 
 _HINT = "These only look like the fixed code. Read each one before you change it."
 
@@ -35,21 +36,25 @@ def twins(
     if shell.format == "prompt":
         for warning in found.warnings:
             shell.warn(warning)
+        shell.flush()
         click.echo(found.fenced(), nl=False)
         return
     data = found.to_json()
     if shell.format == "sarif":
         reminders = [each.as_reminder() for each in found.twins]
         data = Findings(Checked(findings=reminders), branch=False)
-    items = []
-    for twin, fix in found.with_new_fixes():
-        heading, *diff = fix.split("\n")
-        code = twin.code.split("\n")
-        if shell.format == "markdown":
-            code, diff = (
-                [f"`{row.replace('`', chr(39))}`" for row in each] for each in (code, diff)
-            )
-        items.append(Item(twin.place, lines=[*filter(None, (twin.why, *code, heading, *diff))]))
+    items = [_item(*each, shell.format == "markdown") for each in found.with_new_fixes()]
     summary = found.reason or f"{count(len(items), 'possible twin')}, best first."
     hint = _HINT if items and not lesson else ""
     shell.emit(Report("twins", data, summary, items, hint, (*found.warnings,)))
+
+
+def _item(twin: Twin, fix: str, in_code_spans: bool) -> Item:
+    def rows(code: str) -> list[str]:
+        if in_code_spans:
+            return [f"`{row}`" for row in code.replace("`", "'").splitlines()]
+        return code.splitlines()
+
+    heading, _, diff = fix.partition("\n")
+    lines = (twin.why, *rows(twin.code), heading, *rows(diff))
+    return Item(twin.place, lines=list(filter(None, lines)))

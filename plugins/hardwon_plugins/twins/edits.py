@@ -54,6 +54,18 @@ class Edit:
         return first if self.old or first == last else NO_FUNCTION
 
     @cached_property
+    def call(self) -> str:
+        """The name of the innermost call whose arguments it changed, if it was that precise."""
+        pairs = zip(self.removed, self.added, strict=False)
+        first = next((n for n, (old, new) in enumerate(pairs) if old != new), 0)
+        depth = 0
+        for position in range(first - 1, 0, -1):
+            depth += {")": 1, "(": -1}.get(self.removed[position], 0)
+            if depth < 0:
+                return name if is_name(name := self.removed[position - 1]) else ""
+        return ""
+
+    @cached_property
     def nearness(self) -> dict[str, float]:
         """How near to the edit each phrase of the old code stood, from 1 down to 0."""
         found = dict.fromkeys(self.before.phrases(self.old), 1.0)

@@ -107,15 +107,17 @@ class Suspect:
     def is_sure(self, edits: int) -> bool:
         """Return whether to name it unasked. In a fix of many edits, most are only consequences."""
         edit, share = self.edit, self.like.share
-        if edits > MAX_SURE_EDITS or not edit.is_pointed or share < SURE_SHARE:
+        if edits > MAX_SURE_EDITS or share < SURE_SHARE or self.fit < 0.7 or self.cured > 0.2:
             return False
-        if self.fit < 0.6 or self.cured > 0.2 or (edits > 1 and not self.function.lines):
+        if edits <= 2 and self.namesake == 1 and share >= 0.55 and self.fit >= 0.9:
+            return True  # It is a copy of the fixed function, as in a parallel backend.
+        if not edit.is_pointed or (edits > 1 and not self.function.lines):
             return False
         if edit.fault:
             return self.faulty >= 0.9
         beside = [self.code.tokens(number) for number in self._near(2)]
         same = all(edit.before.tokens(number) in beside for number in edit.focus)
-        return edits == 1 and same and share >= 0.5
+        return edits == 1 and same and share >= 0.45
 
     def why(self, shown: str) -> str:
         """Say what speaks for this place. Only names in `shown` are quoted, so no secret is."""
@@ -146,6 +148,7 @@ class Suspect:
         if inherits or self.cured >= _CURED:
             return 0
         operations = {each for each in self.edit.fault if is_name(each) or each.isdigit()}
+        operations = {self.edit.call} if self.edit.call else operations
         signs_against = (
             bool(operations) and operations.isdisjoint(self.code.phrases(self._near(3))),
             bool(self.edit.function.lines) and not self.function.lines,

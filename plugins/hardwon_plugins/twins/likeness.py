@@ -11,7 +11,7 @@ from hardwon_plugins.twins.edits import REACH, Edit, fading
 from hardwon_plugins.twins.tree import Tree, suffixes_like
 
 _COMMON = 300  # A phrase on many more lines than this says next to nothing.
-_FAULT = 2.0  # How much more a phrase counts if the fix took it away.
+_FAULT = 2.0  # How much more a phrase counts if the fix took it away, or mended that call.
 _OWN_LINE = 2.0  # How much more it counts on the line itself.
 _LINES_TRIED = 150
 _FILE_SPAN = 1 << 24  # A place is one number: its file's times this, plus its line's.
@@ -71,7 +71,7 @@ class Phrases:
     def most_like(self, edit: Edit, ignored: Collection[int]) -> Iterator[Like]:
         """Yield the best lines. `ignored` holds lines of the fixed file that count for nothing."""
         weights = {
-            phrase: weight * (_FAULT if phrase in edit.fault else 1)
+            phrase: weight * (_FAULT if phrase in edit.fault or edit.call in phrase.split() else 1)
             for phrase in sorted(edit.nearness)
             if (weight := self.weight(phrase))
         }
@@ -100,4 +100,4 @@ def _telling_names(edit: Edit) -> set[str]:
     """Return the names to search for. One that fills the fixed file would fill the tree too."""
     most = max(20, len(edit.before.lines) / 40)
     names = (phrase for phrase in edit.nearness if edit.before.counts[phrase] <= most)
-    return set(filter(is_name, [*names, *edit.fault, *edit.cure]))
+    return set(filter(is_name, [*names, edit.call, *edit.fault, *edit.cure]))

@@ -15,7 +15,7 @@ _APART = 3
 _ASIDE = 0.4  # Beside edits within functions, one to a declaration or a config file is upkeep.
 _MORE_LINES = 0.2
 _SAME_FILE_AGAIN = 0.9
-_LEAST, _LEAST_OF_BEST = 0.8, 0.1
+_LEAST, _LEAST_OF_BEST = 0.8, 0.03
 
 
 def search(

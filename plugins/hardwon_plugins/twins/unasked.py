@@ -20,7 +20,7 @@ _REQUEST = (
 def sure_twins(tree: Tree, change: Change) -> list[Twin]:
     files = source_files(change)
     edits = edits_of(files) if len(files) <= _MAX_FILES else []
-    if len(edits) > MAX_SURE_EDITS or not any(edit.is_pointed for edit in edits):
+    if not 0 < len(edits) <= MAX_SURE_EDITS:
         return []
     return [twin for twin in twins_of_edits(tree, edits, 10, SURE_SHARE) if twin.sure][:_MAX_NAMED]
 

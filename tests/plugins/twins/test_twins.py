@@ -13,7 +13,7 @@ FUNCTIONS = {
     "go": "func (s *Store) NAME(key string) int {\n\treturn CALL(s.secretOf(key), key)\n}\n",
     "rs": "impl Store {\n    fn NAME(&self, key: &str) -> i32 {\n"
     "        CALL(self.secret_of(key), key)\n    }\n}\n",
-    "java": "class Store {\n  int NAME(String key) {\n    return CALL(secretOf(key), key);\n  }\n}\n",
+    "java": "class S {\n  int NAME(String key) {\n    return CALL(secretOf(key), key);\n  }\n}\n",
     "c": "static int NAME(char *key)\n{\n  return CALL(secret_of(key), key);\n}\n",
     "ts": "export const NAME = (key: string) => {\n  return CALL(secretOf(key), key)\n}\n",
     "rb": "def NAME(key)\n  CALL(secret_of(key), key)\nend\n",
@@ -165,12 +165,12 @@ def test_the_middle_of_a_private_key_is_not_shown(repo):
     assert ("b.sh" in output, "MIIEv" in output) == (True, False)
 
 
-def test_sarif_has_a_note_for_each_twin_up_to_the_limit(repo):
+def test_sarif_has_a_result_for_each_twin_up_to_the_limit(repo):
     start(repo, {f"app/more{n}.py": loader("load") for n in range(12)})
     fix(repo)
     for arguments, number in (((), 10), (("--limit", "13"), 13)):
         (run,) = json.loads(repo.run("twins", *arguments, "--format", "sarif").stdout)["runs"]
-        assert [each["level"] for each in run["results"]] == ["note"] * number
+        assert [each["ruleId"] for each in run["results"]] == ["twin"] * number
 
 
 def test_a_lesson_lists_the_matches_of_its_guards_and_then_of_its_cues(repo):
@@ -193,3 +193,12 @@ def test_the_tool_fences_the_code_that_it_quotes(repo, memory):
     result = memory.tools().call("twins")
     assert [each["symbol"] for each in result.data["twins"]] == ["cli_profile"]
     assert result.text.count("</hardwon-twins>") == 1
+
+
+def test_another_use_of_the_mended_call_comes_before_the_rest_of_its_line(repo):
+    line = "def send(data):\n    queue.publish(topic, dumps(data{}))\n"
+    other = {"b.py": "def b(raw):\n    queue.publish(topic, raw)\n"}
+    other["c.py"] = "def c(data):\n    file.write(dumps(data))\n"
+    start(repo, {"a.py": line.format(""), **other})
+    repo.write("a.py", line.format(", ensure_ascii=False"))
+    assert found(repo)[0] == ("c.py", "c")
