@@ -8,6 +8,7 @@ from hardwon.plugin import Violation, escape_ci_commands, escape_tags, printable
 
 KIND = "twin"
 TITLE = "The same mistake may be here too"
+_BODY = "This is like the code that was fixed. `hardwon twins` shows the two side by side."
 
 
 class Twin(NamedTuple):
@@ -40,7 +41,10 @@ class Twin(NamedTuple):
         own = next(row for row in self.code.split("\n") if row.startswith(">"))
         message = f"{self.fix.partition(chr(10))[0]} {self.why}".strip()
         code = own.partition("|")[2].strip()
-        return Violation(KIND, "remind", None, None, self.path, self.line, message, code, TITLE)
+        body = _BODY if self.fix else ""
+        return Violation(
+            KIND, "remind", None, None, self.path, self.line, message, code, TITLE, body
+        )
 
 
 class Twins(Value, kw_only=True):

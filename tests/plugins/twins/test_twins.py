@@ -1,6 +1,7 @@
 """Finding twins on request."""
 
 import json
+import shutil
 
 import pytest
 
@@ -202,3 +203,24 @@ def test_another_use_of_the_mended_call_comes_before_the_rest_of_its_line(repo):
     start(repo, {"a.py": line.format(""), **other})
     repo.write("a.py", line.format(", ensure_ascii=False"))
     assert found(repo)[0] == ("c.py", "c")
+
+
+def test_a_git_without_perl_patterns_finds_the_same(repo, tmp_path, monkeypatch):
+    start(repo)
+    fix(repo)
+    script = tmp_path / "bin/git"
+    script.parent.mkdir()
+    refusal = 'case " $* " in *" -P "*) echo "fatal: no PCRE" >&2; exit 128;; esac'
+    script.write_text(f'#!/bin/sh\n{refusal}\nexec {shutil.which("git")} "$@"\n', encoding="utf-8")
+    script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(script.parent), prepend=":")
+    assert found(repo) == TWIN
+
+
+def test_nothing_is_listed_where_no_code_is_alike(repo):
+    start(repo, {"app/cli.py": "print(1)\n"})
+    fix(repo)
+    assert "No other code" in repo.run("twins").stdout
+    repo.commit()
+    repo.git("rm", "app/web.py")
+    assert "No other code" in repo.run("twins", "HEAD").stdout
