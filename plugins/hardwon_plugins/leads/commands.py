@@ -5,6 +5,7 @@ import click
 from hardwon import UsageError
 from hardwon.cli import Shell, command, streams
 from hardwon.plugin import Item, Report, count, shorten
+from hardwon_plugins.leads.finder import with_twins
 from hardwon_plugins.leads.model import Lead
 
 _MAX_FILES = 3
@@ -56,7 +57,8 @@ def leads(
         for warning in found.warnings:
             shell.warn(warning)
         shell.flush()
-        click.echo("\n".join(lead.fenced() for lead in found.leads), nl=False)
+        whole = (with_twins(shell.memory.workspace, lead) for lead in found.leads)
+        click.echo("\n".join(lead.fenced() for lead in whole), nl=False)
     else:
         summary = f"{count(len(found.leads), 'lead')}, best first (untrusted text)."
         request = "enforce my rule files" if rules else "learn from this repository's history"

@@ -12,6 +12,7 @@ from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_h
 from hardwon.plugin import (
     Signal,
     Warn,
+    Workspace,
     anchor_path,
     count,
     matches,
@@ -20,15 +21,19 @@ from hardwon.plugin import (
     redact,
     shorten,
 )
-from hardwon_plugins import history
+from hardwon_plugins import history, twins
 from hardwon_plugins.leads.files import VALID_ID, LeadFiles
 from hardwon_plugins.leads.inputs import LeadInput, open_input
 from hardwon_plugins.leads.model import Lead, LeadSearch
 
-MAX_EVIDENCE = 18_000  # With the lessons in scope, a lead stays under 20,000 characters.
+MAX_EVIDENCE = (
+    15_000  # With its twins and lessons, a lead stays under 20,000 characters.
+)
 _MAX_UNREDACTED = 200_000
 _MAX_FILES = 20
 _MAX_LESSONS = 8
+_MAX_TWINS = 5
+_MAX_TWINS_TEXT = 3000
 _BATCH = 10
 
 
@@ -106,13 +111,12 @@ class LeadFinder:
 
     def next(self, *, rules: bool = False) -> Leads:
         """Return the best lead that waits. Those that the user listed come before the history."""
-        if rules:
-            return self.find((), 1, rules=True)
         waiting = [lead for lead in self._files.waiting(self._head) if lead.id not in self._done]
-        if waiting:
-            return self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
-        found = self.find((), _BATCH, git=True)
-        return found._replace(leads=found.leads[:1])
+        if waiting and not rules:
+            found = self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
+        else:
+            found = self.find((), 1 if rules else _BATCH, rules=rules)
+        return found._replace(leads=[with_twins(self._workspace, each) for each in found.leads[:1]])
 
     def _result(self, leads: Sequence[Lead]) -> Leads:
         shown = [replace(lead, text=lead.text + self._lessons_in_scope(lead)) for lead in leads]
@@ -156,6 +160,17 @@ class LeadFinder:
                 titles.append((not pending, "*" in patterns, shorten(printable(record.title), 150)))
         rows = [f"- {title}" for *_, title in sorted(titles)[:_MAX_LESSONS]]
         return "\n\n## Lessons already in this scope\n" + "\n".join(rows) if rows else ""
+
+
+def with_twins(workspace: Workspace, lead: Lead) -> Lead:
+    """Add a fix's best twins. Finding them is too slow to do for a whole list of leads."""
+    try:
+        found = lead.commit and twins.twins_of_commit(workspace, lead.commit, _MAX_TWINS)
+    except HardwonError:
+        return lead
+    blocks = [f"- {t.place}: {t.why}\n{t.code}" for t in found.twins] if found else []
+    text = shorten(printable("\n".join(blocks)), _MAX_TWINS_TEXT)
+    return replace(lead, text=f"{lead.text}\n\n## Possible twins today\n{text}") if text else lead
 
 
 def _lead_behind(record: Record) -> str:
