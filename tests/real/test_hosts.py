@@ -32,8 +32,8 @@ class Host:
         self.repo, self.home, self.model = repo, home, model
         self.path = [str(Path(HARDWON).parent), str(Path(shutil.which("node")).parent)]
 
-    def run(self, prompt, script=(), resume=False):
-        """The requests that the host sent, and all that it printed."""
+    def run(self, prompt, script=(), resume=False, command=None):
+        """The requests that the host sent, and all that it or the `command` around it printed."""
         self.model.script, self.model.requests = list(script), []
         environment = {name: os.environ[name] for name in ("HOME", "HARDWON_HOME")}
         environment["PATH"] = os.pathsep.join([*self.path, os.defpath])
@@ -41,7 +41,8 @@ class Host:
         environment |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self.model.url)
         environment |= {"NO_PROXY": "127.0.0.1"} | self.configure()
         done = subprocess.run(
-            [INSTALLED / "node_modules/.bin" / self.name, *self.arguments(prompt, resume)],
+            command
+            or [INSTALLED / "node_modules/.bin" / self.name, *self.arguments(prompt, resume)],
             cwd=self.repo.root,
             env=environment,
             stdin=subprocess.DEVNULL,

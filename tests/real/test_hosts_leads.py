@@ -1,8 +1,10 @@
 """Real hosts run the loop over leads, against a mock model."""
 
 import pytest
+import yaml
 
-from real.test_hosts import Claude, first_with, host, installed  # noqa: F401
+from real.test_hosts import INSTALLED, Claude, first_with, host, installed  # noqa: F401
+from support import PROJECT, Repo
 from support.fixes import DRAFT, REASON, commit_fix
 
 pytestmark = pytest.mark.slow
@@ -38,3 +40,26 @@ def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
 def test_the_mcp_prompt_is_a_slash_command(host):  # noqa: F811
     requests, _ = host.run("/mcp__hardwon__learn 7")
     assert first_with("Stop after 7 leads", requests) == 0
+
+
+@pytest.mark.parametrize("host", [Claude], indirect=True)
+def test_the_weekly_job_ends_with_proposals_on_a_branch(host, tmp_path):  # noqa: F811
+    workflow = yaml.safe_load((PROJECT / "docs/examples/weekly-lessons.yml").read_text("utf-8"))
+    steps = {step.get("name"): step.get("run") for step in workflow["jobs"]["draft"]["steps"]}
+    lead = commit_fix(host.repo)
+    script = [
+        host.tool("next_lead"),
+        host.tool("draft_lesson", lead=lead, **DRAFT, guards=[{"cue": "readall"}]),
+    ]
+    host.path.append(str(INSTALLED / "node_modules/.bin"))
+    job = "\n".join([f"RUNNER_TEMP='{tmp_path}'", steps["Draft"], steps["Commit the proposals"]])
+    requests, _ = host.run("", script, command=["bash", "-eo", "pipefail", "-c", job])
+    assert first_with("Stop after 1 leads", requests) == 0
+    assert not any(f'"name": "{tool}"' in requests[0] for tool in ("Bash", "Edit", "Write"))
+    assert '"name": "Read"' in requests[0]
+    assert host.repo.git("branch", "--show-current").startswith("lessons-")
+    host.repo.git("clone", "--quiet", host.repo.root, tmp_path / "teammate")
+    teammate = Repo(tmp_path / "teammate")
+    [waiting] = teammate.json("review")["queue"]
+    assert (waiting["reason"], waiting["proved"]) == ("proposed", True)
+    assert teammate.json("recall", "--file", "src/upload.py")["hits"] == []

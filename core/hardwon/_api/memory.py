@@ -393,6 +393,7 @@ class Memory:
         git: bool = False,
         sessions: bool = False,
         rules: bool = False,
+        days: int | None = None,
         limit: int = 10,
     ) -> Leads:
         """Return evidence for an agent to draft lessons from, best first.
@@ -402,10 +403,11 @@ class Memory:
             git: Read the history. This is the default if no other source is named.
             sessions: Read this user's Claude Code and Codex transcripts of this repository.
             rules: Read the rule files, and give a lead for each passage.
+            days: Take only the fixes of the last so many days.
             limit: The maximum number of leads.
         """
         return features.leads.LeadFinder(self.kernel).find(
-            inputs, limit, git=git, sessions=sessions, rules=rules
+            inputs, limit, days, git=git, sessions=sessions, rules=rules
         )
 
     def next_lead(self, *, rules: bool = False) -> Leads:

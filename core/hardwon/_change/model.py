@@ -99,13 +99,13 @@ class Change:
     Attributes:
         start: The commit that the change is measured from. None before the first commit.
         base: The revision that the user compares with, if any.
-        session_messages: The messages of an agent's commits. None unless a session made the change.
+        session_messages: The messages of an agent's commits, if a session made the change.
         is_committed: Says whether a path exists in `start`.
         workspace: The repository, if the change is not committed history.
         parents: In a merge, the result as measured from each parent, with the other parent.
     """
 
-    session_messages: str | None = None
+    session_messages = ""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from hardwon._plugins.discovery import Plugins, name_taken
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, plugin_failed
 from hardwon._system.workspace import Workspace
 
-_SECTIONS = ("Every day", "Records", "Review and upkeep", "Agents", "Set-up")
+_SECTIONS = ("Every day", "New lessons", "Records", "Review and upkeep", "Agents", "Set-up")
 
 
 class LazyCommand(click.Command):

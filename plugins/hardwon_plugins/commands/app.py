@@ -11,10 +11,10 @@ from hardwon.cli import PluginGroup, common_options
     cls=PluginGroup,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""
-    hardwon remember "Webhooks arrive twice." --file "src/webhooks/*"
-    hardwon learn docs/incidents --apply
+    hardwon check
+    hardwon twins HEAD
+    hardwon remember "Webhooks arrive twice." --file "src/*" --cue 'on_webhook\\('
     hardwon review
-    hardwon recall --diff
     """,
 )
 @click.version_option(hardwon.__version__, message="hardwon %(version)s")

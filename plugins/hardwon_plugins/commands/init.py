@@ -1,12 +1,9 @@
 """The `init` command."""
 
 import os
-import sys
-
-import click
 
 from hardwon.cli import Shell, command
-from hardwon.plugin import Item, Report, count, write_atomic
+from hardwon.plugin import Report, write_atomic
 
 _FILES = {
     ".hardwon/memory/.gitkeep": "",
@@ -20,20 +17,15 @@ _FILES = {
 #   providers: [local, history] # history adds commits to every recall
 """,
 }
-_NEXT_STEPS = (
-    Item("hardwon learn --git", "propose lessons from reverts and fixes"),
-    Item("hardwon learn docs/", "and from postmortems and decisions"),
-    Item("hardwon verify --instructions", "find dead paths in your agents' rule files"),
-    Item("hardwon leads", "see the fixes that your agent can turn into lessons"),
-    Item('hardwon remember "..." --file PATH', "write one yourself"),
-    Item("hardwon setup claude", "connect an agent; or codex, gemini, copilot, cursor"),
-    Item('"Learn from this repository\'s history"', "then ask your agent this"),
+_NEXT_STEP = (
+    "Next: run `hardwon setup claude --apply` (or codex, gemini, copilot, cursor), "
+    'and ask your agent to "learn from this repository\'s history".'
 )
 
 
 @command("init", examples="hardwon init")
 def init(shell: Shell) -> None:
-    """Create .hardwon/, and offer to learn from git's history."""
+    """Create .hardwon/, where the team's lessons are kept."""
     workspace = shell.memory.workspace
     root = workspace.root
     workspace.require_inside(".hardwon/memory")
@@ -50,15 +42,4 @@ def init(shell: Shell) -> None:
     if problem := workspace.why_ignored(".hardwon/memory/new-lesson.md"):
         shell.warn(problem)
     summary = f"Created .hardwon/ in {root}." if created else ".hardwon/ is set up already."
-    shell.emit(Report("init", {"created": created}, f"{summary} Next:", _NEXT_STEPS))
-    if created and shell.format == "text" and sys.stdin.isatty() and sys.stdout.isatty():
-        _offer_history(shell)
-
-
-def _offer_history(shell: Shell) -> None:
-    if shell.memory.workspace.git_dir is None:
-        return
-    found = len(shell.memory.learn(git=True).proposals)
-    if found and click.confirm(f"\nPropose {count(found, 'lesson')} from git's history?", True):
-        shell.memory.learn(git=True, apply=True)
-        click.echo("Run `hardwon review` to approve the ones worth keeping.")
+    shell.emit(Report("init", {"created": created}, summary, hint=_NEXT_STEP))

@@ -41,7 +41,7 @@ def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="A word to filter by.")
 @click.option("--severity", type=_SEVERITY, help="How serious it is to ignore the lesson.")
 @click.option("--check", "checks", multiple=True, help="How to check that the lesson was followed.")
-@click.option("--command", help="A command to show with it. hardwon never runs it.")
+@click.option("--command", help="Only shown, never run. To stop one, use --forbid-command.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A record that it replaces.")
 @click.option("--tier", type=TIER, help="Who sees it. Default: project (the team).")
 @click.option("--ttl", metavar="SPAN", help="Time until it expires, such as 12h or 7d.")

@@ -10,6 +10,12 @@ from hardwon.cli import Shell, actor_option, command, reason_option
 from hardwon.plugin import Report, count
 from hardwon_plugins.renderers.items import brief
 
+_WHICH_TO_USE = (
+    "Use `revoke` for a lesson that was wrong, `expire` if it is no longer true, `supersede` if "
+    "another replaces it, and `reject` for a proposal. `mute` hides one from you alone, and "
+    "`forget` deletes it with its history."
+)
+
 
 def _report(action: str, done: str, records: Sequence[Record]) -> Report:
     data = {"records": [record.to_json() for record in records]}
@@ -22,6 +28,8 @@ def _report(action: str, done: str, records: Sequence[Record]) -> Report:
 
 
 def _status_command(action: str, done: str, help: str) -> click.Command:
+    help += "" if action in ("approve", "promote") else f"\n\n{_WHICH_TO_USE}"
+
     @command(action, help=help, examples=f'hardwon {action} ID --reason "..."')
     @click.argument("ids", metavar="ID...", nargs=-1, required=True)
     @actor_option

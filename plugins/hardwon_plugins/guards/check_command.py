@@ -30,7 +30,9 @@ _MAX_SHOWN = 50
     "Check everything since the merge base with BASE, by the guards at BASE. A...B ends at B."
 )
 @click.option("--staged", is_flag=True, help="Check only what is staged.")
-@click.option("--command", "line", metavar="LINE", help="Check a shell line. It is not run.")
+@click.option(
+    "--command", "line", metavar="LINE", help="Check this shell line, without running it."
+)
 @click.option("--strict", is_flag=True, help="Exit 1 for a warning too, or if anything is skipped.")
 @click.option("--from", "ref", metavar="REF", help="Take the guards from this git ref.")
 def check(
@@ -39,6 +41,8 @@ def check(
     """Check a change against the guards, and for undone fixes.
 
     By default it checks all that is uncommitted. It exits 1 if a finding blocks.
+
+    `check` judges your change, `prove` judges a guard, and `verify` finds outdated lessons.
     """
     since = ""
     if staged and not (diff or line) and (wider := range_to_check(shell.memory.workspace)):

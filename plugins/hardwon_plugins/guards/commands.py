@@ -29,6 +29,8 @@ _MAX_EXAMPLES = 5
 def prove(shell: Shell, id: str, fix: str | None, commits: int, in_full: bool) -> None:
     """Try a lesson's guards on the history and on today's code.
 
+    It judges the guards themselves. To judge a change by them, use `check`.
+
     Firing on the bug shows only that a guard is wired. The share of past commits that it speaks on
     shows whether it will annoy. It exits 1 if an example, the bug or the fix is judged wrongly.
     """

@@ -27,6 +27,7 @@ _HINT = 'Ask your agent to "{}". To read the leads whole, add --format prompt.'
 @click.option("--git", is_flag=True, help="Read git's history. The default, with no other source.")
 @click.option("--sessions", is_flag=True, help="Read your Claude Code and Codex transcripts.")
 @click.option("--rules", is_flag=True, help="Read the rule files, to turn their rules into guards.")
+@click.option("--days", type=click.IntRange(1), metavar="N", help="Only fixes of the last N days.")
 @click.option("--limit", type=click.IntRange(0), default=10, metavar="N", help="Most leads (10).")
 @click.option("--skip", multiple=True, metavar="ID", help="Skip this lead for good.")
 def leads(
@@ -35,10 +36,13 @@ def leads(
     git: bool,
     sessions: bool,
     rules: bool,
+    days: int | None,
     limit: int,
     skip: tuple[str, ...],
 ) -> None:
-    """Find evidence for your agent to draft lessons from.
+    """List the fixes and rules that your agent can turn into guards.
+
+    It stores nothing; your agent drafts the lessons. To propose some without one, use `learn`.
 
     An INPUT is GitHub's JSON of review comments, a document that `learn` cannot read, or a folder
     of those. Draft with `hardwon remember TEXT --lead ID --quote TEXT --file PATH`.
@@ -52,7 +56,9 @@ def leads(
         shell.emit(Report("leads", {"leads": [], "skipped": list(skip)}, summary))
         return
     given = streams(inputs, optional=True)
-    found = shell.memory.leads(*given, git=git, sessions=sessions, rules=rules, limit=limit)
+    found = shell.memory.leads(
+        *given, git=git, sessions=sessions, rules=rules, days=days, limit=limit
+    )
     if shell.format == "prompt":
         for warning in found.warnings:
             shell.warn(warning)

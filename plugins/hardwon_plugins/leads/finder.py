@@ -1,6 +1,7 @@
 """Asking the sources for leads, and making what they return safe to hand to an agent."""
 
 import tempfile
+import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,9 +27,7 @@ from hardwon_plugins.leads.files import VALID_ID, LeadFiles
 from hardwon_plugins.leads.inputs import LeadInput, open_input
 from hardwon_plugins.leads.model import Lead, LeadSearch
 
-MAX_EVIDENCE = (
-    15_000  # With its twins and lessons, a lead stays under 20,000 characters.
-)
+MAX_EVIDENCE = 15_000  # With its twins and lessons, a lead stays under 20,000 characters.
 _MAX_UNREDACTED = 200_000
 _MAX_FILES = 20
 _MAX_LESSONS = 8
@@ -70,13 +69,16 @@ class LeadFinder:
         self._head = head(self._workspace)
         kernel.registry.apply_config()
 
-    def find(self, inputs: Sequence[LeadInput], limit: int, **asked: bool) -> Leads:
+    def find(
+        self, inputs: Sequence[LeadInput], limit: int, days: int | None = None, **asked: bool
+    ) -> Leads:
         """Return the best leads, and keep them for `next` and for checking drafts.
 
         `asked` says which of `git`, `sessions` and `rules` to read.
         """
         if limit < 0:
             raise UsageError("a limit cannot be negative")
+        start = days and time.gmtime(max(time.time() - days * 86_400, 0))
         registry, warn = self._kernel.registry, self._warnings.append
         own = [(each, None) for each in registry.plugins.built_in("leads", warn)]
         sources = [
@@ -91,6 +93,7 @@ class LeadFinder:
                 git=asked.get("git") or not (inputs or any(asked.values())),
                 sessions=asked.get("sessions", False),
                 rules=asked.get("rules", False),
+                since=time.strftime("%Y-%m-%dT%H:%M:%SZ", start) if start else "",
                 inputs=(),
                 named=self._assign(inputs, sources, Path(scratch)),
                 done=self._done,

@@ -57,6 +57,7 @@ class LeadSearch(Value, kw_only=True):
         git: Whether the repository's history was asked for.
         sessions: Whether the user asked for agents' transcripts. If not, look for none.
         rules: Whether the passages of the rule files were asked for.
+        since: The earliest time of a fix that is wanted, in ISO form. Empty for any.
         inputs: The inputs that this source understood best.
         named: The paths that the user named one by one, and not by their folder.
         done: The ids of the leads that were drafted or skipped. The core drops these.
@@ -69,6 +70,7 @@ class LeadSearch(Value, kw_only=True):
     git: bool
     sessions: bool
     rules: bool = False
+    since: str = ""
     inputs: Sequence[Signal]
     named: Collection[Path]
     done: Collection[str]

@@ -28,4 +28,4 @@ def hardwon_tools() -> Iterable[AgentTool]:
 
 
 def hardwon_commands() -> Sequence[object]:
-    return cli.lazy_commands(__name__, "Every day", "commands: leads")
+    return cli.lazy_commands(__name__, "New lessons", "commands: leads")

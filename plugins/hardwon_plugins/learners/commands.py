@@ -79,6 +79,8 @@ def _item(proposal: Proposal) -> Item:
 def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
     """Propose lessons from incidents, CI output and rule files.
 
+    It needs no agent, so it takes only what states its own lesson. For the rest, use `leads`.
+
     An INPUT is a file, a folder, or - for stdin. Its format is detected from content: postmortems,
     ADRs, JUnit XML, SARIF, CI logs, GitHub JSON, CODEOWNERS, rule files or CodeDecay's inputs.
     """

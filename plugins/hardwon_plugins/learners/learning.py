@@ -108,7 +108,8 @@ def import_records(
             )
         else:
             new = _merge_scopes(old, new)
-        return None if new.stored() == old.stored() else replace(new, tier=tier or old.tier)
+        is_known = new.stored() == old.stored() and tier in (None, old.tier)
+        return None if is_known else replace(new, tier=tier or old.tier)
 
     warnings: list[str] = []
     reader = InputReader(kernel, warnings.append, verbatim=True)

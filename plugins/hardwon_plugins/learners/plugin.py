@@ -38,6 +38,6 @@ def hardwon_learners() -> list[SignalLearner]:
 
 def hardwon_commands() -> Sequence[object]:
     return [
-        *cli.lazy_commands(__name__, "Every day", "commands: learn"),
+        *cli.lazy_commands(__name__, "New lessons", "commands: learn"),
         *cli.lazy_commands(__name__, "Records", "commands: import export"),
     ]

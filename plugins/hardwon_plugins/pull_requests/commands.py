@@ -25,7 +25,7 @@ from hardwon_plugins.pull_requests.report import as_report, gather, has_news
 def pull_request(
     shell: Shell, base: str | None, limit: int, strict: bool, github: bool, sarif: bool
 ) -> None:
-    """Write the comment for a branch: findings, undone fixes, reminders, lessons.
+    """Write the comment for a branch: findings, reminders and lessons.
 
     In Markdown it prints nothing if there is nothing to say. It exits 1 if a finding blocks.
     """

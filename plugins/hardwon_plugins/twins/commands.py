@@ -28,7 +28,7 @@ _HINT = "These only look like the fixed code. Read each one before you change it
 def twins(
     shell: Shell, commit: str | None, diff: bool | str, lesson: str | None, limit: int
 ) -> None:
-    """Find other places that still have the mistake which a fix corrected.
+    """Find where else the mistake that a fix corrected still is.
 
     The fix is the uncommitted change, or else COMMIT. Today's code is searched.
     """

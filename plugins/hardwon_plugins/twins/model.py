@@ -37,7 +37,7 @@ class Twin(NamedTuple):
         return f"{self.path}:{self.line}" + (f" in {self.symbol}" if self.symbol else "")
 
     def as_reminder(self) -> Violation:
-        """Return it as `check` and the SARIF format need it."""
+        """Return it as the SARIF format needs it."""
         own = next(row for row in self.code.split("\n") if row.startswith(">"))
         message = f"{self.fix.partition(chr(10))[0]} {self.why}".strip()
         code = own.partition("|")[2].strip()

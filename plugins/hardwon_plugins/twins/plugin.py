@@ -12,7 +12,7 @@ from hardwon_plugins import twins
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import AgentTool, Change, Query, Violation, Warn
+    from hardwon.plugin import AgentTool, Change, Query
 
 # A request, unlike a commit's message, more often names the symptom than the remedy.
 _ASKS_FOR_A_FIX = (
@@ -42,17 +42,11 @@ def hardwon_end_of_turn(kernel: Kernel, change: Change, session: str) -> str | N
     return text if text and markers.first_time(_TOLD) else None
 
 
-def hardwon_detect_change(kernel: Kernel, change: Change, warn: Warn) -> Iterable[Violation] | None:
-    if change.files and change.session_messages is None and _is_fix(kernel, change):
-        return twins.for_check(kernel.workspace, change)
-    return None
-
-
 def _is_fix(kernel: Kernel, change: Change) -> bool:
     """Return whether the branch's name or a commit of the change says that it is a fix."""
     if re.search(_FIX_BRANCH, kernel.workspace.branch or ""):
         return True
-    if not (change.base or change.session_messages):
+    if not change.session_messages:
         return False
     from hardwon_plugins.twins.commits import has_fix
 

@@ -1,6 +1,6 @@
-"""What is said of a fix without being asked: only twins that are near-certain."""
+"""What an agent is told of its fix without having asked: only the likeliest twins."""
 
-from hardwon.plugin import Change, Violation, Workspace
+from hardwon.plugin import Change, Workspace
 from hardwon_plugins.twins.edits import edits_of
 from hardwon_plugins.twins.finder import source_files, twins_of_edits
 from hardwon_plugins.twins.judge import MAX_SURE_EDITS, SURE_SHARE
@@ -23,10 +23,6 @@ def sure_twins(tree: Tree, change: Change) -> list[Twin]:
     if not 0 < len(edits) <= MAX_SURE_EDITS:
         return []
     return [twin for twin in twins_of_edits(tree, edits, 10, SURE_SHARE) if twin.sure][:_MAX_NAMED]
-
-
-def for_check(workspace: Workspace, change: Change) -> list[Violation]:
-    return [twin.as_reminder() for twin in sure_twins(Tree(workspace), change)]
 
 
 def for_agent(workspace: Workspace, change: Change) -> str:

@@ -43,7 +43,10 @@ def verify(
     ids: tuple[str, ...],
     **details: Any,
 ) -> None:
-    """Find lessons whose code has moved, changed or gone."""
+    """Find lessons whose code has moved, changed or gone.
+
+    It judges the lessons. To judge a change by their guards, use `check`.
+    """
     if ids and (diff or check or update or instructions):
         raise UsageError(
             "--confirm takes no other action; run --diff, --check or --update after it"

@@ -98,6 +98,15 @@ def test_a_lead_holds_the_diff_changelog_test_culprit_and_todays_function(repo, 
     assert lead.text.endswith("audit(amount)")
 
 
+def test_leads_can_be_limited_to_the_last_days(repo, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        old = change(repo, "a", "Fix the total")
+    new = change(repo, "b", "Fix paging", line="value = 1")
+    assert [lead["id"] for lead in repo.json("leads", "--days", 7)["leads"]] == [new]
+    assert {lead["id"] for lead in repo.json("leads")["leads"]} == {old, new}
+
+
 def test_an_agent_gets_a_lead_with_its_twins(repo, memory):
     repo.write("src/backup.py", BUGGY.replace("upload", "back_up"))
     commit_fix(repo)

@@ -171,6 +171,12 @@ def test_a_drafted_lead_does_not_come_back_here_or_in_a_clone(repo, memory, draf
     assert Repo(tmp_path / "clone").json("leads")["leads"] == []
 
 
+def test_drafts_can_be_moved_into_git_and_stay_proposals(repo, memory, draft):
+    id = draft().data["id"]
+    repo.run("import", "-", "--tier", "project", "--apply", stdin=repo.run("export").stdout)
+    assert [(r.id, r.tier, r.status) for r in memory.list()] == [(id, "project", "proposed")]
+
+
 def test_a_skipped_lead_does_not_come_back(repo, memory, lead):
     repo.run("leads", "--skip", lead)
     assert not memory.tools().call("skip_lead", {"lead": lead}).is_error

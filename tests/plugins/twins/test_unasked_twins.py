@@ -1,4 +1,4 @@
-"""Twins at the end of an agent's turn, in `check`, and on a pull request."""
+"""Twins at the end of an agent's turn, and nowhere else unasked."""
 
 import subprocess
 import sys
@@ -61,18 +61,17 @@ def test_a_place_that_is_only_similar_is_listed_on_request_alone(repo):
     assert [each["symbol"] for each in repo.json("twins")["twins"]] == ["export"]
 
 
-@pytest.mark.parametrize(("message", "paths"), [("Fix a crash", ["app/cli.py"]), ("Add it", [])])
-def test_check_names_the_twin_of_a_fix_and_never_fails(repo, message, paths):
+def test_check_names_no_twin(repo):
     start(repo)
     fix(repo)
-    repo.commit(message)
-    checked = repo.json("check", "--strict", "--diff", "HEAD^")
-    assert ([each["path"] for each in checked["reminders"]], checked["findings"]) == (paths, [])
+    repo.commit("Fix a crash")
+    assert "app/cli.py" in repo.run("twins", "HEAD").stdout
+    assert "app/cli.py" not in repo.run("check", "--strict", "--diff", "HEAD^").stdout
 
 
-def test_uncommitted_work_is_a_fix_only_on_a_branch_that_says_so(repo):
+def test_work_on_a_branch_that_is_named_for_a_fix_is_one(repo):
     start(repo)
-    fix(repo)
-    assert "app/cli.py" not in repo.run("check").stdout
     repo.git("checkout", "-qb", "fix/unknown-user")
-    assert "app/cli.py:3" in repo.run("check", "--strict").stdout
+    begin(repo, "Do issue 12")
+    fix(repo)
+    assert "app/cli.py:3" in end_of_turn(repo)

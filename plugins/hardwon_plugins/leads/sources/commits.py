@@ -41,7 +41,8 @@ class CommitLeads:
             files = {id: split_patch(patches[each.hash] or b"") for id, each in commits.items()}
             fixes = [fix for c in candidates if (fix := as_fix(c, files[c.commit.id], today))]
             for mistake in by_chance_of_repeat(fixes, today):
-                if (id := mistake.fixes[0].commit.id) not in search.done:
+                id, time = mistake.fixes[0].commit.id, mistake.fixes[0].commit.created or ""
+                if id not in search.done and time >= search.since:
                     older = mistake._replace(score=(1 + mistake.score) / 2 ** (depth + 1))
                     yield _lead(older, commits[id], files, today)
 
@@ -52,6 +53,8 @@ def _windows(search: LeadSearch, today: PresentCode) -> Iterator[list[Candidate]
     while len(commits := search.commits(3 * seen or _WINDOW)) > seen:
         if found := [each for each in find_candidates(commits, today.files) if each.age >= seen]:
             yield found
+        if (commits[0].created or "") < search.since:
+            return
         seen = len(commits)
 
 
