@@ -38,6 +38,7 @@ ON_A_CLONE = (
     "history_undone",
     "lead_order",
     "repeats",
+    "twins",
 )
 ON_REQUEST = ("deadline", *ON_A_CLONE)
 

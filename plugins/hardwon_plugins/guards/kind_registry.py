@@ -148,7 +148,7 @@ def report_broken_guards(kernel: "Kernel", record: "Record", warn: Warn) -> None
         if record.guards:
             kinds = GuardKinds(kernel.registry.plugins, (), kernel.warn)
             kinds.parse_all(record, warn, known_only=bool(kernel.registry.config.plugins))
-        if fault := lost_guard(record):
+        if "guards" not in record.extra and (fault := lost_guard(record)):  # Else reading warned.
             warn(f"{record.location or record.id}: {fault}")
 
 

@@ -1,6 +1,7 @@
 """Asking the sources for leads, and making what they return safe to hand to an agent."""
 
 import tempfile
+import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_h
 from hardwon.plugin import (
     Signal,
     Warn,
+    Workspace,
     anchor_path,
     count,
     matches,
@@ -20,15 +22,17 @@ from hardwon.plugin import (
     redact,
     shorten,
 )
-from hardwon_plugins import history
+from hardwon_plugins import history, twins
 from hardwon_plugins.leads.files import VALID_ID, LeadFiles
 from hardwon_plugins.leads.inputs import LeadInput, open_input
 from hardwon_plugins.leads.model import Lead, LeadSearch
 
-MAX_EVIDENCE = 18_000  # With the lessons in scope, a lead stays under 20,000 characters.
+MAX_EVIDENCE = 15_000  # With its twins and lessons, a lead stays under 20,000 characters.
 _MAX_UNREDACTED = 200_000
 _MAX_FILES = 20
 _MAX_LESSONS = 8
+_MAX_TWINS = 5
+_MAX_TWINS_TEXT = 3000
 _BATCH = 10
 
 
@@ -65,13 +69,16 @@ class LeadFinder:
         self._head = head(self._workspace)
         kernel.registry.apply_config()
 
-    def find(self, inputs: Sequence[LeadInput], limit: int, **asked: bool) -> Leads:
+    def find(
+        self, inputs: Sequence[LeadInput], limit: int, days: int | None = None, **asked: bool
+    ) -> Leads:
         """Return the best leads, and keep them for `next` and for checking drafts.
 
         `asked` says which of `git`, `sessions` and `rules` to read.
         """
         if limit < 0:
             raise UsageError("a limit cannot be negative")
+        start = days and time.gmtime(max(time.time() - days * 86_400, 0))
         registry, warn = self._kernel.registry, self._warnings.append
         own = [(each, None) for each in registry.plugins.built_in("leads", warn)]
         sources = [
@@ -86,6 +93,7 @@ class LeadFinder:
                 git=asked.get("git") or not (inputs or any(asked.values())),
                 sessions=asked.get("sessions", False),
                 rules=asked.get("rules", False),
+                since=time.strftime("%Y-%m-%dT%H:%M:%SZ", start) if start else "",
                 inputs=(),
                 named=self._assign(inputs, sources, Path(scratch)),
                 done=self._done,
@@ -106,13 +114,12 @@ class LeadFinder:
 
     def next(self, *, rules: bool = False) -> Leads:
         """Return the best lead that waits. Those that the user listed come before the history."""
-        if rules:
-            return self.find((), 1, rules=True)
         waiting = [lead for lead in self._files.waiting(self._head) if lead.id not in self._done]
-        if waiting:
-            return self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
-        found = self.find((), _BATCH, git=True)
-        return found._replace(leads=found.leads[:1])
+        if waiting and not rules:
+            found = self._result([min(waiting, key=lambda lead: (bool(lead.commit), _order(lead)))])
+        else:
+            found = self.find((), 1 if rules else _BATCH, rules=rules)
+        return found._replace(leads=[with_twins(self._workspace, each) for each in found.leads[:1]])
 
     def _result(self, leads: Sequence[Lead]) -> Leads:
         shown = [replace(lead, text=lead.text + self._lessons_in_scope(lead)) for lead in leads]
@@ -156,6 +163,17 @@ class LeadFinder:
                 titles.append((not pending, "*" in patterns, shorten(printable(record.title), 150)))
         rows = [f"- {title}" for *_, title in sorted(titles)[:_MAX_LESSONS]]
         return "\n\n## Lessons already in this scope\n" + "\n".join(rows) if rows else ""
+
+
+def with_twins(workspace: Workspace, lead: Lead) -> Lead:
+    """Add a fix's best twins. Finding them is too slow to do for a whole list of leads."""
+    try:
+        found = lead.commit and twins.twins_of_commit(workspace, lead.commit, _MAX_TWINS)
+    except HardwonError:
+        return lead
+    blocks = [f"- {t.place}: {t.why}\n{t.code}" for t in found.twins] if found else []
+    text = shorten(printable("\n".join(blocks)), _MAX_TWINS_TEXT)
+    return replace(lead, text=f"{lead.text}\n\n## Possible twins today\n{text}") if text else lead
 
 
 def _lead_behind(record: Record) -> str:

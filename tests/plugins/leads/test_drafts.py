@@ -171,6 +171,12 @@ def test_a_drafted_lead_does_not_come_back_here_or_in_a_clone(repo, memory, draf
     assert Repo(tmp_path / "clone").json("leads")["leads"] == []
 
 
+def test_drafts_can_be_moved_into_git_and_stay_proposals(repo, memory, draft):
+    id = draft().data["id"]
+    repo.run("import", "-", "--tier", "project", "--apply", stdin=repo.run("export").stdout)
+    assert [(r.id, r.tier, r.status) for r in memory.list()] == [(id, "project", "proposed")]
+
+
 def test_a_skipped_lead_does_not_come_back(repo, memory, lead):
     repo.run("leads", "--skip", lead)
     assert not memory.tools().call("skip_lead", {"lead": lead}).is_error
@@ -191,6 +197,7 @@ def test_no_tool_lets_an_agents_text_reach_a_teammate(repo, memory, lead, draft)
         "next_lead": {},
         "draft_lesson": {"lead": lead} | DRAFT | {"text": "Mine.", "guards": guards},
         "skip_lead": {"lead": lead, "reason": "Mine."},
+        "twins": {},
         "withdraw": {"id": memory.remember("A note.", by="agent").id, "reason": "Mine."},
         "report_wrong": {"id": approved.id, "reason": "Mine."},
     }
