@@ -55,8 +55,8 @@ def test_the_weekly_job_ends_with_proposals_on_a_branch(host, tmp_path):  # noqa
     job = "\n".join([f"RUNNER_TEMP='{tmp_path}'", steps["Draft"], steps["Commit the proposals"]])
     requests, _ = host.run("", script, command=["bash", "-eo", "pipefail", "-c", job])
     assert first_with("Stop after 1 leads", requests) == 0
-    assert not any(f'"name": "{tool}"' in requests[0] for tool in ("Bash", "Edit", "Write"))
-    assert '"name": "Read"' in requests[0]
+    assert not any(f'"name":"{tool}"' in requests[0] for tool in ("Bash", "Edit", "Write"))
+    assert '"name":"Read"' in requests[0]
     assert host.repo.git("branch", "--show-current").startswith("lessons-")
     host.repo.git("clone", "--quiet", host.repo.root, tmp_path / "teammate")
     teammate = Repo(tmp_path / "teammate")
