@@ -12,7 +12,7 @@ from hardwon_plugins.guards.prove import GuardProof, Proof
 if TYPE_CHECKING:
     from hardwon import Memory
 
-_MAX_PLACES = 6
+_MAX_PLACES = 15
 _MAX_COMMITS = 3
 
 

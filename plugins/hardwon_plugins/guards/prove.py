@@ -121,7 +121,8 @@ def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
             lines = "; ".join(shorten(each.findings[0].code, 80) for each in spoken[:_FEW_COMMITS])
             raise InputError(
                 f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
-                f"and the limit is {_MAX_CUE_SHARE:.0%}; narrow it. It matched: {lines}"
+                f"and the limit is {_MAX_CUE_SHARE:.0%}, or {_FEW_COMMITS} if that is more; "
+                f"narrow it or its files. It matched: {lines}"
             )
 
 

@@ -69,6 +69,8 @@ def _matches(
     guard: Guard, key: str, lines: Sequence[str], *, by_line: bool
 ) -> Iterator[tuple[int, int, str]]:
     """Yield the line, the column and the text of each match. A match starts at a character."""
+    if not lines:
+        return
     text, starts = "\n".join(lines), [0, *accumulate(len(line) + 1 for line in lines)]
     at_once = not (by_line and any(mark in guard.options[key] for mark in _DEPENDS_ON_NEIGHBOURS))
     spans = guard.find(key, text) if at_once else [(0, len(text))]

@@ -12,7 +12,7 @@ class GuardArguments(Arguments):
 
     cue: str = Field("", description="A regex for code that should bring the lesson to mind.")
     forbid: str = Field("", description="A Python regex that added code must not match.")
-    strings: bool = Field(False, description="With forbid: also match in comments and strings.")
+    strings: bool = Field(False, description="Let forbid or when match in comments and strings.")
     require: str = Field("", description="A regex that must match wherever `when` does.")
     within: Literal["statement", "function", "file"] = Field(
         "function", description="With require: how near to `when`."

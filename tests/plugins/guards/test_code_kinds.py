@@ -270,3 +270,12 @@ def test_a_third_partys_kind_only_has_to_find_its_matches():
     moved = FileChange("a.py", "a.py", lambda: ("a =\t1\nc = 3\n", "c = 3\na =\t1\n"))
     found = [[*Tabs.check_change(Guard("tabs", {}), Change([each]))] for each in (file, moved)]
     assert [len(each) for each in found] == [1, 0]
+
+
+@pytest.mark.parametrize("kind", ["cue", "forbid"])
+@pytest.mark.parametrize("pattern", [r"(?<!\w)poll\(", r"poll\((?!fd)"])
+def test_a_pattern_that_looks_around_can_judge_a_change_that_only_deletes(repo, kind, pattern):
+    repo.write("a.py", "first = 1\nsecond = 2\n")
+    guarded(repo, {kind: pattern})
+    repo.write("a.py", "first = 1\n")
+    assert repo.json("check", "--strict")["skipped"] == []

@@ -98,6 +98,17 @@ def test_a_lead_holds_the_diff_changelog_test_culprit_and_todays_function(repo, 
     assert lead.text.endswith("audit(amount)")
 
 
+def test_the_code_today_is_that_of_the_fix_and_not_of_a_changed_comment(repo, memory):
+    code = "".join(f"{name} = make_{name}()\n" for name in "abcdefghijklmnopqrstuvwxyz")
+    repo.write("a.py", f"# Copyright 2025, the authors\n{code}")
+    repo.commit("Add it")
+    repo.write("a.py", f"# Copyright 2026, the authors\n{code}release_everything()\n")
+    repo.commit("Fix a leak")
+    today = memory.leads().leads[0].text.partition("## The code today")[2]
+    assert "release_everything" in today
+    assert "Copyright" not in today
+
+
 def test_leads_can_be_limited_to_the_last_days(repo, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")

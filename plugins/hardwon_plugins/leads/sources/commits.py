@@ -9,7 +9,7 @@ from hardwon_plugins.history.log import Commit, GitLog
 from hardwon_plugins.leads.model import Lead, LeadSearch
 from hardwon_plugins.leads.sources.commit_choice import Candidate, find_candidates
 from hardwon_plugins.leads.sources.patches import PatchedFile, split_patch
-from hardwon_plugins.leads.sources.present_code import PresentCode
+from hardwon_plugins.leads.sources.present_code import PresentCode, distinctive
 from hardwon_plugins.leads.sources.repeats import Mistake, as_fix, by_chance_of_repeat
 
 _WINDOW = 2000  # How many commits are ranked together. Older ones are read when these run out.
@@ -127,8 +127,8 @@ def _today(
 ) -> Iterator[str]:
     """Yield how much of the change is left, and the function that it changed most."""
     hunks = [(file, hunk) for file in source if file.path in candidate.paths for hunk in file.hunks]
-    hunks.sort(key=lambda pair: -sum(line[0] in "+-" for line in pair[1]))
-    if any(file.lines("+") for file in source):
+    hunks.sort(key=lambda pair: -sum(len(pair[0]._replace(hunks=[pair[1]]).code(s)) for s in "+-"))
+    if any(distinctive(file.code("+")) for file in source):
         share = today.surviving(source, candidate.paths)
         amount = "All" if share == 1 else "Some" if share else "None"
         yield f"{amount} of the lines that it added are still in their file."
