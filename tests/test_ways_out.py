@@ -157,7 +157,11 @@ def hook_runs(planted, monkeypatch):
     for host in map(host_named, HOSTS):
         for event, kind in host.events.items():
             for tool, arguments in calls if kind.endswith("_tool") else calls[:1]:
-                payload = {"hook_event_name": event, "cwd": str(planted.root), "prompt": "src/a.py"}
+                payload = {
+                    "hook_event_name": event,
+                    "cwd": str(planted.root),
+                    "prompt": "Is deploy always safe in src/a.py?",
+                }
                 payload |= {host.session_key: f"{host.name}-{event}"}
                 payload |= {"tool_name": tool, "tool_input": arguments}
                 stdin, stdout = io.BytesIO(json.dumps(payload).encode()), io.BytesIO()
