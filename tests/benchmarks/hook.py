@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import random
+import resource
 import sqlite3
 import statistics
 import subprocess
@@ -18,6 +19,11 @@ BASELINE = [sys.executable, "-c", "import json, sqlite3, pluggy"]
 ROUNDS = 41
 
 
+def children_seconds():
+    """The CPU time of all the processes that have ended so far."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 class Project:
     """A repository of made-up lessons whose words, as in real text, follow Zipf's law."""
 
@@ -27,8 +33,8 @@ class Project:
         syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
         self._words = ["".join(self._random.sample(syllables, 3)) for _ in range(8_000)]
         self._weights = list(itertools.accumulate(1 / rank for rank in range(20, 8_020)))
-        self._environment = os.environ | {"HARDWON_HOME": str(root / ".git" / "home")}
-        self._environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed copy has bytecode.
+        self.environment = os.environ | {"HARDWON_HOME": str(root / ".git" / "home")}
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed copy has bytecode.
         subprocess.run(["git", "init", "--quiet", root], check=True)
         (root / ".hardwon/memory").mkdir(parents=True)
         self.titles = [self.text(7) for _ in range(size)]
@@ -47,7 +53,7 @@ class Project:
         stdin = json.dumps(event).encode()
         start = time.perf_counter()
         done = subprocess.run(
-            command, input=stdin, cwd=self.root, env=self._environment, capture_output=True
+            command, input=stdin, cwd=self.root, env=self.environment, capture_output=True
         )
         assert done.returncode == 0, done.stderr
         return time.perf_counter() - start, done.stdout

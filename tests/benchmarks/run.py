@@ -20,6 +20,7 @@ TOPICS = (
     "hook",
     "sharing",
     "guard_hook",
+    "served_hook",
     "check",
     "instructions",
     "freshness",

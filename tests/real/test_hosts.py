@@ -28,6 +28,8 @@ ERROR = "protobuf stubs are older than their schema"
 class Host:
     """One host in a scratch home, with the mock as its model and its telemetry off."""
 
+    bundled = verbose = False
+
     def __init__(self, repo, home, model):
         self.repo, self.home, self.model = repo, home, model
         self.path = [str(Path(HARDWON).parent), str(Path(shutil.which("node")).parent)]
@@ -35,13 +37,18 @@ class Host:
     def run(self, prompt, script=(), resume=False):
         """The requests that the host sent, and all that it printed."""
         self.model.script, self.model.requests = list(script), []
+        printed = self.call(self.arguments(prompt, resume))
+        assert self.model.requests, printed
+        return self.model.requests, printed
+
+    def call(self, arguments):
         environment = {name: os.environ[name] for name in ("HOME", "HARDWON_HOME")}
         environment["PATH"] = os.pathsep.join([*self.path, os.defpath])
         # Whatever a host would still send elsewhere goes to the mock, which refuses it.
         environment |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self.model.url)
         environment |= {"NO_PROXY": "127.0.0.1"} | self.configure()
         done = subprocess.run(
-            [INSTALLED / "node_modules/.bin" / self.name, *self.arguments(prompt, resume)],
+            [INSTALLED / "node_modules/.bin" / self.name, *arguments],
             cwd=self.repo.root,
             env=environment,
             stdin=subprocess.DEVNULL,
@@ -51,10 +58,16 @@ class Host:
             timeout=300,
         )
         assert done.returncode == 0, done.stdout
-        assert self.model.requests, done.stdout
-        return self.model.requests, done.stdout
+        return done.stdout
+
+    def install(self, clone):
+        """The commands that install the bundle."""
+        verb = "add" if self.name == "codex" else "install"
+        return [["plugin", "marketplace", "add", clone], ["plugin", verb, "hardwon@hardwon"]]
 
     def settings(self, name, text):
+        if (self.home / name).exists():  # The host may have added to it.
+            return
         (self.home / name).parent.mkdir(exist_ok=True)
         (self.home / name).write_text(text, encoding="utf-8")
 
@@ -75,6 +88,8 @@ class Claude(Host):
 
     def arguments(self, prompt, resume):
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read"]
+        allowed += ["mcp__plugin_hardwon_hardwon"] * self.bundled
+        allowed += ["--verbose", "--output-format=stream-json", "--include-hook-events"] * self.verbose
         return ["-p", prompt, *["-c"] * resume, *allowed]
 
     def read(self, path):
@@ -88,7 +103,8 @@ class Claude(Host):
         return {"name": "Bash", "arguments": {"command": command}}
 
     def tool(self, name, **arguments):
-        return {"name": f"mcp__hardwon__{name}", "arguments": arguments}
+        server = "plugin_hardwon_hardwon" if self.bundled else "hardwon"
+        return {"name": f"mcp__{server}__{name}", "arguments": arguments}
 
 
 class Codex(Host):
@@ -100,7 +116,7 @@ class Codex(Host):
             model_provider = "mock"
             check_for_update_on_startup = false
             analytics.enabled = false
-            features = {{plugins = false, apps = false}}
+            features = {{apps = false}}
             [model_providers.mock]
             name = "mock"
             base_url = "{self.model.url}/v1"
@@ -144,6 +160,9 @@ class Gemini(Host):
         self.settings(".gemini/settings.json", json.dumps(settings))
         api = {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
         return api | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+
+    def install(self, clone):
+        return [["extensions", "install", clone / "bundle/gemini", "--consent"]]
 
     def arguments(self, prompt, resume):
         options = ["-m", "gemini-2.5-flash", "--approval-mode", "yolo"]
@@ -259,10 +278,12 @@ def test_the_model_recalls_and_remembers_through_mcp(host):
 
 def test_a_local_setup_needs_no_path_and_leaves_git_clean(host):
     host.repo.run("setup", host.name, "--remove", "--apply")
-    host.repo.commit()
+    add_guards(host.repo)
     host.repo.run("setup", host.name, "--local", "--apply")
     del host.path[0]
-    requests, _ = host.run(PROMPT, [host.tool("recall", files=["deploy/staging.yml"])])
+    script = [host.tool("recall", files=["deploy/staging.yml"]), host.create("a.py", "eval(x)")]
+    requests, _ = host.run(PROMPT, script)
+    assert first_with("hardwon stopped this call", requests) == 2
     assert first_with("floats lose cents", requests) == 0
     assert first_with("Staging sleeps on Sundays", requests) == 1
     assert host.repo.git("status", "--porcelain") == ""

@@ -42,6 +42,9 @@ def check_hosts(memory: Memory, calls: Sequence[Call]) -> list[Diagnosis]:
             findings.append(finding)
     remedy = "run `hardwon setup claude`, or codex, gemini, copilot or cursor"
     none_set_up = Diagnosis("hosts", "warning", "no agent is set up in this repository", remedy)
+    if not findings and calls and calls[-1].time > time.time() - _RECENT_SECONDS:
+        message = f"{calls[-1].host} calls the hook from a bundle or from your own settings"
+        return [Diagnosis("hosts", "ok", message)]
     return findings or [none_set_up]
 
 

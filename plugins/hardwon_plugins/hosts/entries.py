@@ -11,10 +11,12 @@ from hardwon_plugins.hosts.documents import Settings
 from hardwon_plugins.hosts.hook_line import hook_line, is_outdated, program_of, runs_hook
 from hardwon_plugins.hosts.host import SettingsFile
 from hardwon_plugins.hosts.known import HOSTS, host_named
+from hardwon_plugins.hosts.served import TOOL, hook_input
 
 NAME = "hardwon"
 
 _PERMISSION = f"mcp__{NAME}"
+_SERVED = f"{NAME} hook served"
 # Codex starts its first turn without a server that is slow to start, unless this says to wait.
 _GRACE_KEY = "mcp_optional_startup_grace_ms"
 _GRACE_NOTE = "wait for hardwon's MCP server"
@@ -27,22 +29,49 @@ class Entries(SettingsFile):
     def _servers(self) -> str:
         return "mcp_servers" if self.path.endswith(".toml") else "mcpServers"
 
-    def add(self, settings: Settings, host: str, program: str, keys: Sequence[str] = ()) -> None:
+    def groups(self, event: str, line: str, call: Mapping[str, Any] | None = None) -> list[Any]:
+        """Return an event's entries. With `call`, the server answers for the tools that it can."""
+        tools, timeout = self.hooks[event], dict([self.timeout])
+        handlers = {tools: {"type": "command", "command": line}}
+        if call and event in self.served:
+            served = self.served[event]
+            rest = "|".join(tool for tool in tools.split("|") if tool not in served.split("|"))
+            given = {**call["input"], **hook_input(event, self.fields)}
+            handler = {"type": "mcp_tool", **call, "tool": TOOL, "input": given}
+            handlers = {served: handler} | ({rest: handlers[tools]} if rest else {})
+        return [
+            ({"matcher": matcher} if matcher else {})
+            | (each | timeout if self.flat else {"hooks": [each | timeout]})
+            for matcher, each in handlers.items()
+        ]
+
+    def add(
+        self,
+        settings: Settings,
+        host: str,
+        program: str,
+        keys: Sequence[str] = (),
+        served: bool = False,
+    ) -> None:
         """Add what is missing, and upgrade what is old. An entry that the user edited stays.
 
         `keys` names the variables that the MCP server needs from the user's environment.
+        With `served`, that server answers what it can of the hooks.
         """
         if self.flat:
             settings.setdefault("version", 1)
-        for event, tools in self.hooks.items():
-            groups = _get_or_add(_get_or_add(settings, "hooks", {}), event, [])
-            if event not in self.hooked_events(settings):
-                handler = {"type": "command", "command": hook_line(program, host)}
-                timed = handler | dict([self.timeout])
-                matcher = {"matcher": tools} if tools else {}
-                groups.append(matcher | (timed if self.flat else {"hooks": [timed]}))
         for entry, key, value in list(self._upgrades(settings, host)):
             entry[key] = value
+        line, call = hook_line(program, host), {"server": NAME, "input": {"host": host}}
+        for event in self.hooks:
+            groups = _get_or_add(_get_or_add(settings, "hooks", {}), event, [])
+            [plain] = self.groups(event, line)
+            wanted = self.groups(event, line, call if served else None)
+            if event not in self.hooked_events(settings):
+                groups += wanted
+            elif plain in groups:
+                at = groups.index(plain)
+                groups[at : at + 1] = wanted
         if self.permit:
             allowed = _get_or_add(_get_or_add(settings, "permissions", {}), "allow", [])
             if _PERMISSION not in allowed:
@@ -99,7 +128,7 @@ class Entries(SettingsFile):
     def programs(self, settings: Settings) -> set[str]:
         """Return the programs that hardwon's entries start."""
         lines = (line for event in self.hooks for line in _commands(settings, event))
-        found = set(map(program_of, lines))
+        found = {program_of(line) for line in lines if line != _SERVED}
         if self.has_server(settings):
             found.add(_command(settings[self._servers][NAME]))
         return found - {""}
@@ -145,7 +174,11 @@ def _handlers(group: object) -> list[Any]:
 
 
 def _command(entry: object) -> str:
-    return str(entry.get("command", "")) if isinstance(entry, Mapping) else ""
+    """Return an entry's command. A call of the server's hook tool reads as a line without a path."""
+    if not isinstance(entry, Mapping):
+        return ""
+    is_served = (entry.get("server"), entry.get("tool")) == (NAME, TOOL)
+    return _SERVED if is_served else str(entry.get("command", ""))
 
 
 def _list_at(settings: Settings, table: str, key: str) -> list[Any]:

@@ -14,6 +14,7 @@ from hardwon_plugins.hosts.events import Event, bare_event, read_event, tool_cal
 from hardwon_plugins.hosts.host import Host, Payload, string
 from hardwon_plugins.hosts.known import HOSTS, caller
 from hardwon_plugins.hosts.log import Call, Log
+from hardwon_plugins.hosts.origin import is_ours_to_answer, origin
 from hardwon_plugins.hosts.paths import nearest_folder
 from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
@@ -41,32 +42,46 @@ def main(args: Sequence[str]) -> NoReturn:
 
 
 class HookRun:
-    """The state of one hook call. The main thread and the deadline timer race to end it."""
+    """The state of one hook call. The thread that works and the one that waits race to end it.
 
-    def __init__(self) -> None:
-        self._host = ""
+    Args:
+        read: Returns the event. By default it is read from stdin.
+        send: Takes the answer, and returns whether that worked. By default it goes to stdout.
+
+    Attributes:
+        deadline: The seconds that the call may take. It grows once the event is known.
+    """
+
+    def __init__(
+        self, read: Callable[[], Payload] | None = None, send: Callable[[str], bool] | None = None
+    ) -> None:
+        self._read, self._send = read or _read_payload, send or _print
+        self._host, self._bundled = "", False
         self._cwd = "."
         self._event: Event | None = None
-        self._deadline = _DEADLINE_SECONDS
+        self.deadline = _DEADLINE_SECONDS
         self._problems: list[str] = []
         self._end_lock = threading.Lock()
         self._silence: Payload | None = None
         self._guarded: tuple[Host, Payload, Event] | None = None
 
     def respond(self, args: Sequence[str]) -> None:
-        """Answer the event on stdin. This sets no deadline and does not end the process."""
+        """Answer the event. This sets no deadline and does not end the process."""
         try:
             self._answer(args)
             if self._silence is not None and self._end_lock.acquire(blocking=False):
-                _print(self._silence)
+                self._say(self._silence)
         except BaseException as error:
             self._fail(str(error) or repr(error))
 
     def give_up(self) -> NoReturn:
-        time.sleep(self._deadline - _DEADLINE_SECONDS)
+        time.sleep(self.deadline - _DEADLINE_SECONDS)
         sys.setswitchinterval(1e-5)  # A busy main thread would stall each file that is read.
-        self._fail(f"no answer within {self._deadline} seconds", unfinished=self._event is not None)
+        self.time_out()
         os._exit(0)
+
+    def time_out(self) -> None:
+        self._fail(f"no answer within {self.deadline} seconds", unfinished=self._event is not None)
 
     def _fail(self, cause: str, *, unfinished: bool = False) -> None:
         """End a run that went wrong. If it was to apply the guards, that is never silent."""
@@ -88,11 +103,11 @@ class HookRun:
         return on_failure(Workspace(self._folder()), audience, paths, call.command, cause)
 
     def _answer(self, args: Sequence[str]) -> None:
-        if sys.stdin.isatty():
+        if self._read is _read_payload and sys.stdin.isatty():
             print(_USAGE, file=sys.stderr)
             return
         self._read_arguments(args)
-        payload = _read_payload()
+        payload = self._read()
         if self._host == "cursor" or "cursor_version" in payload:
             # Cursor may take no output for a failure, and block. An "allow" could grant too much.
             is_prompt = "Prompt" in string(payload, "hook_event_name")
@@ -102,6 +117,8 @@ class HookRun:
         self._host = host.name
         self._event = event = bare_event(host, payload, self._cwd)
         kind, warning = host.events.get(event.name), ""
+        if not is_ours_to_answer(host, payload, event, bundled=self._bundled):
+            return
         if kind in ("before_tool", "end_of_turn"):
             self._guard(host, payload, event)
             return
@@ -111,8 +128,6 @@ class HookRun:
             except Exception as error:  # The lessons are still worth sending.
                 self._problems.append(str(error) or repr(error))
         if kind in ("start", "prompt"):  # First, since the lessons may use up the time.
-            from hardwon_plugins.hosts.origin import origin
-
             origin(host, payload, event)
         if due := read_event(host.name, payload, self._cwd):
             self._send_lessons(host, due, warning)
@@ -123,7 +138,7 @@ class HookRun:
             session.begin(by_parent=not payload.get("agent_id"))
 
     def _guard(self, host: Host, payload: Payload, event: Event) -> None:
-        self._deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
+        self.deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
         guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
         session, is_end = guarding.session, host.events[event.name] == "end_of_turn"
         if not (is_end or payload.get("agent_id")):
@@ -178,14 +193,21 @@ class HookRun:
     ) -> None:
         # Never released: the loser of the race only gives the winner a moment to finish.
         if not self._end_lock.acquire(timeout=0.3):
+            if output and if_lost:  # In the server, a run goes on after its deadline.
+                if_lost()
             return
         with contextlib.suppress(Exception):
-            if output and not _print(output):
+            if output and not self._say(output):
                 self._problems.append("the host did not take the answer")
                 call = if_lost() if if_lost else None
             elif not output and self._silence is not None:
-                _print(self._silence)
+                self._say(self._silence)
             self._log_and_resume_indexing(call, unfinished)
+
+    def _say(self, output: Payload) -> bool:
+        valid = json.dumps(output, ensure_ascii=False).encode("utf-8", "replace")
+        # In ASCII, since PowerShell may read it in a legacy code page.
+        return self._send(json.dumps(json.loads(valid)))
 
     def _log_and_resume_indexing(self, call: Call | None, unfinished: bool) -> None:
         from hardwon.plugin import Workspace
@@ -206,6 +228,8 @@ class HookRun:
         for word in words:
             if word == "--cwd":
                 self._cwd = next(words, ".")
+            elif word == "--bundle":
+                self._bundled = True
             elif word == "--format":  # Every command takes it; a host has only one.
                 next(words, "")
             else:
@@ -231,12 +255,10 @@ def _read_payload() -> dict[str, Any]:
     raise ValueError("stdin did not hold an event: one JSON object of at most 64 MB")
 
 
-def _print(output: Payload) -> bool:
+def _print(answer: str) -> bool:
     """Print the answer, and return whether that worked."""
-    valid = json.dumps(output, ensure_ascii=False).encode("utf-8", "replace")
     try:
-        # In ASCII, since PowerShell may read it in a legacy code page.
-        sys.stdout.buffer.write(json.dumps(json.loads(valid)).encode())
+        sys.stdout.buffer.write(answer.encode())
         sys.stdout.buffer.flush()
     except (OSError, ValueError, AttributeError):
         return False

@@ -14,12 +14,19 @@ _OURS = re.compile(rf"{_PROGRAM} hook \w+(?:{re.escape(_ENDING)}|(?: 2>\S+)?(?: 
 _ANY = re.compile(r"""hardwon(?:\.exe)?['"]? hook """)
 
 
-def hook_line(program: str, host: str) -> str:
+def hook_line(program: str, host: str, *options: str) -> str:
     """Return the line that runs a host's hook with `program`."""
     quoted = shlex.quote(program)
     # PowerShell runs a quoted path only after `&`. Claude Code prefers Git Bash to it.
     call = "& " * (quoted != program and os.name == "nt" and host != "claude")
-    return f"{call}{quoted} hook {host}{_ENDING}"
+    return f"{call}{quoted} hook {' '.join([host, *options])}{_ENDING}"
+
+
+def if_missing(program: str, output: str) -> str:
+    """Return a line that prints `output`, which has no apostrophe, unless `program` is found."""
+    posix = f"command -v {program} >/dev/null || echo '{output}'"
+    powershell = f"if (-not (Get-Command {program} -ErrorAction Ignore)) {{ echo '{output}' }}"
+    return f"echo `# <#` >/dev/null; {posix}; exit 0 #> >$null; {powershell}; exit 0"
 
 
 def program_of(line: str) -> str:

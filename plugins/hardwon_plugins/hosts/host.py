@@ -64,6 +64,8 @@ class SettingsFile(NamedTuple):
         path: The file, from the repository's root.
         local: The file that the host offers for settings that are not shared, if any.
         hooks: Each event, and the tools that it is wanted for.
+        served: The events that the running server can answer, each with its tools among those.
+        fields: What the host must pass on to the server, beside the fields that all hosts have.
         earlier: The tools that an earlier release asked for, where they differ.
         timeout: The key and value that say how long the host waits for the hook.
         flat: Whether handlers stand directly under their event, in a file of `version` 1.
@@ -75,6 +77,8 @@ class SettingsFile(NamedTuple):
     path: str
     local: str = ""
     hooks: Mapping[str, str] = {}
+    served: Mapping[str, str] = {}
+    fields: tuple[str, ...] = ()
     earlier: Mapping[str, str] = {}
     timeout: tuple[str, int] = ("timeout", 10)
     flat: bool = False

@@ -1,8 +1,13 @@
-"""The MCP server: a memory's tools and prompts, over stdio."""
+"""The MCP server: a memory's tools and prompts, and the hook, over stdio."""
 
 import asyncio
+import contextlib
+import functools
+import os
 import re
+import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from mcp import MCPError, types
@@ -10,7 +15,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 import hardwon
-from hardwon_plugins.hosts import WHEN_TO_RECORD
+from hardwon_plugins.hosts import WHEN_TO_RECORD, served
+from hardwon_plugins.hosts.origin import noted_origin
 
 # Codex shows the model only the first line.
 INSTRUCTIONS = (
@@ -24,11 +30,59 @@ _PROMPTS = {
     "rules": "Enforce my rule files: draft a guard or a cue for each rule that can have one.",
 }
 _LEADS = types.PromptArgument(name="leads", description="How many leads to read.")
+_THREADS = 32
+_NO_REPOSITORY = "hardwon does not know this session's repository; start the agent inside one"
 
 
-def serve(memory: hardwon.Memory, after_call: Callable[[], None]) -> None:
-    """Answer one client until it closes stdin."""
-    tools = memory.tools()
+class _Repository:
+    """The repository that the tools serve. Copilot starts a bundle's server in the bundle."""
+
+    def __init__(self, memory: hardwon.Memory, bundle: str | None) -> None:
+        self._memory, self._bundle, workspace = memory, bundle, memory.workspace
+        self._session = f"{bundle}/{os.environ.get('COPILOT_AGENT_SESSION_ID')}"
+        manifest = workspace.cwd / ".claude-plugin/plugin.json"
+        self._in_bundle = manifest.is_file() and (workspace.cwd / f"{bundle}/mcp.json").is_file()
+        self.is_absent = bool(bundle) and not (self._in_bundle or workspace.git_dir)
+        self.own_tools = memory.tools()
+        self._tools_at = functools.cache(
+            lambda root: hardwon.open(root, on_warning=memory.kernel.warn).tools()
+        )
+
+    @property
+    def instructions(self) -> str | None:
+        """Return them, unless there is no repository or its own server gives them too."""
+        if self._bundle == "claude":  # Other hosts start only one of two servers with one name.
+            with contextlib.suppress(OSError):
+                if b'"hardwon"' in (self._memory.workspace.root / ".mcp.json").read_bytes():
+                    return None
+        return None if self.is_absent else INSTRUCTIONS
+
+    def heard_of(self, session: str) -> None:
+        self._session = session
+
+    def call(self, name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
+        tools = self.own_tools
+        if self._in_bundle or self.is_absent:
+            if not os.path.isdir(root := noted_origin(self._memory.workspace, self._session)):
+                return _result(_NO_REPOSITORY, is_error=True)
+            tools = self._tools_at(root)
+        result = tools.call(name, arguments)
+        answer = _result(result.text, is_error=result.is_error)
+        if result.data is not None:
+            answer.structured_content = result.data
+        return answer
+
+
+def _result(text: str, *, is_error: bool = False) -> types.CallToolResult:
+    content = types.TextContent(type="text", text=text)
+    return types.CallToolResult(content=[content], is_error=is_error)
+
+
+def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | None) -> None:
+    """Answer one client until it closes stdin. `bundle` is the host whose bundle started this."""
+    repository = _Repository(memory, bundle)
+    tools = repository.own_tools
+    sys.setswitchinterval(1e-5)  # Or a busy tool would stall each file that a hook reads.
 
     async def list_tools(
         _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
@@ -45,18 +99,20 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None]) -> None:
             )
             for tool in tools
         ]
-        return types.ListToolsResult(tools=listed)
+        return types.ListToolsResult(tools=[] if repository.is_absent else listed)
 
     async def call_tool(
         _context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        result = await asyncio.to_thread(tools.call, params.name, params.arguments)
+        if params.name == served.TOOL:
+            try:
+                options, payload = served.read_call(params.arguments or {}, params.meta or {})
+            except hardwon.UsageError as error:
+                return _result(str(error), is_error=True)
+            repository.heard_of(f"{options[0]}/{payload['session_id']}")
+            return _result(await served.answer(options, payload))
+        answer = await asyncio.to_thread(repository.call, params.name, params.arguments)
         after_call()
-        answer = types.CallToolResult(
-            content=[types.TextContent(type="text", text=result.text)], is_error=result.is_error
-        )
-        if result.data is not None:
-            answer.structured_content = result.data
         return answer
 
     async def list_prompts(
@@ -84,7 +140,7 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None]) -> None:
     server = Server(
         "hardwon",
         version=hardwon.__version__,
-        instructions=INSTRUCTIONS,
+        instructions=repository.instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
@@ -92,6 +148,7 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None]) -> None:
     )
 
     async def run() -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         async with stdio_server() as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

@@ -80,7 +80,10 @@ def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Pla
     exclude = _exclude_file(workspace)
     excluded = exclude.text if exclude else ""
     program = _program(local, warn)
-    for entries in _untracked(workspace, host, warn) if local else ENTRIES[host]:
+    files = _untracked(workspace, host, warn) if local else ENTRIES[host]
+    # In shared settings, hooks that need the server would trouble a teammate without hardwon.
+    served = local and any(each.server for each in files)
+    for entries in files:
         name = (local and entries.local) or entries.path
         document = start = read_document(workspace, name)
         line = _EXCLUDED.format(name)
@@ -90,7 +93,7 @@ def _connect(memory: Memory, host: str, local: bool, warn: Warn) -> Iterator[Pla
             excluded = excluded.replace(line, "")
             start = replace(document, text=document.edited(entries.remove))
         keys = provider_keys(memory) if entries.forward else []
-        add = functools.partial(entries.add, host=host, program=program, keys=keys)
+        add = functools.partial(entries.add, host=host, program=program, keys=keys, served=served)
         yield PlannedWrite(document, start.edited(add))
     if exclude:
         yield PlannedWrite(exclude, excluded)

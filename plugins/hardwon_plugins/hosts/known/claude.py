@@ -34,6 +34,12 @@ HOST = Host(
                 "Stop": "",
                 "SubagentStop": "",
             },
+            served={
+                "UserPromptSubmit": "",
+                "PreToolUse": "Edit|Write|NotebookEdit",
+                "PostToolUse": "Read|Edit|Write|NotebookEdit",
+            },
+            fields=("prompt_id", "agent_id"),
             earlier={
                 "PostToolUse": "Read|Edit|Write|NotebookEdit|Bash",
                 "PostToolUseFailure": "Bash",

@@ -54,6 +54,12 @@ HOST = Host(
                 "PostToolUse": "Bash|apply_patch",
                 "Stop": "",
             },
+            served={
+                "UserPromptSubmit": "",
+                "PreToolUse": "apply_patch",
+                "PostToolUse": "apply_patch",
+            },
+            fields=("turn_id",),  # A field that an event may lack would fail the hook.
         ),
         SettingsFile(
             ".codex/config.toml",
