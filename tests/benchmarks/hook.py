@@ -48,15 +48,15 @@ class Project:
     def text(self, length):
         return " ".join(self._random.choices(self._words, cum_weights=self._weights, k=length))
 
-    def run(self, command, **event):
+    def run(self, command, clock=time.perf_counter, **event):
         """The seconds that a process takes, and what it prints."""
         stdin = json.dumps(event).encode()
-        start = time.perf_counter()
+        start = clock()
         done = subprocess.run(
             command, input=stdin, cwd=self.root, env=self.environment, capture_output=True
         )
         assert done.returncode == 0, done.stderr
-        return time.perf_counter() - start, done.stdout
+        return clock() - start, done.stdout
 
     def prompt(self, number, session):
         """A prompt that lesson `number` fits."""

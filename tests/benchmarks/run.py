@@ -20,6 +20,7 @@ TOPICS = (
     "hook",
     "sharing",
     "guard_hook",
+    "hook_cost",
     "served_hook",
     "check",
     "instructions",
