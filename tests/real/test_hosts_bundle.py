@@ -16,7 +16,7 @@ from real.test_hosts import (
     first_with,
     installed,  # noqa: F401
 )
-from support import PROJECT, Repo
+from support import HARDWON, PROJECT, Repo
 from support.fixes import REASON, commit_fix
 
 pytestmark = pytest.mark.slow
@@ -72,6 +72,7 @@ def test_a_guard_denies_and_each_thing_is_said_once(host, set_up):
         host.tool("recall", files=["deploy/staging.yml"]),
     ]
     requests, printed = host.run(PROMPT, script)
+    open(f"/tmp/resident-{host.name}.out","w").write(printed+requests[-1])
     assert host.repo.git("status", "--porcelain").split() == ["??", "src/out.py"]
     assert first_with("floats lose cents", requests) == 0
     assert first_with("Staging sleeps on Sundays", requests) == 4
@@ -106,3 +107,15 @@ def test_without_its_server_no_blocking_guard_is_passed_for_good(host):
     assert first_with("Before you finish", requests) == 3
     assert (host.repo.root / "src/pay.py").exists()
     assert {"claude": "not connected", "codex": "PreToolUse Failed"}[host.name] in printed
+
+
+@pytest.mark.parametrize("host", [Claude, Codex], indirect=True)
+def test_a_server_that_is_slow_to_start_still_answers_the_first_events(host):
+    add_lessons(host.repo)
+    slow = host.home / "hardwon"
+    slow.write_text(f'#!/bin/sh\n[ "$1" = mcp ] && sleep 2\nexec {HARDWON} "$@"\n', "utf-8")
+    slow.chmod(0o755)
+    host.path[0] = str(host.home)
+    requests, printed = host.run(PROMPT, [host.create("src/new.py", "eval(x)")])
+    assert first_with("floats lose cents", requests) == 0, printed
+    assert first_with(DENIED, requests) == 1

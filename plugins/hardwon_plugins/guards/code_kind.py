@@ -26,12 +26,14 @@ class CodeKind(ABC):
     Attributes:
         by_line: Whether a match depends on how its statement is wrapped.
         edits_count: Whether a match is reported again when its statement is edited.
+        needs_match_of: The key of a pattern that matches in every file in which the guard fires.
     """
 
     name: ClassVar[str]
     keys: ClassVar[Mapping[str, type]]
     by_line = False
     edits_count = False
+    needs_match_of = ""
 
     @classmethod
     @abstractmethod

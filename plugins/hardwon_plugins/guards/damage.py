@@ -2,8 +2,10 @@
 
 import json
 import re
+from typing import TYPE_CHECKING
 
-from hardwon import Record
+if TYPE_CHECKING:
+    from hardwon import Record
 
 _KINDS = "forbid|protect|together|command|before|cue|require|match"
 # `command` is also a field of a lesson, and the other names are common words.
@@ -32,7 +34,7 @@ def may_matter(data: bytes) -> bool:
     return replaces or b"\n---" not in text or mentions_a_guard(data)
 
 
-def lost_guard(record: Record) -> str:
+def lost_guard(record: "Record") -> str:
     """Return how an active or proposed lesson has lost a guard, with the remedy, or else ""."""
     for key, value in record.extra.items():
         if _holds_a_guard(key, value):

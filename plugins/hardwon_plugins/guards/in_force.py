@@ -22,6 +22,7 @@ from hardwon.plugin import Warn, shorten
 from hardwon_plugins.guards.damage import may_matter
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.pattern_words import needed_words
 from hardwon_plugins.guards.repair import Repair
 from hardwon_plugins.guards.table import Table
 
@@ -71,7 +72,8 @@ class GuardsInForce:
         on_files, on_commands = [], []
         for guard in self.guards:
             if guard.kind == BROKEN or hasattr(self.kinds.get(guard.kind), "check_change"):
-                on_files.append(vars(guard))
+                key = getattr(self.kinds.get(guard.kind), "needs_match_of", "")
+                on_files.append(vars(guard) | {"words": needed_words(guard.options.get(key, ""))})
             if hasattr(self.kinds.get(guard.kind), "check_command"):
                 try:
                     words = self.kinds.call(guard.kind, partial(keywords, guard))

@@ -1,12 +1,15 @@
 """A guard as its kind sees it, and what it finds."""
 
 import time
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from hardwon import InputError
 from hardwon.kernel import Action
 from hardwon.plugin import Workspace, anchor_path, matches, shorten
+
+if TYPE_CHECKING:
+    from hardwon.plugin import Change
 
 # The keys that every kind of guard takes, and the type of each.
 COMMON_KEYS: Mapping[str, type] = {
@@ -32,6 +35,7 @@ class Guard:
         scope: The lesson's file patterns, anchors and areas. An area maps to its own patterns.
         advisory: Whether it is an agent's private guard, which can only warn.
         seconds_left: How much longer its patterns may search.
+        words: Lists of words. It can fire only on a file that holds all of one list.
         max_per_file: How many findings in one file are worth reporting.
     """
 
@@ -45,9 +49,10 @@ class Guard:
         scope: Mapping[str, Any] | None = None,
         advisory: bool = False,
         seconds_left: float = _SEARCH_SECONDS,
+        words: Sequence[Sequence[str]] = ((),),
     ) -> None:
         self.kind, self.options, self.lesson, self.scope = kind, options, lesson or {}, scope or {}
-        self.advisory, self.seconds_left = advisory, seconds_left
+        self.advisory, self.seconds_left, self.words = advisory, seconds_left, words
 
     @property
     def value(self) -> Any:
@@ -81,6 +86,14 @@ class Guard:
             inside = not areas.keys().isdisjoint(areas_of(path, areas))
         return inside and not self.excludes(path)
 
+    def may_fire(self, change: "Change") -> bool:
+        """Return False if its `words` show that a change passes. That spares loading the engine."""
+        return not all(self.words) or any(
+            file.problem or any(all(w in file.after for w in words) for words in self.words)
+            for file in change.files
+            if self.covers(file.path)
+        )
+
     def excludes(self, path: str) -> bool:
         negated = (each[1:] for each in self.scope.get("files", ()) if each.startswith("!"))
         return any(matches(each, path) for each in (*negated, *self.options.get("exclude", ())))
@@ -91,7 +104,7 @@ class Guard:
         Raise InputError once the guard's patterns have used up their time.
         """
         pattern = compile_pattern(self.options[key])
-        started = time.process_time()
+        started = time.thread_time()
         try:
             if self.seconds_left <= 0:
                 raise TimeoutError
@@ -100,7 +113,7 @@ class Guard:
         except (TimeoutError, MemoryError):
             raise InputError(f"its pattern under `{key}` timed out; simplify it") from None
         finally:
-            self.seconds_left -= time.process_time() - started
+            self.seconds_left -= time.thread_time() - started
 
     def excuses(self, text: str) -> bool:
         """Return whether the guard has an `unless` that matches the text."""

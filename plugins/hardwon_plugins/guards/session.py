@@ -73,9 +73,14 @@ class GuardSession(CommandSession):
         table, ruling, reminders = self._table(), Ruling(), list[Violation]()
         if guards := table.for_paths(path or "" for each in inside for path in each[:2]):
             from hardwon.kernel import planned_change
+
+            change = planned_change(self.workspace, inside)
+            if not (guards := [each for each in guards if each.may_fire(change)]):
+                self._expect(change)
+        if guards:
             from hardwon_plugins.guards.waivers import Waivers
 
-            change, run = planned_change(self.workspace, inside), self._run(guards, table)
+            run = self._run(guards, table)
             found = run.on_change(change, whole=False)
             checked = self._settle_call(run, found, Waivers(change, ids=table.ids))
             findings = list(checked.findings)
@@ -209,7 +214,7 @@ class GuardSession(CommandSession):
         began, head_then = self._markers.get("start") or (0, git.head(workspace))
         change, messages = session_change(workspace, began, head_then)
         paths = (path for file in change.files for path in (file.path, file.old_path))
-        run = self._run(table.for_paths(paths), table)
+        run = self._run([g for g in table.for_paths(paths) if g.may_fire(change)], table)
         found = run.on_change(change)
         if kernel:
             change.files = [f for f in change.files if changed_since(workspace, f.path, began)]

@@ -8,7 +8,7 @@ from hardwon_plugins.guards.model import Guard
 
 
 class Cue(Forbid):
-    name = "cue"
+    name = needs_match_of = "cue"
     keys: ClassVar[Mapping[str, type]] = {"cue": str}
     miss_hint = "A cue does not match in a comment"
     in_strings = True

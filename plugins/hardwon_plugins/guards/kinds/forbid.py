@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Forbid(CodeKind):
-    name = "forbid"
+    name = needs_match_of = "forbid"
     keys: ClassVar[Mapping[str, type]] = {"forbid": str, "strings": bool, "instead": str}
     miss_hint = "Comments and strings count only with `strings: true`"
     by_line = True

@@ -10,7 +10,6 @@ import os
 import re
 import subprocess
 import sys
-import threading
 import time
 from typing import Any
 
@@ -28,30 +27,29 @@ class RuleError(InputError):
 
 
 class _Worker:
-    """The one process, which starts on first use and again after it was stopped."""
+    """A process, which starts on first use and again after it was stopped."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._lock, self._slow_until = threading.Lock(), 0.0
+        self._slow_until = 0.0
         atexit.register(self._stop)
 
     def find_all(
         self, config: dict[str, Any], language: str, path: str, text: str
     ) -> list[tuple[int, int]]:
         """Return the start and end of each match. Raise InputError if the rule cannot tell."""
-        with self._lock:
-            seconds = _SECONDS if time.monotonic() > self._slow_until else _SECONDS_AFTER_A_SLOW_ONE
-            try:
-                answer = self._ask((sys.path, seconds, config, language, text))
-            except (EOFError, OSError, ValueError):
-                self._stop()
-                self._slow_until = time.monotonic() + _REMEMBERED_SECONDS
-                raise InputError(
-                    f"its rule timed out on {path}; simplify it, or add the file to `exclude`"
-                ) from None
-            except BaseException:
-                self._stop()  # Its answer would be taken for that of the next question.
-                raise
+        seconds = _SECONDS if time.monotonic() > self._slow_until else _SECONDS_AFTER_A_SLOW_ONE
+        try:
+            answer = self._ask((sys.path, seconds, config, language, text))
+        except (EOFError, OSError, ValueError):
+            self._stop()
+            self._slow_until = time.monotonic() + _REMEMBERED_SECONDS
+            raise InputError(
+                f"its rule timed out on {path}; simplify it, or add the file to `exclude`"
+            ) from None
+        except BaseException:
+            self._stop()  # Its answer would be taken for that of the next question.
+            raise
         if isinstance(answer, list):
             return answer
         causes = answer.partition("Stack backtrace")[0].partition("Caused by:")
@@ -83,4 +81,16 @@ class _Worker:
                 process.kill()
 
 
-find_all = _Worker().find_all
+_idle: list[_Worker] = []
+
+
+def find_all(config: dict[str, Any], language: str, path: str, text: str) -> list[tuple[int, int]]:
+    """Ask a worker that is free, so that one thread's slow rule does not hold up another."""
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = _Worker()
+    try:
+        return worker.find_all(config, language, path, text)
+    finally:
+        _idle.append(worker)

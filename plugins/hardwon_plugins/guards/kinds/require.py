@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class Require(CodeKind):
     name = "require"
+    needs_match_of = "when"
     keys: ClassVar[Mapping[str, type]] = {
         "require": str,
         "when": str,

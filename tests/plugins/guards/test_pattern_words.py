@@ -1,0 +1,32 @@
+import pytest
+import regex
+from hypothesis import given, settings, strategies as st
+
+from hardwon_plugins.guards.pattern_words import needed_words
+
+PIECES = [*"ab|()?*+.^$]{}", "ab", r"\b", r"\(", r"\|", "\\\\", r"\x61", "[a|]", "[^]b]", "[(]"]
+PIECES += ["{0,2}", "{0}", "{,1}", "{2}", "{e<=1}", "(?i)", "(?x) ", "(?!", "(?:", "[[:alpha:]]"]
+TEXTS = ["", "a", "b", "A", "AB", "ab", "ba", "aa", "bb", "a b", "(", "|", "\\", "]", "a(", "c"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"\beval\(", [["eval"]]),
+        (r"colou?r\s*=\s*(red|blue)|\.paint\b", [["colo", "r"], ["paint"]]),
+        ("(?i)eval", [[]]),
+    ],
+)
+def test_the_words_of_a_pattern_are_those_that_every_match_holds(pattern, words):
+    assert needed_words(pattern) == words
+
+
+@settings(max_examples=2_000)
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join))
+def test_no_text_that_a_pattern_matches_lacks_its_words(pattern):
+    try:
+        compiled = regex.compile(pattern)
+    except regex.error:
+        return
+    for text in filter(compiled.search, TEXTS):
+        assert any(all(word in text for word in words) for words in needed_words(pattern)), text
