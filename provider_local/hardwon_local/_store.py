@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon import InputError, Record, StoreError
+from hardwon.kernel import scan_folder
 from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
 from hardwon_local._pins import PinLists
 
@@ -198,7 +199,7 @@ def _scan(folder: str, prefix: str, found: dict[str, str], depth: int = 0) -> No
 def _scan_files(folder: str, prefix: str, found: dict[str, str]) -> list[str]:
     """Add the records in one folder to `found`, and return the names of its subfolders."""
     folders = []
-    with _entries(folder) as entries:
+    with scan_folder(folder) as entries:
         for entry in entries:
             name = entry.name
             if not name.isascii():
@@ -213,14 +214,3 @@ def _scan_files(folder: str, prefix: str, found: dict[str, str]) -> list[str]:
             elif name[0] != "." and entry.is_dir(follow_symlinks=False):
                 folders.append(entry.name)
     return folders
-
-
-@contextlib.contextmanager
-def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
-    """List a folder by descriptor if possible, so that `stat` need not walk the whole path."""
-    with contextlib.ExitStack() as stack:
-        place: str | int = folder
-        if os.scandir in os.supports_fd:
-            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, place)
-        yield stack.enter_context(os.scandir(place))

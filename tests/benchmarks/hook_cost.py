@@ -7,7 +7,7 @@ import tempfile
 from copy import copy
 from pathlib import Path
 
-from guard_hook import CASES, add_guards, shell
+from guard_hook import CASES, add_guards, edit, shell
 from hook import BASELINE, HOOK, ROUNDS, Project, children_seconds
 
 
@@ -16,7 +16,10 @@ def events(project):
         text = f"Please change {project.titles[100 + number]} and then more"
         return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
-    calls = CASES | {"a command that passes its guards": shell("git verb70 --dry-run")}
+    calls = CASES | {
+        "an edit that passes, with a guard's word": edit("src/part1/file1.py", "banned_1"),
+        "a command that passes, with a guard's words": shell("git verb70 --dry-run"),
+    }
     return {
         name: lambda number, call=call: {"hook_event_name": "PreToolUse"} | call(number)
         for name, call in calls.items()

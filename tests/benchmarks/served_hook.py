@@ -38,7 +38,9 @@ class Server:
 
     def hook(self, event):
         given = {"host": "claude", "session_id": "s", "cwd": str(self.project.root)} | event
-        result = self.ask("tools/call", name="hook", arguments=given | {"tool_use_id": f"{self.calls}"})
+        result = self.ask(
+            "tools/call", name="hook", arguments=given | {"tool_use_id": f"{self.calls}"}
+        )
         assert not result.get("isError"), result
         return result["content"][0]["text"]
 

@@ -89,7 +89,11 @@ class Claude(Host):
     def arguments(self, prompt, resume):
         allowed = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read"]
         allowed += ["mcp__plugin_hardwon_hardwon"] * self.bundled
-        allowed += ["--verbose", "--output-format=stream-json", "--include-hook-events"] * self.verbose
+        allowed += [
+            "--verbose",
+            "--output-format=stream-json",
+            "--include-hook-events",
+        ] * self.verbose
         return ["-p", prompt, *["-c"] * resume, *allowed]
 
     def read(self, path):

@@ -29,7 +29,9 @@ BY_PROMPT = "Invoice rounding uses decimals: floats lose cents."
 def host(request, installed, repo, home, tmp_path):  # noqa: F811
     """A host with the bundle, installed from a clone that holds it."""
     clone = Repo.create(tmp_path / "clone")
-    subprocess.run(["cp", "-R", PROJECT / "bundle", PROJECT / ".claude-plugin", clone.root], check=True)
+    subprocess.run(
+        ["cp", "-R", PROJECT / "bundle", PROJECT / ".claude-plugin", clone.root], check=True
+    )
     clone.commit()
     repo.write("src/pay.py", "fee = 1\n")
     repo.commit()
@@ -56,7 +58,9 @@ def test_with_no_hardwon_files_an_undone_fix_is_heard_of(host):
     requests, _ = host.run("Hello", [undo])
     assert first_with("Fix empty uploads", requests[2:]) == 0
     assert REASON.partition(" was ")[0] in requests[2]
-    assert all(skill in requests[0] for skill in ("learn-from-history", "enforce-my-rules", "find-twins"))
+    assert all(
+        skill in requests[0] for skill in ("learn-from-history", "enforce-my-rules", "find-twins")
+    )
     assert host.repo.git("status", "--porcelain", "--ignored").split() == ["M", "src/upload.py"]
 
 
@@ -72,7 +76,6 @@ def test_a_guard_denies_and_each_thing_is_said_once(host, set_up):
         host.tool("recall", files=["deploy/staging.yml"]),
     ]
     requests, printed = host.run(PROMPT, script)
-    open(f"/tmp/resident-{host.name}.out","w").write(printed+requests[-1])
     assert host.repo.git("status", "--porcelain").split() == ["??", "src/out.py"]
     assert first_with("floats lose cents", requests) == 0
     assert first_with("Staging sleeps on Sundays", requests) == 4
@@ -80,17 +83,17 @@ def test_a_guard_denies_and_each_thing_is_said_once(host, set_up):
     assert [requests[-1].count(text) for text in once] == [1, 1, 1]
     assert requests[-1].count(DENIED) == 2
     assert requests[-1].count("hardwon holds this repository") == 1
-    assert "Failed" not in printed
+    assert "Failed" not in printed, printed
 
 
 def test_without_the_program_the_user_is_told_once_how_to_install_it(host):
     del host.path[0]
     host.verbose = True
     requests, printed = host.run("Hello", [host.create("src/new.py", "x = 1")])
-    told = requests[-1] if host.name == "copilot" else printed
+    told = requests[-1] if host.name in ("codex", "copilot") else printed
     if host.name == "claude":
         told = str([json.loads(e).get("output") for e in printed.splitlines() if e[:1] == "{"])
-    assert told.count("pipx install") == 1
+    assert told.count("pipx install") == 1, printed
     assert (host.repo.root / "src/new.py").exists()
 
 

@@ -6,7 +6,7 @@ import json
 import os
 import stat
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,17 @@ def file_version(status: os.stat_result) -> str:
     """Return a version string that changes when the file does, for a provider's `scan`."""
     # A hash of numbers is the same in every process, and far cheaper than formatting them.
     return hex(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size)))
+
+
+@contextlib.contextmanager
+def scan_folder(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """List a folder by descriptor if possible, so that `stat` need not walk the whole path."""
+    with contextlib.ExitStack() as stack:
+        place: str | int = folder
+        if os.scandir in os.supports_fd:
+            place = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, place)
+        yield stack.enter_context(os.scandir(place))
 
 
 def read_bytes(path: Path, *, name: str | None = None, limit: int = MEGABYTE) -> bytes:

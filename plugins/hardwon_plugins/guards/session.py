@@ -18,7 +18,7 @@ from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import waiver_notices
 from hardwon_plugins.guards.session_commands import CommandSession
-from hardwon_plugins.guards.table import Table
+from hardwon_plugins.guards.table import Table, table_version
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
@@ -59,6 +59,7 @@ class GuardSession(CommandSession):
             self._markers.prune()
             self._markers.put("start", value=(time.time() - _TO_DISK, git.head(self.workspace)))
             self._markers.put("guards", value=_identities(table := self._table()))
+            self._markers.put("table", value=table_version(self.workspace) or None)
             if table.on_files:
                 notices, checked = dict(self._notices), self._check_session(None)[0]
                 self._notices = notices
@@ -192,7 +193,8 @@ class GuardSession(CommandSession):
     def _note_for_person(self, checked: "Checked") -> None:
         """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
         self._notices.update(waiver_notices(checked.waived))
-        if not (self.complete and (then := self._markers.get("guards"))):
+        is_as_it_was = self._markers.get("table") == table_version(self.workspace)
+        if is_as_it_was or not (self.complete and (then := self._markers.get("guards"))):
             return
         from hardwon_plugins.guards.session_change import changed_since
 

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon import StoreError, __version__
-from hardwon.plugin import Workspace, write_atomic
+from hardwon.kernel import scan_folder
+from hardwon.plugin import Workspace, file_version, write_atomic
 from hardwon_plugins.guards.model import Guard
 
 _HOME_VARIABLES = ("HARDWON_HOME", "HOME", "XDG_DATA_HOME", "LOCALAPPDATA")
+_FILE = "guard-table.json"
 _MAX_DEPTH = 20
 _LOCK_WAIT = 6
 
@@ -41,7 +43,7 @@ class Table(NamedTuple):
         return {values["lesson"]["id"] for values in guards}
 
     def for_paths(self, paths: Iterable[str]) -> list[Guard]:
-        paths = [path for path in paths if path and not path.startswith(".hardwon/")]
+        paths = {path for path in paths if path and not path.startswith(".hardwon/")}
         guards = (Guard(**values) for values in self.on_files)
         return [guard for guard in guards if any(map(guard.covers, paths))]
 
@@ -57,7 +59,7 @@ class Table(NamedTuple):
 
 def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
     """Return the cached table, or compute it if a lesson, the config or HEAD has changed."""
-    path = workspace.cache / "guard-table.json"
+    path = workspace.cache / _FILE
     if table := _cached(workspace, path):
         return table
     from hardwon.kernel import Lock
@@ -72,6 +74,13 @@ def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
         with contextlib.suppress(StoreError):
             write_atomic(path, json.dumps([stamp, personal, table]), durable=False)
         return table
+
+
+def table_version(workspace: Workspace) -> str:
+    """Return a name that changes whenever `load_table` computes anew, or "" if nothing is cached."""
+    with contextlib.suppress(OSError):
+        return file_version(os.stat(workspace.cache / _FILE))
+    return ""
 
 
 def _cached(workspace: Workspace, path: Path) -> Table | None:
@@ -100,13 +109,16 @@ def _stamp(workspace: Workspace, personal: str) -> list[object]:
 
 
 def _scan(folder: str, names: list[str], times: list[tuple[int, int, int]], depth: int) -> None:
-    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+    with contextlib.suppress(OSError), scan_folder(folder) as entries:
         for entry in entries:
-            if entry.is_dir(follow_symlinks=False):
-                if depth and entry.name[0] != ".":
-                    _scan(entry.path, names, times, depth - 1)
-            elif entry.name[0] != ".":
-                names.append(entry.name)
-                with contextlib.suppress(OSError):
+            if (name := entry.name)[0] == ".":
+                continue
+            if not entry.is_dir(follow_symlinks=False):
+                names.append(name)
+                try:  # For each of many files, `suppress` would cost half as much as `stat`.
                     status = entry.stat()
-                    times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+                except OSError:
+                    continue
+                times.append((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+            elif depth:
+                _scan(os.path.join(folder, name), names, times, depth - 1)

@@ -73,7 +73,9 @@ def _hooks(name: str) -> dict[str, Any]:
     call = {"server": server, "input": {"host": name, "bundle": True}}
     line = hook_line(NAME, name, "--bundle")
     hooks = {event: entries.groups(event, line, call) for event in entries.hooks}
-    told = host._replace(warn=host.context).reply("SessionStart", Ruling(notice=_MISSING))
+    # `codex exec` shows no message from a hook, so there the model passes it on.
+    teller = host._replace(warn=host.context, shows_notices=host.shows_notices and name != "codex")
+    told = teller.reply("SessionStart", Ruling(notice=_MISSING))
     [check] = entries.groups("SessionStart", if_missing(NAME, json.dumps(told).replace("\\n", " ")))
     hooks["SessionStart"].append(check if entries.flat else {"matcher": "startup"} | check)
     return ({"version": 1} if entries.flat else {}) | {"hooks": hooks}

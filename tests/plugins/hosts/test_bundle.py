@@ -61,7 +61,7 @@ def test_a_set_up_that_the_host_does_not_run_does_not_silence_the_bundle(repo):
 
 
 def test_outside_git_the_bundle_says_and_writes_nothing(repo, home, tmp_path):
-    repo.run("remember", "Invoices round in decimals.", "--personal")
+    repo.run("remember", "Invoices round in decimals.", "--tier", "personal")
     (folder := tmp_path / "plain").mkdir()
     before = sorted(home.rglob("*"))
     events = [{"hook_event_name": name} for name in ("SessionStart", "UserPromptSubmit", "Stop")]

@@ -32,7 +32,9 @@ def answer(repo, event):
 
 def converse(folder, talk, *options, **variables):
     environment = {"HARDWON_HOME": os.environ["HARDWON_HOME"]} | variables
-    server = StdioServerParameters(command=HARDWON, args=["mcp", *options], cwd=folder, env=environment)
+    server = StdioServerParameters(
+        command=HARDWON, args=["mcp", *options], cwd=folder, env=environment
+    )
 
     async def run():
         async with Client(server) as client:
