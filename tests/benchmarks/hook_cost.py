@@ -1,5 +1,6 @@
 """The command hook's CPU time, beside a bare Python and any other hardwon given as an argument."""
 
+import operator
 import shutil
 import statistics
 import sys
@@ -48,7 +49,7 @@ def main(others=(), rounds=ROUNDS) -> None:
                     seconds[who].append(each.run(command, children_seconds, **given)[0])
             ours = seconds.pop("this")[1:]
             ratios = (
-                f"{statistics.median(a / b for a, b in zip(ours, theirs[1:], strict=True)):.2f}x {who}"
+                f"{statistics.median(map(operator.truediv, ours, theirs[1:])):.2f}x {who}"
                 for who, theirs in seconds.items()
             )
             print(f"{name}: {', '.join(ratios)}", flush=True)

@@ -14,7 +14,7 @@ EVENTS = 5_000
 
 
 class Server:
-    """`hardwon mcp`, called as Claude Code calls it. Its CPU time and memory are Linux's figures."""
+    """`hardwon mcp`, called as Claude Code calls it. It can be measured only on Linux."""
 
     def __init__(self, project):
         self.project, self.calls = project, 0

@@ -354,3 +354,13 @@ def test_copilot_gets_each_lesson_once_where_claude_code_is_set_up(host, own_ent
     for lesson in ("Never log a card number", "floats lose cents", "Webhooks arrive twice"):
         assert requests[-1].count(lesson) == 1
     assert not (host.repo.root / "src/new.py").exists()
+
+
+@pytest.mark.parametrize("host", [Copilot], indirect=True)
+def test_copilot_is_not_stopped_by_claude_codes_hooks_for_the_server(host):
+    host.repo.run("setup", "copilot", "--remove", "--apply")
+    add_guards(host.repo)
+    host.repo.run("setup", "claude", "--local", "--apply")
+    requests, printed = host.run("Hello", [host.create("src/new.py", "x = 1")])
+    print(printed, requests[0].count("Never log a card"))
+    assert (host.repo.root / "src/new.py").exists()

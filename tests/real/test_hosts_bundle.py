@@ -47,7 +47,7 @@ def host(request, installed, repo, home, tmp_path):  # noqa: F811
 def add_lessons(repo):
     repo.lesson("standing", "Never log a card number.", type="invariant", severity="high")
     repo.lesson("by-prompt", BY_PROMPT, files=["tax/*"])
-    repo.lesson("by-tool", "Staging sleeps on Sundays.", files=["deploy/*"])
+    repo.run("remember", "Staging sleeps on Sundays.", "--tier", "personal")
     add_guards(repo)
     repo.run("list")
 
@@ -73,7 +73,7 @@ def test_a_guard_denies_and_each_thing_is_said_once(host, set_up):
         host.create("src/new.py", "eval(x)"),
         host.shell("rm -f src/pay.py"),
         host.create("src/out.py", "print(x)"),
-        host.tool("recall", files=["deploy/staging.yml"]),
+        host.tool("recall", task="When does staging sleep?"),
     ]
     requests, printed = host.run(PROMPT, script)
     assert host.repo.git("status", "--porcelain").split() == ["??", "src/out.py"]

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from hardwon import HardwonError
-from hardwon.kernel import printable_names, redact_guard
-from hardwon.plugin import Change, Checked, FileChange, Violation, Warn, redact
+from hardwon import HardwonError, kernel as core, plugin
+from hardwon.plugin import Change, Checked, FileChange, Violation, Warn
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
 from hardwon_plugins.guards.waivers import Waivers
@@ -102,7 +101,7 @@ def not_checked(found: Violation) -> str:
     """Return an unjudged violation as one line."""
     place = f"{found.path}: " if found.path else ""
     cause = found.message.removeprefix("not checked: ")
-    return printable_names(f"not checked: {place}{cause} (`{found.kind}` guard of {found.id})")
+    return core.printable_names(f"not checked: {place}{cause} (`{found.kind}` guard of {found.id})")
 
 
 def _in_scope(change: Change, guard: Guard) -> Iterator[FileChange]:
@@ -157,9 +156,9 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
     judged = [
         each._replace(
             waiver=waivers.find(each),
-            path=each.path and printable_names(each.path),
-            message=printable_names(redact_guard(each.message + waivers.remark(each))),
-            code=redact(each.code, addresses=False)[0],
+            path=each.path and core.printable_names(each.path),
+            message=core.printable_names(core.redact_guard(each.message + waivers.remark(each))),
+            code=plugin.redact(each.code, addresses=False)[0],
         )
         for each in distinct.values()
     ]

@@ -16,7 +16,6 @@ from hardwon.kernel import (
     default_timeout,
     import_object,
     normalize_pattern,
-    redact_guard,
 )
 from hardwon.plugin import Warn, shorten, split_list
 from hardwon_plugins.guards.damage import lost_guard
@@ -124,6 +123,8 @@ class GuardKinds:
             try:
                 guards.append(self.parse(written))
             except HardwonError as error:
+                from hardwon.kernel import redact_guard
+
                 cause = redact_guard(str(error))
                 cause = f"{record.location or record.id}: guard {number} cannot run: {cause}"
                 if not (known_only and isinstance(error, UnknownKindError)):

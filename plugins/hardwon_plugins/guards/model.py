@@ -1,14 +1,16 @@
 """A guard as its kind sees it, and what it finds."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from hardwon import InputError
-from hardwon.kernel import Action
 from hardwon.plugin import Workspace, anchor_path, matches, shorten
 
 if TYPE_CHECKING:
+    from hardwon.kernel import Action
     from hardwon.plugin import Change
 
 # The keys that every kind of guard takes, and the type of each.
@@ -86,7 +88,7 @@ class Guard:
             inside = not areas.keys().isdisjoint(areas_of(path, areas))
         return inside and not self.excludes(path)
 
-    def may_fire(self, change: "Change") -> bool:
+    def may_fire(self, change: Change) -> bool:
         """Return False if its `words` show that a change passes. That spares loading the engine."""
         return not all(self.words) or any(
             file.problem or any(all(w in file.after for w in words) for words in self.words)

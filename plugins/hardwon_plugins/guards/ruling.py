@@ -1,9 +1,12 @@
 """What the guards decide about one event in an agent."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
 
-from hardwon.plugin import Violation
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from hardwon.plugin import Violation
 
 
 class Ruling(NamedTuple):

@@ -4,6 +4,8 @@ This runs before every tool call, so it opens the memory only if the cached guar
 and imports the engine only if a guard applies.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import time
@@ -13,7 +15,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon import HardwonError, git
-from hardwon.plugin import Violation
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import waiver_notices
@@ -22,7 +23,7 @@ from hardwon_plugins.guards.table import Table, table_version
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import Change, Checked
+    from hardwon.plugin import Change, Checked, Violation
 
 Apply = Callable[[str], str] | None
 
@@ -71,7 +72,7 @@ class GuardSession(CommandSession):
         """Judge one tool call's edits. A guard that only warns lets them pass, with its lesson."""
         relative = self.workspace.relative
         inside = [(relative(e.path), relative(e.new_path or e.path), e.apply) for e in edits]
-        table, ruling, reminders = self._table(), Ruling(), list[Violation]()
+        table, ruling, reminders = self._table(), Ruling(), list["Violation"]()
         if guards := table.for_paths(path or "" for each in inside for path in each[:2]):
             from hardwon.kernel import planned_change
 
@@ -136,7 +137,7 @@ class GuardSession(CommandSession):
         return text
 
     def _by_own_text(
-        self, edits: "Change", applies: dict[str, Apply], table: Table, doubts: Sequence[Violation]
+        self, edits: Change, applies: dict[str, Apply], table: Table, doubts: Sequence[Violation]
     ) -> Sequence[Violation]:
         """Ask the guards that could not judge whole files about the edits' own text."""
         from hardwon.plugin import Change, FileChange
@@ -190,7 +191,7 @@ class GuardSession(CommandSession):
         text = f"{ruling.text}\n\n{agent_text('remind', due, MAX_SHOWN)}".strip()
         return ruling._replace(text=text, ids=[*ruling.ids, *shown])
 
-    def _note_for_person(self, checked: "Checked") -> None:
+    def _note_for_person(self, checked: Checked) -> None:
         """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
         self._notices.update(waiver_notices(checked.waived))
         is_as_it_was = self._markers.get("table") == table_version(self.workspace)
@@ -206,7 +207,7 @@ class GuardSession(CommandSession):
         for id in sorted(ids.intersection(then.values())):
             self._tell(f"the guarded lesson {id} was changed or turned off during this session")
 
-    def _check_session(self, kernel: "Kernel | None") -> tuple["Checked", "Change"]:
+    def _check_session(self, kernel: Kernel | None) -> tuple[Checked, Change]:
         """Return what the session's change breaks, and that change. Detectors need `kernel`."""
         from hardwon_plugins.guards.engine import detect
         from hardwon_plugins.guards.session_change import changed_since, session_change

@@ -62,11 +62,12 @@ class Entries(SettingsFile):
             settings.setdefault("version", 1)
         for entry, key, value in list(self._upgrades(settings, host)):
             entry[key] = value
-        line, call = hook_line(program, host), {"server": NAME, "input": {"host": host}}
+        line = hook_line(program, host)
+        call = {"server": NAME, "input": {"host": host}} if served else None
         for event in self.hooks:
             groups = _get_or_add(_get_or_add(settings, "hooks", {}), event, [])
             [plain] = self.groups(event, line)
-            wanted = self.groups(event, line, call if served else None)
+            wanted = self.groups(event, line, call)
             if event not in self.hooked_events(settings):
                 groups += wanted
             elif plain in groups:
@@ -85,6 +86,9 @@ class Entries(SettingsFile):
                 "command": program,
                 **deepcopy(dict(self.server)),
             }
+        self._forward(settings, keys)
+
+    def _forward(self, settings: Settings, keys: Sequence[str]) -> None:
         for key in self.unforwarded(settings, keys):
             server = settings[self._servers][NAME]
             if self.forward == "env":
@@ -174,7 +178,7 @@ def _handlers(group: object) -> list[Any]:
 
 
 def _command(entry: object) -> str:
-    """Return an entry's command. A call of the server's hook tool reads as a line without a path."""
+    """Return an entry's command. A call of the server's hook tool reads as a line of ours."""
     if not isinstance(entry, Mapping):
         return ""
     is_served = (entry.get("server"), entry.get("tool")) == (NAME, TOOL)

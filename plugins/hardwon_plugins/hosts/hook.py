@@ -1,11 +1,11 @@
 """Run the hook. It always ends in time, with exit code 0 and nothing on stderr."""
 
+import _thread  # `threading` would add a thirtieth to a call that no guard concerns.
 import contextlib
 import gc
 import json
 import os
 import sys
-import threading
 import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -36,9 +36,14 @@ def main(args: Sequence[str]) -> NoReturn:
     """Answer the event on stdin and exit. Garbage collection would only slow it down."""
     gc.disable()
     run = HookRun()
-    threading.Timer(_DEADLINE_SECONDS, run.give_up).start()
+    _thread.start_new_thread(_watch, (run,))
     run.respond(args)
     os._exit(0)
+
+
+def _watch(run: "HookRun") -> None:
+    time.sleep(_DEADLINE_SECONDS)
+    run.give_up()
 
 
 class HookRun:
@@ -61,7 +66,7 @@ class HookRun:
         self._event: Event | None = None
         self.deadline = _DEADLINE_SECONDS
         self._problems: list[str] = []
-        self._end_lock = threading.Lock()
+        self._end_lock = _thread.allocate_lock()
         self._silence: Payload | None = None
         self._guarded: tuple[Host, Payload, Event] | None = None
 

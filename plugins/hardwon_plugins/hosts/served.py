@@ -56,7 +56,7 @@ async def answer(options: Sequence[str], payload: Payload) -> str:
         return True
 
     run, waited = HookRun(lambda: payload, keep), 0.0
-    work = asyncio.get_running_loop().run_in_executor(None, run.respond, options)
+    work = asyncio.create_task(asyncio.to_thread(run.respond, options))
     while (left := run.deadline - waited) > 0:
         waited += left
         with contextlib.suppress(TimeoutError):

@@ -81,7 +81,8 @@ def test_a_server_in_the_bundles_folder_serves_the_repository_of_its_session(rep
 
 def test_outside_git_a_bundles_server_offers_nothing(tmp_path):
     async def talk(client):
-        assert not (client.instructions or (await client.list_tools()).tools)
+        assert not (client.instructions)
+        assert not ((await client.list_tools()).tools)
 
     converse(tmp_path, talk, "--bundle", "claude")
 
