@@ -357,10 +357,8 @@ def test_copilot_gets_each_lesson_once_where_claude_code_is_set_up(host, own_ent
 
 
 @pytest.mark.parametrize("host", [Copilot], indirect=True)
-def test_copilot_is_not_stopped_by_claude_codes_hooks_for_the_server(host):
-    host.repo.run("setup", "copilot", "--remove", "--apply")
+def test_copilots_own_hooks_hold_beside_claude_codes_hooks_for_the_server(host):
     add_guards(host.repo)
     host.repo.run("setup", "claude", "--local", "--apply")
-    requests, printed = host.run("Hello", [host.create("src/new.py", "x = 1")])
-    print(printed, requests[0].count("Never log a card"))
-    assert (host.repo.root / "src/new.py").exists()
+    requests, _ = host.run("Hello", [host.create("a.py", "x = 1"), host.create("b.py", "eval(x)")])
+    assert first_with("hardwon stopped this call", requests) == 2

@@ -47,7 +47,8 @@ def host(request, installed, repo, home, tmp_path):  # noqa: F811
 def add_lessons(repo):
     repo.lesson("standing", "Never log a card number.", type="invariant", severity="high")
     repo.lesson("by-prompt", BY_PROMPT, files=["tax/*"])
-    repo.run("remember", "Staging sleeps on Sundays.", "--tier", "personal")
+    # The server finds it only if it has the same home as the command.
+    repo.run("remember", "Staging sleeps on Sundays.", "--tier", "personal", "--file", "deploy/*")
     add_guards(repo)
     repo.run("list")
 
@@ -93,6 +94,8 @@ def test_without_the_program_the_user_is_told_once_how_to_install_it(host):
     told = requests[-1] if host.name in ("codex", "copilot") else printed
     if host.name == "claude":
         told = str([json.loads(e).get("output") for e in printed.splitlines() if e[:1] == "{"])
+    if host.name == "gemini":  # It prints a start's message in two places.
+        told = told.partition("Hook system message")[2]
     assert told.count("pipx install") == 1, printed
     assert (host.repo.root / "src/new.py").exists()
 
@@ -100,8 +103,8 @@ def test_without_the_program_the_user_is_told_once_how_to_install_it(host):
 @pytest.mark.parametrize("host", [Claude, Codex], indirect=True)
 def test_without_its_server_no_blocking_guard_is_passed_for_good(host):
     add_guards(host.repo)
-    for file in host.home.parent.glob("**/*/mcp.json"):
-        if file.is_relative_to(host.home) or file.is_relative_to(host.repo.root.parent):
+    for top in (host.home, host.repo.root.parent):  # A host may have made a copy.
+        for file in top.rglob("mcp.json"):
             file.write_text(file.read_text("utf-8").replace('"mcp"', '"--version"'), "utf-8")
     host.verbose = True
     script = [host.create("src/new.py", "eval(x)"), host.shell("rm -f src/pay.py")]
@@ -115,10 +118,10 @@ def test_without_its_server_no_blocking_guard_is_passed_for_good(host):
 @pytest.mark.parametrize("host", [Claude, Codex], indirect=True)
 def test_a_server_that_is_slow_to_start_still_answers_the_first_events(host):
     add_lessons(host.repo)
-    slow = host.home / "hardwon"
+    slow = host.repo.root.parent / "hardwon"
     slow.write_text(f'#!/bin/sh\n[ "$1" = mcp ] && sleep 2\nexec {HARDWON} "$@"\n', "utf-8")
     slow.chmod(0o755)
-    host.path[0] = str(host.home)
+    host.path[0] = str(slow.parent)
     requests, printed = host.run(PROMPT, [host.create("src/new.py", "eval(x)")])
     assert first_with("floats lose cents", requests) == 0, printed
     assert first_with(DENIED, requests) == 1
