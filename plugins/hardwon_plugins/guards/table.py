@@ -77,7 +77,7 @@ def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
 
 
 def table_version(workspace: Workspace) -> str:
-    """Return a name that changes whenever `load_table` computes anew, or "" if nothing is cached."""
+    """Return a name that changes whenever the table is computed anew, or "" if none is cached."""
     with contextlib.suppress(OSError):
         return file_version(os.stat(workspace.cache / _FILE))
     return ""

@@ -22,13 +22,6 @@ def hook_line(program: str, host: str, *options: str) -> str:
     return f"{call}{quoted} hook {' '.join([host, *options])}{_ENDING}"
 
 
-def if_missing(program: str, output: str) -> str:
-    """Return a line that prints `output`, which has no apostrophe, unless `program` is found."""
-    posix = f"command -v {program} >/dev/null || echo '{output}'"
-    powershell = f"if (-not (Get-Command {program} -ErrorAction Ignore)) {{ echo '{output}' }}"
-    return f"echo `# <#` >/dev/null; {posix}; exit 0 #> >$null; {powershell}; exit 0"
-
-
 def program_of(line: str) -> str:
     """Return the program of a line that `setup` wrote, or "" for any other line."""
     found = _OURS.fullmatch(line)

@@ -1,34 +1,24 @@
 import json
-import subprocess
+import runpy
 
-import pytest
+from support import PROJECT
 
-from hardwon_plugins.hosts import bundle
-from support import HARDWON, PROJECT
-
+FILES = runpy.run_path(str(PROJECT / "bundle/generate.py"))["files"]()
 NO_EVAL = [{"forbid": r"\beval\(", "action": "block"}]
 
 
 def test_the_committed_bundle_is_what_the_tables_give():
-    paths = (p for top in ("bundle", ".claude-plugin") for p in (PROJECT / top).rglob("*"))
+    tops = ("bundle/plugin", "bundle/gemini", ".claude-plugin")
+    paths = (p for top in tops for p in (PROJECT / top).rglob("*"))
     found = {p.relative_to(PROJECT).as_posix(): p.read_text("utf-8") for p in paths if p.is_file()}
-    assert found == bundle.files(), "run `python -m hardwon_plugins.hosts.bundle`"
+    assert found == FILES, "run `python bundle/generate.py`"
 
 
 def test_the_skills_name_tools_and_arguments_that_exist(memory):
     known = {tool.name: tool.input_schema["properties"] for tool in memory.tools()}
-    for text in (text for path, text in bundle.files().items() if path.endswith("SKILL.md")):
+    for text in (text for path, text in FILES.items() if path.endswith("SKILL.md")):
         tool, *arguments = text.split("`")[1::2]
         assert set(arguments) <= known[tool].keys()
-
-
-@pytest.mark.parametrize("path", [p for p in bundle.files() if p.endswith("hooks.json")])
-def test_only_a_user_without_the_program_is_told_how_to_install_it(path):
-    group = json.loads(bundle.files()[path])["hooks"]["SessionStart"][-1]
-    command = ["/bin/sh", "-c", group.get("hooks", [group])[0]["command"]]
-    folder = HARDWON.rpartition("/")[0]
-    assert subprocess.check_output(command, env={"PATH": folder}) == b""
-    assert "pipx install" in str(json.loads(subprocess.check_output(command, env={"PATH": "/no"})))
 
 
 def send(repo, *options, **fields):

@@ -1,6 +1,6 @@
 """Generate the bundle, which sets a host up for every repository, from the tables of `setup`.
 
-To write it, run `python -m hardwon_plugins.hosts.bundle` at the top of hardwon's repository.
+To write it, run `python bundle/generate.py` at the top of hardwon's repository.
 """
 
 import json
@@ -11,7 +11,7 @@ from typing import Any
 from hardwon import __version__
 from hardwon_plugins.guards.ruling import Ruling
 from hardwon_plugins.hosts.entries import ENTRIES, NAME
-from hardwon_plugins.hosts.hook_line import hook_line, if_missing
+from hardwon_plugins.hosts.hook_line import hook_line
 from hardwon_plugins.hosts.known import host_named
 
 _PLUGIN, _EXTENSION = "bundle/plugin", "bundle/gemini"
@@ -76,9 +76,16 @@ def _hooks(name: str) -> dict[str, Any]:
     # `codex exec` shows no message from a hook, so there the model passes it on.
     teller = host._replace(warn=host.context, shows_notices=host.shows_notices and name != "codex")
     told = teller.reply("SessionStart", Ruling(notice=_MISSING))
-    [check] = entries.groups("SessionStart", if_missing(NAME, json.dumps(told).replace("\\n", " ")))
+    [check] = entries.groups("SessionStart", _if_missing(json.dumps(told).replace("\\n", " ")))
     hooks["SessionStart"].append(check if entries.flat else {"matcher": "startup"} | check)
     return ({"version": 1} if entries.flat else {}) | {"hooks": hooks}
+
+
+def _if_missing(output: str) -> str:
+    """Return a line that prints `output`, which has no apostrophe, unless hardwon is found."""
+    posix = f"command -v {NAME} >/dev/null || echo '{output}'"
+    powershell = f"if (-not (Get-Command {NAME} -ErrorAction Ignore)) {{ echo '{output}' }}"
+    return f"echo `# <#` >/dev/null; {posix}; exit 0 #> >$null; {powershell}; exit 0"
 
 
 def _servers(host: str) -> dict[str, Any]:
