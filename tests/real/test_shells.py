@@ -56,7 +56,8 @@ def test_the_bundle_tells_only_a_user_without_the_program_how_to_install_it(shel
     command = [program, *shell[1:], group.get("hooks", [group])[0]["command"]]
 
     def printed(folder):
-        return subprocess.check_output(command, env=os.environ | QUIET | {"PATH": str(folder)})
+        path = os.pathsep.join([str(folder), os.defpath])
+        return subprocess.check_output(command, env=os.environ | QUIET | {"PATH": path})
 
     assert printed(Path(HARDWON).parent) == b""
     assert "pipx install" in str(json.loads(printed(PROJECT / "docs")))
