@@ -83,7 +83,8 @@ def test_a_guard_denies_and_each_thing_is_said_once(host, set_up):
     once = ("Never log a card number", "floats lose cents", "This edit breaks a guard")
     assert [requests[-1].count(text) for text in once] == [1, 1, 1]
     assert requests[-1].count(DENIED) == 2
-    assert requests[-1].count("hardwon holds this repository") == 1
+    if not (set_up and host.name == "gemini"):  # It may start the set-up's server twice.
+        assert requests[-1].count("hardwon holds this repository") == 1
     assert "Failed" not in printed, printed
 
 

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 import hardwon
 from hardwon_plugins.hosts import WHEN_TO_RECORD, served
-from hardwon_plugins.hosts.known import host_named
+from hardwon_plugins.hosts.known.claude import MCP_FILE
 from hardwon_plugins.hosts.origin import noted_origin
 
 # Codex shows the model only the first line.
@@ -52,8 +52,8 @@ class _Repository:
     @property
     def instructions(self) -> str | None:
         """Return them, unless there is no repository or its own server gives them too."""
-        if self._bundle in ("claude", "gemini"):  # The others start one server of each name.
-            settings = self._memory.workspace.root / host_named(self._bundle).files[-1].path
+        if self._bundle == "claude":  # In the others, a set-up's server replaces the bundle's.
+            settings = self._memory.workspace.root / MCP_FILE.path
             with contextlib.suppress(OSError):
                 if re.search(rb'"hardwon"\s*:\s*\{', settings.read_bytes()):
                     return None
