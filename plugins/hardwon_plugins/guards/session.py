@@ -216,6 +216,7 @@ class GuardSession(CommandSession):
         workspace, table = self.workspace, self._table()
         began, head_then = self._markers.get("start") or (0, git.head(workspace))
         change, messages = session_change(workspace, began, head_then)
+        change.session_messages = messages
         paths = (path for file in change.files for path in (file.path, file.old_path))
         run = self._run([g for g in table.for_paths(paths) if g.may_fire(change)], table)
         found = run.on_change(change)
