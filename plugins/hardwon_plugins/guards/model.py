@@ -1,7 +1,5 @@
 """A guard as its kind sees it, and what it finds."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -62,7 +60,7 @@ class Guard:
         return self.options[self.kind]
 
     @property
-    def action(self) -> Action:
+    def action(self) -> "Action":
         if self.kind == "cue":
             return "remind"
         return "block" if self.options.get("action") == "block" and not self.advisory else "warn"
@@ -88,7 +86,7 @@ class Guard:
             inside = not areas.keys().isdisjoint(areas_of(path, areas))
         return inside and not self.excludes(path)
 
-    def may_fire(self, change: Change) -> bool:
+    def may_fire(self, change: "Change") -> bool:
         """Return False if its `words` show that a change passes. That spares loading the engine."""
         return not all(self.words) or any(
             file.problem or any(all(w in file.after for w in words) for words in self.words)

@@ -1,7 +1,5 @@
 """What the guards decide about one event in an agent."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,7 +23,7 @@ class Ruling(NamedTuple):
     notice: str = ""
 
 
-def ruling_on(occasion: str, findings: Sequence[Violation], *, deny: bool = True) -> Ruling:
+def ruling_on(occasion: str, findings: Sequence["Violation"], *, deny: bool = True) -> Ruling:
     if not findings:
         return Ruling()
     from hardwon_plugins.guards.agent_text import agent_text

@@ -4,8 +4,6 @@ This runs before every tool call, so it opens the memory only if the cached guar
 and imports the engine only if a guard applies.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -137,8 +135,12 @@ class GuardSession(CommandSession):
         return text
 
     def _by_own_text(
-        self, edits: Change, applies: dict[str, Apply], table: Table, doubts: Sequence[Violation]
-    ) -> Sequence[Violation]:
+        self,
+        edits: "Change",
+        applies: dict[str, Apply],
+        table: Table,
+        doubts: Sequence["Violation"],
+    ) -> Sequence["Violation"]:
         """Ask the guards that could not judge whole files about the edits' own text."""
         from hardwon.plugin import Change, FileChange
         from hardwon_plugins.guards.waivers import Waivers
@@ -173,7 +175,7 @@ class GuardSession(CommandSession):
                     return f"{workspace.display(Path(path))} {how}"
         return ""
 
-    def _remind(self, ruling: Ruling, reminders: Sequence[Violation]) -> Ruling:
+    def _remind(self, ruling: Ruling, reminders: Sequence["Violation"]) -> Ruling:
         """Add the lessons whose cues fired, apart from those that this session has had."""
         due = [e for e in reminders if not (e.id in ruling.ids or self._markers.get("cued", e.id))]
         if not due:
@@ -191,7 +193,7 @@ class GuardSession(CommandSession):
         text = f"{ruling.text}\n\n{agent_text('remind', due, MAX_SHOWN)}".strip()
         return ruling._replace(text=text, ids=[*ruling.ids, *shown])
 
-    def _note_for_person(self, checked: Checked) -> None:
+    def _note_for_person(self, checked: "Checked") -> None:
         """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
         self._notices.update(waiver_notices(checked.waived))
         is_as_it_was = self._markers.get("table") == table_version(self.workspace)
@@ -207,7 +209,7 @@ class GuardSession(CommandSession):
         for id in sorted(ids.intersection(then.values())):
             self._tell(f"the guarded lesson {id} was changed or turned off during this session")
 
-    def _check_session(self, kernel: Kernel | None) -> tuple[Checked, Change]:
+    def _check_session(self, kernel: "Kernel | None") -> tuple["Checked", "Change"]:
         """Return what the session's change breaks, and that change. Detectors need `kernel`."""
         from hardwon_plugins.guards.engine import detect
         from hardwon_plugins.guards.session_change import changed_since, session_change
@@ -228,8 +230,8 @@ class GuardSession(CommandSession):
                 self._warn(str(error))
         return self._sort_out(run, found, Waivers(change, messages, ids=table.ids)), change
 
-    def _unsaid(self, found: Iterable[Violation]) -> list[Violation]:
-        def key(each: Violation) -> list[Any]:
+    def _unsaid(self, found: Iterable["Violation"]) -> list["Violation"]:
+        def key(each: "Violation") -> list[Any]:
             place = [each.path, "" if each.kind in ("protect", "together") else each.code.split()]
             return [each.id, each.kind, bool(each.waiver), *(place if each.record_id else ())]
 

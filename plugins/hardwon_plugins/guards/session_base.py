@@ -1,7 +1,5 @@
 """What both halves of a GuardSession share: the guards in force, and running them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -58,7 +56,7 @@ class SessionBase:
     def _tell(self, *notices: str) -> None:
         self._notices.update(zip(notices, notices, strict=True))
 
-    def _open(self) -> Kernel:
+    def _open(self) -> "Kernel":
         from hardwon.kernel import Kernel
 
         kernel = Kernel(self.workspace.cwd, self._warn, timeout=self._timeout)
@@ -81,7 +79,7 @@ class SessionBase:
         table = in_force.table(self._warn)
         return table if self.complete else table._replace(valid_until=0)
 
-    def _run(self, guards: list[Guard], table: Table) -> Run:
+    def _run(self, guards: list[Guard], table: Table) -> "Run":
         from hardwon_plugins.guards.engine import Run
 
         self._markers.put("writable", value=True)
@@ -94,16 +92,18 @@ class SessionBase:
             guard.seconds_left = _SEARCH_SECONDS
         return Run(guards, self._kinds(table))
 
-    def _kinds(self, table: Table) -> GuardKinds:
+    def _kinds(self, table: Table) -> "GuardKinds":
         from hardwon.kernel import Plugins
         from hardwon_plugins.guards.kind_registry import GuardKinds
 
         return GuardKinds(Plugins(self.workspace.cache), table.plugins, self._warn)
 
-    def _settle(self, run: Run, found: list[Violation], waivers: Waivers) -> Sequence[Violation]:
+    def _settle(
+        self, run: "Run", found: list["Violation"], waivers: "Waivers"
+    ) -> Sequence["Violation"]:
         return self._settle_call(run, found, waivers).findings
 
-    def _settle_call(self, run: Run, found: list[Violation], waivers: Waivers) -> Checked:
+    def _settle_call(self, run: "Run", found: list["Violation"], waivers: "Waivers") -> "Checked":
         from hardwon_plugins.guards import tally
 
         checked = self._sort_out(run, found, waivers)
@@ -114,7 +114,7 @@ class SessionBase:
             self._notices.update(waiver_notices(due))
         return checked
 
-    def _sort_out(self, run: Run, found: list[Violation], waivers: Waivers) -> Checked:
+    def _sort_out(self, run: "Run", found: list["Violation"], waivers: "Waivers") -> "Checked":
         """Apply the waivers. Of a warning guard that could not judge, only the person hears."""
         from hardwon.kernel import replace
         from hardwon_plugins.guards.engine import not_checked, settle
@@ -131,7 +131,7 @@ class SessionBase:
         )
 
 
-def waiver_notices(waived: Sequence[Violation]) -> dict[object, str]:
+def waiver_notices(waived: Sequence["Violation"]) -> dict[object, str]:
     return {
         (each.id, each.path, each.waiver, *each.code.split()): (
             f"the agent waived {each.id} in {each.path or 'a command'} ({each.waiver})"

@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import pytest
 import regex
 from hypothesis import given, settings, strategies as st
@@ -30,3 +34,17 @@ def test_no_text_that_a_pattern_matches_lacks_its_words(pattern):
         return
     for text in filter(compiled.search, TEXTS):
         assert any(all(word in text for word in words) for words in needed_words(pattern)), text
+
+
+def test_an_edit_without_a_guards_words_does_not_load_the_engine(repo):
+    repo.lesson("no-eval", "Requests are parsed.", guards=[{"forbid": r"\beval\("}])
+    script = "from hardwon_plugins.hosts.hook import HookRun; HookRun().respond(['claude'])"
+    command = [sys.executable, "-c", f"{script}; import sys; print('regex' in sys.modules)"]
+
+    def loads_it(text):
+        call = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": text}}
+        event = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s"} | call)
+        return subprocess.check_output(command, input=event, cwd=repo.root, text=True).strip()
+
+    assert loads_it("evaluate(x)") == "True"
+    assert loads_it("parse(x)") == "False"
