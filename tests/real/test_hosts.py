@@ -34,21 +34,21 @@ class Host:
         self.repo, self.home, self.model = repo, home, model
         self.path = [str(Path(HARDWON).parent), str(Path(shutil.which("node")).parent)]
 
-    def run(self, prompt, script=(), resume=False):
-        """The requests that the host sent, and all that it printed."""
+    def run(self, prompt, script=(), resume=False, command=None):
+        """The requests that the host sent, and all that it or the `command` around it printed."""
         self.model.script, self.model.requests = list(script), []
-        printed = self.call(self.arguments(prompt, resume))
+        printed = self.call(self.arguments(prompt, resume), command)
         assert self.model.requests, printed
         return self.model.requests, printed
 
-    def call(self, arguments):
+    def call(self, arguments, command=None):
         environment = {name: os.environ[name] for name in ("HOME", "HARDWON_HOME")}
         environment["PATH"] = os.pathsep.join([*self.path, os.defpath])
         # Whatever a host would still send elsewhere goes to the mock, which refuses it.
         environment |= dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), self.model.url)
         environment |= {"NO_PROXY": "127.0.0.1"} | self.configure()
         done = subprocess.run(
-            [INSTALLED / "node_modules/.bin" / self.name, *arguments],
+            command or [INSTALLED / "node_modules/.bin" / self.name, *arguments],
             cwd=self.repo.root,
             env=environment,
             stdin=subprocess.DEVNULL,
