@@ -4,7 +4,7 @@ import os
 
 from hardwon import UsageError, git
 from hardwon.kernel import Kernel, pending_change, range_change, replace, start_commit
-from hardwon.plugin import Violation, shorten
+from hardwon.plugin import Violation, redact, shorten
 from hardwon.results import Checked
 from hardwon_plugins.guards import tally
 from hardwon_plugins.guards.engine import Run, detect, not_checked, settle
@@ -50,21 +50,19 @@ def check_guards(
             waivers = Waivers(change, messages="\n".join(each.message for each in commits), ids=ids)
         else:
             waivers = Waivers(change, variable=os.environ.get("HARDWON_ALLOW", ""), ids=ids)
-    checked = settle(found, waivers)
-    findings = [each for each in checked.findings if each.action == "block" or not each.unjudged]
-    reminders = [each for each in checked.reminders if not each.unjudged]
-    tally.note(workspace.cache, [*findings, *checked.waived, *reminders])
+    checked, unjudged = settle(found, waivers)
+    tally.note(workspace.cache, [*checked.findings, *checked.waived, *checked.reminders])
     unchecked = list(in_force.broken)
-    for each in (*checked.findings, *checked.reminders):
-        if each.unjudged and each.action != "block" and each.kind != BROKEN:
+    for each in unjudged:
+        if each.action != "block" and each.kind != BROKEN:
             can_fail = each.action == "warn" and not each.advisory
             (unchecked if can_fail else warnings).append(not_checked(each))
     skipped = tuple(dict.fromkeys(unchecked))
     return replace(
         checked,
-        findings=tuple(map(redacted, findings)),
+        findings=tuple(map(redacted, checked.findings)),
         waived=tuple(map(redacted, checked.waived)),
-        reminders=tuple(map(redacted, rarest_first(reminders, workspace.cache))),
+        reminders=tuple(map(redacted, rarest_first(checked.reminders, workspace.cache))),
         skipped=skipped,
         warnings=tuple(dict.fromkeys([*warnings, *skipped])),
         guards=sum(guard.kind != BROKEN for guard in in_force.guards),
@@ -73,7 +71,5 @@ def check_guards(
 
 def redacted(violation: Violation) -> Violation:
     """Return a violation without the secrets in the code or the waiver that it quotes."""
-    from hardwon.plugin import redact
-
     code = shorten(redact(shorten(violation.code.strip(), 10_000))[0], 200)
     return violation._replace(code=code, waiver=violation.waiver and redact(violation.waiver)[0])

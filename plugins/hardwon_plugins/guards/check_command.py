@@ -8,8 +8,8 @@ import click
 from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, Violation, count, shorten
 from hardwon_plugins.guards.pre_commit import range_to_check
-from hardwon_plugins.guards.reminders import MAX_SHOWN
 from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive, reason
+from hardwon_plugins.renderers.items import more_notice
 
 if TYPE_CHECKING:
     from hardwon.results import Checked
@@ -48,8 +48,8 @@ def check(
     if staged and not (diff or line) and (wider := range_to_check(shell.memory.workspace)):
         diff, staged, since = wider, False, f" Checked with --diff {wider}."
     checked = shell.memory.check(diff=diff, staged=staged, command=line, from_ref=ref)
-    items = list(_finding_items(checked, branch=isinstance(diff, str)))
     data = Findings(checked, branch=isinstance(diff, str))
+    items = list(_finding_items(data))
     shell.emit(Report("check", data, _summary(checked) + since, items, "", (*checked.warnings,)))
     if checked.fails(strict=strict):
         click.get_current_context().exit(1)
@@ -67,15 +67,15 @@ def _summary(checked: "Checked") -> str:
     return f"{', '.join(parts)}{guards}."
 
 
-def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
+def _finding_items(data: Findings) -> Iterator[Item]:
     """Yield one item for each lesson or commit, with all of its places."""
-    groups = grouped(checked.findings)
+    groups = grouped(data.checked.findings)
     for found in groups[:_MAX_SHOWN]:
         first = found[0]
         body = "" if first.body.strip() == first.title else shorten(first.body, 600)
         lines = [row for each in found[:_MAX_SHOWN] for row in _place_lines(each)]
         lines += [f"… and {len(found) - _MAX_SHOWN:,} more"] if len(found) > _MAX_SHOWN else []
-        facts = {"from": first.source, "waive": how_to_waive(first, branch)}
+        facts = {"from": first.source, "waive": how_to_waive(first, data.branch)}
         lines += [body] if body else []
         lines += [f"{name + ':':6} {value}" for name, value in facts.items() if value]
         labels = [first.action, first.kind]
@@ -83,15 +83,14 @@ def _finding_items(checked: "Checked", *, branch: bool) -> Iterator[Item]:
             labels.append("agent-written")
         yield Item(first.title, ", ".join(labels), lines)
     if len(groups) > _MAX_SHOWN:
-        yield Item(f"… and {len(groups) - _MAX_SHOWN:,} more; --format json shows all")
-    reminded = grouped(checked.reminders)
-    for first, *others in reminded[:MAX_SHOWN]:
+        yield Item(more_notice(len(groups) - _MAX_SHOWN))
+    for first, *others in data.reminders:
         lines = [f"{place_of(each)}{each.code}" for each in (first, *others[:2])]
         yield Item(first.title, "reminder", [*lines, *filter(None, [shorten(reason(first), 600)])])
-    if more := len(reminded[MAX_SHOWN:]):
+    if more := data.more_reminders:
         yield Item(f"… and {count(more, 'more reminder')}; --format json shows all")
-    if checked.waived:
-        rows = [f"{place_of(each)}{each.id} ({each.waiver})" for each in checked.waived]
+    if waived := data.checked.waived:
+        rows = [f"{place_of(each)}{each.id} ({each.waiver})" for each in waived]
         yield Item("Waived", lines=rows)
 
 

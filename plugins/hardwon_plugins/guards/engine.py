@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +21,6 @@ class Run:
 
     def __init__(self, guards: Sequence[Guard], kinds: GuardKinds) -> None:
         self._guards, self._kinds = guards, kinds
-        self.skipped: list[str] = []  # The unjudged violations, as messages.
 
     def on_change(self, change: Change, *, whole: bool = True) -> list[Violation]:
         """Judge a change. If it is not `whole`, leave out the kinds that need all of one."""
@@ -38,9 +37,9 @@ class Run:
             for file in unread:
                 if not any(each.path == file.path for each in fired):
                     cause = file.problem.removeprefix(f"{file.path}: ")
-                    found.append(self._unjudged(guard, cause, file.path))
+                    found.append(_unjudged(guard, cause, file.path))
             if failure and (inside := next(_in_scope(change, guard), None)):
-                found.append(self._unjudged(guard, failure, inside.path))
+                found.append(_unjudged(guard, failure, inside.path))
         return found
 
     def on_command(
@@ -57,7 +56,7 @@ class Run:
         found: list[Violation] = []
         for guard in (each for each in self._guards if each.kind != BROKEN):
             fired, failure = self._ask(guard, check)
-            found += [*fired, self._unjudged(guard, failure)] if failure else fired
+            found += [*fired, _unjudged(guard, failure)] if failure else fired
         return found
 
     def satisfied_by(self, command: Command) -> list[Guard]:
@@ -91,10 +90,9 @@ class Run:
             return found[:], str(error)
         return found, ""
 
-    def _unjudged(self, guard: Guard, cause: str, path: str = "") -> Violation:
-        found = _violation(guard, Breach(f"not checked: {cause}", path))._replace(unjudged=True)
-        self.skipped.append(not_checked(found))
-        return found
+
+def _unjudged(guard: Guard, cause: str, path: str = "") -> Violation:
+    return _violation(guard, Breach(f"not checked: {cause}", path))._replace(unjudged=True)
 
 
 def not_checked(found: Violation) -> str:
@@ -130,25 +128,27 @@ def _watched(change: Change, guard: Guard, asked: list[FileChange]) -> Change:
 
 
 def _violation(guard: Guard, breach: Breach) -> Violation:
-    lesson: Mapping[str, str] = guard.lesson
     return Violation(
         kind=guard.kind,
         action=guard.action,
-        record_id=lesson.get("id"),
+        record_id=guard.lesson.get("id"),
         path=str(breach.path) or None,
         line=int(breach.line) or None,
         message=str(breach.message),
         code=str(breach.code),
-        title=lesson.get("title", ""),
-        body=lesson.get("body", ""),
-        source=lesson.get("source", ""),
+        title=guard.lesson.get("title", ""),
+        body=guard.lesson.get("body", ""),
+        source=guard.lesson.get("source", ""),
         waivable=guard.options.get("waivable", True),
         advisory=guard.advisory,
     )
 
 
-def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
-    """Sort violations into findings and waived ones, with each place once."""
+def settle(found: Iterable[Violation], waivers: Waivers) -> tuple[Checked, list[Violation]]:
+    """Sort violations into findings, reminders and waived ones, with each place once.
+
+    Also return those that are unjudged and not waived. Only the blocking ones are findings too.
+    """
     distinct: dict[object, Violation] = {}
     for each in sorted(found, key=lambda each: (each.action != "block", each.waivable)):
         key = (each.id, each.kind, each.path, each.line, each.code, each.unjudged)
@@ -163,11 +163,14 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> Checked:
         for each in distinct.values()
     ]
     judged.sort(key=lambda each: (each.action != "block", each.path or "", each.line or 0))
-    return Checked(
-        findings=tuple(each for each in judged if not each.waiver and each.action != "remind"),
-        reminders=tuple(each for each in judged if not each.waiver and each.action == "remind"),
+    standing = [each for each in judged if not each.waiver]
+    counted = [each for each in standing if each.action == "block" or not each.unjudged]
+    checked = Checked(
+        findings=tuple(each for each in counted if each.action != "remind"),
+        reminders=tuple(each for each in counted if each.action == "remind"),
         waived=tuple(each for each in judged if each.waiver),
     )
+    return checked, [each for each in standing if each.unjudged]
 
 
 def detect(kernel: "Kernel", change: Change, warn: Warn) -> list[Violation]:

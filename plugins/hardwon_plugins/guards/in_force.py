@@ -64,7 +64,7 @@ class GuardsInForce:
         for notice in self.notices:
             warn(notice)
 
-    def table(self, warn: Warn) -> Table:
+    def table(self) -> Table:
         """Return the guards in the form that is cached for an agent's hook."""
 
         def keywords(guard: Guard, kind: Any) -> list[list[str]]:
@@ -79,7 +79,7 @@ class GuardsInForce:
                 try:
                     words = self.kinds.call(guard.kind, partial(keywords, guard))
                 except HardwonError as error:
-                    warn(str(error))
+                    self._warn(str(error))
                     words = [[]]  # It is then asked about every line.
                 on_commands.append((vars(guard), words))
         return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)

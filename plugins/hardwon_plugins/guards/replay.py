@@ -8,13 +8,14 @@ from hardwon import Record, git
 from hardwon.kernel import Kernel, commit_changes, ignore_warning, present_code
 from hardwon.plugin import Change, Violation, Warn, count, redact
 from hardwon_plugins.guards.check import redacted
-from hardwon_plugins.guards.engine import Run, settle
+from hardwon_plugins.guards.engine import Run, not_checked, settle
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.waivers import Waivers
 
+RECENT_COMMITS = 300
 _MAX_PER_FILE = 10_000
 
 
@@ -41,7 +42,10 @@ def todays_matches(kernel: Kernel, record: Record, warn: Warn = ignore_warning) 
 
 
 def replay_guards(
-    kernel: Kernel, records: Sequence[Record], commits: int = 300, warn: Warn = ignore_warning
+    kernel: Kernel,
+    records: Sequence[Record],
+    commits: int = RECENT_COMMITS,
+    warn: Warn = ignore_warning,
 ) -> Replay:
     """Return, for each lesson, the recent commits on which its guards or cues would have spoken."""
     trial = Trial(kernel, warn)
@@ -66,9 +70,9 @@ class Trial:
         if guard.seconds_left <= 0:  # It has timed out, and that was said.
             return []
         run = Run([guard], self.kinds)
-        checked = settle(run.on_change(change, whole=whole), Waivers(change))
-        for problem in run.skipped:
-            self._warn(problem)
+        checked, unjudged = settle(run.on_change(change, whole=whole), Waivers(change))
+        for each in unjudged:
+            self._warn(not_checked(each))
         found = (*checked.findings, *checked.reminders)
         return [redacted(each) for each in found if not each.unjudged]
 

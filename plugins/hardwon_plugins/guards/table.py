@@ -38,9 +38,25 @@ class Table(NamedTuple):
     notices: Sequence[str] = ()
 
     @property
+    def command_guards(self) -> list[Guard]:
+        return [Guard(**values) for values, _ in self.on_commands]
+
+    @property
     def ids(self) -> set[str]:
         guards = (*self.on_files, *(values for values, _ in self.on_commands))
         return {values["lesson"]["id"] for values in guards}
+
+    @property
+    def enforced(self) -> list[Guard]:
+        """The guards that only a person may turn off: all but cues and an agent's own."""
+        guards = (*(Guard(**values) for values in self.on_files), *self.command_guards)
+        return [each for each in guards if not each.advisory and each.action != "remind"]
+
+    @property
+    def identities(self) -> dict[str, str]:
+        """A name for each of those, which changes if it or its scope does, and its lesson's id."""
+        named = ((each.lesson["id"], each.options, each.scope) for each in self.enforced)
+        return {json.dumps(each): each[0] for each in named}
 
     def for_paths(self, paths: Iterable[str]) -> list[Guard]:
         paths = {path for path in paths if path and not path.startswith(".hardwon/")}

@@ -36,7 +36,7 @@ def check(repo, **options):
 def edit(repo, path="pay/a.py", text="eval(x)\n", **options):
     """Return the ruling on an agent's edit, and what the person is told about the guards."""
     session = GuardSession(repo.root, "s", **options)
-    return session.before_edits([Edit(path, lambda _before: text)]), session._table().notices
+    return session.before_edits([Edit(path, lambda _before: text)]), session.table().notices
 
 
 def rewrite(repo, path, old, new):

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Memory
 from hardwon.plugin import count, shorten
-from hardwon_plugins.guards.prove import GuardProof, Proof, is_quiet, prove_all
+from hardwon_plugins.guards.prove import GuardProof, Proof, prove_all
+from hardwon_plugins.guards.validation import is_quiet
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import QueueItem

@@ -1,0 +1,93 @@
+"""Checking a guard as it is written: its examples, its scope, and how often a cue speaks."""
+
+from operator import methodcaller
+
+from hardwon import HardwonError, InputError, Record, git
+from hardwon.kernel import Kernel, ignore_warning
+from hardwon.plugin import shorten
+from hardwon_plugins.guards.in_force import guards_of
+from hardwon_plugins.guards.kind_registry import GuardKinds
+from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.moves import following_moves
+from hardwon_plugins.guards.replay import RECENT_COMMITS, Trial
+
+_MAX_CUE_SHARE = 0.02
+_FEW_COMMITS = 3  # In a short history, the bug and its fix alone are more than that share.
+
+
+def validate_guards(kernel: Kernel, record: Record) -> None:
+    """Raise InputError if a guard cannot run, or contradicts one of its examples."""
+    kinds = GuardKinds.of(kernel)
+    for number, written in enumerate(record.guards, 1):
+        try:
+            kinds.parse(written)
+        except HardwonError as error:
+            raise InputError(f"guard {number}: {error}") from None
+    if problems := example_problems(kernel, record):
+        raise InputError(problems[0])
+    for warning in scope_warnings(kernel, record):
+        kernel.warn(warning)
+    if record.agent_written and not record.id:
+        _refuse_noisy_cues(kernel, record)
+
+
+def is_quiet(spoken: int, commits: int) -> bool:
+    return spoken <= max(_MAX_CUE_SHARE * commits, _FEW_COMMITS)
+
+
+def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
+    trial = Trial(kernel, ignore_warning)
+    cues = [guard for guard in trial.guards_of(record) if guard.action == "remind"]
+    if cues and git.head(kernel.workspace):
+        commits, (spoken,) = trial.on_commits([cues], RECENT_COMMITS)
+        if not is_quiet(len(spoken), len(commits)):
+            lines = "; ".join(shorten(each.findings[0].code, 80) for each in spoken[:_FEW_COMMITS])
+            raise InputError(
+                f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
+                f"and the limit is {_MAX_CUE_SHARE:.0%}, or {_FEW_COMMITS} if that is more; "
+                f"narrow it or its files. It matched: {lines}"
+            )
+
+
+def scope_warnings(kernel: Kernel, record: Record) -> list[str]:
+    """Return a warning if the guards cover no file, since silence would then look like success."""
+    if not record.files:
+        return []
+    areas = kernel.registry.config.areas
+    guards = guards_of(record, GuardKinds.of(kernel), areas, ignore_warning)
+    following_moves(kernel.workspace, guards)
+    files = kernel.workspace.files()
+    if not guards or any(guard.covers(path) for guard in guards for path in files):
+        return []
+    return [f"{record.files[0]} matches no file yet, so the guards judge nothing; check the scope"]
+
+
+def example_problems(kernel: Kernel, record: Record) -> list[str]:
+    """Return a message for each guard that cannot run, and each example that it gets wrong."""
+    problems: list[str] = []
+    kinds = GuardKinds.of(kernel)
+    for guard in guards_of(record, kinds, kernel.registry.config.areas, problems.append):
+        try:
+            if hasattr(kinds.get(guard.kind), "validate_in"):
+                kinds.call(guard.kind, methodcaller("validate_in", guard, kernel.workspace))
+        except HardwonError as error:
+            problems.append(f"its `{guard.kind}` guard cannot run: {error}")
+            continue
+        for key, expected in (("bad", True), ("good", False)):
+            for example in guard.options.get(key, ()):
+                if problem := _try_example(kernel, kinds, guard, example, expected):
+                    problems.append(f'the {key} example "{shorten(example, 60)}" {problem}')
+    return problems
+
+
+def _try_example(kernel: Kernel, kinds: GuardKinds, guard: Guard, example: str, fires: bool) -> str:
+    try:
+        found = kinds.call(guard.kind, lambda k: k.try_example(guard, example, kernel.workspace))
+    except HardwonError as error:
+        return f"cannot be tried: {error}"
+    if found == fires:
+        return ""
+    if found:
+        return f"is flagged by its `{guard.kind}` guard; narrow the guard, or add `unless`"
+    hint = getattr(kinds.get(guard.kind), "miss_hint", "")
+    return f"is not flagged by its `{guard.kind}` guard; correct one of them{hint and f'. {hint}'}"
