@@ -10,11 +10,8 @@ from hardwon_plugins.guards.prove import prove_guards
 
 def diagnose_guards(kernel: Kernel) -> Iterator[Diagnosis]:
     """Yield a finding for each guard that is off or misjudges an example, or else one `ok`."""
-    guarded = [
-        record
-        for record in kernel.read(lambda index: kernel.active_records(index, kernel.warn))
-        if record.guards
-    ]
+    active = kernel.read(lambda index: kernel.active_records(index, kernel.warn))
+    guarded = [record for record in active if record.guards]
     said = [*kernel.read(Index.problems), *kernel.registry.config.warnings]  # With the store's.
     problems = [each for each in GuardsInForce(kernel, ignore_warning).notices if each not in said]
     examples = 0

@@ -56,11 +56,9 @@ def proof_items(proof: "Proof", *, in_full: bool = False) -> list[Item]:
 
 def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterator[Item]:
     def listed(rows: Sequence[str]) -> list[str]:
-        more = len(rows) - len(rows[:limit])
-        return [
-            *rows[:limit],
-            *([f"… and {more:,} more; `prove --all` lists them"] if more else []),
-        ]
+        shown = list(rows[:limit])
+        more = len(rows) - len(shown)
+        return [*shown, f"… and {more:,} more; `prove --all` lists them"] if more else shown
 
     if len(proof.guards) > 1:
         yield Item(shorten(describe_guard({one.kind: one.value}), 100), "guard")
@@ -74,9 +72,8 @@ def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterat
         elif one.fires_on_bug:
             yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok", caught)
         else:  # Another of the lesson's guards may be the one for this form of the bug.
-            yield Item(
-                f"Does not fire when {fix} is taken back", "" if proof.fires_on_bug else "wrong"
-            )
+            label = "" if proof.fires_on_bug else "wrong"
+            yield Item(f"Does not fire when {fix} is taken back", label)
         if one.silent_on_fix is False:
             yield Item("Fires on that fix", "wrong")
     rows = [

@@ -1,7 +1,6 @@
 """What an agent's call gets when the guards could not be applied at all, as after a crash."""
 
 import contextlib
-import json
 import os
 import re
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 from hardwon.kernel import MEGABYTE, Markers
 from hardwon.plugin import Workspace, one_line, redact, shorten
 from hardwon_plugins.guards.ruling import Ruling
-from hardwon_plugins.guards.table import Table
+from hardwon_plugins.guards.table import last_table
 
 _LOOK_SECONDS = 1.0
 _NOT_IN_FORCE = r"(?m)^status: *(?!approved)\w"
@@ -26,10 +25,7 @@ def on_failure(
     """
     inside = filter(None, map(workspace.relative, paths))
     paths = [each for each in inside if not each.startswith((".hardwon/", ".git/hardwon/"))]
-    file, table, known_until = workspace.cache / "guard-table.json", Table((), (), (), 0), 0.0
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        table = Table(*json.loads(file.read_bytes())[-1])
-        known_until = file.stat().st_mtime if table.valid_until else 0
+    table, known_until = last_table(workspace)
     guards = table.for_command(line) if line else table.for_paths(paths)
     newer = list(_guards_as_text(workspace, known_until))
     cause = shorten(one_line(redact(cause)[0]), 400)

@@ -112,9 +112,8 @@ class GuardsInForce:
         repair = Repair(self._kernel, self.kinds, index, commit, areas)
         for record in self._not_retired(repair.lessons(self._active(index)), now or index):
             self.valid_until = min(self.valid_until, seconds(record.expires) or float("inf"))
-            for guard in guards_of(
-                record, self.kinds, repair.areas, ignore_warning, broken=not now
-            ):
+            guards = guards_of(record, self.kinds, repair.areas, ignore_warning, broken=not now)
+            for guard in guards:
                 key = json.dumps([record.id, guard.options, guard.scope], sort_keys=True)
                 self._guards.setdefault(key, guard)
         if not now:

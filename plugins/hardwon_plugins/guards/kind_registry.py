@@ -130,10 +130,8 @@ class GuardKinds:
                 if not (known_only and isinstance(error, UnknownKindError)):
                     on_broken(cause)
                 if broken and _would_block_a_change(written):
-                    repair = [f"/{record.location}"]
-                    guards.append(
-                        Guard(BROKEN, {BROKEN: cause, "action": "block", "exclude": repair})
-                    )
+                    options = {BROKEN: cause, "action": "block", "exclude": [f"/{record.location}"]}
+                    guards.append(Guard(BROKEN, options))  # It lets its own repair pass.
         return guards
 
 

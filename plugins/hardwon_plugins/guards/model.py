@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from hardwon import InputError
@@ -120,32 +121,28 @@ class Guard:
         return "unless" in self.options and bool(self.find("unless", text))
 
 
-_compiled: dict[str, Any] = {}
-
-
+@cache
 def compile_pattern(pattern: str) -> Any:
     """Compile a user's regular expression with a library that can time out. `^` starts a line."""
-    if pattern not in _compiled:
-        import regex
+    import regex
 
-        shown, repeats = shorten(pattern, 60), 1
-        for number in regex.findall(r"\{(\d+)(?:,\d*)?\}\+?\??(?=\)*\{|\))|\{(\d{4,})", pattern):
-            repeats *= max(int("".join(number)[:12]), 1)  # Nested ones are unrolled in memory.
-        if len(pattern) > _MAX_PATTERN or repeats > _MAX_REPEATS:
-            raise InputError(f'the pattern "{shown}" is too large; simplify it')
-        if "\b" in pattern:
-            raise InputError(
-                "a pattern holds a backspace, which is what `\\b` means in double quotes; "
-                "use single quotes"
-            )
-        try:
-            _compiled[pattern] = regex.compile(pattern, regex.MULTILINE)
-        except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-            raise InputError(
-                f'the pattern "{shown}" does not compile ({error}); '
-                "put a backslash before a bracket that is meant literally"
-            ) from None
-    return _compiled[pattern]
+    shown, repeats = shorten(pattern, 60), 1
+    for number in regex.findall(r"\{(\d+)(?:,\d*)?\}\+?\??(?=\)*\{|\))|\{(\d{4,})", pattern):
+        repeats *= max(int("".join(number)[:12]), 1)  # Nested ones are unrolled in memory.
+    if len(pattern) > _MAX_PATTERN or repeats > _MAX_REPEATS:
+        raise InputError(f'the pattern "{shown}" is too large; simplify it')
+    if "\b" in pattern:
+        raise InputError(
+            "a pattern holds a backspace, which is what `\\b` means in double quotes; "
+            "use single quotes"
+        )
+    try:
+        return regex.compile(pattern, regex.MULTILINE)
+    except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+        raise InputError(
+            f'the pattern "{shown}" does not compile ({error}); '
+            "put a backslash before a bracket that is meant literally"
+        ) from None
 
 
 class Command(NamedTuple):

@@ -90,9 +90,8 @@ def pop_guards(options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str,
         {kind: each} for kind in ("cue", "forbid", "require") for each in options.pop(kind)
     ]
     for each in options.pop("match"):
-        guards += [
-            {"match": _from_yaml(each, "--match") if re.search(_RULE_IN_YAML, each) else each}
-        ]
+        is_rule = re.search(_RULE_IN_YAML, each)
+        guards.append({"match": _from_yaml(each, "--match") if is_rule else each})
     guards += [{"together": together}] if together else []
     guards += [{"protect": True}] if options.pop("protect") else []
     guards += [{"command": each} for each in options.pop("forbid_command")]

@@ -32,9 +32,7 @@ def weakening(
             lost = _footing(before, areas)
             with contextlib.suppress(HardwonError):
                 lost -= _footing(after, areas)
-                return min(
-                    (f"changes `{key}`, on which guards rest" for key, _ in lost), default=""
-                )
+                return f"changes `{min(lost)[0]}`, on which guards rest" if lost else ""
             return "would no longer be readable"
         if any(name in each for each in notices):
             return ""

@@ -18,9 +18,8 @@ _COMMANDS: dict[str, set[str]] = {
 def ask_a_person(line: str) -> Ruling:
     """Return a ruling that asks the person, if the line runs one of these commands."""
     unquoted = line.translate(str.maketrans("", "", "'\"\\"))
-    if "hardwon" not in unquoted.lower() or _COMMANDS.keys().isdisjoint(
-        re.findall(r"\w+", unquoted)
-    ):
+    words = re.findall(r"\w+", unquoted) if "hardwon" in unquoted.lower() else []
+    if _COMMANDS.keys().isdisjoint(words):
         return Ruling()
     from hardwon_plugins.guards.kinds.programs import parse
     from hardwon_plugins.guards.kinds.shell import commands_in
@@ -39,8 +38,7 @@ def ask_a_person(line: str) -> Ruling:
                 f"`{shown}` changes which lessons and guards are trusted, which is a person's "
                 "decision. This is deliberate, not a hook error."
             )
-            hint = (
-                " `hardwon review --format json` only lists the queue." if name == "review" else ""
-            )
-            return Ruling(deny=True, text=text + hint, ask=True)
+            if name == "review":
+                text += " `hardwon review --format json` only lists the queue."
+            return Ruling(deny=True, text=text, ask=True)
     return Ruling()

@@ -77,12 +77,8 @@ class Proof(Value, kw_only=True):
 
         values = plain({key: value for key, value in vars(self).items() if key != "record"})
         values["guards"] = [plain(g._asdict()) | {"caught": places(g.caught)} for g in self.guards]
-        return {
-            "record_id": self.record.id,
-            "holds": self.holds,
-            **values,
-            "problems": [*self.problems],
-        }
+        values["problems"] = list(self.problems)
+        return {"record_id": self.record.id, "holds": self.holds, **values}
 
 
 def prove_guards(

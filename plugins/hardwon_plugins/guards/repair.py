@@ -94,9 +94,8 @@ class Repair:
             remedy = f"read them, then run `hardwon approve {record.id}`"
             return (), [f"{record.location}: its guards are off until they are approved; {remedy}"]
         faults = [f"{record.location}: {fault}" for fault in [lost_guard(record)] if fault]
-        return tuple(
-            guard.options for guard in self._kinds.parse_all(record, faults.append)
-        ), faults
+        runnable = self._kinds.parse_all(record, faults.append)
+        return tuple(guard.options for guard in runnable), faults
 
     def _as_approved(self, record: Record, *, quietly: bool = False) -> Record:
         """Return an edited lesson with the text and the scope that were approved."""
@@ -152,6 +151,5 @@ class Repair:
             if patterns or not (record.files or record.anchors):
                 effect = "its last committed patterns hold" if patterns else "it covers no file"
                 said = f'the config does not define its area "{area}", so {effect}'
-                self.broken.append(
-                    (record.location, f"{record.location}: {said}; add it to `areas`")
-                )
+                key = record.location
+                self.broken.append((key, f"{key}: {said}; add it to `areas`"))

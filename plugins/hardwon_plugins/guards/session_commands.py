@@ -53,9 +53,8 @@ class CommandSession(SessionBase):
 
     def _command(self, line: str, folder: str, visiting: bool = False) -> Command:
         whole = os.path.realpath(self.workspace.cwd / folder)
-        return Command(
-            line, self.workspace.relative(whole) or whole, False, self.workspace, visiting
-        )
+        folder = self.workspace.relative(whole) or whole
+        return Command(line, folder, workspace=self.workspace, visiting=visiting)
 
     def _is_satisfied(self, guard: Guard) -> bool:
         ran = self.markers.get(*_ran(guard))

@@ -92,6 +92,15 @@ def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
         return table
 
 
+def last_table(workspace: Workspace) -> tuple[Table, float]:
+    """Return the cached table even if it is out of date, and the time until which it was whole."""
+    path = workspace.cache / _FILE
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        table = Table(*json.loads(path.read_bytes())[-1])
+        return table, path.stat().st_mtime if table.valid_until else 0
+    return Table((), (), (), 0), 0
+
+
 def table_version(workspace: Workspace) -> str:
     """Return a name that changes whenever the table is computed anew, or "" if none is cached."""
     with contextlib.suppress(OSError):

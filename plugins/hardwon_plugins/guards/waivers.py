@@ -55,21 +55,18 @@ class Waivers:
 
     def remark(self, violation: Violation) -> str:
         """Return why a waiver that fits a violation does not count, as the end of its message."""
-        ids = [] if self.find(violation) else [id for _, id, _ in self._fitting(violation)]
-        return "".join(
-            f"; the waiver `{id}` is ambiguous, as it also fits "
-            f"{self._rivals(id, violation)[0]}, so give the whole id"
-            for id in ids[:1]
-        )
+        if self.find(violation) or not (ids := [id for _, id, _ in self._fitting(violation)]):
+            return ""
+        id, rival = ids[0], self._rivals(ids[0], violation)[0]
+        return f"; the waiver `{id}` is ambiguous, as it also fits {rival}, so give the whole id"
 
     def _fitting(self, violation: Violation) -> Iterator[Waiver]:
         name = _name(violation)
         for how, id, reason in (*self._general, *self._beside(violation)):
-            fits = id.lower() == name or (
-                len(id) >= _SHORTEST_PREFIX and name.startswith(id.lower())
-            )
             # The whole id of one lesson is no prefix of another's.
-            if fits and violation.waivable and (id.lower() == name or id.lower() not in self._ids):
+            is_prefix = len(id) >= _SHORTEST_PREFIX and id.lower() not in self._ids
+            fits = name.startswith(id.lower()) if is_prefix else id.lower() == name
+            if fits and violation.waivable:
                 yield how, id, reason
 
     def _rivals(self, id: str, violation: Violation) -> list[str]:

@@ -69,9 +69,8 @@ def _check_host(memory: Memory, host: str, was_called: bool) -> Diagnosis | None
         return None
     if not_found := sorted(program for program in programs if not shutil.which(program)):
         remedy = "put hardwon on the PATH, or remove these entries and set up again with --local"
-        return Diagnosis(
-            host, "error", f"its settings start {not_found[0]}, which is not found", remedy
-        )
+        message = f"its settings start {not_found[0]}, which is not found"
+        return Diagnosis(host, "error", message, remedy)
     is_local = any(os.path.isabs(program) for program in programs)
     remedy = f"run `hardwon setup {host}{' --local' * is_local} --apply`"
     if outdated:

@@ -17,9 +17,8 @@ def hook(shell: Shell, host: str, bundle: bool) -> None:
     """
     from hardwon_plugins.hosts.hook import HookRun
 
-    HookRun().respond(
-        [host, "--cwd", str(shell.memory.workspace.cwd), "--bundle" if bundle else ""]
-    )
+    cwd = str(shell.memory.workspace.cwd)
+    HookRun().respond([host, "--cwd", cwd, "--bundle" if bundle else ""])
 
 
 @command("mcp", examples="hardwon mcp\nhardwon mcp --cwd ~/src/shop")

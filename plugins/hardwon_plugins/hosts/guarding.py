@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 
 from hardwon import HardwonError
 from hardwon.plugin import Warn, Workspace
@@ -25,7 +26,7 @@ class Guarding:
         self, host: Host, payload: Payload, event: Event, *, timeout: float, warn: Warn
     ) -> None:
         self._host, self._payload, self._timeout, self._warn = host, payload, timeout, warn
-        self._call = tool_call(payload, event)
+        self._event, self._call = event, tool_call(payload, event)
         self._id = session_id(host, event)
         self._sessions: dict[object, GuardSession] = {}
         self._here = self.session = self._session_in(nearest_folder(event.cwd))
@@ -34,6 +35,29 @@ class Guarding:
             own = self._session_in(root)
             if own.workspace.private != self._here.workspace.private:  # Not one of its worktrees.
                 self.session = own
+
+    def rule(self, on_failure: Callable[[str], Ruling]) -> Ruling | None:
+        """Rule on a tool call or a turn's end, if that is due. `on_failure` takes a cause."""
+        host, session, name = self._host, self.session, self._event.name
+        is_end = host.events[name] == "end_of_turn"
+        if not (is_end or self._payload.get("agent_id")):
+            session.begin(by_parent=True)  # The start's hook may have run out of time.
+        if name == "SubagentStop" and session.has_parent:
+            return None  # In its parent's checkout, the changes are the parent's to answer for.
+        reply, ruling = self.end_of_turn() if is_end else self.before_tool()
+        if is_end and reply is None and host.shows_notices:
+            ruling = session.end_of_extra_turn()
+        if not (session.complete or ruling.deny or is_end):
+            failure = on_failure("its index is not ready; try again")
+            notice = f"{ruling.notice}\n{failure.notice}".strip()
+            ruling = (failure if failure.deny else ruling)._replace(notice=notice)
+        ruling = session.with_notices(ruling)
+        if not host.shows_notices:  # The model must pass it on, so it waits for a reply.
+            ruling = ruling._replace(notice=f"{session.take('notice')}\n{ruling.notice}".strip())
+            if ruling.notice and not reply:
+                session.hold("notice", ruling.notice)
+                ruling = ruling._replace(notice="")
+        return ruling
 
     def before_tool(self) -> tuple[Reply | None, Ruling]:
         """Return how to answer before a tool runs. Without a reply, the call passes in silence."""

@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from hardwon_plugins.hosts.events import Event, bare_event, read_event, tool_call
@@ -145,24 +146,10 @@ class HookRun:
     def _guard(self, host: Host, payload: Payload, event: Event) -> None:
         self.deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
         guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
-        session, is_end = guarding.session, host.events[event.name] == "end_of_turn"
-        if not (is_end or payload.get("agent_id")):
-            session.begin(by_parent=True)  # The start's hook may have run out of time.
-        if event.name == "SubagentStop" and session.has_parent:
-            return  # In its parent's checkout, the changes are the parent's to answer for.
-        reply, ruling = guarding.end_of_turn() if is_end else guarding.before_tool()
-        if is_end and reply is None and host.shows_notices:
-            ruling = session.end_of_extra_turn()
-        if (unfinished := not session.complete) and not (ruling.deny or is_end):
-            failure = self._on_failure(host, payload, event, "its index is not ready; try again")
-            notice = f"{ruling.notice}\n{failure.notice}".strip()
-            ruling = (failure if failure.deny else ruling)._replace(notice=notice)
-        ruling = session.with_notices(ruling)
-        if not host.shows_notices:  # The model must pass it on, so it waits for a reply.
-            ruling = ruling._replace(notice=f"{session.take('notice')}\n{ruling.notice}".strip())
-            if ruling.notice and not reply:
-                session.hold("notice", ruling.notice)
-                ruling = ruling._replace(notice="")
+        ruling = guarding.rule(partial(self._on_failure, host, payload, event))
+        if ruling is None:
+            return
+        unfinished = not guarding.session.complete
         if ruling.text or ruling.notice or self._problems or unfinished:  # Else no log line.
             size = len(ruling.text.encode())
             call = Call(event.name, host.name, event.session, sent=ruling.ids, bytes=size)

@@ -40,7 +40,7 @@ class _Repository:
 
     def __init__(self, memory: hardwon.Memory, bundle: str | None) -> None:
         self._memory, self._bundle, workspace = memory, bundle, memory.workspace
-        self._session = f"{bundle}/{os.environ.get('COPILOT_AGENT_SESSION_ID')}"
+        self.session = f"{bundle}/{os.environ.get('COPILOT_AGENT_SESSION_ID')}"
         manifest = workspace.cwd / ".claude-plugin/plugin.json"
         self._in_bundle = manifest.is_file() and (workspace.cwd / f"{bundle}/mcp.json").is_file()
         self.is_absent = bool(bundle) and not (self._in_bundle or workspace.git_dir)
@@ -59,13 +59,10 @@ class _Repository:
                     return None
         return None if self.is_absent else INSTRUCTIONS
 
-    def heard_of(self, session: str) -> None:
-        self._session = session
-
     def call(self, name: str, arguments: dict[str, Any] | None) -> types.CallToolResult:
         tools = self.own_tools
         if self._in_bundle or self.is_absent:
-            if not os.path.isdir(root := noted_origin(self._memory.workspace, self._session)):
+            if not os.path.isdir(root := noted_origin(self._memory.workspace, self.session)):
                 return _result(_NO_REPOSITORY, is_error=True)
             tools = self._tools_at(root)
         result = tools.call(name, arguments)
@@ -111,7 +108,7 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
                 options, payload = served.read_call(params.arguments or {}, params.meta or {})
             except hardwon.UsageError as error:
                 return _result(str(error), is_error=True)
-            repository.heard_of(f"{options[0]}/{payload['session_id']}")
+            repository.session = f"{options[0]}/{payload['session_id']}"
             return _result(await served.answer(options, payload))
         answer = await asyncio.to_thread(repository.call, params.name, params.arguments)
         after_call()
@@ -120,10 +117,10 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
     async def list_prompts(
         _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
     ) -> types.ListPromptsResult:
-        listed = (
+        listed = [
             types.Prompt(name=n, description=d, arguments=[_LEADS]) for n, d in _PROMPTS.items()
-        )
-        return types.ListPromptsResult(prompts=[*listed])
+        ]
+        return types.ListPromptsResult(prompts=listed)
 
     async def get_prompt(
         _context: ServerRequestContext[Any], params: types.GetPromptRequestParams
@@ -134,9 +131,8 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
         if wanted and not re.fullmatch(r"[1-9]\d{0,3}", wanted):
             raise MCPError(types.INVALID_PARAMS, "leads is not a number from 1 to 9999")
         text = tools.learning_prompt(int(wanted or 0), rules=params.name == "rules")
-        message = types.PromptMessage(
-            role="user", content=types.TextContent(type="text", text=text)
-        )
+        content = types.TextContent(type="text", text=text)
+        message = types.PromptMessage(role="user", content=content)
         return types.GetPromptResult(description=_PROMPTS[params.name], messages=[message])
 
     server = Server(

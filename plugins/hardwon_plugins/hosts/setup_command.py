@@ -47,10 +47,8 @@ def _setup_host(shell: Shell, host: str, apply: bool, local: bool, remove: bool)
     if not changes:
         summary, hint = f"{host} is {'not set up' if remove else 'set up already'}.", ""
     elif apply:
-        summary, hint = (
-            f"Changed {files}.",
-            host_named(host).next_step if host in HOSTS and not remove else "",
-        )
+        summary = f"Changed {files}."
+        hint = host_named(host).next_step if host in HOSTS and not remove else ""
         for change in changes:
             change.document.write(change.text)
     else:

@@ -101,9 +101,8 @@ class Code:
         if part not in self._outlines:
             self._outlines[part] = Outline(self.path, "\n".join(self.shown[above:last]))
         outline, line = self._outlines[part], self.shown[number - 1]
-        found = outline.function(
-            outline.starts[number - above - 1] + len(line) - len(line.lstrip())
-        )
+        indent = len(line) - len(line.lstrip())
+        found = outline.function(outline.starts[number - above - 1] + indent)
         name = re.split(r"\.|::", found.name)[-1] if found else ""
         if found is None or name in ("", *_STATEMENTS):
             return NO_FUNCTION

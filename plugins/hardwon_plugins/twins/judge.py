@@ -95,9 +95,8 @@ class Suspect:
     def namesake(self) -> float:
         """How like the fixed function's name this one's is, or 0 for that function itself."""
         name, fixed = self.function.name, self.edit.function.name
-        return (
-            0 if (name, self.code.path) == (fixed, self.edit.path) else name_likeness(name, fixed)
-        )
+        is_itself = (name, self.code.path) == (fixed, self.edit.path)
+        return 0 if is_itself else name_likeness(name, fixed)
 
     @cached_property
     def repeats_a_line(self) -> bool:

@@ -44,13 +44,8 @@ class Tree:
             name, _, rest = row.partition("\0")
             number, _, text = rest.partition("\0")
             path = name[len(self.commit) + 1 :] if self.commit else name
-            if (
-                text
-                and number.isdigit()
-                and len(text) <= MAX_LINE
-                and wanted(path)
-                and not _COMMENT.match(text)
-            ):
+            is_code = 0 < len(text) <= MAX_LINE and not _COMMENT.match(text)
+            if is_code and number.isdigit() and wanted(path):
                 yield path, int(number), text
 
     def _grep(self, phrases: Collection[str], suffixes: Collection[str]) -> str:

@@ -223,7 +223,7 @@ def _gc_paused() -> Iterator[None]:
 @_gc_paused()
 def find_conflicts(kernel: Kernel) -> list[Conflict]:
     """Return the conflicts among the active records and the unexpired proposals."""
-    now, kernel = time.time(), kernel
+    now = time.time()
     active, proposed = kernel.read(
         lambda index: (kernel.active_records(index, kernel.warn), index.records(status="proposed"))
     )
@@ -279,9 +279,7 @@ def _conflicting_groups(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[lis
     sides = _lessons_by_key(ones, shared), _lessons_by_key(others, shared)
     # Titles that share many words match under many keys, so drop the repeats.
     for one, other in {(tuple(sides[0][key]), tuple(sides[1][key])) for key in shared}:
-        yield from _overlapping_groups(one, other)
-        if not mutual:
-            yield from _overlapping_groups(other, one)
+        yield from _overlapping_groups(one, other) if mutual else _groups_across(one, other)
 
 
 def _keys_by_lesson(lessons: Iterable[_Lesson], keys: _Keys) -> dict[_Lesson, list[str]]:

@@ -142,7 +142,7 @@ def _update(kernel: Kernel, verdict: Verdict, withheld: bool) -> Verdict | None:
     """Follow a record's moves and add missing fingerprints. Return None if nothing changes."""
     from hardwon_plugins.upkeep.amend import follow_moves
 
-    old, kernel = verdict.record, kernel
+    old = verdict.record
     with kernel.part(Checker).batch() as checker:
         new, moves = follow_moves(old, verdict.anchors, verdict.scopes, checker.working_tree())
     if new == old:

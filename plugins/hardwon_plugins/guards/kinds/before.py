@@ -73,9 +73,8 @@ def _unproved(guard: Guard, line: Command, commands: Sequence[SimpleCommand]) ->
                 return ""
         elif _may_edit(guard, line, each):
             return f"`{each.program}` may edit a file, so it cannot come between them"
-    return (
-        "" if line.satisfied else "it must be seen to pass, so run it alone or before `&&`, unpiped"
-    )
+    unseen = "it must be seen to pass, so run it alone or before `&&`, unpiped"
+    return "" if line.satisfied else unseen
 
 
 def _may_edit(guard: Guard, line: Command, command: SimpleCommand) -> bool:

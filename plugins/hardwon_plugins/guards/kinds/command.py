@@ -24,9 +24,8 @@ def check_command(guard: Guard, command: Command) -> Iterator[Breach]:
         # With `instead: uv run pytest`, the pytest that uv starts is what the lesson asks for.
         if found.outer and instead.split()[:2] == found.outer.text.split()[:2]:
             continue
-        advice = f"; instead: {instead}" if instead else ""
         where = f" on {' or '.join(guard.options['branch'])}" if "branch" in guard.options else ""
-        yield Breach(f"do not run `{guard.value}`{where}{advice}", code=found.text)
+        yield Breach(f"do not run `{guard.value}`{where}{guard.advice}", code=found.text)
         return
 
 

@@ -19,7 +19,6 @@ def validate(guard: Guard) -> None:
 
 
 def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
-    advice = f"; instead: {guard.options['instead']}" if "instead" in guard.options else ""
     lasting = cache(partial(_long_lived_commits, change))
     for file in change.files:
         inside = file.is_submodule and guard.covers(f"{file.old_path}/*")
@@ -36,7 +35,8 @@ def check_change(guard: Guard, change: Change) -> Iterator[Breach]:
             lines = [line.number for hunk in file.hunks[:1] for line in hunk.added or hunk.removed]
             line = 0 if file.deleted else min(lines, default=1)
             subject = file.old_path if renamed else "this file"
-            yield Breach(f"{subject} is protected, and is {verb} here{advice}", file.path, line)
+            message = f"{subject} is protected, and is {verb} here{guard.advice}"
+            yield Breach(message, file.path, line)
 
 
 def _as_tracked(change: Change, path: str) -> str:
@@ -66,7 +66,7 @@ def _changes_old_file(change: Change, file: FileChange, tracked: str, commits: l
             if file.after and file.path == file.old_path:
                 for data in git.read_blobs(workspace, commits[0], [file.path]).values():
                     return decode(data, file.path) != file.after
-            return any(workspace.git("ls-tree", each, "--", tracked) for each in commits)
+            return any(git.has_path(workspace, each, tracked) for each in commits)
     return True
 
 

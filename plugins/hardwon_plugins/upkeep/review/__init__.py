@@ -8,7 +8,7 @@ import click
 from hardwon import Record, UsageError
 from hardwon.cli import Shell, actor_option, command
 from hardwon.kernel import replace
-from hardwon.plugin import Item, Report, count, split_list
+from hardwon.plugin import Item, Report, Workspace, count, split_list
 from hardwon_plugins.renderers.items import brief, quote_of
 from hardwon_plugins.upkeep.review.answers import read_answers
 from hardwon_plugins.upkeep.review.evidence import (
@@ -47,9 +47,7 @@ _UNDO_HINT = "`hardwon review --undo` takes back the last step."
     "--reject-all", "reject", is_flag=True, help="Reject every proposal that the filters match."
 )
 @click.option(
-    "--proved",
-    is_flag=True,
-    help="List the proved and quiet drafts, to approve them all.",
+    "--proved", is_flag=True, help="List the proved and quiet drafts, to approve them all."
 )
 @click.option("--cues", is_flag=True, help="Suggest cues for active lessons with a wide scope.")
 @click.option("--undo", is_flag=True, help="Take back the last step of a review.")
@@ -98,7 +96,7 @@ def review(
     if queue and shell.format == "text" and (keys := read_answers()) is not None:
         interactive = InteractiveReview(shell, keys, actor)
         if proved:
-            shell.emit(replace(_listing(queue, PathSuggester(memory.workspace)), hint=""))
+            shell.emit(replace(_listing(queue, memory.workspace), hint=""))
             interactive.approve_all(queue)
         else:
             if ready[1:]:
@@ -106,7 +104,7 @@ def review(
             interactive.run(queue)
         shell.emit(_outcome(interactive.decided, len(queue)))
     else:
-        report = _listing(queue, PathSuggester(memory.workspace))
+        report = _listing(queue, memory.workspace)
         if ready[1:] and not proved:
             report = replace(report, hint=f"{report.hint} {_PROVED_HINT.format(len(ready))}")
         if not whole and not cues and (wide := wide_lessons(memory)):
@@ -127,23 +125,12 @@ def _changed(done: str, records: Sequence[Record], hint: str) -> Report:
     return Report("review", data, summary, [brief(record) for record in records], hint)
 
 
-def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
-    rows, items = [], []
+def _listing(queue: Sequence[QueueItem], workspace: Workspace) -> Report:
+    rows, items, suggester = [], [], PathSuggester(workspace)
     for each in queue:
         record, item = each.record, brief(each.record)
         paths = suggester.suggest(record) if each.scope_warning else []
-        row = {"record": record.to_json(), "reason": each.reason, "scoped": record.scoped}
-        more: dict[str, object] = {
-            "suggestions": paths,
-            "source": source_of(record),
-            "report": each.report or None,
-        }
-        more |= {
-            "cue": each.cue and each.cue._asdict(),
-            "proof": each.proof and each.proof.to_json(),
-        }
-        twins = [twin._asdict() for twin in each.twins]
-        rows.append({**row, **more, "proved": is_proved_and_quiet(each), "twins": twins})
+        rows.append(_as_json(each, paths))
         labels = dict.fromkeys([*item.label.split(", "), each.reason])
         warning = each.scope_warning + (f". Suggested: {', '.join(paths)}" if paths else "")
         evidence = quote_of(record) and f"{record.origin.source}: {quote_of(record)}"
@@ -159,6 +146,21 @@ def _listing(queue: Sequence[QueueItem], suggester: PathSuggester) -> Report:
     if queue and queue[0].reason == "wide":
         hint = "Run this in a terminal, or use `hardwon guard ID --cue RE`."
     return Report("review", {"queue": rows}, summary, items, hint if queue else "")
+
+
+def _as_json(item: QueueItem, suggestions: Sequence[str]) -> dict[str, object]:
+    return {
+        "record": item.record.to_json(),
+        "reason": item.reason,
+        "scoped": item.record.scoped,
+        "suggestions": suggestions,
+        "source": source_of(item.record),
+        "report": item.report or None,
+        "cue": item.cue and item.cue._asdict(),
+        "proof": item.proof and item.proof.to_json(),
+        "proved": is_proved_and_quiet(item),
+        "twins": [twin._asdict() for twin in item.twins],
+    }
 
 
 def _outcome(decided: Sequence[Record], total: int) -> Report:

@@ -39,13 +39,13 @@ def is_proved_and_quiet(item: QueueItem) -> bool:
 
 def evidence_lines(item: QueueItem) -> Iterator[str]:
     """Yield a few lines for each guard, and then the twins."""
-    proof = item.proof
-    tried = list(proof.guards) if proof else []
-    yield from proof.problems if proof else ()
-    for guard in item.record.guards if proof else ():
-        yield shorten(describe_guard(guard), 200)
-        if proof and tried and tried[0].kind in guard:
-            yield from _results(tried.pop(0), proof)
+    if proof := item.proof:
+        yield from proof.problems
+        tried = list(proof.guards)
+        for guard in item.record.guards:
+            yield shorten(describe_guard(guard), 200)
+            if tried and tried[0].kind in guard:
+                yield from _results(tried.pop(0), proof)
     yield from (f"may still have the mistake: {twin}" for twin in item.twins)
 
 

@@ -207,10 +207,7 @@ class InteractiveReview:
         lines += [f"seen in: {each}" for each in record.origin.evidence[:_MAX_SHOWN]]
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
         if record.guards and item.reason not in _ACTIVE_REASONS:
-            is_current = item.proof and item.proof.record == record
-            items += (
-                proof_items(item.proof) if item.proof and is_current else self._proof_of(record)
-            )
+            items += self._proof_of(item)
         if item.twins:
             twins = [str(each) for each in item.twins]
             items.append(Item("The agent believes that these still have the mistake", lines=twins))
@@ -229,9 +226,11 @@ class InteractiveReview:
         click.echo()
         self._shell.emit(Report("review", {}, f"── {heading}", items))
 
-    def _proof_of(self, record: Record) -> list[Item]:
+    def _proof_of(self, item: QueueItem) -> list[Item]:
+        if item.proof and item.proof.record == item.record:
+            return proof_items(item.proof)
         try:
-            return proof_items(self._memory.prove(record.id))
+            return proof_items(self._memory.prove(item.record.id))
         except HardwonError as error:
             return [Item(f"Its guards could not be tried: {error}")]
 
