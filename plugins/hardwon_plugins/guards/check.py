@@ -4,7 +4,7 @@ import os
 
 from hardwon import UsageError, git
 from hardwon.kernel import Kernel, pending_change, range_change, replace, start_commit
-from hardwon.plugin import Violation, redact, shorten
+from hardwon.plugin import Violation, is_secret_file, redact, shorten
 from hardwon.results import Checked
 from hardwon_plugins.guards import tally
 from hardwon_plugins.guards.engine import Run, detect, not_checked, settle
@@ -72,4 +72,6 @@ def check_guards(
 def redacted(violation: Violation) -> Violation:
     """Return a violation without the secrets in the code or the waiver that it quotes."""
     code = shorten(redact(shorten(violation.code.strip(), 10_000))[0], 200)
+    if code and is_secret_file(violation.path or ""):
+        code = "[redacted]"
     return violation._replace(code=code, waiver=violation.waiver and redact(violation.waiver)[0])

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 
 from hardwon.kernel import printable_names
-from hardwon.plugin import redact, shorten
+from hardwon.plugin import is_secret_file, redact, shorten
 from hardwon_plugins.twins.code import Code
 from hardwon_plugins.twins.edits import Edit
 
@@ -15,6 +15,8 @@ _MARGIN = 3
 
 
 def place_excerpt(code: Code, line: int) -> str:
+    if is_secret_file(code.path):
+        return f"> {line} | [redacted]"
     numbers = range(max(line - _CONTEXT, 1), min(line + _CONTEXT, len(code.shown)) + 1)
     rows = zip(numbers, _dedented(_redacted(code, numbers)), strict=True)
     width = len(str(numbers[-1]))

@@ -224,3 +224,12 @@ def test_nothing_is_listed_where_no_code_is_alike(repo):
     repo.commit()
     repo.git("rm", "app/web.py")
     assert "No other code" in repo.run("twins", "HEAD").stdout
+
+
+@pytest.mark.parametrize("command", ["twins --lesson rule", "prove rule", "check"])
+def test_a_match_in_a_file_of_secrets_is_named_and_not_quoted(repo, command):
+    repo.lesson("rule", "No debugging.", guards=[{"forbid": "DEBUG=1"}])
+    repo.commit()
+    repo.write(".env", "DB=hunter\nDEBUG=1 PIN=horse\n")
+    output = repo.run(*command.split()).stdout
+    assert (".env:2" in output, "hunter" in output, "horse" in output) == (True, False, False)
