@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -25,7 +26,7 @@ from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.pattern_words import needed_words
 from hardwon_plugins.guards.repair import Repair
-from hardwon_plugins.guards.table import Table
+from hardwon_plugins.guards.table import Table, versions
 
 _RETIRED = ("revoked", "expired", "superseded", "quarantined", "rejected")
 _MAX_BODY = 1500
@@ -82,7 +83,13 @@ class GuardsInForce:
                     self._warn(str(error))
                     words = [[]]  # It is then asked about every line.
                 on_commands.append((vars(guard), words))
-        return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
+        table = Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
+        if not (self.notices and self.kinds.configured):
+            return table
+        # A guard may be waiting for its plugin to be repaired or installed.
+        sources = self.kinds.sources()
+        modules = (file for each in sources for file in each.rglob("*.py"))
+        return table._replace(watched=versions([*sources, *modules, *filter(None, sys.path)]))
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from hardwon import HardwonError, InputError
@@ -61,6 +62,18 @@ class GuardKinds:
         timeout = self._timeout or DEFAULT_TIMEOUT
         found = self._plugins.collect("guards", self.configured, self._warn, timeout)
         return {kind.name: kind for kind in found if kind.name not in self._built_in}
+
+    def sources(self) -> list[Path]:
+        """Return each third-party plugin's module or, if it is in one, its package."""
+        found = []
+        for each in self._plugins.installed:
+            if each.name in self.configured and each.file and not each.built_in:
+                file = Path(each.file).resolve()
+                found.append(file.parent if "." in each.module or file.stem == "__init__" else file)
+        return found
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self._built_in
 
     def get(self, name: str) -> Any:
         """Return the kind with this name, or None."""

@@ -49,6 +49,10 @@ class SessionRun(Run):
     def judge_planned(self, change: Change, applies: Mapping[str, Callable[[str], str]]) -> Checked:
         """Judge edits. A guard that cannot judge whole files is asked about the edits' own text."""
         checked = self.judge_edit(change)
+        if checked.findings and self._only_edits_plugins(change):  # It may be their repair.
+            is_built_in = self._kinds.is_built_in
+            kept = [e for e in checked.findings if not e.unjudged or is_built_in(e.kind)]
+            checked = replace(checked, findings=kept)
         if not (doubts := {each.id for each in checked.findings if each.unjudged}):
             return checked
         judged = [each for each in checked.findings if not each.unjudged]
@@ -75,6 +79,10 @@ class SessionRun(Run):
             self._session.warn(problem)
             self._session.tell(problem)
         return replace(checked, reminders=[each for each in checked.reminders if each.record_id])
+
+    def _only_edits_plugins(self, change: Change) -> bool:
+        root, sources = self._session.workspace.root, self._kinds.sources()
+        return all(any(map((root / name).is_relative_to, sources)) for name in change.names)
 
     def _settle_call(self, found: Sequence[Violation], waivers: Waivers) -> Checked:
         checked, session = self.settle(found, waivers), self._session

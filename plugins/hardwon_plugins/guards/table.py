@@ -29,6 +29,7 @@ class Table(NamedTuple):
         plugins: The third-party plugins that offer kinds of guard.
         valid_until: When the first lesson expires. 0 if the table must not be cached.
         notices: What to tell the person: each guard that cannot run, or holds as it once was.
+        watched: Other files and folders, each with its version. A change to one outdates it.
     """
 
     on_files: Sequence[Mapping[str, Any]]
@@ -36,6 +37,7 @@ class Table(NamedTuple):
     plugins: Sequence[str]
     valid_until: float
     notices: Sequence[str] = ()
+    watched: Mapping[str, str] = {}
 
     @property
     def command_guards(self) -> list[Guard]:
@@ -103,8 +105,16 @@ def last_table(workspace: Workspace) -> tuple[Table, float]:
 
 def table_version(workspace: Workspace) -> str:
     """Return a name that changes whenever the table is computed anew, or "" if none is cached."""
+    return _version(workspace.cache / _FILE)
+
+
+def versions(paths: Iterable[str | Path]) -> dict[str, str]:
+    return {str(path): _version(path) for path in paths}
+
+
+def _version(path: str | Path) -> str:
     with contextlib.suppress(OSError):
-        return file_version(os.stat(workspace.cache / _FILE))
+        return file_version(os.stat(path))
     return ""
 
 
@@ -112,7 +122,8 @@ def _cached(workspace: Workspace, path: Path) -> Table | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         stamp, personal, values = json.loads(path.read_bytes())
         table = Table(*values)
-        if time.time() < table.valid_until and stamp == _stamp(workspace, personal):
+        is_current = time.time() < table.valid_until and versions(table.watched) == table.watched
+        if is_current and stamp == _stamp(workspace, personal):
             return table
     return None
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import sys
 
 import pytest
 import yaml
@@ -120,6 +121,62 @@ def test_a_blocking_guard_whose_plugin_is_missing_blocks_its_scope_and_not_its_r
     repo.git("switch", "--quiet", "--create", "repair")
     repo.lesson("rule", "Keep to the rule.", guards=[BLOCK])
     assert not check(repo, diff="main").fails(strict=True)
+
+
+PLUGIN = """
+from hardwon.plugin import hookimpl
+
+class Quiet:
+    name, keys = "quiet", {"quiet": bool}
+    def validate(self, guard): pass
+    def try_example(self, guard, example, workspace): return False
+    def check_change(self, guard, change): return []
+
+@hookimpl
+def hardwon_guards(): return [Quiet()]
+"""
+
+
+@pytest.fixture
+def own_plugin(repo, monkeypatch):
+    """Return a function that commits a plugin inside the scope of a blocking guard of its kind."""
+
+    def make(source):
+        install_plugin(repo.root / "tools", "own_guard", source)
+        monkeypatch.syspath_prepend(repo.root / "tools")
+        configure(repo, plugins=["own_guard"], timeout=60, trust=False)
+        guarded(repo, {"quiet": True, "action": "block"}, files=["*.py"])
+
+    yield make
+    sys.modules.pop("own_guard", None)
+
+
+@pytest.mark.parametrize("source", [PLUGIN + "oops(", PLUGIN.replace("return []", "oops")])
+def test_a_broken_plugin_in_its_guards_scope_lets_only_its_own_repair_pass(
+    repo, own_plugin, source
+):
+    own_plugin(source)
+    session, repair = GuardSession(repo.root, "s"), Edit("tools/own_guard.py", lambda _old: PLUGIN)
+    ruling = session.before_edits([repair])
+    assert (ruling.deny, "not checked" in ruling.notice) == (False, True)
+    assert session.before_edits([repair, Edit("a.py", lambda _old: "x\n")]).deny
+    assert edit(repo, "tools/other.py")[0].deny
+
+
+def test_a_guard_runs_again_as_soon_as_its_plugin_is_repaired(repo, own_plugin):
+    own_plugin(PLUGIN + "oops(")
+    assert edit(repo)[0].deny
+    repo.write("tools/own_guard.py", PLUGIN)
+    ruling, notices = edit(repo)
+    assert (ruling.deny, notices) == (False, [])
+
+
+def test_a_guard_runs_as_soon_as_its_plugin_is_installed(repo, site):
+    configure(repo, plugins=["late_guard"], timeout=60, trust=False)
+    guarded(repo, {"quiet": True, "action": "block"})
+    assert edit(repo)[0].deny
+    install_plugin(site, "late_guard", PLUGIN)
+    assert not edit(repo)[0].deny
 
 
 @pytest.mark.parametrize("was_committed", [True, False])
