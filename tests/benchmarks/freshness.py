@@ -1,10 +1,16 @@
 """Are verdicts right on real releases, and is `verify` cheap while files stay the same?
 
 Every function of an older release is anchored, the newer one is committed over it, and the
-verdicts are held against Python's own `ast`. The releases come from the package index.
+verdicts are held against the language's own parser. Python's releases come from the package index.
+For TypeScript or Go, name a clone, a folder and two or more commits:
+
+    python tests/benchmarks/freshness.py CLONE FOLDER OLD NEW [NEWER...]
+
+That needs `go` on the PATH, or `node` and a NODE_PATH that holds npm's `typescript`.
 """
 
 import ast
+import io
 import json
 import os
 import shutil
@@ -15,6 +21,7 @@ import tarfile
 import tempfile
 import time
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import hardwon
@@ -27,6 +34,8 @@ RELEASES = [
     ("click", "8.1.3", "8.2.1", "src"),
     ("requests", "2.27.1", "2.28.2", "requests"),  # Reformatted by black in between.
 ]
+HERE = Path(__file__).resolve().parent
+PARSERS = {"ts": ["node", HERE / "functions.cjs"], "go": ["go", "run", HERE / "functions.go"]}
 # Of the unchanged functions: how many hardwon flags, and how many each baseline would.
 # Of the changed or removed ones: how many hardwon passes as fresh.
 COLUMNS = ("unchanged", "flagged", "function hash", "file hash", "changed", "missed")
@@ -56,6 +65,37 @@ def accuracy(scratch):
         report("all", total)
 
 
+def commits(clone, folder, *revisions):
+    print(f"  {'':26}" + "".join(f"{column:>15}" for column in COLUMNS))
+    with tempfile.TemporaryDirectory() as scratch:
+        for revision in revisions:
+            archive = subprocess.check_output(["git", "archive", f"{revision}:{folder}"], cwd=clone)
+            with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+                code = [each for each in tar if each.isfile() and each.name[-3:] in (".ts", ".go")]
+                tar.extractall(Path(scratch, revision), code, filter="data")
+        for old, new in pairwise(revisions):
+            trees = (Path(scratch, name) for name in (old, new, f"{old}-repository"))
+            report(f"{old} to {new}", measure(*trees, parsed_natively))
+
+
+def parsed_natively(folder):
+    """Return the syntax trees and the texts of each function, from the language's own parser."""
+    trees, texts = defaultdict(list), defaultdict(list)
+    for suffix, command in PARSERS.items():
+        files = [file.relative_to(folder).as_posix() for file in sorted(folder.rglob(f"*.{suffix}"))]
+        if files:
+            paths = "\n".join(str(folder / file) for file in files)
+            output = subprocess.check_output(command, input=paths, encoding="utf-8", cwd=HERE)
+            for number, name, tree, text in json.loads(output):
+                trees[f"code/{files[number]}::{name}"].append(tree)
+                texts[f"code/{files[number]}::{name}"].append(text)
+    return dict(trees), dict(texts)
+
+
+def parsed_by_python(folder):
+    return functions(folder), functions(folder, source_text)
+
+
 def report(name, counts):
     print(f"  {name:26}" + "".join(f"{counts[column]:>15,}" for column in COLUMNS))
 
@@ -74,9 +114,8 @@ def release(project, version, scratch):
     return scratch / archive.name.removesuffix(".tar.gz")
 
 
-def measure(old, new, root):
-    before, after = functions(old), functions(new)
-    old_text, new_text = functions(old, source_text), functions(new, source_text)
+def measure(old, new, root, parse=parsed_by_python):
+    (before, old_text), (after, new_text) = parse(old), parse(new)
     commit(root, old)
     for number, anchor in enumerate(before):
         lesson(root, number, anchor)
@@ -87,6 +126,8 @@ def measure(old, new, root):
     counts = Counter()
     for anchor, code in before.items():
         path, fresh = anchor.removeprefix("code/").partition("::")[0], verdicts[anchor] == "fresh"
+        if fresh != (after.get(anchor) == code):
+            print(f"    wrongly {verdicts[anchor]}: {anchor}")
         if after.get(anchor) == code:
             edited = (old / path).read_bytes() != (new / path).read_bytes()
             counts.update({"unchanged": 1, "flagged": not fresh, "file hash": edited})
@@ -175,4 +216,4 @@ def speed(scratch):
 
 
 if __name__ == "__main__":
-    main()
+    commits(*sys.argv[1:]) if sys.argv[1:] else main()

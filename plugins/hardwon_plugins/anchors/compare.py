@@ -1,5 +1,6 @@
 """Comparing the code at an anchor with its stored fingerprint, within one file."""
 
+import re
 from typing import Literal, NamedTuple
 
 from hardwon_plugins.anchors.anchor import Anchor, Lines, Ranges
@@ -37,8 +38,10 @@ def compare(anchor: Anchor, fingerprint: Fingerprint, source: Source) -> Match:
 
 
 def reader_for(fingerprint: Fingerprint, source: Source) -> Reader:
-    """Return the reader to compare with: plain text, if the fingerprint was taken that way."""
-    return source.text_reader if fingerprint.grammar == TEXT_GRAMMAR else source.reader
+    """Return the reader that has the rules by which the fingerprint was taken."""
+    if fingerprint.grammar == TEXT_GRAMMAR:
+        return source.text_reader
+    return source.reader if re.match(r"\w+2-", fingerprint.grammar) else source.earlier_reader
 
 
 def _matching_lines(lines: Lines, fingerprint: Fingerprint, source: Source) -> Lines | None:

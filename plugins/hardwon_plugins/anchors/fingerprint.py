@@ -7,7 +7,8 @@ A scheme's meaning never changes. An unknown one is kept, and never reports code
 
 FILE: 12 hex digits of the SHA-256 of the file; in `code1`, of its text as UTF-8 with LF line ends.
     While it matches, nothing is parsed.
-GRAMMAR: What computed SHAPE: a language and its grammar's version, or `text`.
+GRAMMAR: What computed SHAPE: `text`, or a language and its grammar's version, as in `go-0.25.0`.
+    `go2-0.25.0` names the second rules for that language.
 CONTEXT: For a symbol, how many parts its full name has. For lines, a hash of the lines around them.
 COPIES: How many places in the file held the same code.
 LENGTH, CONTENT: The code's lines without comments, white space, quotes, backslashes and `(),;`:

@@ -32,6 +32,8 @@ class Language(Value, kw_only=True):
         prose: Nodes that are compared by their words.
         unordered: Siblings that formatters sort.
         optional: Tokens that do not affect the meaning.
+        declarers: Ancestors whose keywords, such as `export`, count as part of a definition.
+        earlier: The language with its first rules, for the fingerprints that those made.
     """
 
     name: str
@@ -53,6 +55,13 @@ class Language(Value, kw_only=True):
     prose: Kinds = frozenset()
     unordered: Kinds = frozenset()
     optional: Kinds = frozenset({","})
+    declarers: Kinds = frozenset()
+    earlier: "Language | None" = None
+
+
+def _revised(first: Language, strings: str, declarers: str) -> Language:
+    changes = {"strings": _kinds(strings), "declarers": _kinds(declarers), "earlier": first}
+    return replace(first, name=f"{first.name}2", **changes)
 
 
 _PYTHON = Language(
@@ -202,5 +211,11 @@ _RUBY = Language(
     optional=_kinds(", ; then"),
 )
 
-_ALL = (_PYTHON, _JAVASCRIPT, _TYPESCRIPT, _TSX, _GO, _RUST, _JAVA, _C, _CPP, _CSHARP, _RUBY)
+_DECLARERS = "export_statement ambient_declaration lexical_declaration variable_declaration"
+_GO_STRINGS = "interpreted_string_literal raw_string_literal"
+_ALL = (
+    *(_PYTHON, _RUST, _JAVA, _C, _CPP, _CSHARP, _RUBY),
+    *(_revised(x, "string template_string", _DECLARERS) for x in (_JAVASCRIPT, _TYPESCRIPT, _TSX)),
+    _revised(_GO, _GO_STRINGS, "const_declaration var_declaration var_spec_list"),
+)
 LANGUAGES = {suffix: language for language in _ALL for suffix in language.suffixes}

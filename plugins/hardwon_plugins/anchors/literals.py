@@ -11,6 +11,8 @@ from hardwon_plugins.anchors.languages import Language
 
 _ESCAPE = re.compile(r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
+_CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
+_INSERTED = ("interpolation", "template_substitution")
 _STATEMENTS = ("expression_statement", "block", "module")
 _KEYED = ("pair", "pair_pattern", "property_signature")
 
@@ -24,7 +26,7 @@ def normalize_string(
     inserted: list[Node] = []
     prefixes: set[str] = set()
     for literal in node.named_children if joined else [node]:
-        pieces = _pieces(literal, data, language, prefixes)
+        pieces = _pieces(literal, parent, data, language, prefixes)
         for piece in () if literal.is_extra else pieces:
             if isinstance(piece, str):
                 texts[-1].append(piece)
@@ -42,7 +44,7 @@ def normalize_string(
 
 
 def _pieces(
-    literal: Node, data: bytes, language: Language, prefixes: set[str]
+    literal: Node, parent: str, data: bytes, language: Language, prefixes: set[str]
 ) -> Iterator[Node | str]:
     children = literal.children
     if literal.type not in language.strings or len(children) < 2:
@@ -51,8 +53,10 @@ def _pieces(
     opening = data[children[0].start_byte : children[0].end_byte].decode()
     python = set(opening.lower().strip("\"'")) if language.name == "python" else set()
     prefixes |= python - set("urf") if language.family != "c" else set(opening[:-1])
+    # A tagged template, as in String.raw`\d`, sees its text as it is written.
+    raw = "r" in python or (opening == "`" and (language.family == "go" or "call_" in parent))
     position = children[0].end_byte
-    for child in [*(c for c in children if c.type == "interpolation"), children[-1]]:
+    for child in [*(c for c in children if c.type in _INSERTED), children[-1]]:
         # Python's grammar lets the closing quote of a raw string swallow backslashes.
         text = data[position : child.start_byte].decode()
         if child == children[-1]:
@@ -62,16 +66,16 @@ def _pieces(
         if language.name == "ruby" and opening.startswith(("'", "%q")):
             yield re.sub(r"\\([\\'])", r"\1", text)
         else:
-            yield text if "r" in python else _ESCAPE.sub(_unescape, text)
-        if child.type == "interpolation":
+            yield text if raw else _ESCAPE.sub(lambda match: _unescape(match, language), text)
+        if child.type in _INSERTED:
             yield child
         position = child.end_byte
 
 
-def _unescape(match: re.Match[str]) -> str:
+def _unescape(match: re.Match[str], language: Language) -> str:
     if len(code := match[1]) > 1:
         return chr(min(int(code[1:], 16), sys.maxunicode))
-    return _ESCAPED.get(code, match[0])
+    return _ESCAPED.get(code, _CONTROLS.get(code, code) if language.earlier else match[0])
 
 
 def normalize_number(text: str, language: Language) -> str:

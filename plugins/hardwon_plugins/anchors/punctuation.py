@@ -8,6 +8,7 @@ from tree_sitter import Node
 from hardwon_plugins.anchors.languages import Language
 
 _COUNTED_LOOPS = ("for_statement", "for_clause")
+_LINKS = ("member_expression", "subscript_expression", "call_expression")
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
@@ -35,10 +36,23 @@ def significant_children(
         parts.append(",")
     if kind in language.grouping and (len(kept) > 2 or kind == "method_parameters"):
         kept = _without(kept, "(", ")")
+    if language.earlier and kind in _LINKS and _cuts_optional_chain(node):
+        parts.append("()")
     if rule := _RULES.get((language.family, kind)):
         return [*parts, *rule(parent, kept)]
     optional = {","} if kind in _COUNTED_LOOPS else language.optional
     return [*parts, *(child for child in kept if child.is_named or child.type not in optional)]
+
+
+def _cuts_optional_chain(node: Node) -> bool:
+    """Return whether parentheses keep a `?.` from skipping this link, as in `(a?.b).c`."""
+    enclosed = False
+    while not any(child.type in ("optional_chain", "?.") for child in node.children):
+        node = next((child for child in node.named_children if not child.is_extra), node.children[0])
+        enclosed = enclosed or node.type == "parenthesized_expression"
+        if not (node.type.startswith(("non_null", "parenth")) or (enclosed and node.type in _LINKS)):
+            return False
+    return enclosed
 
 
 def _without(children: list[Node], *kinds: str) -> list[Node]:

@@ -9,7 +9,7 @@ from hardwon import InputError
 from hardwon.kernel import MEGABYTE
 from hardwon.plugin import decode
 from hardwon_plugins.anchors.content import Content, file_type
-from hardwon_plugins.anchors.languages import LANGUAGES
+from hardwon_plugins.anchors.languages import LANGUAGES, Language
 from hardwon_plugins.anchors.plain_text import PlainTextReader
 from hardwon_plugins.anchors.reader import Reader
 
@@ -59,12 +59,21 @@ class Source:
     @cached_property
     def reader(self) -> Reader:
         """Return the tree-sitter reader if the file can be parsed, or else the plain-text one."""
-        if self.language and not self.why_unparsable:
+        return self._read(self.language)
+
+    @cached_property
+    def earlier_reader(self) -> Reader:
+        """Return the reader with the language's first rules."""
+        earlier = self.language and self.language.earlier
+        return self._read(earlier) if earlier else self.reader
+
+    def _read(self, language: Language | None) -> Reader:
+        if language and not self.why_unparsable:
             with contextlib.suppress(ImportError):  # tree-sitter itself may be missing.
                 from hardwon_plugins.anchors.syntax import SyntaxReader, load_grammar
 
-                if grammar := load_grammar(self.language):
-                    return SyntaxReader(self.text, self.language, *grammar)
+                if grammar := load_grammar(language):
+                    return SyntaxReader(self.text, language, *grammar)
         return self.text_reader
 
     @property

@@ -68,8 +68,13 @@ class SyntaxReader:
         if (key := (name.id, old_name)) not in self._shapes:
             alias = {definition.name[-1]: old_name} if old_name else {}
             hasher = ShapeHasher(self._data, self._language, masked=name, alias=alias)
-            self._shapes[key] = hasher.hash(nodes)
+            self._shapes[key] = hasher.hash([*self._keywords(nodes[-1]), *nodes])
         return self._shapes[key]
+
+    def _keywords(self, node: Node) -> Iterator[Node]:
+        while (parent := node.parent) and parent.type in self._language.declarers:
+            yield from (c for c in parent.children if c.type.isalpha() and not c.is_named)
+            node = parent
 
     def shape_of_lines(self, lines: Lines) -> str:
         return ShapeHasher(self._data, self._language, within=lines).hash([self._root])

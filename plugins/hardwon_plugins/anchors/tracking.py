@@ -24,8 +24,9 @@ _MAX_CANDIDATES = 100
 _MAX_NEARBY_FILES = 30
 # Shorter code is so common that a copy under another name is no evidence of a move.
 _MIN_UNIQUE_LENGTH = 40
-# The share of its words that edited code must keep to be followed under another name.
-_MIN_SIMILARITY = 0.6
+# The share of its words that edited code must keep to be followed. Any function has the common ones.
+_MIN_ALIKE = 0.5
+_COMMON = "def func function fn export const public static void int string self return if err nil"
 _MAX_COMPARED_WORDS = 2000
 
 
@@ -138,7 +139,7 @@ class CodeTracker:
     def _find_moved_and_edited(self, own: Source | None) -> tuple[Anchor, Source, Match] | None:
         """Return the only new definition of the symbol among the files changed with its own.
 
-        It has the same name or, failing that, was made private or public and has similar code.
+        It has similar code, and the same name, though that may have been made private or public.
         """
         anchor = self._anchor
         if not (anchor.name and self._last_match and self._last_match[0]):
@@ -146,16 +147,15 @@ class CodeTracker:
         paths = nearest_files(anchor.path, self._tree.changed_with(anchor.path))
         stem = anchor.name[-1].strip("_#")[1:]
         candidates = islice(self._tree.files_containing([stem], paths), _MAX_CANDIDATES)
+        old = _words(*self._last_match[1:], anchor)
         found = [
             (place, source, match)
             for source in self._sources(chain([own.path] if own else [], candidates))
             for place in self._spellings_in(source)
             if (match := compare(place, self._fingerprint, source)).lines and self._is_new(place)
+            if SequenceMatcher(None, old, _words(source, match.lines, anchor)).ratio() >= _MIN_ALIKE
         ]
-        old = self._last_match[1:]
-        found = [each for each in found if each[0].symbol == anchor.symbol] or [
-            each for each in found if _similarity(*old, each[1], each[2].lines) >= _MIN_SIMILARITY
-        ]
+        found = [each for each in found if each[0].symbol == anchor.symbol] or found
         return found[0] if len(found) == 1 else None
 
     def _spellings_in(self, source: Source) -> set[Anchor]:
@@ -210,15 +210,11 @@ def _without_visibility(name: Name) -> Name:
     return tuple(part[:1].lower() + part[1:] for part in parts)
 
 
-def _similarity(before: Source, old: Ranges, after: Source, new: Ranges) -> float:
-    """Return how alike the words of two pieces of code are, from 0 to 1."""
-
-    def words(source: Source, ranges: Ranges) -> list[str]:
-        lines = source.text.split("\n")
-        code = " ".join(line for first, last in ranges for line in lines[first - 1 : last])
-        return re.findall(r"[^\W_]+", code.lower())[:_MAX_COMPARED_WORDS]
-
-    return SequenceMatcher(None, words(before, old), words(after, new)).ratio()
+def _words(source: Source, ranges: Ranges, anchor: Anchor) -> list[str]:
+    """Return the words of some code, without those that any definition of that name has."""
+    code = " ".join(x for first, last in ranges for x in source.content.code[first - 1 : last])
+    words, common = (re.findall(r"[^\W_]+", x.lower()) for x in (code, f"{anchor.symbol} {_COMMON}"))
+    return [word for word in words[:_MAX_COMPARED_WORDS] if word not in common]
 
 
 def _short_name(anchor: Anchor) -> str:

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hardwon_plugins.anchors import syntax
+from hardwon_plugins.anchors.languages import LANGUAGES
 
 CODE = "def first():\n    return 1\n\n\ndef pay(a, b):\n    total = a + b\n    return total\n"
 
@@ -220,3 +221,28 @@ def test_threads_share_one_memory(repo, memory, record):
     calls = [lambda: memory.recall("totals", files="a.py").hits[0], lambda: memory.verify()[0]]
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(lambda call: call().freshness, calls * 6)) == {"changed"}
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "stored"),
+    [  # As release 0.2 took them.
+        (
+            "a.ts",
+            'export function f() { return a?.b.c + "x y" }\n',
+            "code1:1f920e995fb6/typescript-0.23.2/1/1/32.70e084dc5cd4659b.684b5c84cdec",
+        ),
+        (
+            "a.go",
+            'package a\nfunc f() { g("x y") }\n',
+            "code1:266269f3d955/go-0.25.0/1/1/10.6e63667b67901674.fb9aa4863706",
+        ),
+    ],
+)
+def test_a_fingerprint_is_compared_by_the_rules_that_made_it(repo, memory, path, code, stored):
+    grammar = syntax.load_grammar(LANGUAGES[path[2:]].earlier)[1]
+    stored = stored.replace(stored.split("/")[1], grammar)
+    repo.lesson("old", "Mind it.", anchors=[f"{path}::f"], fingerprints={f"{path}::f": stored})
+    repo.write(path, f"// why\n{code}")
+    assert finding(memory).freshness == "fresh"
+    repo.write(path, code.replace("x y", "xy"))  # Only a shape can tell.
+    assert finding(memory).freshness == "changed"

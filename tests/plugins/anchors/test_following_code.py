@@ -297,6 +297,22 @@ def test_a_function_made_private_or_public_with_its_helper_is_followed(
     assert found(memory, update=True) == [("changed", None)]
 
 
+@pytest.mark.parametrize(
+    "unrelated",
+    [
+        "def pay(employee):\n    ledger.post(employee.salary)\n",
+        "def pay(order):\n    if order.draft:\n        return None\n    return render(order)\n",
+    ],
+)
+def test_other_code_under_the_same_name_is_not_a_move(shop, memory, unrelated):
+    record = memory.remember("Mind it.", anchors=["src/pay.py::pay", "src/pay.py::refund"])
+    shop.write("src/pay.py", REFUND)
+    shop.write("src/staff.py", unrelated)
+    assert found(memory) == [("gone", None), ("fresh", None)]
+    shop.run("verify", "--confirm", record.id)
+    assert memory.get(record.id).anchors == ("src/pay.py::refund",)
+
+
 def test_other_code_under_the_private_name_is_not_a_move(shop, memory):
     memory.remember("Mind it.", anchors=["src/pay.py::pay"])
     shop.write("src/pay.py", REFUND)
