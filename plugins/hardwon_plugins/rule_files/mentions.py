@@ -25,6 +25,13 @@ _SAYS_GONE = re.compile(
     r"|there (?:is|are) no|does(?: not|n't) exist|re-?(?:create|introduce|add)|bring back"
     r"|(?:not|n't|never) (?:create|add|restore))\b"
 )
+# So does one that says which name not to use. "Never edit `gen/`" still needs `gen/` to exist.
+_NAME = r"[*_]*(?:`[^`]+`|[\w.-]*[/.][\w/][\w./-]*|\w+/)[*_]*"
+_RULED_OUT = re.compile(
+    r"(?i)(?:\b_*(?:not|never|no|nor|avoid|unlike|instead of|rather than)|n't)[*_:]* "
+    r"(?:(?:use|using|run|(?:put|place)(?: \w+){1,3}|in|into|under|from|to|a|the) ){0,3}"
+    rf"{_NAME}(?:(?:,|,? n?or) {_NAME})*"
+)
 
 
 class Mention(NamedTuple):
@@ -46,7 +53,8 @@ def find_mentions(text: str) -> Iterator[Mention]:
         else:
             for sentence in re.split(r"(?<=[.!?;])\s+", line):
                 if not _SAYS_GONE.search(sentence):
-                    yield from (Mention(*each, number) for each in _in_prose(sentence))
+                    named = _in_prose(_RULED_OUT.sub(" ", sentence))
+                    yield from (Mention(*each, number) for each in named)
 
 
 def _in_prose(text: str) -> Iterator[tuple[str, str]]:

@@ -92,6 +92,36 @@ def test_an_error_that_the_step_recovered_from_is_not_blamed(learn):
     assert learn(step("./ci.sh", output))[0].title == "./ci.sh failed: fatal: disk full"
 
 
+@pytest.mark.parametrize("column", ["", "build\tRun pip install .\t"])
+def test_a_step_of_several_commands_is_not_named_after_the_first(learn, column):
+    (record,) = learn(stamped(step("pip install .\nmake check", ERROR), column))
+    assert record.title == "src/pay.c: 'total' undeclared"
+    assert record.command == "pip install .\nmake check"
+
+
+def logged(*messages):
+    return "".join(f"    pay_test.go:7: {message}\n" for message in messages)
+
+
+@pytest.mark.parametrize("lines", [1, 60])
+@pytest.mark.parametrize("error", ["total = 0, want 5", "the basket is empty"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "=== RUN   TestPay\n{}--- FAIL: TestPay (0.00s)\n",
+        "--- FAIL: TestPay (0.00s)\n{}",
+        "=== FAIL: shop TestPay (0.00s)\n{}",
+        "=== RUN   TestPay\n=== RUN   TestPay/big\n{}=== NAME  TestPay\n    a_test.go:3: bye\n"
+        "--- FAIL: TestPay (0.00s)\n    --- FAIL: TestPay/big (0.00s)\n",
+    ],
+)
+def test_a_go_test_is_titled_by_its_first_error_not_by_its_logs(learn, layout, error, lines):
+    before = ["starting a node"] * (lines if "want" in error else 1)
+    output = logged(*before, error, *["cleanup: failed to stop a node"] * lines)
+    (record,) = learn(step("go mod download\ngo test ./...", layout.format(output) + "FAIL"))
+    assert record.title == f"TestPay failed: pay_test.go:7: {error}"
+
+
 def test_a_failed_action_has_no_command(learn):
     action = "##[group]Run acme/upload@v4\nwith:\n  path: dist\n##[endgroup]\n"
     (record,) = learn(stamped(f"{action}##[error]No files were found\n{CLEANUP}"))

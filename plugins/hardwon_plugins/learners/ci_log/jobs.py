@@ -119,11 +119,11 @@ class _Job:
         if not script and "@" in step.command:  # An action, which has no command to run again.
             step.name, step.command = step.name or step.command, ""
         elif script:
-            commands = [
-                line for line in script if not (_SETUP.match(line) or _ASSIGNMENT.match(line))
-            ]
-            is_whole = len(commands) == 1 and not any(map(_ASSIGNMENT.match, script))
-            step.name = step.name or ("" if is_whole else "".join(commands[:1]))
+            lines = re.sub(r" ?\\\n", " ", "\n".join(script)).split("\n")
+            commands = [x for x in lines if not (_SETUP.match(x) or _ASSIGNMENT.match(x))]
+            # GitHub names a step after its first line, but any of its commands may have failed.
+            if step.name in ("", f"Run {script[0]}"):
+                step.name = commands[0] if len(commands) == 1 else ""
             uncommented = [line for line in script if not line.startswith("#")]
             step.command = "\n".join(uncommented) if len(uncommented) <= _MAX_SCRIPT_LINES else ""
             self._muted = len(commands) == 1 and bool(_RUNS_HARDWON.search(commands[0]))

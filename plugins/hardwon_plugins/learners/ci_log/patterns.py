@@ -160,7 +160,7 @@ TESTS = Table(
     (Test.DETAIL, r"not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<name>.+)"),
     (Test.END, r"\d+ failed$|ok \d+ |# Subtest: |1\.\.\d+$|[✔✓ℹ▶] |test at \S+$|✖ failing tests"),
     # Go and Rust
-    (Test.RESULT, r"--- FAIL: (?P<name>\S++) \("),
+    (Test.RESULT, r"(?:--- FAIL:|=== FAIL: \S++) (?P<name>\S++) \("),
     (Test.PASSED, r"--- PASS: (?P<name>\S++) \("),
     (Test.END, r"=== (?:RUN|CONT|NAME) |(?:FAIL|PASS)$|(?:FAIL|ok)(?: *\t|  )|failures:$"),
     (Test.DETAIL, r"---- (?P<name>\S++) stdout ----"),

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from hardwon_plugins.learners.ci_log.patterns import TEST_STARTS, TESTS, Test
-from hardwon_plugins.learners.tool_output.errors import read_error
+from hardwon_plugins.learners.tool_output.errors import GO_ERROR, read_error
 from hardwon_plugins.learners.tool_output.failed_tests import FailedTest
 from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
@@ -14,14 +14,17 @@ _MAX_FAILURES = 300
 
 
 class Excerpt:
-    """Keeps only the first and last lines of some output, to bound memory."""
+    """Keeps only the first and last lines of some output, and Go's errors, to bound memory."""
 
     def __init__(self, *lines: str) -> None:
         self._first = list(lines)
         self._last: deque[str] = deque(maxlen=30)
+        self._room = 40
 
     def add(self, line: str) -> None:
-        (self._first if len(self._first) < 40 else self._last).append(line)
+        if self._room <= len(self._first) < 70 and GO_ERROR.match(line):
+            self._room += 10
+        (self._first if len(self._first) < self._room else self._last).append(line)
 
     def __str__(self) -> str:
         return "\n".join([*self._first, *self._last])
@@ -51,6 +54,8 @@ class TestRun:
         self._passed_later: set[tuple[str, str]] = set()
         self._failed_names: set[str] = set()
         self._current: _Failure | None = None
+        self._started: dict[str, Excerpt] = {}  # For runners that give the result last.
+        self._running: Excerpt | None = None
         self._file = ""
         self._list: Test | None = None
         self._name_lines_left = 0
@@ -68,9 +73,15 @@ class TestRun:
         if kind is None or not self._is_runner_line(kind, parts, line):
             if self._current:
                 self._add_output(self._current, line)
+            elif self._running:
+                self._running.add(line)
             return self.in_failure
         previous, self._current = self._current, None
-        if kind in (Test.LIST, Test.FLAKY_LIST, Test.PASSES):
+        if start := TEST_STARTS.match(line):
+            if len(self._started) > _MAX_FAILURES:
+                del self._started[next(iter(self._started))]
+            self._running = self._started.setdefault(start[1] or start[2], Excerpt())
+        elif kind in (Test.LIST, Test.FLAKY_LIST, Test.PASSES):
             self._list = kind
         elif kind is Test.FILE:
             self._file = parts["file"]
@@ -78,7 +89,8 @@ class TestRun:
             if len(self._files) < _MAX_FAILURES:
                 self._files.setdefault(self._file, self._current)
         elif kind is Test.PASSED:
-            if self._failed_names and (name := _test_name(parts)) in self._failed_names:
+            self._started.pop(name := _test_name(parts), None)
+            if name in self._failed_names:
                 self._passed_later.add((parts.get("file", ""), name))
         elif kind not in (Test.END, Test.SUMMARY):
             self._on_failed(kind, parts, line, before)
@@ -129,7 +141,7 @@ class TestRun:
             return
         self._details.append(test)
         if kind is Test.RESULT:
-            test.output = Excerpt(*_output_before(test.name, before))
+            test.output = self._started.pop(test.name, test.output)
         self._name_lines_left = 8 if kind is Test.NUMBERED and not name.endswith(":") else 0
         self._current = None if line.startswith("[  FAILED") else test
 
@@ -172,13 +184,3 @@ def _suite_and_name(test: _Failure) -> tuple[str, str]:
     if match := re.fullmatch(r"([\w.$+]+)\.(\w+(?:[\[(].*)?)|([\w\\]+Test)::(\w+.*)", test.name):
         return match[1] or match[3], match[2] or match[4]
     return "", test.name
-
-
-def _output_before(name: str, before: Iterable[str]) -> list[str]:
-    output, in_test = [], False
-    for line in before:
-        if start := TEST_STARTS.match(line):
-            in_test = name == (start[1] or start[2])
-        elif in_test:
-            output.append(line)
-    return output

@@ -31,7 +31,7 @@ def proposal(step: Step, repo: RepoView) -> Proposal | None:
     name, command = _name(step, repo), _command(step, repo)
     if not (error.lines or name or command):
         return None
-    subject = shorten(name or one_line(command), 50)
+    subject = shorten(name, 50)
     exit_code = step.exit_code and f" with exit code {step.exit_code}"
     where = _describe_step(step, repo) or "a command"
     lead = ":" if found else ". Its output ended with:"
@@ -101,9 +101,9 @@ def _diagnostics_error(step: Step, repo: RepoView) -> Error:
 
 
 def _name(step: Step, repo: RepoView) -> str:
-    """Return the step's name, or "" if GitHub only named the step after its command."""
-    name = one_line(repo.sanitize(step.name)).removeprefix("Run ")
-    return "" if name == _command(step, repo) else shorten(name, 100)
+    """Return the step's name, or else its command if it has only one."""
+    name = one_line(repo.sanitize(step.name)).removeprefix("Run ") or _command(step, repo)
+    return "" if "\n" in name else shorten(name, 100)
 
 
 def _command(step: Step, repo: RepoView) -> str:
@@ -113,7 +113,7 @@ def _command(step: Step, repo: RepoView) -> str:
 
 
 def _describe_step(step: Step, repo: RepoView) -> str:
-    name = _name(step, repo) or shorten(one_line(_command(step, repo)), 100)
+    name = _name(step, repo)
     job = shorten(one_line(repo.sanitize(step.job)), 100)
     if not name:
         return job and f"the CI job `{job}`"

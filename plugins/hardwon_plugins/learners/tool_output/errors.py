@@ -49,6 +49,13 @@ _END_OF_ERROR = re.compile(
     r"|Call log:|>? *\d+ ?\|)"
 )
 _ERROR_START = re.compile(rf"\s*+(?:{EXCEPTION}|panic: |error: |Error:\s)")
+# Go prints what a test logs and what it reports alike, so only the words tell them apart.
+_GO_LOG = r"\s*+\w+\.go:\d+:(?: |$)"
+GO_ERROR = re.compile(
+    rf"(?i){_GO_LOG}(?!\W*(?:clean|tear))(?:$|.*\b(?:want(?:ed)?|got|(?:un)?expected|err(?:or)?"
+    r"|fail(?:ed)?|should|not|cannot|unable|mismatch|timed out)\b)"
+)
+_GO_STATEMENT = re.compile(rf"(?i){_GO_LOG}(?!\w+(?:ing|ed)\b|clean|tear)")
 # A line that only makes sense when it is joined with the next ones.
 _INCOMPLETE = re.compile(rf"(?:.*[:=]|{EXCEPTION}|.*expect\(\w+\)\S+|.*left [=!]= right. failed)$")
 
@@ -74,6 +81,9 @@ class Error(NamedTuple):
 
 def read_error(text: str, repo: RepoView, message: str = "") -> Error:
     """Extract the error from a stack trace or test output. `message` is the tool's summary."""
+    lines = text.split("\n")
+    starts = (n for cue in (GO_ERROR, _GO_STATEMENT) for n, x in enumerate(lines) if cue.match(x))
+    text = "\n".join(lines[next(starts, 0) :])
     lines, summary = _sanitized_lines(text, repo), _sanitized_lines(message, repo)
     error = _python_error(lines) or _python_error(summary)
     if not error:
