@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from hardwon import Origin, Record
+from hardwon.kernel import terms
 from hardwon.plugin import one_line, redact, shorten
 from hardwon_plugins.history.log import MAX_FILES, Commit
 
@@ -50,6 +51,9 @@ _NO_CITATION = re.compile(rf"{MAINLINE}|(?<![\w./-])(?<!Reverts )[\w.-]{{1,99}}/
 _OWN_NUMBER = re.compile(r"\((#\d{1,9})\)$")
 _SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
 SQUASHED_SUBJECT = re.compile(r"(?m)(?:\A|(?<=\n\n))\* (.+)(?:\n\n|\n?\Z)")
+_FOLLOW_UP = re.compile(
+    r"(?i)\b(?:review\w*|feedback|comments?|revert\w*|merge|lint\w*|tests?|ci|format\w*)\b"
+)
 
 
 def to_record(commit: Commit) -> Record:
@@ -121,6 +125,24 @@ def without_squashed_subjects(commit: Record) -> str:
         if announced or (paragraph.strip("-") and not SQUASHED_SUBJECT.fullmatch(paragraph)):
             kept.append(paragraph)
     return "\n\n".join(kept)
+
+
+def main_message(subject: str, body: str, code: str = "") -> str:
+    """Return the body or, of a squash merge, the message of the commit that is about `code`.
+
+    Without code, it is the one that the subject is about. If none clearly is, return "".
+    """
+    lead, *parts = SQUASHED_SUBJECT.split(body)
+    if lead.strip() or not parts:
+        return lead if len(parts) > 2 else body
+    wanted, fits = set(terms(code or subject)), []
+    for title, message in zip(parts[::2], parts[1::2], strict=True):
+        # A follow-up fixes a mistake that never reached the main branch.
+        if title == parts[0] or not _FOLLOW_UP.search(title):
+            shared = 2 * len(wanted.intersection(terms(title)))
+            fits.append((shared + len(wanted.intersection(terms(message))) if code else shared, message))
+    (best, message), (second, _), *_ = [*sorted(fits, key=lambda fit: -fit[0]), (0, "")]
+    return message if (best > 1.5 * second if code else best > 2) else ""
 
 
 class CommitIndex:

@@ -68,4 +68,4 @@ class HistoryProvider:
 
     def _patches(self, commits: Sequence[Record]) -> dict[str, bytes | None]:
         hashes = [commit.origin.revision or commit.id for commit in commits]
-        return {record.id: patch for record, patch in self.read(hashes, 0)}
+        return {record.id: patch for record, patch in self.read(hashes, 3)}

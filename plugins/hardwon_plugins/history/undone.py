@@ -224,7 +224,7 @@ def _as_indexed(file: FileChange) -> FileChange:
 
 def _violation(commit: Record, undoing: Undoing) -> Violation:
     from hardwon.plugin import redact  # Both compile many patterns, which most checks never need.
-    from hardwon_plugins.history.messages import without_squashed_subjects
+    from hardwon_plugins.history.messages import main_message
 
     edit, taken, restored = undoing
     name = f"{commit.type} {commit.id}"
@@ -248,6 +248,6 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
         message=message,
         code=shorten(one_line(redact("".join(shown[:1]))[0]), _MAX_CODE),
         title=commit.title,
-        body=without_squashed_subjects(commit),
+        body=main_message(commit.title, commit.body, "\n".join(shown)).strip("\n").removesuffix("\n\n---------"),
         source=", ".join(filter(None, [f"commit {commit.id}", (commit.created or "")[:10]])),
     )

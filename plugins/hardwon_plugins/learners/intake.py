@@ -16,6 +16,8 @@ from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count, is_pros
 Input = str | os.PathLike[str] | IO[bytes] | Proposal
 
 MAX_INPUT = 2048 * MEGABYTE
+_MIN_FOR_PROSE = 0.4  # In a folder, whose files nobody has picked, a guess is not enough.
+_OTHER_PROSE = "for prose other than postmortems and decisions, use `hardwon leads {}`"
 _SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
 
 
@@ -130,24 +132,26 @@ class InputReader:
                 if only_documents and path.suffix and not is_prose(path.name):
                     skipped.append(signal.name)
                 else:
-                    yield from self._read_file(signal)
+                    yield from self._read_file(signal, _MIN_FOR_PROSE if is_prose(path.name) else 0)
             except _UnknownInput:
                 skipped.append(signal.name)
             except HardwonError as error:
                 self._fail(signal.name, error, unrecognized=False)
             self._kernel.progress("Reading", done, len(paths))
-        examples = ", ".join(skipped[:10]) + (", …" if len(skipped) > 10 else "")
-        if len(skipped) == len(paths):
+        examples = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
+        if not self.verbatim and any(map(is_prose, skipped)):
+            examples += f"; {_OTHER_PROSE.format(name)}"
+        elif len(skipped) == len(paths):
             raise _UnknownInput(f"{name}: holds no file of a known format {examples}".rstrip())
         if skipped:
             self._warn(
                 f"{name}: skipped {count(len(skipped), 'file')} of no known format: {examples}"
             )
 
-    def _read_file(self, signal: Signal) -> list[Extracted]:
+    def _read_file(self, signal: Signal, least: float = 0) -> list[Extracted]:
         if signal.path.stat().st_size > MAX_INPUT:
             raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
-        learner, timeout = self._choose_learner(signal)
+        learner, timeout = self._choose_learner(signal, least)
         who = f'{signal.name}: learner "{learner.name}"'
         proposals: list[Proposal] = []
         try:
@@ -169,7 +173,7 @@ class InputReader:
         occurrence = content.hexdigest()[:12]
         return [Extracted(each, signal.name, occurrence, document) for each in proposals[:]]
 
-    def _choose_learner(self, signal: Signal) -> tuple[SignalLearner, float | None]:
+    def _choose_learner(self, signal: Signal, least: float) -> tuple[SignalLearner, float | None]:
         try:
             start = signal.head.strip()
         except InputError as error:
@@ -180,7 +184,7 @@ class InputReader:
             return self._chosen
         scores = [(self._confidence(*pair, signal), pair) for pair in list(self._learners)]
         confidence, chosen = max(scores, key=lambda each: each[0], default=(0, None))
-        if chosen and confidence > 0:
+        if chosen and confidence > 0 and confidence >= least:
             return chosen
         if re.match(r'\{"[^\n]*\}\s*\n\s*\{"', start):
             raise _UnknownInput(
@@ -189,7 +193,9 @@ class InputReader:
             )
         if re.match(r'\{\s*"|\[\s*[{"]', start) and signal.json is None:
             raise _UnknownInput(f"{signal.name}: the JSON is truncated, malformed or over 64 MB")
-        raise _UnknownInput(f"{signal.name}: the format is unknown")
+        is_text = is_prose(signal.name) and not self.verbatim
+        hint = f"; {_OTHER_PROSE.format(signal.name)}" if is_text else ""
+        raise _UnknownInput(f"{signal.name}: the format is unknown{hint}")
 
     def _confidence(self, learner: SignalLearner, timeout: float | None, signal: Signal) -> float:
         who = f'learner "{learner.name}"'

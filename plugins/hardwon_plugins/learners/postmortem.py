@@ -99,7 +99,7 @@ class PostmortemLearner:
             (0.5, failed and named and (n_parts or described)),
             (0.4, _TITLE_TAG.search(parts.title)),  # An essay without the usual headings.
             (0.4, failed and date and incident.NAME.search(caption)),
-            (0.25, _is_note(document, text, hints)),
+            (0.4 if named else 0.25, _is_note(document, text, hints)),
         )
         return next((score for score, holds in signs if holds), 0)
 

@@ -24,6 +24,7 @@ _FILE_NAME = re.compile(
     r"|copilot.instructions\.md|(?:cursor|windsurf|cline)rules)$|\.mdc$|\.instructions\.md$"
     r"|(?:^|/)\.(?:claude|cursor|windsurf)/rules/"
 )
+_IN_A_MANUAL = re.compile(r"(?:^|/)(?:docs?/|(?:agents?|claude|gemini)\.md$)")
 _FOR_AGENTS = re.compile(
     r"(?i)\b(?:agents|claude|gemini)\.md\b"
     r"|guidance (?:to|for) (?:claude|codex|gemini|ai|coding|agents)"
@@ -31,20 +32,12 @@ _FOR_AGENTS = re.compile(
     r"|\b(?:instructions|guidelines|rules|notes?|guide) for (?:\w+ ){0,2}(?:agents?|assistants?)\b"
     r"|^you are an? (?:expert|senior)"
 )
-_README_HEADING = re.compile(
-    r"(?i)\W*(?:install\w*|licen[cs]e|usage|getting started|quick ?start|features|download"
-    r"|change ?log|release notes|unreleased|v?\d+\.\d+\.\d+|contribut\w+|our pledge)\b"
-)
 _TEST_HEADING = re.compile(r"(?i)\btest(?:s|ing)?\b|测试")
-_USE_OR_KEEP = re.compile("(?i)use |keep ")
 _EXAMPLE_OR_COMMAND = re.compile(
     r"(?i)\b(?:see|e\.g\.|for example|(?:re-?)?run(?:ning)?|skip|use|using|call|via|by)"
     r"[,:]? `[^`]*`"
 )
 _AMBIGUOUS_TOPIC = re.compile(r"(?i)\bschemas?\b")  # An API has them too, not only a database.
-_RULES_TITLE = re.compile(
-    r"(?i)\b(?:rules|conventions|guidelines|standards|style guide)\b|规[范则]"
-)
 
 
 class RulesLearner:
@@ -59,25 +52,13 @@ class RulesLearner:
         inside = signal.path.is_relative_to(signal.workspace.root)
         name = signal.name if inside else signal.path.as_posix()
         if _FILE_NAME.search(name.removesuffix(".txt")):
-            return 0.85
-        if outline.is_readme_like(signal) or not document.blocks:
-            return 0
+            return 0.35 if _IN_A_MANUAL.search(signal.name) else 0.85
         points = [block.text for block in document.blocks if block.kind in ("text", "item", "step")]
-        instructions = sum(map(is_directive, points))
         opening = [*(heading.text for heading in document.headings[:2]), *points[:1]]
         for_agents = "paths" in document.front or any(_FOR_AGENTS.search(x[:200]) for x in opening)
-        if instructions and for_agents:
-            return 0.55
-        if any(_README_HEADING.match(heading.text) for heading in document.headings):
-            return 0
-        listed = sum(block.listed for block in document.blocks) >= len(points) / 2
-        titled = any(_RULES_TITLE.search(heading.text) for heading in document.headings)
-        if titled and listed and instructions >= max(len(points) / 3, 1):
-            return 0.35
-        # With no other sign, nearly every line must be a short rule.
-        rules = [x for x in points if len(x) < 200 and (is_mandatory(x) or _USE_OR_KEEP.match(x))]
-        mostly_rules = len(rules) >= len(document.blocks) / 2 and instructions >= 0.75 * len(points)
-        return 0.2 if mostly_rules else 0
+        instructions = 0 if outline.is_readme_like(signal) else sum(map(is_directive, points))
+        piped_rules = signal.name == "stdin" and instructions >= 0.75 * len(points)
+        return 0.35 if instructions and for_agents else 0.2 if instructions and piped_rules else 0
 
     def learn(self, signal: Signal) -> list[Proposal]:
         if is_left_out(signal.name):

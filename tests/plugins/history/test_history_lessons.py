@@ -76,6 +76,20 @@ def test_a_fix_that_only_changes_a_version_is_a_bump_whatever_it_is_called(repo,
     assert titles(memory) == []
 
 
+@pytest.mark.parametrize("central", ["src/fees.py", "src/app.py"])
+def test_a_fix_that_has_moved_into_a_central_handler_is_not_proposed(repo, memory, central):
+    check = "    if request.cursor is None:\n        raise BadRequest(request)\n"
+    handler = "def list_fees(request):\n{}    return fees_after(request.cursor)\n"
+    commit(repo, "Serve the fees", handler.format(""))
+    commit(repo, f"Fix dropped fees\n\n{WHY}", handler.format(check))
+    commit(repo, "Log the requests", handler.format(f"    log_request(request)\n{check}"))
+    assert titles(memory) == ["Fix dropped fees"]
+    repo.write("src/fees.py", handler.format(""))
+    dispatch = f"def dispatch(request):\n{check}    return ROUTES[request.path](request)\n"
+    commit(repo, "Check every request in one place", dispatch + handler.format(""), central)
+    assert titles(memory) == []
+
+
 def test_a_fix_whose_lines_are_gone_is_not_proposed(repo, memory):
     commit(repo, f"Fix dropped fees\n\n{WHY}", NEW)
     assert titles(memory) == ["Fix dropped fees"]
@@ -160,6 +174,5 @@ def test_a_long_history_gives_no_guard_if_the_habit_is_loose_or_rare(repo, memor
 def test_a_fix_that_a_later_squashed_commit_replaces_is_not_quoted(later, kept):
     problem, fix = "Fees were dropped because a page was skipped.", "Subtract one from the offset."
     body = f"* Fix paging of fees\n\n{problem}\n\n{fix}\n\n* {later}\n"
-    text = explain("Fix paging of fees (#5)", body).text
-    assert text.startswith(problem)
-    assert (fix in text) == kept
+    account = explain("Fix paging of fees (#5)", body)
+    assert (account and account.text) == (f"{problem}\n\n{fix}" if kept else None)

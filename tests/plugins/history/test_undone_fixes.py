@@ -265,10 +265,13 @@ def test_turning_the_history_provider_off_silences_check_and_the_hook(repo, turn
     [
         ("* Add red test\n\n* Lint\n\n---------\n\nCo-authored-by: A <a@example.com>", ""),
         ("* Check the ledger\n\nWebhooks arrive twice.\n\n* Lint", "Webhooks arrive twice."),
+        ("* Fix the theme\n\nIt was dark.\n\n* Check the ledger\n\nTwice.\n\n---------", "Twice."),
+        ("* Check the ledger\n\n* Fix the theme\n\nIt was dark.", ""),
+        ("* Stop it\n\n* Fix the tests\n\nThe ledger of an order was not mocked.", ""),
         ("It happens on:\n\n* a retry", "It happens on:\n\n* a retry"),
     ],
 )
-def test_the_subjects_that_a_squash_merge_lists_are_not_shown(repo, body, shown):
+def test_of_a_squash_merge_only_the_passage_that_fits_is_shown(repo, body, shown):
     repo.write(PAY, BUGGY)
     repo.commit("Add payouts")
     repo.write(PAY, FIXED)

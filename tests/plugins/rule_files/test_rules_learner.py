@@ -175,3 +175,16 @@ def test_rules_past_the_limit_are_reported(repo, memory):
     learned = memory.learn(repo.write("AGENTS.md", text))
     assert len(learned.proposals) == 500
     assert "first 500 rules" in learned.warnings[0]
+
+
+def test_a_folder_of_documents_gives_postmortems_and_decisions_and_points_to_leads(repo):
+    repo.write("docs/brand.md", "# Brand guidelines\n\n- Never tilt the logo.\n- Use blue.\n")
+    repo.write("docs/runbook.md", "# Restart\n\n- Always drain first.\n- Never kill the leader.\n")
+    repo.write("docs/guides/agents.md", "# Agents\n\n- Do not close the tab.\n")
+    repo.write("docs/notes.md", "# Pools\n\nA cursor lives on one connection.\n")
+    assert "`hardwon leads docs`" in repo.run("learn", "docs").stderr
+    assert "`hardwon leads docs/notes.md`" in repo.run("learn", "docs/notes.md", code=1).stderr
+    repo.write("docs/incidents/pay.md", "Payouts failed on Monday because the id was ignored.\n")
+    repo.write("docs/adr/1.md", "# Queues\n\n## Context\n\nLoad.\n\n## Decision\n\nWe use a queue.\n")
+    sources = [p["record"]["origin"]["source"] for p in repo.json("learn", "docs")["proposals"]]
+    assert sources == ["docs/adr/1.md", "docs/incidents/pay.md"]

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from typing import NamedTuple
 
-from hardwon_plugins.history.messages import SQUASHED_SUBJECT
+from hardwon_plugins.history.messages import main_message
 
 _MAX_LENGTH = 1100
 _MAX_PROBLEM_DEPTH = 3  # The problem is stated within this many paragraphs, or not at all.
-_MIN_SHARED_WORDS = 2
 
 _SYMPTOM = re.compile(
     r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|crash\w*|hangs?|hung|hanging|deadlock\w*|leak\w*|panic\w*"
@@ -48,12 +46,8 @@ _REMEDY = re.compile(
     r"(?i)\b(?:fix(?:e[sd])?|now|instead|must|always|this (?:change|commit|patch))\b"
 )
 
-_FOLLOW_UP = re.compile(
-    r"(?i)\b(?:review\w*|feedback|comments?|revert\w*|merge|lint\w*|tests?|ci|format\w*)\b"
-)
 # A later commit of a squash merge that may have replaced the fix that the first one describes.
 _REPLACES = re.compile(r"(?i)\b(?:instead\s+of|rather\s+than|replac\w+|rework\w*|revert\w*)\b")
-_OPENS_FIX = re.compile(r"(?i)(?:the |this |we )?(?:fix\w*|now|instead|solution|commit|patch)\b")
 _BOILERPLATE = re.compile(
     r"(?im)^(?:This reverts commit \w+(?:,\s+reversing\s+changes made to \w+)?[.,]?"
     r"|Reverts \S*#\d+|, reversing\s+changes made to \w+\.?"
@@ -89,7 +83,9 @@ class Explanation(NamedTuple):
 
 def explain(subject: str, body: str) -> Explanation | None:
     """Return the message's account of the problem, or None if it has none or is only a guess."""
-    message = _main_message(subject, body)
+    message = main_message(subject, body)
+    if not message or _REPLACES.search(body.partition(message)[2]):
+        return None
     paragraphs = list(_paragraphs(message))
     stated = (n for n, each in enumerate(paragraphs[:_MAX_PROBLEM_DEPTH]) if _states_problem(each))
     if (first := next(stated, None)) is None:
@@ -97,8 +93,6 @@ def explain(subject: str, body: str) -> Explanation | None:
     text = _within_limit(paragraphs)
     if len(text) < len("\n\n".join(paragraphs[: first + 1])) or _DOUBT.search(" ".join(paragraphs)):
         return None
-    if _REPLACES.search(body.partition(message)[2]):
-        text = _problem_only(text.split("\n\n"), first)
     named = bool(_NAMED_CAUSE.search(text))
     cause = named or any(_CAUSE.search(p) and _OLD_BEHAVIOUR.search(p) for p in text.split("\n"))
     symptom = bool(_SYMPTOM.search(text))
@@ -109,35 +103,6 @@ def explain(subject: str, body: str) -> Explanation | None:
 def names_symptom(subject: str) -> bool:
     """Return whether a subject says what went wrong."""
     return bool(_SYMPTOM.search(subject))
-
-
-def _main_message(subject: str, body: str) -> str:
-    """Return the body or, of a squash merge, the message of the commit that its subject is about.
-
-    The other squashed commits fix mistakes that never reached the main branch.
-    """
-    lead, *parts = SQUASHED_SUBJECT.split(body)
-    if lead.strip() or not parts:
-        return lead if len(parts) > 2 and lead.strip() else body
-    for title, message in zip(parts[::2], parts[1::2], strict=True):
-        related = len(_words(title) & _words(subject)) >= _MIN_SHARED_WORDS
-        if related and (title == parts[0] or not _FOLLOW_UP.search(title)):
-            return message
-    return ""
-
-
-def _problem_only(paragraphs: list[str], first: int) -> str:
-    """Return the problem, which paragraph `first` states, without the fix that follows it."""
-    causes = takewhile(_NAMED_CAUSE.search, paragraphs[first + 1 :])
-    kept = []
-    for paragraph in [*paragraphs[: first + 1], *causes]:
-        sentences = _SENTENCE_END.split(paragraph)
-        kept.append(" ".join(takewhile(lambda each: not _OPENS_FIX.match(each), sentences)))
-    return "\n\n".join([*filter(None, kept), "See the commit for the final fix."])
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"[a-z]{4,}", text.lower()))
 
 
 def _paragraphs(message: str) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """Tell from a commit's patch whether what it did still stands in today's files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import HardwonError
-from hardwon.kernel import parse_diff
+from hardwon.kernel import FilePatch, parse_diff
 from hardwon.plugin import read_text
 
 _MIN_LINE_LENGTH = 8  # A shorter line, such as `else:`, can be found anywhere.
@@ -19,23 +20,24 @@ class Edit(NamedTuple):
 
     added: set[str]
     removed: set[str]
+    patch: FilePatch
 
     @property
     def changes_only_versions(self) -> bool:
-        added, removed = ({_VERSION.sub("", line) for line in side} for side in self)
+        added, removed = ({_VERSION.sub("", line) for line in side} for side in self[:2])
         return self.added != self.removed and added == removed
 
 
 def parse_edits(patch: bytes) -> dict[str, Edit]:
     """Return the edits of a patch, by path."""
     return {
-        file.path: Edit(*(_squeezed(file.lines(sign)) for sign in (b"+", b"-")))
+        file.path: Edit({*_squeezed(file.lines(b"+"))}, {*_squeezed(file.lines(b"-"))}, file)
         for file in parse_diff(patch)
     }
 
 
-def _squeezed(lines: list[bytes]) -> set[str]:
-    return {"".join(line.decode("utf-8", "replace").split()) for line in lines}
+def _squeezed(lines: list[bytes]) -> list[str]:
+    return ["".join(line.decode("utf-8", "replace").split()) for line in lines]
 
 
 def surviving_files(edits: Mapping[str, Edit], names: Mapping[str, str], root: Path) -> list[str]:
@@ -45,22 +47,30 @@ def surviving_files(edits: Mapping[str, Edit], names: Mapping[str, str], root: P
     """
     files, all_kept, all_lines = [], 0, 0
     for path, name in names.items():
-        edit, today = edits.get(path, Edit(set(), set())), _lines(root / name)
-        added, removed = _telling(edit.added - edit.removed), _telling(edit.removed - edit.added)
-        kept = len(added & today if added else removed - today) if today else 0
-        total = len(added or removed)
+        kept, total = _standing(edits[path], root / name) if path in edits else (0, 0)
         all_kept, all_lines = all_kept + kept, all_lines + total
         if kept >= _MIN_SHARE * total:
             files.append(name)
     return files if all_kept >= _MIN_SHARE * all_lines else []
 
 
-def _telling(lines: set[str]) -> set[str]:
-    return {line for line in lines if len(line) >= _MIN_LINE_LENGTH}
-
-
-def _lines(path: Path) -> set[str]:
+def _standing(edit: Edit, path: Path) -> tuple[int, int]:
+    """Return how many of an edit's lines still stand where it was made, and how many it has."""
     try:
-        return {"".join(line.split()) for line in read_text(path).split("\n")}
+        today = _telling("".join(line.split()) for line in read_text(path).split("\n"))
     except (HardwonError, OSError):
-        return set()
+        today = []
+    added, removed = {*_telling(edit.added - edit.removed)}, {*_telling(edit.removed - edit.added)}
+    kept, neighbours = added & {*today} if added else removed - {*today}, {*pairwise(today)}
+    in_place: set[str] = set()
+    for hunk in edit.patch.hunks if today else ():
+        sides = ([line[1:] for line in hunk.lines if line[:1] != sign] for sign in (b"+", b"-"))
+        old, new = (_telling(_squeezed(side)) for side in sides)
+        # Lines that have moved, as into one central handler, have other neighbours on both sides.
+        seams = {pair for pair in {*pairwise(new)} - {*pairwise(old)} if {*pair} - edit.added}
+        in_place.update([*old, *new] if seams & neighbours or not seams else ())
+    return len(kept & in_place), len(added or removed)
+
+
+def _telling(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if len(line) >= _MIN_LINE_LENGTH]
