@@ -82,7 +82,9 @@ def parsed_natively(folder):
     """Return the syntax trees and the texts of each function, from the language's own parser."""
     trees, texts = defaultdict(list), defaultdict(list)
     for suffix, command in PARSERS.items():
-        files = [file.relative_to(folder).as_posix() for file in sorted(folder.rglob(f"*.{suffix}"))]
+        files = [
+            file.relative_to(folder).as_posix() for file in sorted(folder.rglob(f"*.{suffix}"))
+        ]
         if files:
             paths = "\n".join(str(folder / file) for file in files)
             output = subprocess.check_output(command, input=paths, encoding="utf-8", cwd=HERE)

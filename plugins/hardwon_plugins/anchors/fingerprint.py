@@ -45,15 +45,7 @@ class Piece(NamedTuple):
 
 
 class Fingerprint(NamedTuple):
-    """The hashes of some code. Without `pieces`, it only has a hash of the whole file.
-
-    Attributes:
-        file: The digest of the whole file. While it matches, nothing is parsed.
-        grammar: The name and version of the grammar that computed the shapes.
-        context: How deep a symbol was nested, or a hash of the lines around a range.
-        copies: How many places in the file had identical code.
-        pieces: The hashes of the code, or of each overload of a symbol.
-    """
+    """The fields above. Without `pieces`, it only has a hash of the whole file."""
 
     file: str
     grammar: str = ""

@@ -60,8 +60,8 @@ class Language(Value, kw_only=True):
 
 
 def _revised(first: Language, strings: str, declarers: str) -> Language:
-    changes = {"strings": _kinds(strings), "declarers": _kinds(declarers), "earlier": first}
-    return replace(first, name=f"{first.name}2", **changes)
+    second = replace(first, name=f"{first.name}2", earlier=first)
+    return replace(second, strings=_kinds(strings), declarers=_kinds(declarers))
 
 
 _PYTHON = Language(

@@ -11,7 +11,6 @@ from hardwon_plugins.anchors.languages import Language
 
 _ESCAPE = re.compile(r"\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
-_CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 _INSERTED = ("interpolation", "template_substitution")
 _STATEMENTS = ("expression_statement", "block", "module")
 _KEYED = ("pair", "pair_pattern", "property_signature")
@@ -75,7 +74,7 @@ def _pieces(
 def _unescape(match: re.Match[str], language: Language) -> str:
     if len(code := match[1]) > 1:
         return chr(min(int(code[1:], 16), sys.maxunicode))
-    return _ESCAPED.get(code, _CONTROLS.get(code, code) if language.earlier else match[0])
+    return _ESCAPED.get(code, code if language.earlier and code not in "abfv01234567" else match[0])
 
 
 def normalize_number(text: str, language: Language) -> str:

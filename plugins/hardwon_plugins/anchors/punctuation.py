@@ -9,6 +9,7 @@ from hardwon_plugins.anchors.languages import Language
 
 _COUNTED_LOOPS = ("for_statement", "for_clause")
 _LINKS = ("member_expression", "subscript_expression", "call_expression")
+_PARENTHESES = "parenthesized_expression"
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
@@ -48,9 +49,9 @@ def _cuts_optional_chain(node: Node) -> bool:
     """Return whether parentheses keep a `?.` from skipping this link, as in `(a?.b).c`."""
     enclosed = False
     while not any(child.type in ("optional_chain", "?.") for child in node.children):
-        node = next((child for child in node.named_children if not child.is_extra), node.children[0])
-        enclosed = enclosed or node.type == "parenthesized_expression"
-        if not (node.type.startswith(("non_null", "parenth")) or (enclosed and node.type in _LINKS)):
+        node = next((x for x in node.named_children if not x.is_extra), node.children[0])
+        enclosed = enclosed or node.type == _PARENTHESES
+        if node.type not in (_PARENTHESES, "non_null_expression", *(_LINKS if enclosed else ())):
             return False
     return enclosed
 

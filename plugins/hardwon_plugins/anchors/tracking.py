@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 from hardwon import InputError
 from hardwon.kernel import ancestors
-from hardwon_plugins.anchors.anchor import Anchor, Lines, Name, Ranges
+from hardwon_plugins.anchors.anchor import Anchor, Lines, Ranges
 from hardwon_plugins.anchors.compare import Match, compare, reader_for
 from hardwon_plugins.anchors.content import file_type
 from hardwon_plugins.anchors.diff import map_lines, short_diff
@@ -24,10 +24,11 @@ _MAX_CANDIDATES = 100
 _MAX_NEARBY_FILES = 30
 # Shorter code is so common that a copy under another name is no evidence of a move.
 _MIN_UNIQUE_LENGTH = 40
-# The share of its words that edited code must keep to be followed. Any function has the common ones.
+# The share of its words that edited code must keep to be followed, apart from the common ones.
 _MIN_ALIKE = 0.5
 _COMMON = "def func function fn export const public static void int string self return if err nil"
 _MAX_COMPARED_WORDS = 2000
+_WORD = re.compile(r"[^\W_]+")
 
 
 def nearest_files(path: str, files: Iterable[str]) -> list[str]:
@@ -163,8 +164,8 @@ class CodeTracker:
         anchor, size = self._anchor, len(self._anchor.name)
         symbols = () if source.no_text_reason else reader_for(self._fingerprint, source).symbols()
         names = {anchor.name, *(symbol[0].name[-size:] for symbol in symbols)}
-        wanted = _without_visibility(anchor.name)
-        return {anchor.renamed(source.path, n) for n in names if _without_visibility(n) == wanted}
+        plain = {name: [part.strip("_#").lower() for part in name] for name in names}
+        return {anchor.renamed(source.path, n) for n in names if plain[n] == plain[anchor.name]}
 
     def _track_lines(self, lines: Lines, source: Source, match: Match) -> Match:
         """Classify lines that no longer match: changed, unless git shows that they were deleted."""
@@ -204,17 +205,11 @@ class CodeTracker:
         return short_diff(*self._last_match[1:], source, match.lines)
 
 
-def _without_visibility(name: Name) -> Name:
-    """Remove what marks a name as private or public: underscores, `#`, or Go's capital letter."""
-    parts = (part.strip("_#") for part in name)
-    return tuple(part[:1].lower() + part[1:] for part in parts)
-
-
 def _words(source: Source, ranges: Ranges, anchor: Anchor) -> list[str]:
     """Return the words of some code, without those that any definition of that name has."""
     code = " ".join(x for first, last in ranges for x in source.content.code[first - 1 : last])
-    words, common = (re.findall(r"[^\W_]+", x.lower()) for x in (code, f"{anchor.symbol} {_COMMON}"))
-    return [word for word in words[:_MAX_COMPARED_WORDS] if word not in common]
+    common = _WORD.findall(f"{anchor.symbol} {_COMMON}".lower())
+    return [x for x in _WORD.findall(code.lower()) if x not in common][:_MAX_COMPARED_WORDS]
 
 
 def _short_name(anchor: Anchor) -> str:

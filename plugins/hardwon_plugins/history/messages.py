@@ -49,7 +49,6 @@ _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}
 MAINLINE = r",\s+reversing\s+changes made to [0-9a-f]{7,64}"
 _NO_CITATION = re.compile(rf"{MAINLINE}|(?<![\w./-])(?<!Reverts )[\w.-]{{1,99}}/[\w.-]{{1,99}}#\d+")
 _OWN_NUMBER = re.compile(r"\((#\d{1,9})\)$")
-_SQUASH_MERGE = re.compile(r"(?m)\A.*\([#!]\d+\)$|^-{9}$|\A.*\n\* .+\n\n\* ")
 SQUASHED_SUBJECT = re.compile(r"(?m)(?:\A|(?<=\n\n))\* (.+)(?:\n\n|\n?\Z)")
 _FOLLOW_UP = re.compile(
     r"(?i)\b(?:review\w*|feedback|comments?|revert\w*|merge|lint\w*|tests?|ci|format\w*)\b"
@@ -115,18 +114,6 @@ def is_chore(commit: Record) -> bool:
     return bool(_CHORE.match(commit.title))
 
 
-def without_squashed_subjects(commit: Record) -> str:
-    """Return a commit's body without the list of subjects that a squash merge leaves in it."""
-    if not _SQUASH_MERGE.search(f"{commit.title}\n{commit.body}"):
-        return commit.body
-    kept: list[str] = []
-    for paragraph in re.split(r"\n\s*\n", commit.body):
-        announced = kept and kept[-1].endswith(":")
-        if announced or (paragraph.strip("-") and not SQUASHED_SUBJECT.fullmatch(paragraph)):
-            kept.append(paragraph)
-    return "\n\n".join(kept)
-
-
 def main_message(subject: str, body: str, code: str = "") -> str:
     """Return the body or, of a squash merge, the message of the commit that is about `code`.
 
@@ -134,13 +121,13 @@ def main_message(subject: str, body: str, code: str = "") -> str:
     """
     lead, *parts = SQUASHED_SUBJECT.split(body)
     if lead.strip() or not parts:
-        return lead if len(parts) > 2 else body
+        return lead if len(parts) > 2 and not lead.rstrip().endswith(":") else body
     wanted, fits = set(terms(code or subject)), []
     for title, message in zip(parts[::2], parts[1::2], strict=True):
         # A follow-up fixes a mistake that never reached the main branch.
         if title == parts[0] or not _FOLLOW_UP.search(title):
-            shared = 2 * len(wanted.intersection(terms(title)))
-            fits.append((shared + len(wanted.intersection(terms(message))) if code else shared, message))
+            shared = [word for word in terms(title) * 2 + terms(code and message) if word in wanted]
+            fits.append((len(shared), message))
     (best, message), (second, _), *_ = [*sorted(fits, key=lambda fit: -fit[0]), (0, "")]
     return message if (best > 1.5 * second if code else best > 2) else ""
 

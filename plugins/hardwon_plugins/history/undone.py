@@ -71,13 +71,11 @@ def undone_fixes(kernel: Kernel, change: Change, warn: Warn) -> list[Violation]:
         past = Past(index, without=index.rows(later).values())
         merged = functools.cache(lambda: log(start, later[-1]) if later else [])
         # With a base, the later commits are the branch's own. Without one, git must say which are.
-        return pending.undone(past, indexer, lambda: () if change.base else own(), merged)
+        own = functools.partial(indexer.ask, lambda history: history.own())
+        return pending.undone(past, indexer, tuple if change.base else own, merged)
 
     def log(tip: str, without: str) -> list[str]:
         return indexer.ask(lambda history: history.log(tip, without))
-
-    def own() -> list[str]:
-        return indexer.ask(lambda history: history.own())
 
     try:
         indexer = CommitIndexer(kernel)
@@ -239,6 +237,7 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
         message += f"; its test is in {', '.join(tests[:_MAX_TESTS])}{more}"
     shown = [f"- {t.decode().strip()}" for line, t in edit.removed.items() if line in taken]
     shown += [f"+ {t.decode().strip()}" for line, t in edit.added.items() if line in restored]
+    passage = main_message(commit.title, commit.body, "\n".join(shown))
     return Violation(
         kind=KIND,
         action="warn",
@@ -248,6 +247,6 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
         message=message,
         code=shorten(one_line(redact("".join(shown[:1]))[0]), _MAX_CODE),
         title=commit.title,
-        body=main_message(commit.title, commit.body, "\n".join(shown)).strip("\n").removesuffix("\n\n---------"),
+        body=passage.partition("\n---------")[0].strip("\n"),
         source=", ".join(filter(None, [f"commit {commit.id}", (commit.created or "")[:10]])),
     )

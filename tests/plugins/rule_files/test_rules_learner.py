@@ -185,6 +185,8 @@ def test_a_folder_of_documents_gives_postmortems_and_decisions_and_points_to_lea
     assert "`hardwon leads docs`" in repo.run("learn", "docs").stderr
     assert "`hardwon leads docs/notes.md`" in repo.run("learn", "docs/notes.md", code=1).stderr
     repo.write("docs/incidents/pay.md", "Payouts failed on Monday because the id was ignored.\n")
-    repo.write("docs/adr/1.md", "# Queues\n\n## Context\n\nLoad.\n\n## Decision\n\nWe use a queue.\n")
+    repo.write(
+        "docs/adr/1.md", "# Queues\n\n## Context\n\nLoad.\n\n## Decision\n\nWe use a queue.\n"
+    )
     sources = [p["record"]["origin"]["source"] for p in repo.json("learn", "docs")["proposals"]]
     assert sources == ["docs/adr/1.md", "docs/incidents/pay.md"]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from hardwon import Record
 from hardwon_plugins.history.messages import (
     REAPPLY,
+    SQUASHED_SUBJECT,
     CommitIndex,
     is_chore,
     is_fix,
     message_text,
     with_current_names,
-    without_squashed_subjects,
 )
 from hardwon_plugins.leads.sources.cues import REASON
 from hardwon_plugins.leads.sources.patches import role_of
@@ -70,7 +70,7 @@ class Candidate(NamedTuple):
     @property
     def prose(self) -> str:
         """Its message's body, without trailers and lists of subjects."""
-        return _NOT_PROSE.sub("", without_squashed_subjects(self.commit))
+        return _NOT_PROSE.sub("", SQUASHED_SUBJECT.sub("", self.commit.body))
 
     @property
     def is_explained(self) -> bool:

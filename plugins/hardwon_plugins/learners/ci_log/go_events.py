@@ -13,13 +13,10 @@ EVENT = re.compile(
 )
 _MAX_PIECES = 2000
 
-# For each test of a package, the pieces of its output, each with the prefix of its line.
-_Tests = dict[str, deque[tuple[str, str]]]
-
 
 def as_text(lines: Iterable[str]) -> Iterator[str]:
     """Yield the lines with the events as text. Tests run in parallel, so each is kept together."""
-    packages: dict[str, _Tests] = defaultdict(dict)
+    running: dict[tuple[str, str], deque[str]] = defaultdict(lambda: deque(maxlen=_MAX_PIECES))
     for line in lines:
         if not (found := '"Action"' in line and EVENT.match(line)):
             yield line
@@ -30,19 +27,10 @@ def as_text(lines: Iterable[str]) -> Iterator[str]:
             continue  # The log was cut off here.
         action, package, test = (text_at(event, key) for key in ("Action", "Package", "Test"))
         if isinstance(output := at(event, "Output"), str):
-            if action == "build-output":
-                yield found[1] + output.rstrip("\n")
-            else:
-                pieces = packages[package].setdefault(test, deque(maxlen=_MAX_PIECES))
-                pieces.append((found[1], output))
-        elif action in ("pass", "fail", "skip") and not test:
-            yield from _package_lines(packages.pop(package, {}))
-    for tests in packages.values():
-        yield from _package_lines(tests)
-
-
-def _package_lines(tests: _Tests) -> Iterator[str]:
-    """Yield each test's lines, then the package's own. A long line comes in several events."""
-    for _, pieces in sorted(tests.items(), key=lambda pair: not pair[0]):
-        text = "".join(output for _, output in pieces)
-        yield from (pieces[0][0] + line for line in text.removesuffix("\n").split("\n"))
+            pieces = running[package, test]
+            # A long line comes in several events.
+            pieces.append(output if pieces and pieces[-1][-1:] != "\n" else found[1] + output)
+        if action in ("pass", "fail", "skip", "build-output"):
+            yield from "".join(running.pop((package, test), ())).splitlines()
+    for pieces in running.values():
+        yield from "".join(pieces).splitlines()

@@ -55,7 +55,7 @@ class TestRun:
         self._failed_names: set[str] = set()
         self._current: _Failure | None = None
         self._started: dict[str, Excerpt] = {}  # For runners that give the result last.
-        self._running: Excerpt | None = None
+        self._running = Excerpt()
         self._file = ""
         self._list: Test | None = None
         self._name_lines_left = 0
@@ -71,10 +71,7 @@ class TestRun:
         """Read a line that follows `before`, and return whether it is a failure's output."""
         kind, parts = TESTS.match(line.lstrip())
         if kind is None or not self._is_runner_line(kind, parts, line):
-            if self._current:
-                self._add_output(self._current, line)
-            elif self._running:
-                self._running.add(line)
+            self._add_output(self._current, line)
             return self.in_failure
         previous, self._current = self._current, None
         if start := TEST_STARTS.match(line):
@@ -112,9 +109,11 @@ class TestRun:
             return bool(self._file) or " › " in line
         return not (kind is Test.DETAIL and self._list is Test.PASSES)
 
-    def _add_output(self, test: _Failure, line: str) -> None:
+    def _add_output(self, test: _Failure | None, line: str) -> None:
+        if test is None:
+            self._running.add(line)
         # Mocha prints each part of a test's name on its own line, with a colon after the last.
-        if self._name_lines_left and re.fullmatch(r" {7,}+(?!Failure/|Message:)\S.*", line):
+        elif self._name_lines_left and re.fullmatch(r" {7,}+(?!Failure/|Message:)\S.*", line):
             test.name += f" › {line.strip().removesuffix(':')}"
             self._name_lines_left = 0 if line.endswith(":") else self._name_lines_left - 1
         else:
@@ -161,8 +160,9 @@ class TestRun:
         for test in tests:
             output = str(test.output)
             error = read_error(output, repo, "" if output.strip() else test.summary)
-            # node:test and TAP also report each group that holds a failed test.
+            # Go, node:test and TAP also report each group that holds a failed test.
             group = "subtestsFailed" in output or (not output.strip() and test in self._details)
+            group = group or any(each.name.startswith(f"{test.name}/") for each in tests)
             if (test.name or test.file) and not (group and len(tests) > 1 and not test.summary):
                 suite, name = _suite_and_name(test)
                 flaky = test.flaky or (test.file, test.name) in self._passed_later

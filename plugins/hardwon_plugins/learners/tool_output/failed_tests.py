@@ -70,8 +70,7 @@ def proposals(tests: Iterable[FailedTest], repo: RepoView) -> Iterator[Proposal]
         by_test[key].append(test)
     by_cause = defaultdict(list)
     for key, cases in by_test.items():
-        # A test that fails because one of its cases does has only logs of its own.
-        cases.sort(key=lambda c: (c.flaky, not c.error.lines, c.name == without_case(c.name)))
+        cases.sort(key=lambda case: (case.flaky, not case.error.lines))
         headline = cases[0].error.headline
         if headline and not cases[0].flaky and not _ASSERTION.search(headline):
             by_cause[lessons.fingerprint(headline)].append(key)
