@@ -4,7 +4,7 @@ import os
 from mcp import Client, StdioServerParameters
 
 from support import HARDWON
-from support.fixes import DRAFT, FIXED, REASON, commit_fix
+from support.fixes import BUGGY, DRAFT, FIXED, REASON, commit_fix
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -96,6 +96,16 @@ def test_a_lead_holds_the_diff_changelog_test_culprit_and_todays_function(repo, 
     for part in ("-    amount = sum(map(float", "exact again", "test_cents_add_up", "Speed up"):
         assert part in lead.text
     assert lead.text.endswith("audit(amount)")
+
+
+def test_an_agent_gets_a_lead_with_its_twins(repo, memory):
+    repo.write("src/backup.py", BUGGY.replace("upload", "back_up"))
+    commit_fix(repo)
+    listed = repo.run("leads", "--format", "prompt").stdout
+    for text in (listed, memory.tools().call("next_lead").text):
+        twins = text.partition("## Possible twins today")[2]
+        assert "src/backup.py:2 in back_up" in twins
+        assert "body = file.readall()" in twins
 
 
 def test_a_fix_that_was_reverted_or_whose_files_are_gone_is_no_lead(repo, memory):
