@@ -171,7 +171,8 @@ def _lesson(document: Document, signal: Signal) -> Proposal | None:
     )
     record = add_scope(record, parts.of(*(p for p in parts.blocks if p != ASIDE)), document, signal)
     narrative = "\n".join(parts.prose("cause", "factor", "flaw", "fix", "lesson", *_NARRATIVE))
-    in_code = any(areas_of(f"x{splitext(f)[1]}") == ["source"] for f in files_in(narrative, signal))
+    named = [*files_in(narrative, signal), *re.findall(r"\w/[\w-]+\.\w+", narrative)]
+    in_code = any(areas_of(f"x{splitext(file)[1]}") == ["source"] for file in named)
     is_defect = in_code or record.anchors or incident.DEFECT.search(f"{title} {record.body}")
     record = replace(record, type="regression" if is_defect else "incident")
     account = "\n".join([title, *parts.sentences("cause"), body.get("Cause", ""), body.get("", "")])

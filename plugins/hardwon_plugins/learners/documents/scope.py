@@ -28,13 +28,8 @@ _ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) `?(/[a-z][\w{}:./<>-]
 def add_scope(record: Record, blocks: list[Block], document: Document, signal: Signal) -> Record:
     """Return the record with the scope from the front matter and from the text of `blocks`."""
     text = "\n".join([record.title, *(block.text for block in flatten(blocks))])
-
-    def is_here(name: str) -> bool:
-        """Return False for a file of another repository, or one that is gone."""
-        return name.endswith("/") or "*" in name or name.split("::")[0] in signal.repository_files
-
-    anchors = _unique([*_front_list(document, "anchors"), *filter(is_here, _anchors(text, signal))])
-    named = [*(a.partition("::")[0] for a in anchors), *filter(is_here, files_in(text, signal))]
+    anchors = _unique([*_front_list(document, "anchors"), *_anchors(text, signal)])
+    named = [*(a.partition("::")[0] for a in anchors), *files_in(text, signal)]
     files = _unique([*_front_list(document, "files"), *map(as_pattern, named)])
     routes = _unique([*_front_list(document, "routes"), *_routes(blocks)])
     tags = _unique([*record.tags, *_front_list(document, "tags"), *_front_list(document, "labels")])
@@ -51,10 +46,7 @@ def as_pattern(path: str) -> str:
 
 
 def files_in(text: str, signal: Signal) -> list[str]:
-    """Return the repository paths of the code and config files and folders in the text.
-
-    A path that is not in the repository counts only if it is relative, with a known extension.
-    """
+    """Return the repository's code and config files and folders that the text names."""
     found = [_resolve(x, signal) for x in _unique((path for path, _ in _paths(text)), _MAX_LOOKUPS)]
     return [file for file in found if file and file != signal.name and not _NOT_CODE.search(file)]
 
@@ -81,8 +73,7 @@ def _resolve(path: str, signal: Signal) -> str | None:
     folder = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
     if "/" in path and any(file.startswith(folder + "/") for file in files):
         return path if "*" in path else folder + "/"
-    relative = re.match(r"(?![ab]/)\.?[a-z_][\w-]*/(?!.*\.\./)", path)  # Not a diff's header.
-    return path if relative and _EXTENSION.search(path) else None
+    return None
 
 
 def _anchors(text: str, signal: Signal) -> Iterator[str]:
