@@ -1,8 +1,7 @@
 """Comparing two versions of a file line by line."""
 
 import difflib
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
 
 from hardwon.plugin import redact, shorten
 from hardwon_plugins.anchors.anchor import Lines, Ranges
@@ -16,7 +15,7 @@ _MAX_SHOWN = 40
 def short_diff(before: Source, old_at: Ranges, after: Source, new_at: Ranges) -> str:
     """Return a short unified diff between two sets of line ranges, with secrets redacted."""
     old, new = _lines_in(before, old_at), _lines_in(after, new_at)
-    skipped = max(len(commonprefix([old, new])) - 2, 0)
+    skipped = max(_shared_prefix(old, new) - 2, 0)
     old, new = (part[skipped : skipped + _MAX_COMPARED] for part in (old, new))
     old, new = (redact("\n".join(part))[0].split("\n") for part in (old, new))
     rows = list(islice(difflib.unified_diff(old, new, n=2, lineterm=""), 3, None))
@@ -28,8 +27,8 @@ def short_diff(before: Source, old_at: Ranges, after: Source, new_at: Ranges) ->
 def map_lines(old_lines: Lines, before: Source, after: Source) -> Lines | None:
     """Return the lines of `after` that replaced `old_lines`, or None if they were deleted."""
     old, new = ([line.strip() for line in each.text.split("\n")] for each in (before, after))
-    start = min(len(commonprefix([old, new])), old_lines.first - 1)
-    end = min(len(commonprefix([old[::-1], new[start:][::-1]])), max(len(old) - old_lines.last, 0))
+    start = min(_shared_prefix(old, new), old_lines.first - 1)
+    end = min(_shared_prefix(old[::-1], new[start:][::-1]), max(len(old) - old_lines.last, 0))
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(old), len(new)) > _MAX_COMPARED:
         return old_lines
@@ -46,3 +45,8 @@ def map_lines(old_lines: Lines, before: Source, after: Source) -> Lines | None:
 def _lines_in(source: Source, ranges: Ranges) -> list[str]:
     rows = source.text.removesuffix("\n").split("\n")
     return [row for first, last in ranges for row in rows[first - 1 : last]]
+
+
+def _shared_prefix(old: list[str], new: list[str]) -> int:
+    """Return how many leading lines are equal."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from hardwon import InputError, Origin, Record
-from hardwon.plugin import Proposal, Signal, areas_in, matches, one_line
+from hardwon.plugin import Proposal, Signal, areas_in, one_line
 from hardwon_plugins.learners.documents import outline
 from hardwon_plugins.learners.documents.outline import Document
 from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
@@ -137,6 +137,4 @@ def _files_named(rule: Rule, signal: Signal) -> tuple[str, ...]:
     """Return the files that a rule is about, but not those it runs or gives as examples."""
     text = _EXAMPLE_OR_COMMAND.sub("", rule.text)
     text = re.sub(r"`([^`]*)`", lambda code: "" if " " in code[1] else code[0], text)
-    named = list(dict.fromkeys(map(as_pattern, files_in(text, signal))))
-    files = signal.repository_files
-    return tuple(p for p in named[:MAX_NAMED] if any(matches(p, file) for file in files))
+    return tuple(dict.fromkeys(map(as_pattern, files_in(text, signal))))[:MAX_NAMED]

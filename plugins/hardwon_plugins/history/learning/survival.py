@@ -45,17 +45,13 @@ def surviving_files(edits: Mapping[str, Edit], names: Mapping[str, str], root: P
 
     A commit stands if its new lines are still there or, if it only removed lines, they are not.
     """
-    files, all_kept, all_lines = [], 0, 0
-    for path, name in names.items():
-        kept, total = _standing(edits[path], root / name) if path in edits else (0, 0)
-        all_kept, all_lines = all_kept + kept, all_lines + total
-        if kept >= _MIN_SHARE * total:
-            files.append(name)
-    return files if all_kept >= _MIN_SHARE * all_lines else []
+    spare = {path: _standing(edits[path], root / names[path]) for path in names if path in edits}
+    files = [name for path, name in names.items() if spare.get(path, 0) >= 0]
+    return files if sum(spare.values()) >= 0 else []
 
 
-def _standing(edit: Edit, path: Path) -> tuple[int, int]:
-    """Return how many of an edit's lines still stand where it was made, and how many it has."""
+def _standing(edit: Edit, path: Path) -> float:
+    """Return how many more of an edit's lines still stand where it was made than are needed."""
     try:
         today = _telling("".join(line.split()) for line in read_text(path).split("\n"))
     except (HardwonError, OSError):
@@ -69,7 +65,7 @@ def _standing(edit: Edit, path: Path) -> tuple[int, int]:
         # Lines that have moved, as into one central handler, have other neighbours on both sides.
         seams = {pair for pair in {*pairwise(new)} - {*pairwise(old)} if {*pair} - edit.added}
         in_place.update([*old, *new] if seams & neighbours or not seams else ())
-    return len(kept & in_place), len(added or removed)
+    return len(kept & in_place) - _MIN_SHARE * len(added or removed)
 
 
 def _telling(lines: Iterable[str]) -> list[str]:

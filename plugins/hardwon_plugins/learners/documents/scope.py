@@ -71,9 +71,8 @@ def _resolve(path: str, signal: Signal) -> str | None:
         # A deep relative path that merely ends like one of the root's files is another file.
         return located if "/" in located or path.startswith("/") or path == located else None
     folder = path.partition("*")[0].rpartition("/")[0] if "*" in path else path.rstrip("/")
-    if "/" in path and any(file.startswith(folder + "/") for file in files):
-        return path if "*" in path else folder + "/"
-    return None
+    exists = "/" in path and any(file.startswith(folder + "/") for file in files)
+    return (path if "*" in path else folder + "/") if exists else None
 
 
 def _anchors(text: str, signal: Signal) -> Iterator[str]:
