@@ -1,9 +1,10 @@
 """What the guards decide about one event in an agent."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hardwon.plugin import Violation
+if TYPE_CHECKING:
+    from hardwon.plugin import Violation
 
 
 class Ruling(NamedTuple):
@@ -22,7 +23,7 @@ class Ruling(NamedTuple):
     notice: str = ""
 
 
-def ruling_on(occasion: str, findings: Sequence[Violation], *, deny: bool = True) -> Ruling:
+def ruling_on(occasion: str, findings: Sequence["Violation"], *, deny: bool = True) -> Ruling:
     if not findings:
         return Ruling()
     from hardwon_plugins.guards.agent_text import agent_text

@@ -13,16 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon import HardwonError, git
-from hardwon.plugin import Violation
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import waiver_notices
 from hardwon_plugins.guards.session_commands import CommandSession
-from hardwon_plugins.guards.table import Table
+from hardwon_plugins.guards.table import Table, table_version
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import Change, Checked
+    from hardwon.plugin import Change, Checked, Violation
 
 Apply = Callable[[str], str] | None
 
@@ -59,6 +58,7 @@ class GuardSession(CommandSession):
             self._markers.prune()
             self._markers.put("start", value=(time.time() - _TO_DISK, git.head(self.workspace)))
             self._markers.put("guards", value=_identities(table := self._table()))
+            self._markers.put("table", value=table_version(self.workspace) or None)
             if table.on_files:
                 notices, checked = dict(self._notices), self._check_session(None)[0]
                 self._notices = notices
@@ -70,12 +70,17 @@ class GuardSession(CommandSession):
         """Judge one tool call's edits. A guard that only warns lets them pass, with its lesson."""
         relative = self.workspace.relative
         inside = [(relative(e.path), relative(e.new_path or e.path), e.apply) for e in edits]
-        table, ruling, reminders = self._table(), Ruling(), list[Violation]()
+        table, ruling, reminders = self._table(), Ruling(), list["Violation"]()
         if guards := table.for_paths(path or "" for each in inside for path in each[:2]):
             from hardwon.kernel import planned_change
+
+            change = planned_change(self.workspace, inside)
+            if not (guards := [each for each in guards if each.may_fire(change)]):
+                self._expect(change)
+        if guards:
             from hardwon_plugins.guards.waivers import Waivers
 
-            change, run = planned_change(self.workspace, inside), self._run(guards, table)
+            run = self._run(guards, table)
             found = run.on_change(change, whole=False)
             checked = self._settle_call(run, found, Waivers(change, ids=table.ids))
             findings = list(checked.findings)
@@ -130,8 +135,12 @@ class GuardSession(CommandSession):
         return text
 
     def _by_own_text(
-        self, edits: "Change", applies: dict[str, Apply], table: Table, doubts: Sequence[Violation]
-    ) -> Sequence[Violation]:
+        self,
+        edits: "Change",
+        applies: dict[str, Apply],
+        table: Table,
+        doubts: Sequence["Violation"],
+    ) -> Sequence["Violation"]:
         """Ask the guards that could not judge whole files about the edits' own text."""
         from hardwon.plugin import Change, FileChange
         from hardwon_plugins.guards.waivers import Waivers
@@ -166,7 +175,7 @@ class GuardSession(CommandSession):
                     return f"{workspace.display(Path(path))} {how}"
         return ""
 
-    def _remind(self, ruling: Ruling, reminders: Sequence[Violation]) -> Ruling:
+    def _remind(self, ruling: Ruling, reminders: Sequence["Violation"]) -> Ruling:
         """Add the lessons whose cues fired, apart from those that this session has had."""
         due = [e for e in reminders if not (e.id in ruling.ids or self._markers.get("cued", e.id))]
         if not due:
@@ -187,7 +196,8 @@ class GuardSession(CommandSession):
     def _note_for_person(self, checked: "Checked") -> None:
         """Tell the person of the agent's waivers, and of guards that are off or cannot judge."""
         self._notices.update(waiver_notices(checked.waived))
-        if not (self.complete and (then := self._markers.get("guards"))):
+        is_as_it_was = self._markers.get("table") == table_version(self.workspace)
+        if is_as_it_was or not (self.complete and (then := self._markers.get("guards"))):
             return
         from hardwon_plugins.guards.session_change import changed_since
 
@@ -210,7 +220,7 @@ class GuardSession(CommandSession):
         change, messages = session_change(workspace, began, head_then)
         change.session_messages = messages
         paths = (path for file in change.files for path in (file.path, file.old_path))
-        run = self._run(table.for_paths(paths), table)
+        run = self._run([g for g in table.for_paths(paths) if g.may_fire(change)], table)
         found = run.on_change(change)
         if kernel:
             change.files = [f for f in change.files if changed_since(workspace, f.path, began)]
@@ -220,8 +230,8 @@ class GuardSession(CommandSession):
                 self._warn(str(error))
         return self._sort_out(run, found, Waivers(change, messages, ids=table.ids)), change
 
-    def _unsaid(self, found: Iterable[Violation]) -> list[Violation]:
-        def key(each: Violation) -> list[Any]:
+    def _unsaid(self, found: Iterable["Violation"]) -> list["Violation"]:
+        def key(each: "Violation") -> list[Any]:
             place = [each.path, "" if each.kind in ("protect", "together") else each.code.split()]
             return [each.id, each.kind, bool(each.waiver), *(place if each.record_id else ())]
 
