@@ -73,7 +73,7 @@ def test_root_files_skills_samples_and_ordinary_pages_are_not_served(repo, path)
 @pytest.mark.parametrize("path", ["skills/pay/SKILL.md", "examples/shop/AGENTS.md"])
 def test_learn_leaves_out_skills_and_samples_and_says_so(repo, memory, path):
     repo.write(path, f"# Rules for agents\n\n- {RULE}\n")
-    learned = memory.learn(".")
+    learned = memory.learn(".", path)
     assert learned.proposals == ()
     assert any(f"{path}: left out" in warning for warning in learned.warnings)
 
