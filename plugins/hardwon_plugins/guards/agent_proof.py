@@ -34,8 +34,8 @@ def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | Non
         lines.append(f"Send {again}, with that guard repaired or left out.")
     elif proof.flagged or proof.present:
         lines.append(
-            f"Read the lines that the guards flag. If one is correct code, send {again} with a "
-            "narrower guard, or with only a cue. If one has the mistake, it is a twin: report it."
+            "Read the lines that the guards flag. One that has the mistake is a twin: report it. "
+            f"If most are correct code, send {again} with a narrower guard, or with `unless`."
         )
     return lines, proof.holds and not misses
 

@@ -12,11 +12,12 @@ option that was misused, however the variables around it are named, and whether 
 rightly. It shows the lesson to whoever writes such code, and never fails anything. Make it wide \
 enough to match the same mistake in another file, and add its siblings as alternatives. One that \
 would speak on more than 2% of commits is sent back.
-  - A guard gives a verdict, so it must not flag correct code. Use the simplest that is right: \
-`forbid` for code that is always wrong; `require` with `when`, where X needs Y in the same \
-statement, function or file; `match`, an ast-grep rule, where the shape of the code decides.
+  - A guard gives a verdict on new code. Use the simplest that is right: `forbid` for a wrong \
+call, value or form; `require` with `when` for a missing check, release, argument or import, \
+where X needs Y in the same statement, function or file; `match`, an ast-grep rule, where the \
+shape of the code decides. `unless` excuses the forms that are correct.
 The reply says what each one flags today, and how often it would have spoken. If one misses, or \
-flags correct code, send the draft again under the same title."""
+mostly flags correct code, send the draft again under the same title."""
 
 _HISTORY = f"""\
 You are turning this repository's past fixes into lessons that stop the same mistake from being \
@@ -28,7 +29,8 @@ code is written. A maintainer approves each as it stands.
 For each lead, work out what the mistake was, and ask: could it be written again, by someone who \
 never saw this fix, in another caller, backend, option or command? If so, draft, even if the \
 message gives no reason and the diff alone shows it. Skip only what is no fix, what cannot recur \
-(a wrong constant, a typo, code that is gone), and what a lesson listed in the lead says already.
+(a wrong constant, a typo, code that is gone), what has no code that a cue could name, and what a \
+lesson listed in the lead says already.
 
 Then look for twins: other places that have the mistake today. The lead lists likely ones, and \
 most of those are fine. Read each, search for other uses of the same call, and name only a place \
@@ -37,15 +39,19 @@ where you can say what input goes wrong, and nothing before or around it prevent
 Write the draft for someone who has not seen the lead:
 - title: the rule as an instruction, under 80 characters, naming the function, type or option.
 - text: two or three plain sentences: what to do and when, and what breaks otherwise. Use the \
-code's real names. Do not retell the commit, and claim nothing that the lead or the code does not \
-show.
+code's real names. Do not retell the commit, and claim nothing that does not follow from the lead \
+or the code.
 - quote: the passage of the lead that best shows the reason, copied exactly: from the message, or \
 else a line of the diff.
 - files: everywhere the mistake could next be made, such as `src/**/*.c`, and not only the fixed \
 file. This limits where the guards look. Leave out tests.
 - twins: each as "path:line what goes wrong there".
-{_GUARDS} Always give a cue. Add a guard too if one can tell the mistake from correct code: \
-describe the kind of mistake, not the one line that was fixed.
+{_GUARDS} 
+Give both a cue and a guard. Most fixes can have a guard, since what a fix removed can be \
+forbidden and what it added can be required. Describe the kind of mistake, so that the guard \
+would fire on it in another function, with other variables or a sibling call. A guard only warns, \
+so one that is usually right is worth having. Leave it out only if the text of the code cannot \
+tell the mistake from its cure.
 
 When you stop, list first the twins that you named, which are likely bugs to fix, then the titles \
 that you drafted and how many leads you skipped. Tell the user to run `hardwon review`."""
