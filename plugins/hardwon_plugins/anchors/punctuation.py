@@ -8,6 +8,8 @@ from tree_sitter import Node
 from hardwon_plugins.anchors.languages import Language
 
 _COUNTED_LOOPS = ("for_statement", "for_clause")
+_LINKS = ("member_expression", "subscript_expression", "call_expression")
+_PARENTHESES = "parenthesized_expression"
 _JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
@@ -35,10 +37,23 @@ def significant_children(
         parts.append(",")
     if kind in language.grouping and (len(kept) > 2 or kind == "method_parameters"):
         kept = _without(kept, "(", ")")
+    if language.earlier and kind in _LINKS and _cuts_optional_chain(node):
+        parts.append("()")
     if rule := _RULES.get((language.family, kind)):
         return [*parts, *rule(parent, kept)]
     optional = {","} if kind in _COUNTED_LOOPS else language.optional
     return [*parts, *(child for child in kept if child.is_named or child.type not in optional)]
+
+
+def _cuts_optional_chain(node: Node) -> bool:
+    """Return whether parentheses keep a `?.` from skipping this link, as in `(a?.b).c`."""
+    enclosed = False
+    while not any(child.type in ("optional_chain", "?.") for child in node.children):
+        node = next((x for x in node.named_children if not x.is_extra), node.children[0])
+        enclosed = enclosed or node.type == _PARENTHESES
+        if node.type not in (_PARENTHESES, "non_null_expression", *(_LINKS if enclosed else ())):
+            return False
+    return enclosed
 
 
 def _without(children: list[Node], *kinds: str) -> list[Node]:
