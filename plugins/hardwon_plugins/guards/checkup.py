@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hardwon.kernel import Index, Kernel, ignore_warning
 from hardwon.plugin import Diagnosis, count
 from hardwon_plugins.guards.in_force import GuardsInForce
-from hardwon_plugins.guards.prove import prove_guards
+from hardwon_plugins.guards.prove import prove_all
 
 
 def diagnose_guards(kernel: Kernel) -> Iterator[Diagnosis]:
@@ -15,15 +15,11 @@ def diagnose_guards(kernel: Kernel) -> Iterator[Diagnosis]:
     said = [*kernel.read(Index.problems), *kernel.registry.config.warnings]  # With the store's.
     problems = [each for each in GuardsInForce(kernel, ignore_warning).notices if each not in said]
     examples = 0
-    for record in guarded:
-        proof = prove_guards(kernel, record, fix=None, commits=0, examples_only=True)
+    for proof in prove_all(kernel, guarded, commits=None):
         examples += proof.examples
         # A guard that cannot run names its file, and is reported with the store's warnings.
-        problems += [
-            f"{record.location}: {each}"
-            for each in proof.problems
-            if not each.startswith(f"{record.location}: ")
-        ]
+        file = f"{proof.record.location}: "
+        problems += [file + each for each in proof.problems if not each.startswith(file)]
     yield from (Diagnosis.of("guards", "warning", each) for each in problems)
     if guarded and not problems:
         tried = f"{count(examples, 'example')} judged as labelled"

@@ -10,7 +10,7 @@ from hardwon_plugins.guards.person_only import ask_a_person
 from hardwon_plugins.guards.ruling import Ruling, combined
 from hardwon_plugins.guards.session import Edit, GuardSession
 from hardwon_plugins.hosts.events import Event, tool_call
-from hardwon_plugins.hosts.host import Host, Payload, Reply, string
+from hardwon_plugins.hosts.host import Host, Payload, string
 from hardwon_plugins.hosts.origin import origin, session_id
 from hardwon_plugins.hosts.paths import folders_in, nearest_folder, written_file
 
@@ -44,9 +44,13 @@ class Guarding:
             session.begin(by_parent=True)  # The start's hook may have run out of time.
         if name == "SubagentStop" and session.has_parent:
             return None  # In its parent's checkout, the changes are the parent's to answer for.
-        reply, ruling = self.end_of_turn() if is_end else self.before_tool()
-        if is_end and reply is None and host.shows_notices:
-            ruling = session.end_of_extra_turn()
+        if not is_end:
+            ruling = self.before_tool()
+            can_reply = bool(ruling.deny or host.warn)
+        elif can_reply := self._may_go_on():
+            ruling = self.end_of_turn()
+        else:
+            ruling = session.end_of_extra_turn() if host.shows_notices else Ruling()
         if not (session.complete or ruling.deny or is_end):
             failure = on_failure("its index is not ready; try again")
             notice = f"{ruling.notice}\n{failure.notice}".strip()
@@ -54,24 +58,22 @@ class Guarding:
         ruling = session.with_notices(ruling)
         if not host.shows_notices:  # The model must pass it on, so it waits for a reply.
             ruling = ruling._replace(notice=f"{session.take('notice')}\n{ruling.notice}".strip())
-            if ruling.notice and not reply:
+            if ruling.notice and not can_reply:
                 session.hold("notice", ruling.notice)
                 ruling = ruling._replace(notice="")
         return ruling
 
-    def before_tool(self) -> tuple[Reply | None, Ruling]:
-        """Return how to answer before a tool runs. Without a reply, the call passes in silence."""
+    def before_tool(self) -> Ruling:
+        """Judge a call. A warning waits for `after_tool` in a host that cannot show it now."""
         try:
             ruling = combined(self._judge_call())
         except HardwonError:
             if not (ruling := ask_a_person(self._call.command)).deny:
                 raise
         self.session.complete = all(each.complete for each in self._sessions.values())
-        if ruling.deny:
-            return self._host.deny, ruling
-        if ruling.text and not self._host.warn:
+        if ruling.text and not (ruling.deny or self._host.warn):
             self.session.hold(self._key(), ruling.text)
-        return self._host.warn, ruling
+        return ruling
 
     def after_tool(self) -> str:
         """Note what a tool did, and return the warning that waited for it, if any."""
@@ -86,17 +88,17 @@ class Guarding:
         held = self.session.take(self._key()) if texts and not self._host.warn else ""
         return "\n\n".join(filter(None, [*texts, held]))
 
-    def end_of_turn(self) -> tuple[Reply | None, Ruling]:
-        """Return how to answer at the end of a turn. A turn that a hook asked for ends freely."""
-        payload = self._payload
-        is_extra_turn = payload.get("stop_hook_active") or payload.get("loop_count")
-        if is_extra_turn or payload.get("status") in ("aborted", "error"):
-            return None, Ruling()
+    def end_of_turn(self) -> Ruling:
         sessions = [self.session]
         if self._here is not self.session:
             self._here.begin()  # If no call has acted there, nothing there is the session's.
             sessions.append(self._here)
-        return self._host.go_on, combined([each.end_of_turn() for each in sessions])
+        return combined([each.end_of_turn() for each in sessions])
+
+    def _may_go_on(self) -> bool:
+        """Return whether to ask for another turn. One that a hook asked for ends freely."""
+        is_extra_turn = self._payload.get("stop_hook_active") or self._payload.get("loop_count")
+        return not is_extra_turn and self._payload.get("status") not in ("aborted", "error")
 
     def _judge_call(self) -> list[Ruling]:
         call, rulings = self._call, []

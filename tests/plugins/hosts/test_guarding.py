@@ -24,11 +24,11 @@ def event(cwd, tool="", arguments=None, host="claude", **fields):
 
 
 def denies(cwd, line, host="claude"):
-    return event(cwd, "Bash", {"command": line}, host).before_tool()[1].deny
+    return event(cwd, "Bash", {"command": line}, host).before_tool().deny
 
 
 def denies_edit(cwd, tool, host="claude", **arguments):
-    return event(cwd, tool, arguments, host).before_tool()[1].deny
+    return event(cwd, tool, arguments, host).before_tool().deny
 
 
 def block(repo, *commands, **keys):
@@ -77,7 +77,7 @@ def test_the_sessions_repository_still_judges_after_the_shell_has_left_it(repo, 
     away = repo.root.parent / where
     assert denies(away, "terraform destroy", "codex")
     repo.write("a.py", "eval(x)\n")
-    assert "a.py:1" in event(away, host="codex").end_of_turn()[1].text
+    assert "a.py:1" in event(away, host="codex").end_of_turn().text
 
 
 def test_a_prompt_is_enough_to_tell_where_the_session_began(repo, other):

@@ -66,7 +66,7 @@ def _changes_old_file(change: Change, file: FileChange, tracked: str, commits: l
             if file.after and file.path == file.old_path:
                 for data in git.read_blobs(workspace, commits[0], [file.path]).values():
                     return decode(data, file.path) != file.after
-            return any(git.has_path(workspace, each, tracked) for each in commits)
+            return any(workspace.git("ls-tree", each, "--", tracked) for each in commits)
     return True
 
 
