@@ -46,7 +46,7 @@ else a line of the diff.
 - files: everywhere the mistake could next be made, such as `src/**/*.c`, and not only the fixed \
 file. This limits where the guards look. Leave out tests.
 - twins: each as "path:line what goes wrong there".
-{_GUARDS} 
+{_GUARDS}
 Give both a cue and a guard. Most fixes can have a guard, since what a fix removed can be \
 forbidden and what it added can be required. Describe the kind of mistake, so that the guard \
 would fire on it in another function, with other variables or a sibling call. A guard only warns, \
