@@ -61,8 +61,10 @@ def surface():
 
 
 def within(old, new):
-    """Whether `new` holds all of `old`. JSON may gain keys."""
+    """Whether `new` holds all of `old`. JSON may gain keys, and a message may say more."""
     if isinstance(old, dict):
+        if "message" in old:
+            new = new | {"message": new["message"][: len(old["message"])]}
         return all(key in new and within(value, new[key]) for key, value in old.items())
     if isinstance(old, list):
         return len(old) == len(new) and all(map(within, old, new))

@@ -1,7 +1,6 @@
 """The options that describe guards, shared by `remember` and `guard`."""
 
 import functools
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -9,6 +8,7 @@ import click
 
 from hardwon import InputError, UsageError
 from hardwon.plugin import load_yaml
+from hardwon_plugins.guards.kinds.match_rule import read_rule
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,9 +61,6 @@ _KINDS_OF = {
 }
 # A cue also matches correct code, so it takes these only where no other guard does.
 _ABOUT_VERDICTS = ("bad", "good", "unless", "action", "waivable")
-_RULE_IN_YAML = r"(?m)\A\s*\{\s*['\"]?(?:KEY)['\"]?\s*:|^(?:KEY):(?:\s|$)".replace(
-    "KEY", "rule|pattern|kind|regex|all|any|not|has|inside|follows|precedes|matches"
-)
 
 
 def guard_options(function: F) -> F:
@@ -89,10 +86,7 @@ def pop_guards(options: dict[str, Any]) -> tuple[list[dict[str, Any]], dict[str,
     guards: list[dict[str, Any]] = [
         {kind: each} for kind in ("cue", "forbid", "require") for each in options.pop(kind)
     ]
-    for each in options.pop("match"):
-        guards += [
-            {"match": _from_yaml(each, "--match") if re.search(_RULE_IN_YAML, each) else each}
-        ]
+    guards += [{"match": read_rule(each)} for each in options.pop("match")]
     guards += [{"together": together}] if together else []
     guards += [{"protect": True}] if options.pop("protect") else []
     guards += [{"command": each} for each in options.pop("forbid_command")]

@@ -2,9 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from hardwon.kernel import Arguments, Strings, listed
+from hardwon_plugins.guards.kinds.match_rule import read_rule
+
+
+def _as_rule(value: str | dict[str, Any]) -> Any:
+    return read_rule(value) if isinstance(value, str) else value
 
 
 class GuardArguments(Arguments):
@@ -17,10 +22,10 @@ class GuardArguments(Arguments):
     within: Literal["statement", "function", "file"] = Field(
         "function", description="With require: how near to `when`."
     )
-    match: str | dict[str, Any] = Field(
+    match: Annotated[str | dict[str, Any], AfterValidator(_as_rule)] = Field(
         "",
-        description="An ast-grep pattern, rule or {rule, constraints, utils, language} "
-        "that added code must not match.",
+        description="An ast-grep pattern that added code must not match or, as YAML or JSON, "
+        "a rule or {rule, constraints, utils, language}.",
     )
     together: Strings = Field([], description="A change in scope must also change one of these.")
     when: str = Field("", description="With require or together: a regex for the code concerned.")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from hardwon import HardwonError, InputError, Record, UsageError
 from hardwon.git import head
-from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_hash
+from hardwon.kernel import Kernel, call_safely, ignore_warning, replace, short_hash, terms
 from hardwon.plugin import (
     Signal,
     Warn,
@@ -151,8 +151,8 @@ class LeadFinder:
         return named
 
     def _lessons_in_scope(self, lead: Lead) -> str:
-        """Return the titles of the lessons on a lead's files, so that none is drafted again."""
-        titles = []
+        """Return the titles of the most alike lessons on a lead's files, so that none is drafted again."""
+        titles, words = [], set(terms(lead.text))
         for record in self._records:
             # Other people's proposals are withheld from agents, but an agent's own are not.
             pending = record.status == "proposed" and record.origin.extra.get("lead")
@@ -160,8 +160,9 @@ class LeadFinder:
             if (pending or (record.status == "approved" and not record.edited)) and any(
                 matches(pattern, path) for pattern in patterns for path in lead.files
             ):
-                titles.append((not pending, "*" in patterns, shorten(printable(record.title), 150)))
-        rows = [f"- {title}" for *_, title in sorted(titles)[:_MAX_LESSONS]]
+                titles.append(shorten(printable(record.title), 150))
+        titles.sort(key=lambda title: (-len(words.intersection(terms(title))), title))
+        rows = [f"- {title}" for title in titles[:_MAX_LESSONS]]
         return "\n\n## Lessons already in this scope\n" + "\n".join(rows) if rows else ""
 
 

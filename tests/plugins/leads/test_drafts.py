@@ -129,6 +129,18 @@ def test_a_cue_that_would_speak_too_often_is_sent_back(repo, memory, lead, tool)
     assert "spoken on 0 of the last 5 commits" in quiet.text
 
 
+@pytest.mark.parametrize("rule", ["pattern: $F.readall()", '{"pattern": "$F.readall()"}'])
+def test_a_rule_may_come_as_yaml_or_json_in_a_text(draft, rule):
+    assert draft(guards=[{"match": rule}]).data["guards_hold"] is True
+
+
+def test_of_many_lessons_in_scope_the_most_alike_are_listed(repo, memory, lead):
+    for number in range(9):
+        memory.remember(f"Always count to {number}.", files="src/*")
+    memory.remember("Watch that a retry does not send an empty upload.", files="src/*")
+    assert "in this scope\n- Watch that a retry" in memory.next_lead().leads[0].text
+
+
 def test_one_call_records_the_answer_and_brings_the_next_lead(repo, memory, lead):
     for name in ("a", "b"):
         repo.write(f"{name}.py", "size = 1\n")

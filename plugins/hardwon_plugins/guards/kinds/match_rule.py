@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hardwon import InputError
-from hardwon.plugin import shorten
+from hardwon.plugin import load_yaml, shorten
 from hardwon_plugins.guards.model import Guard
 
 _RELATIONS = ("has", "inside", "follows", "precedes")
@@ -13,14 +13,24 @@ _NESTED = (*_RELATIONS, "all", "any", "not", "stopBy")
 _KEYS = ("pattern", "kind", "regex", "nthChild", "range", "matches", "field", *_NESTED)
 _BESIDE = ("constraints", "utils")
 _MAX_DEPTH = 40
+_RULE_IN_YAML = r"(?m)\A\s*\{\s*['\"]?(?:KEY)['\"]?\s*:|^(?:KEY):(?:\s|$)".replace(
+    "KEY", "rule|pattern|kind|regex|all|any|not|has|inside|follows|precedes|matches"
+)
 # Alone, a call parses as a declaration or a conversion in these languages.
 _AROUND_A_CALL = {"c": "void f() { %s; }", "cpp": "void f() { %s; }", "go": "func f() { %s }"}
 _CALL = r"(?!(?:if|for|while|switch|sizeof|return|func)\b)[\w$][\w$.:>\0-]*\0"
 
 
+def read_rule(text: str) -> Any:
+    """Return the rule that a text holds as YAML or JSON, or else the text, which is a pattern."""
+    return load_yaml(text, "the rule") if re.search(_RULE_IN_YAML, text) else text
+
+
 def config_of(guard: Guard) -> dict[str, Any]:
     """Return a guard's rule as ast-grep takes it. Raise InputError if it is not well formed."""
     value = {"pattern": guard.value} if isinstance(guard.value, str) else guard.value
+    if isinstance(guard.value, str) and re.search(_RULE_IN_YAML, guard.value):
+        raise InputError("its rule is quoted as text; write it as keys and values below `match:`")
     inner = dict(value) if isinstance(value, dict) else {"rule": value}
     config = {key: inner.pop(key) for key in _BESIDE if key in inner}
     config |= {key: guard.options[key] for key in _BESIDE if key in guard.options}
