@@ -27,7 +27,8 @@ def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | Non
     lines = [*proof.problems, *proof.warnings[:_MAX_COMMITS]]
     lines += [line for each in proof.guards for line in _describe(each, proof)]
     if not proof.judges_changes:
-        lines.append("A guard on a command is tried only on its `bad` and `good` examples.")
+        given = count(proof.examples, "example")
+        lines.append(f"A guard on a command is tried only on `bad` and `good`; it has {given}.")
     misses = any(each.fires_on_bug is False for each in proof.guards)
     again = "the lesson again under the same title"
     if misses or not proof.holds:
@@ -51,7 +52,8 @@ def _describe(guard: GuardProof, proof: Proof) -> Iterator[str]:
     facts.append(
         f"it would have spoken on {len(guard.flagged)} of the last {proof.commits} commits"
     )
-    facts.append(f"it matches {count(len(guard.present), 'line')} today")
+    if guard.kind not in ("protect", "together"):  # These judge only changes.
+        facts.append(f"it matches {count(len(guard.present), 'line')} today")
     yield f"`{guard.kind}`: {'; '.join(facts)}."
     yield from map(_place, guard.present[:_MAX_PLACES])
     for past in () if is_cue else guard.flagged[:_MAX_COMMITS]:

@@ -8,6 +8,7 @@ from hardwon import Record, UsageError
 from hardwon.kernel import Kernel, ignore_warning, new_record, replace, save_once, secret_kinds
 from hardwon.plugin import matches, one_line, shorten
 from hardwon_plugins.leads.files import LeadFiles
+from hardwon_plugins.leads.model import RULE
 from hardwon_plugins.leads.quotes import checked_quote
 from hardwon_plugins.upkeep.named_twins import parse_twin
 
@@ -21,6 +22,8 @@ def draft(
     """
     files = LeadFiles(kernel.workspace)
     lead = files.get(id)
+    if lead.kind == RULE and not values["guards"]:
+        raise UsageError("the rule is written down already; give it a guard or a cue, or skip it")
     kernel.registry.apply_config()
     if kinds := secret_kinds(values):
         raise UsageError(

@@ -151,7 +151,7 @@ class LeadFinder:
         return named
 
     def _lessons_in_scope(self, lead: Lead) -> str:
-        """Return the titles of the most alike lessons on a lead's files, so that none is drafted again."""
+        """Return the titles of the nearest lessons on its files, so that none is drafted again."""
         titles, words = [], set(terms(lead.text))
         for record in self._records:
             # Other people's proposals are withheld from agents, but an agent's own are not.

@@ -43,6 +43,12 @@ def test_a_drafted_rule_is_guarded_and_stays_in_its_file(repo, memory, lesson):
     assert all(RULE not in lead.text for lead in memory.leads(rules=True).leads)
 
 
+def test_a_rule_is_not_drafted_as_prose_alone(repo, memory):
+    repo.write("AGENTS.md", RULES)
+    draft = DRAFT | {"lead": memory.next_lead(rules=True).leads[0].id, "files": "*"}
+    assert "give it a guard or a cue" in memory.tools().call("draft_lesson", draft).text
+
+
 def test_a_rule_is_not_sent_again_to_a_host_that_loads_its_file(memory, lesson):
     def sent(name, **options):
         session = memory.session(name, **options)
