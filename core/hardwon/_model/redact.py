@@ -12,6 +12,7 @@ from hardwon._model.redact_values import REDACTED
 
 Finder = Callable[[str], Iterable[tuple[int, int, str]]]
 
+_HINTS = {hint for rule in RULES for hint in rule.hints}
 # Logs, JSON and XML spell out the escape character and invisible characters, or lose the former.
 _SPELLED_OUT = (
     r"(?i:\\{1,2}(?:x1b|u001b|u\{1b\}|0?33|e)|\^\[|<?ESC>?|[␛←\ufffd]|%1b|&?#(?:x1b|27);?)"
@@ -99,7 +100,7 @@ def redact(
 
 def _finders(lowered: str, addresses: bool, whole_queries: bool) -> Iterator[Finder]:
     yield lambda text: [*find_tokens(text), *find_configured(text, REDACTED)]
-    for rule in RULES:
-        wanted = addresses or rule.kind not in ADDRESS_KINDS
-        if wanted and any(hint in lowered for hint in rule.hints):
+    hints = {hint for hint in _HINTS if hint in lowered}
+    for rule in [each for each in RULES if not hints.isdisjoint(each.hints)] if hints else ():
+        if (addresses or rule.kind not in ADDRESS_KINDS) and re.search(rule.needs, lowered):
             yield (WHOLE_QUERY if whole_queries and rule.kind == WHOLE_QUERY.kind else rule).find

@@ -35,6 +35,8 @@ _SIGN = (
     r"(?P<sign>[ \t]{0,16}(?::=|\?=|=>|=(?!=)|:(?!:))[ \t*`]{0,16})"
 )
 _KEY_LINE = r"----[- ](?:BEGIN|END) ?[A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)?[- ]----"
+_NAME_AND_SIGN = rf"(?:{'|'.join(_NAME_HINTS)})[^\s:=]{{0,200}}+[ \t?]{{0,17}}+[:=]"
+_DIGIT_IN_A_RUN = r"\d(?:[\w+/=-]{6}|(?<=[\w+/=-]{7}))"  # Any run of 12 with a digit has this.
 _QUERY = (
     r"(?:://|(?<![^\s\"'`(=])/)(?:(?!://)[^\s?\"'`<>(=]){0,512}+\?"
     r"(?P<secret>[\w.%\[\]&-]{1,128}+=[^\s\"'`<>)#]*+)"
@@ -53,12 +55,16 @@ _PASSWORD_OPTIONS = {
 
 
 class Rule(NamedTuple):
-    """Finds the group `secret` of `pattern`, if the text has a hint and `applies` accepts it."""
+    """Finds the group `secret` of `pattern`, if the text has a hint and `applies` accepts it.
+
+    `needs` is a quick pattern, without which in the lowered text the rule finds nothing.
+    """
 
     kind: str
     hints: tuple[str, ...]
     pattern: str
     applies: Callable[[re.Match[str]], bool] | None = None
+    needs: str = ""
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, the end and the kind of each secret, without its quotes."""
@@ -175,6 +181,7 @@ RULES = (
         rf"(?: {{1,8}}#[^\n]{{0,200}}+| {{0,8}})\n{{1,4}}"
         r"(?P<indent>[ \t]{1,80}+)(?P<secret>[^\n]++(?:\n++(?P=indent)[^\n]++)*+)",
         values.is_named_secret,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
@@ -190,12 +197,14 @@ RULES = (
         r"|\n[ \t]{1,80}+)(?P<secret>(?<=[\[(])[^\[\]()]{1,4096}+(?=[\])])"
         r"|(?:- )?[^\s:]{1,4096}+(?:\n[ \t]{0,80}+- [^\s:]{1,4096}+){0,100}+(?![^\n]))",
         values.is_secret_list,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
         _NAME_HINTS,
         rf"{_NAMED}{_SIGN}(?:\\|[@bru](?=[\"'])|(?<=: )(?:!!|&)\w{{1,40}}+ )?{_VALUE}",
         values.is_assigned_secret,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
@@ -271,6 +280,7 @@ RULES = (
         r"|(?i:(?<!cache)(?<!public)[_-](?:key(?:-data)?|pat|pw)|\"auth)[\"']? ?[:=] ?[\"']?)"
         r"(?:base64:)?(?P<secret>[A-Za-z0-9+/_-]{12,4096}+=*+)(?![(@]|\.\w)",
         values.is_gibberish,
+        _DIGIT_IN_A_RUN,
     ),
     Rule(
         _PASSWORD,
@@ -278,6 +288,7 @@ RULES = (
         rf"(?i:key|api|auth|access|creds|login|session|salt){SUFFIX}{_SIGN}[\"']?"
         r"(?P<secret>[\w+/=-]{16,4096}+)(?![(@:]|\.\w)",
         values.is_weakly_named_key,
+        _DIGIT_IN_A_RUN,
     ),
     # Weakest: a long random value under any name, or after a short prefix as vendors' keys have.
     Rule(
@@ -286,6 +297,7 @@ RULES = (
         r"(?:(?<=\w)[\"']? ?[:=] ?[\"']?(?!/)|(?<![\w/+.=-])(?=[A-Za-z][A-Za-z0-9]{1,11}+[_-]))"
         r"(?P<secret>[A-Za-z0-9+/_-]{32,}+={0,2}+)(?![(@]|\.\w)",
         values.is_unnamed_key,
+        r"[a-z0-9+/_-][a-z0-9+/_-]{31}",
     ),
     Rule(
         "e-mail address",

@@ -66,5 +66,6 @@ def _pattern() -> re.Pattern[str]:
 def find_tokens(text: str) -> Iterator[tuple[int, int, str]]:
     """Yield the start, the end and the kind of each token in `text`."""
     if re.search(r"[\w.:-]{15}", text):
-        for match in _pattern().finditer(text):
-            yield *match.span(), list(TOKENS)[(match.lastindex or 1) - 1]
+        for word in re.finditer(r"[!-~]{15,}+", text):  # No token is shorter, or holds a space.
+            for match in _pattern().finditer(text, *word.span()):
+                yield *match.span(), list(TOKENS)[(match.lastindex or 1) - 1]
