@@ -1,5 +1,6 @@
 """The command line: a plain client of the Python API."""
 
+import gc
 import io
 import os
 import sys
@@ -15,6 +16,7 @@ def main() -> None:
 
         hook(sys.argv[2:])
         return
+    gc.set_threshold(50_000)  # A command makes many objects and few cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
