@@ -240,7 +240,11 @@ class Index:
         return self._sorted_records(where, SHARED, f"/{prefix}")
 
     def get(self, id: str) -> Record | None:
-        return next((record for record in self.starting_with(id) if record.id == id), None)
+        return next(iter(self.with_id(id)), None)
+
+    def with_id(self, id: str) -> list[Record]:
+        found = self._sorted_records("WHERE NOT shadowed AND id COLLATE NOCASE = ?", id)
+        return [record for record in found if record.id == id]
 
     def edited(self) -> dict[int, Record]:
         """Return the approved records that changed after their approval, by row."""

@@ -145,7 +145,7 @@ class GuardsInForce:
 
         def is_retired(record: Record) -> bool:
             retiring = [*index.load(successors.get(record.id, ())).values()]
-            now = [each for each in index.starting_with(record.id) if each.id == record.id]
+            now = index.with_id(record.id)
             if all(each.status in _RETIRED for each in now):
                 retiring += now
             expired = (seconds(record.expires) or float("inf")) <= time.time()
