@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from hardwon._system.workspace import Workspace
@@ -77,6 +78,13 @@ class FileChange:
         return [text for text, n in Counter(self.after.split("\n")).items() if n > old.get(text, 0)]
 
     @cached_property
+    def reversed(self) -> "FileChange":
+        """The change that would take this one back."""
+        back = FileChange(self.old_path, self.path, lambda: (self.after, self.before))
+        back.hunks = [Hunk(added, removed) for removed, added in self.hunks]
+        return back
+
+    @cached_property
     def hunks(self) -> list[Hunk]:
         old, new = split_lines(self.before), split_lines(self.after)
         return [
@@ -146,10 +154,10 @@ def _differences(
     old: list[str], new: list[str], a: range, b: range, passes: int
 ) -> Iterator[tuple[range, range]]:
     """Yield the stretches that differ, by patience diff. `difflib` can take cubic time."""
-    while a and b and old[a[0]] == new[b[0]]:
-        a, b = a[1:], b[1:]
-    while a and b and old[a[-1]] == new[b[-1]]:
-        a, b = a[:-1], b[:-1]
+    same = sum(takewhile(bool, (old[i] == new[j] for i, j in zip(a, b, strict=False))))
+    a, b = a[same:], b[same:]
+    same = sum(takewhile(bool, (old[i] == new[j] for i, j in zip(a[::-1], b[::-1], strict=False))))
+    a, b = a[: len(a) - same], b[: len(b) - same]
     pairs = _unique_pairs(old, new, a, b) if a and b and passes else []
     if not pairs:
         if a or b:
