@@ -15,8 +15,11 @@ OLDEST_VERSION = (2, 30)
 
 _FETCH_SECONDS = 60
 _MAX_REASON = 400
-# Git streams a file above the threshold, where it would otherwise hold all of it in memory.
-_SETTINGS = ("core.quotePath=false", "core.fsmonitor=false", "core.bigFileThreshold=8m")
+# All but the first two bound git's memory. It streams a file above the threshold.
+_SETTINGS = (
+    *("core.quotePath=false", "core.fsmonitor=false", "core.packedGitWindowSize=8m"),
+    *("core.bigFileThreshold=8m", "core.packedGitLimit=48m", "core.deltaBaseCacheLimit=32m"),
+)
 _QUIET = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0"}
 # Older versions of git do not know the first variable. The second leaves them no way to connect.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}

@@ -17,13 +17,7 @@ _DIFF_TREE = ("diff-tree", "--stdin", "--always", "-r", "--root")
 _REV_LIST = ("rev-list", "--stdin", "--no-walk=unsorted")
 _RENAMES = ("-M", f"-l{MAX_FILES}")
 _PATCH = ("--patch", "--no-prefix", *_RENAMES)
-_SETTINGS = (
-    "core.bigFileThreshold=1m",  # A larger file counts as binary.
-    "core.packedGitWindowSize=8m",  # These three bound git's memory.
-    "core.packedGitLimit=48m",
-    "core.deltaBaseCacheLimit=48m",
-    "protocol.allow=never",  # Older versions of git ignore GIT_NO_LAZY_FETCH.
-)
+_SETTINGS = ("-c", "core.bigFileThreshold=1m")  # A larger file counts as binary.
 
 
 class Commit(NamedTuple):
@@ -116,9 +110,8 @@ class GitLog:
         return (commit._replace(blobs={_UNKNOWN}) for commit in commits)
 
     def _git(self, *arguments: str, stdin: Iterable[str] = ()) -> bytes:
-        settings = (part for setting in _SETTINGS for part in ("-c", setting))
         lines = "".join(f"{line}\n" for line in stdin).encode()
-        return self._workspace.git_bytes(*settings, *arguments, stdin=lines)
+        return self._workspace.git_bytes(*_SETTINGS, *arguments, stdin=lines)
 
 
 def _parse_commits(output: bytes) -> Iterator[Commit]:
