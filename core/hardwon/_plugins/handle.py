@@ -61,16 +61,19 @@ class ProviderHandle:
     def load(self, key: str, warn: Warn) -> list[Record]:
         return self.stamp(self.call(lambda provider: list(provider.load(key, warn))), key, warn)
 
-    def stamp(self, records: Iterable[Record], key: str, warn: Warn) -> list[Record]:
+    def stamp(
+        self, records: Iterable[Record], key: str, warn: Warn, *, redacted: bool = False
+    ) -> list[Record]:
         """Set `provider` and `location` on the records of one key, and redact them.
 
         Every stored record is read through here, so no index or result holds its secrets.
+        Only a built-in provider is trusted to have `redacted` them already.
         """
         if self.built_in:
             from hardwon._model.redact_record import without_secrets
 
             own = [replace(r, provider=self.name, location=r.location or key) for r in records]
-            own = list(map(without_secrets, own))
+            own = own if redacted else list(map(without_secrets, own))
             for record in own:
                 self.on_load(record, warn)
             return own
