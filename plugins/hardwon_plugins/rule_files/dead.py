@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterator
+from functools import cache
 
 from hardwon import InputError, git
 from hardwon.plugin import Warn, Workspace, one_line, redact
@@ -25,7 +26,7 @@ def find_dead_references(workspace: Workspace, warn: Warn) -> dict[str, list[Dea
         warn("there is no git history here, so nothing is known to have existed; commit first")
     elif git.is_shallow(workspace):
         warn("this clone is shallow, so older removals are missed; run `git fetch --unshallow`")
-    tasks = {kind: Tasks(past, kind) for kind in ("make-target", "package-script")}
+    tasks = cache(lambda kind: Tasks(past, kind))
     found: dict[str, list[DeadReference]] = {}
     for file, folder in _rule_texts(past, warn):
         lines, dead = file.text.split("\n"), found.setdefault(file.path, [])
@@ -34,7 +35,7 @@ def find_dead_references(workspace: Workspace, warn: Warn) -> dict[str, list[Dea
                 removal = _path_removal(past, mention.name, file.path, folder)
             else:
                 context = "\n".join(lines[max(mention.line - _CONTEXT_LINES, 0) : mention.line])
-                removal = tasks[mention.kind].removal(mention.name, folder, context)
+                removal = tasks(mention.kind).removal(mention.name, folder, context)
             dead += [_reference(past, file.path, mention, removal)] if removal else []
     return found
 

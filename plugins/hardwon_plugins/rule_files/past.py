@@ -4,16 +4,21 @@ import contextlib
 import os
 import posixpath
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon import InputError, git
+from hardwon import GitError, InputError, git
+from hardwon.kernel import cached, short_hash
 from hardwon.plugin import Workspace, decode
 
 UNCOMMITTED = ""
-MAIN_LINE = ("log", "--first-parent", "-m", "--no-show-signature", "--no-renames")
+MAIN_LINE = ("--first-parent", "-m")
 
 _MAX_MOVES = 20
+# What is kept of a log ends this far down the main line, where other branches share it too.
+_KEPT_FROM = 100
+_KEPT_UNTIL = 1000
 
 
 class Removal(NamedTuple):
@@ -28,7 +33,6 @@ class Past:
 
     Attributes:
         files: The files that exist, including those outside a sparse checkout.
-        removed: Each file and folder that is gone, with the commit that last removed it.
     """
 
     def __init__(self, workspace: Workspace) -> None:
@@ -37,11 +41,36 @@ class Past:
         deleted = set(git.list_files(workspace, "deleted", check=False))
         self.files = set(workspace.files()) - deleted
         self._present = {each for file in self.files for each in with_folders(file)}
-        self.removed = self._read_removals() if self.has_commits else {}
         self._renames: dict[str, dict[str, str]] = {}
 
     def git(self, *arguments: str) -> str:
         return self.workspace.git(*arguments, check=False) if self.workspace.git_dir else ""
+
+    def log(self, *options: str, paths: Sequence[str] = ()) -> Iterator[tuple[str, str]]:
+        """Yield each commit and path that `git log` lists. The older history is read only once."""
+        # The format marks each commit with a slash, with which no path starts.
+        command = ("log", "--no-show-signature", "--no-renames", "--name-only", "-z", *options)
+
+        def read(span: str) -> str:
+            return self.workspace.git(*command, "--format=/%H", span, "--", *paths)
+
+        line, text, commit = self._main_line, "", ""
+        with contextlib.suppress(GitError):
+            base, older = "", ""
+            if len(line) > _KEPT_FROM:
+                name = f"past-{short_hash([*options, *paths], 16)}.json"
+                base, older = cached(
+                    self.workspace.private / ".cache" / name,
+                    " ".join(git.shallow_boundary(self.workspace)),
+                    lambda: (line[_KEPT_FROM], read(line[_KEPT_FROM])),
+                    usable=lambda kept: kept[0] in line,
+                )
+            text = f"{read(f'{base}..HEAD' if base else 'HEAD')}\0{older}" if line else ""
+        for field in text.split("\0"):
+            if (field := field.strip("\n")).startswith("/"):
+                commit = field[1:]
+            elif field:
+                yield commit, field
 
     def exists(self, path: str) -> bool:
         """Return whether a path exists. A folder that holds only ignored files does not count."""
@@ -81,21 +110,23 @@ class Past:
             found[posixpath.basename(path)].append(path)
         return found
 
-    def _read_removals(self) -> dict[str, str]:
-        options = ("--diff-filter=D", "--name-only", "-z")
-        pending = self.git("diff", "--no-renames", *options, "HEAD", "--")
-        # The format marks each commit with a slash, with which no path starts.
-        # Ordinary commits say best what happened. The main line adds what only a merge removed.
-        commands = (("log", "--no-merges", "--no-show-signature", "--no-renames"), MAIN_LINE)
-        log = "\0".join(self.git(*c, *options, "--format=/%H", "HEAD", "--") for c in commands)
-        removed: dict[str, str] = {}
-        commit = UNCOMMITTED
-        for field in f"{pending}\0{log}".split("\0"):
-            if (field := field.strip("\n")).startswith("/"):
-                commit = field[1:]
-            elif field:
-                for path in set(with_folders(field)) - self._present:
-                    removed.setdefault(path, commit)
+    @cached_property
+    def _main_line(self) -> list[str]:
+        return self.git("rev-list", "--first-parent", f"-{_KEPT_UNTIL}", "HEAD", "--").split()
+
+    @cached_property
+    def removed(self) -> dict[str, str]:
+        """Each file and folder that is gone, with the commit that last removed it."""
+        deleted, removed = "--diff-filter=D", dict[str, str]()
+        pending = self.git("diff", "--no-renames", deleted, "--name-only", "-z", "HEAD", "--")
+        for commit, file in (
+            *((UNCOMMITTED, file) for file in pending.split("\0")[:-1]),
+            # Ordinary commits say best what happened. The main line adds what only a merge removed.
+            *self.log(deleted, "--no-merges"),
+            *self.log(deleted, "--merges", *MAIN_LINE),
+        ):
+            for path in set(with_folders(file)) - self._present:
+                removed.setdefault(path, commit)
         return removed
 
     def _moved_to(self, path: str) -> str | None:

@@ -72,13 +72,8 @@ class Tasks:
             return
         yield from ((UNCOMMITTED, path) for path in paths)
         pattern = re.sub(r"[^\w:-]", ".", name)
-        options = (f"-{_MAX_COMMITS}", f"-G{pattern}", "--no-textconv", "--name-only")
-        commit = ""
-        for line in self._past.git(*MAIN_LINE, *options, "--format=/%H", "--", *paths).split("\n"):
-            if line.startswith("/"):
-                commit = line[1:]
-            elif line:
-                yield commit, line
+        options = (f"-{_MAX_COMMITS}", f"-G{pattern}", "--no-textconv")
+        yield from self._past.log(*MAIN_LINE, *options, paths=paths)
 
     def _text(self, path: str) -> str:
         if path not in self._texts:
