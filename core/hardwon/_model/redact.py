@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from hardwon._base.text import ESCAPES, HIDDEN, JOINERS
 from hardwon._model.redact_config import find_configured
-from hardwon._model.redact_rules import ADDRESS_KINDS, RULES, WHOLE_QUERY
+from hardwon._model.redact_rules import ADDRESS_KINDS, LONG_WORD, RULES, WHOLE_QUERY
 from hardwon._model.redact_tokens import find_tokens
 from hardwon._model.redact_values import REDACTED
 
@@ -21,6 +21,7 @@ _SPELLED_OUT = (
 )
 _ACCENTS = r"[\u0300-\u036f]"
 _UNSEEN = f"{ESCAPES}|{_SPELLED_OUT}|{HIDDEN}|{JOINERS}|{_ACCENTS}"
+_SIGNS_OF_UNSEEN = (r"[^ -~\n\t]", r"\[[\d;:?]*+[A-Za-z]", r"\\[uUx]", r"&#?\w++;")  # Faster apart.
 # Other forms of plain characters. Each stands for exactly one, so that positions are kept.
 _PLAIN_FORMS = {
     **{ord(char) + 0xFEE0: char for char in map(chr, range(33, 127)) if char not in "!(),:;?"},
@@ -39,7 +40,7 @@ class _View:
     def __init__(self, source: str, *, joined: bool) -> None:
         self.source = self.text = source
         self._starts, self._dropped = [0], [0]
-        if re.search(r"[^ -~\n\t]|\[[\d;:?]*+[A-Za-z]|\\[uUx]|&#?\w++;", source):
+        if any(re.search(sign, source) for sign in _SIGNS_OF_UNSEEN):
             self.text = re.sub(_UNSEEN, self._drop if joined else _blank, source)
         if not self.text.isascii():
             self.text = self.text.translate(_PLAIN_FORMS)
@@ -101,6 +102,8 @@ def redact(
 def _finders(lowered: str, addresses: bool, whole_queries: bool) -> Iterator[Finder]:
     yield lambda text: [*find_tokens(text), *find_configured(text, REDACTED)]
     hints = {hint for hint in _HINTS if hint in lowered}
+    if max(map(len, lowered.split()), default=0) >= 32:
+        hints.add(LONG_WORD)
     for rule in [each for each in RULES if not hints.isdisjoint(each.hints)] if hints else ():
         if (addresses or rule.kind not in ADDRESS_KINDS) and re.search(rule.needs, lowered):
             yield (WHOLE_QUERY if whole_queries and rule.kind == WHOLE_QUERY.kind else rule).find

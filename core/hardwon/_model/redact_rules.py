@@ -12,6 +12,7 @@ from hardwon._model import redact_values as values
 from hardwon._model.redact_values import NAME, REDACTED, SUFFIX
 
 ADDRESS_KINDS = ("e-mail address", "query string")
+LONG_WORD = "ANY WORD OF 32 CHARACTERS OR MORE"  # A hint that is not searched for as it is spelled.
 
 _MAX_RESCAN = 4096
 _PASSWORD = "password or key"
@@ -223,9 +224,10 @@ RULES = (
     *(
         Rule(
             _PASSWORD,
-            tuple(programs.split("|")),
+            (f" {re.split('[ (]', option.lower())[0]}",),
             rf"\b(?i:{programs})(?i:\.exe)? (?:[^\n|;&]|(?<=\\)\n){{0,200}}?(?<= ){option}{_VALUE}",
             values.is_literal,
+            programs,
         )
         for programs, option in _PASSWORD_OPTIONS.items()
     ),
@@ -293,11 +295,10 @@ RULES = (
     # Weakest: a long random value under any name, or after a short prefix as vendors' keys have.
     Rule(
         _PASSWORD,
-        ("=", ":", "_", "-"),
+        (LONG_WORD,),
         r"(?:(?<=\w)[\"']? ?[:=] ?[\"']?(?!/)|(?<![\w/+.=-])(?=[A-Za-z][A-Za-z0-9]{1,11}+[_-]))"
         r"(?P<secret>[A-Za-z0-9+/_-]{32,}+={0,2}+)(?![(@]|\.\w)",
         values.is_unnamed_key,
-        r"[a-z0-9+/_-][a-z0-9+/_-]{31}",
     ),
     Rule(
         "e-mail address",
