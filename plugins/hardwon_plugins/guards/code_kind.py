@@ -71,7 +71,7 @@ class CodeKind(ABC):
 
         def elsewhere() -> Iterator[Found]:
             for file in others:
-                if file.before and cls.may_gain(guard, _reversed(file)):
+                if file.before and cls.may_gain(guard, file.reversed):
                     before = cls._found(guard, Version(file, after=False))
                     yield from lost(before, cls._after(guard, file) if before else ())
 
@@ -124,10 +124,6 @@ def _names_prose(pattern: str, path: str) -> bool:
     last = pattern.rpartition("/")[2]
     by_name = bool(last.strip("*.")) and matches(last, path.rpartition("/")[2])
     return matches(pattern, path) and (by_name or bool(re.search(r"(?i)\bdocs?\b", pattern)))
-
-
-def _reversed(file: FileChange) -> FileChange:
-    return FileChange(file.old_path, file.path, lambda: (file.after, file.before))
 
 
 def _is_excused(guard: Guard, found: Found) -> bool:

@@ -3,8 +3,10 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from hardwon import InputError
 from hardwon.plugin import FileChange
@@ -20,6 +22,8 @@ _STARTS_A_COMMENT = r"(?:\(\?i\))?\^?(?:\\s\*)?(?:\\?#|//|/\\\*|<!--)"
 _QUOTED_AS_PROSE = r"(?s)[\u2018\u201c].*[\u2019\u201d]|`(?:\w|\\b)[^`]*`"
 _MAX_CUTS = 10
 
+_moving_quotes = WeakKeyDictionary[FileChange, bool]()
+
 
 def validate_pattern(guard: Guard, key: str) -> None:
     """Raise InputError for a pattern that would match everything, or that was pasted in quotes."""
@@ -32,6 +36,7 @@ def validate_pattern(guard: Guard, key: str) -> None:
         )
 
 
+@lru_cache(maxsize=1)
 def spans_lines(pattern: str) -> bool:
     return "(?s" in pattern or r"\n" in re.sub(r"\\\\|\[\^[^]]*\]", "", pattern)
 
@@ -69,9 +74,10 @@ def _matches(
     guard: Guard, key: str, lines: Sequence[str], *, by_line: bool
 ) -> Iterator[tuple[int, int, str]]:
     """Yield the line, the column and the text of each match. A match starts at a character."""
-    text, starts = "\n".join(lines), [0, *accumulate(len(line) + 1 for line in lines)]
+    text = "\n".join(lines)
     at_once = not (by_line and any(mark in guard.options[key] for mark in _DEPENDS_ON_NEIGHBOURS))
     spans = guard.find(key, text) if at_once else [(0, len(text))]
+    starts = [0, *accumulate(len(line) + 1 for line in lines)] if spans else []
     if by_line:
         touched = {n for a, b in spans for n in range(bisect(starts, a) - 1, bisect(starts, b))}
         found = ((starts[n], guard.find(key, lines[n])) for n in sorted(touched))
@@ -87,9 +93,7 @@ def may_gain_line(guard: Guard, key: str, file: FileChange) -> bool:
     if _any_line_matches(guard, key, file.gained):
         return True
     # An unchanged line can lose its excuse, or come out of a comment or a string.
-    exposes = "unless" in guard.options or any(
-        _open_quotes(removed) != _open_quotes(added) for removed, added in file.hunks
-    )
+    exposes = "unless" in guard.options or _moves_quotes(file)
     return exposes and _any_line_matches(guard, key, file.after.split("\n"))
 
 
@@ -99,6 +103,12 @@ def _any_line_matches(guard: Guard, key: str, lines: list[str]) -> bool:
         cuts = ((line, [*re.finditer(r"#|//|/\*|--|$", line)][-_MAX_CUTS:]) for line in lines)
         lines = [*lines, *(line[: cut.start()].rstrip() for line, each in cuts for cut in each)]
     return any(_matches(guard, key, [*dict.fromkeys(lines)], by_line=True))
+
+
+def _moves_quotes(file: FileChange) -> bool:
+    if file not in _moving_quotes:
+        _moving_quotes[file] = any(_open_quotes(a) != _open_quotes(b) for a, b in file.hunks)
+    return _moving_quotes[file]
 
 
 def _open_quotes(lines: Sequence[tuple[int, str]]) -> list[int]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=96)  # Guards take turns, and each asks about both versions of every file.
 def _parse(text: str, language: str) -> Any:
     from ast_grep_py import SgRoot
 
