@@ -98,9 +98,23 @@ class CommitIndexer:
             raise ProviderError(f"{self._provider.who} did not return each commit; update it")
         stamp = self._provider.stamp
         return [
-            (replace(stamp([record], key, ignore_warning)[0], location=key), patch)
+            (replace(stamp([record], key, ignore_warning, redacted=True)[0], location=key), patch)
             for key, (record, patch) in zip(keys, found, strict=True)
         ]
+
+    def records(self, keys: Sequence[str]) -> list[Record]:
+        """Return each commit's record. Only those that are not indexed are read anew."""
+        known: dict[str, Record] = {}
+        path = self._path if os.path.exists(self._path) else None
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(Database(path)) as db:
+            (index := CommitIndex(db)).load_view()
+            if index.tip and not index.tip[1]:  # A shallow clone may have been deepened since.
+                known = {r.location: r for r in index.records(index.rows(keys).values()).values()}
+        missing = [key for key in keys if key not in known]
+        for start in range(0, len(missing), _BATCH):
+            known |= {r.location: r for r, _ in self.load(missing[start : start + _BATCH], None)}
+            self.progress("Reading commits", len(known), len(keys))
+        return [known[key] for key in keys]
 
     def read(
         self,

@@ -72,11 +72,7 @@ class Commits:
             if not index.unread(1):
                 rows = index.rows(index.newest(newest)).values() if newest else None
                 return [record for _, record in sorted(index.records(rows).items())]
-            if newest and newest <= _RECENT:
-                return [commit for commit, _ in self._indexer.load(index.newest(newest), None)][
-                    ::-1
-                ]
-            keys = index.newest(_RECENT + 1)
+            keys = index.newest(min(newest or _RECENT + 1, _RECENT + 1))
             commits = [commit for commit, _ in self._indexer.load(keys[:_RECENT], None)]
             if len(keys) > _RECENT:
                 notice = (

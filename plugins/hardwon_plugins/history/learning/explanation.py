@@ -106,6 +106,11 @@ def explain(subject: str, body: str) -> Explanation | None:
     return Explanation(text, symptom, cause, named, happened, remedy)
 
 
+def may_report_fault(body: str) -> bool:
+    """Return False if no explanation of this body can say that a fault `happened`."""
+    return bool(_HAPPENED.search(" ".join(body.split())))
+
+
 def names_symptom(subject: str) -> bool:
     """Return whether a subject says what went wrong."""
     return bool(_SYMPTOM.search(subject))

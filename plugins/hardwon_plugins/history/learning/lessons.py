@@ -7,7 +7,12 @@ from pathlib import Path
 
 from hardwon import Record
 from hardwon.plugin import Proposal, Workspace, is_source
-from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
+from hardwon_plugins.history.learning.explanation import (
+    Explanation,
+    explain,
+    may_report_fault,
+    names_symptom,
+)
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
 from hardwon_plugins.history.messages import (
     MAINLINE,
@@ -112,11 +117,13 @@ def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
 
 
 def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
-    if is_chore(commit) or not (account := explain(commit.title, commit.body)):
+    if is_chore(commit):
         return None
     cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
-    culprits = cited[:_MAX_CULPRITS]
-    fixes = is_fix(commit)
+    culprits, fixes = cited[:_MAX_CULPRITS], is_fix(commit)
+    is_worth_reading = fixes or culprits or may_report_fault(commit.body)
+    if not (is_worth_reading and (account := explain(commit.title, commit.body))):
+        return None
     symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
     cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
     # A subject need not say "fix", but then the message has to report a fault.

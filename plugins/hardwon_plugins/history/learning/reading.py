@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from hardwon import Record, UsageError
+from hardwon import UsageError
 from hardwon.kernel import Kernel
 from hardwon.plugin import Proposal
 from hardwon_plugins.history.indexer import CommitIndexer
 
 DEFAULT_COMMITS = 5000
 DEFAULT_LESSONS = 25
-
-_BATCH = 1000
 
 
 class HistoryRead(NamedTuple):
@@ -42,12 +40,9 @@ def learn_from_history(
         raise UsageError("the number of commits and the limit must be at least 1")
     indexer = CommitIndexer(kernel)
     tip, boundary = indexer.ask(lambda history: history.tip())
-    listed = indexer.ask(lambda history: history.log(tip)) if tip else []
+    listed = indexer.ask(lambda history: history.log(tip, "", commits + 1)) if tip else []
     keys = listed[:commits][::-1]
-    records: list[Record] = []
-    for start in range(0, len(keys), _BATCH):
-        records += [record for record, _ in indexer.load(keys[start : start + _BATCH], None)]
-        kernel.progress("Reading commits", len(records), len(keys))
+    records = indexer.records(keys)
     found = indexer.ask(lambda history: _first(history.lessons(records), limit + 1))
     kept = list(_first(found, limit))
     since = (records[0].created or "")[:10] if records else ""
