@@ -54,7 +54,9 @@ def with_cue(record: Record, calls: Iterable[str], workspace: Workspace) -> Reco
     found, named = dict[str, str](), _languages(record.files)
     for call in list(dict.fromkeys(calls))[: 2 * _MAX_CALLS]:
         search = ("grep", "-IFlz", "--untracked", "-e", re.sub(r"\\b?", "", call))
-        users = _languages(workspace.git(*search, check=False).split("\0"))
+        only = ("--", *(f"*{language}" for language in named))
+        listed = workspace.git("--no-literal-pathspecs", *search, *only, check=False)
+        users = _languages(listed.split("\0"))
         if language := max(named or users, key=lambda each: (users[each], named[each]), default=""):
             common = users[language] > _FEW_FILES and users[language] > _SMALL_SHARE * sum(
                 file.endswith(language) for file in workspace.files()
