@@ -44,12 +44,13 @@ def split_patch(patch: bytes) -> list[PatchedFile]:
     """Return the text files of a patch that has no `a/` and `b/` before its paths."""
     files = []
     for file in parse_diff(patch):
-        hunks = [[_bounded(x) for x in (h.header, *h.lines) if x] for h in file.hunks]
-        files.append(PatchedFile(file.path, role_of(file.path), hunks))
+        role = role_of(file.path)
+        hunks = [] if role == "other" else [_bounded([h.header, *h.lines]) for h in file.hunks]
+        files.append(PatchedFile(file.path, role, hunks))
     return files
 
 
-def _bounded(data: bytes) -> str:
+def _bounded(data: list[bytes]) -> list[str]:
     """Drop a very long line whole, since a cut could leave half of a secret unrecognised."""
-    line = data.decode("utf-8", "replace")
-    return line.rstrip() or " " if len(line) <= _MAX_LINE else f"{line[0]}[a long line]"
+    lines = filter(None, b"\n".join(data).decode("utf-8", "replace").split("\n"))
+    return [x.rstrip() or " " if len(x) <= _MAX_LINE else f"{x[0]}[a long line]" for x in lines]

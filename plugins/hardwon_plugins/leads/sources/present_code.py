@@ -20,18 +20,18 @@ _DEFINITION = re.compile(
 
 
 class PresentCode:
-    """Reads the working tree's files, each only once."""
+    """Reads the working tree's files, and keeps the lines of those that fixes changed."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.files = set(workspace.files())
-        self._lines = cache(self._read)
-        self._stripped = cache(lambda path: [line.strip() for line in self._lines(path)])
+        self._stripped = cache(lambda path: [*map(str.strip, self._read(path))])
+        self._held = cache(lambda path: {*map(str.strip, self._read(path))})
 
     def surviving(self, files: Sequence[PatchedFile], paths: Mapping[str, str]) -> float:
         """Return the share of a commit's new source lines that are still there."""
         found = [
-            file.path in paths and line in self._stripped(paths[file.path])
+            file.path in paths and line in self._held(paths[file.path])
             for file in files
             if file.role == "source"
             for line in distinctive(file.lines("+"))
@@ -44,7 +44,8 @@ class PresentCode:
         found = Counter[str]()
         for path in self.files if lines else ():
             if PurePath(path).suffix in suffixes and role_of(path) == "source":
-                found.update(lines.intersection(map(str.strip, self._read(path))))
+                held = self._held(path) if path in like else {*map(str.strip, self._read(path))}
+                found.update(lines & held)
         return found
 
     def function(self, path: str, hunk: Sequence[str]) -> tuple[str, int, list[str]] | None:
@@ -55,7 +56,7 @@ class PresentCode:
         if (found := self._locate(path, hunk)) is None:
             return None
         path, middle = found
-        lines = self._lines(path)
+        lines = self._read(path)
         above = (
             n for n in range(middle, -1, -1) if _encloses(lines[n], lines[middle], n == middle)
         )
