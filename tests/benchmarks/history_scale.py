@@ -1,4 +1,7 @@
-"""The cost of a long history: the first answer, the whole index, and warm calls."""
+"""The cost of a long history: the first answer, the whole index, and warm calls.
+
+Given the path of a scratch clone with an AGENTS.md, it times only the commands, in that clone.
+"""
 
 import itertools
 import json
@@ -16,6 +19,7 @@ FILES = 2000
 LINES = 60
 RUNS = 9
 BASELINE = (sys.executable, "-c", "import json, sqlite3, pluggy")
+GIT_LOG = ("git", "log", "--format=%H %s")
 HARDWON = str(Path(sys.executable).with_name("hardwon"))
 
 
@@ -25,6 +29,9 @@ def main() -> None:
     for size in SIZES:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             costs.append(measure(generate(Path(folder), size), size))
+            if size == max(SIZES):
+                Path(folder, "AGENTS.md").write_text("See `src/none.py`.\n", encoding="utf-8")
+                measure_commands(Path(folder))
     print(f"  ten times the commits cost {costs[1] / costs[0]:.1f}x to index")
 
 
@@ -87,6 +94,28 @@ def measure(root, size):
     return cost
 
 
+def measure_commands(root):
+    """Time each command on an indexed history: its first run, and the median of later ones."""
+    print("  Target: each command within 2.5x the CPU time of `git log`, and 150 MB")
+    run(root, HARDWON, "index", "--history")
+    for kept in root.glob(".git/hardwon/.cache/past-*"):
+        kept.unlink()
+    for command in ("verify --instructions", "leads", "learn --git", "index --history"):
+        logs, runs = [], []
+        for _ in range(4):
+            with tempfile.TemporaryDirectory() as folder:
+                if in_new_worktree := command.startswith("index"):
+                    run(root, "git", "worktree", "add", "--detach", folder, "HEAD~3")
+                logs.append(run(root, *GIT_LOG)[1])
+                runs.append(run(folder if in_new_worktree else root, HARDWON, *command.split()))
+        first, *later = (each[1] / statistics.median(logs) for each in runs)
+        print(
+            f"          {command}{' in a new worktree' * in_new_worktree}: {first:.1f}x at first, "
+            f"then {statistics.median(later):.1f}x; {max(each[2] for each in runs):.0f} MB",
+            flush=True,
+        )
+
+
 def run(root, *command):
     """Return a command's seconds, its CPU time with git's, its peak MB, and its output."""
     start = time.monotonic()
@@ -97,3 +126,7 @@ def run(root, *command):
         _, status, usage = os.wait4(p.pid, 0)
     assert status == 0, command
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
+
+
+if __name__ == "__main__":
+    measure_commands(Path(sys.argv[1])) if sys.argv[1:] else main()

@@ -120,6 +120,13 @@ def test_a_long_history_says_how_far_back_it_was_read_and_can_be_read_further(re
     assert "add --git" in repo.run("learn", "a.py", "--commits", "5", code=2).stderr
 
 
+def test_commits_are_learned_from_whether_they_are_indexed_or_not(repo, memory):
+    commit(repo, f"Fix paging\n\n{WHY}", NEW)
+    repo.run("index", "--history")
+    commit(repo, f"Fix refunds\n\n{WHY}", NEW, "src/refunds.py")
+    assert sorted(titles(memory)) == ["Fix paging", "Fix refunds"]
+
+
 def test_the_preview_shows_all_of_the_text(repo):
     commit(repo, f"Fix dropped fees\n\n{WHY} {'It went on. ' * 70}The end is here.", NEW)
     assert "The end is here." in repo.run("learn", "--git").stdout

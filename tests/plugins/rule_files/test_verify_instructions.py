@@ -3,6 +3,7 @@ import json
 import pytest
 
 from support import ids
+from support.commits import import_commits
 
 CHECK = ("verify", "--instructions", "--check")
 RULES = "# Rules\n\n- Never call the ledger from a view.\n- Always close cursors after use.\n"
@@ -111,6 +112,31 @@ def test_a_path_that_lived_only_on_a_merged_branch_is_found_with_its_own_commit(
     repo.git("switch", "main")
     repo.git("merge", "--no-ff", "--no-edit", "work")
     assert "Name it properly" in repo.run(*CHECK, code=1).stdout
+
+
+def test_what_is_kept_of_a_long_history_follows_the_checkout(repo, monkeypatch):
+    monkeypatch.setattr("hardwon_plugins.rule_files.past._KEPT_FROM", 2)
+    start = import_commits(repo.root, [("Add", ["src/old.py", "src/new.py"])] * 4)[-1]
+
+    def remove(path, later):
+        repo.git("rm", path)
+        for number in range(later + 1):
+            repo.write("AGENTS.md", f"See `src/old.py` and `src/new.py`. {number}")
+            repo.commit()
+
+    remove("src/old.py", later=3)
+    assert dead(repo) == [("src/old.py", None)]
+    kept = {file: file.read_bytes() for file in repo.root.glob(".git/hardwon/.cache/past-*")}
+    assert kept
+    remove("src/new.py", later=3)
+    assert dead(repo) == [("src/old.py", None), ("src/new.py", None)]
+    assert {file: file.read_bytes() for file in kept} == kept
+    # On this branch another commit removed the file, and the one that is kept never happened.
+    repo.git("switch", "--create", "other", start)
+    repo.git("mv", "src/old.py", "src/moved.py")
+    repo.commit()
+    remove("src/new.py", later=3)
+    assert dead(repo) == [("src/old.py", "src/moved.py"), ("src/new.py", None)]
 
 
 def test_make_targets_and_package_scripts_are_followed(repo):
