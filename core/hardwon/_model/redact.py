@@ -21,7 +21,7 @@ _SPELLED_OUT = (
 )
 _ACCENTS = r"[\u0300-\u036f]"
 _UNSEEN = f"{ESCAPES}|{_SPELLED_OUT}|{HIDDEN}|{JOINERS}|{_ACCENTS}"
-_SIGNS_OF_UNSEEN = (r"[^ -~\n\t]", r"\[[\d;:?]*+[A-Za-z]", r"\\[uUx]", r"&#?\w++;")  # Faster apart.
+_SIGNS_OF_UNSEEN = (r"[^ -~\n\t]", r"\[[\d;:?]*+[A-Za-z]", r"\\[uUx]", r"&#?\w++;")
 # Other forms of plain characters. Each stands for exactly one, so that positions are kept.
 _PLAIN_FORMS = {
     **{ord(char) + 0xFEE0: char for char in map(chr, range(33, 127)) if char not in "!(),:;?"},
@@ -102,8 +102,7 @@ def redact(
 def _finders(lowered: str, addresses: bool, whole_queries: bool) -> Iterator[Finder]:
     yield lambda text: [*find_tokens(text), *find_configured(text, REDACTED)]
     hints = {hint for hint in _HINTS if hint in lowered}
-    if max(map(len, lowered.split()), default=0) >= 32:
-        hints.add(LONG_WORD)
-    for rule in [each for each in RULES if not hints.isdisjoint(each.hints)] if hints else ():
+    hints |= {LONG_WORD} if max(map(len, lowered.split()), default=0) >= 32 else set()
+    for rule in (each for each in RULES if not hints.isdisjoint(each.hints)) if hints else ():
         if (addresses or rule.kind not in ADDRESS_KINDS) and re.search(rule.needs, lowered):
             yield (WHOLE_QUERY if whole_queries and rule.kind == WHOLE_QUERY.kind else rule).find

@@ -12,7 +12,7 @@ from hardwon._model import redact_values as values
 from hardwon._model.redact_values import NAME, REDACTED, SUFFIX
 
 ADDRESS_KINDS = ("e-mail address", "query string")
-LONG_WORD = "ANY WORD OF 32 CHARACTERS OR MORE"  # A hint that is not searched for as it is spelled.
+LONG_WORD = "LONG WORD"  # The hint that a text has a word of 32 characters or more.
 
 _MAX_RESCAN = 4096
 _PASSWORD = "password or key"
@@ -56,16 +56,13 @@ _PASSWORD_OPTIONS = {
 
 
 class Rule(NamedTuple):
-    """Finds the group `secret` of `pattern`, if the text has a hint and `applies` accepts it.
-
-    `needs` is a quick pattern, without which in the lowered text the rule finds nothing.
-    """
+    """Finds the group `secret` of `pattern`, if the text has a hint and `applies` accepts it."""
 
     kind: str
     hints: tuple[str, ...]
     pattern: str
     applies: Callable[[re.Match[str]], bool] | None = None
-    needs: str = ""
+    needs: str = ""  # A quick pattern. The rule finds nothing unless the lowered text has it.
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, the end and the kind of each secret, without its quotes."""

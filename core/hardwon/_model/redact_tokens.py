@@ -65,10 +65,7 @@ def _pattern() -> re.Pattern[str]:
 
 def find_tokens(text: str) -> Iterator[tuple[int, int, str]]:
     """Yield the start, the end and the kind of each token in `text`."""
-    words = [word for word in text.split() if len(word) >= 15]  # No token is shorter.
-    if re.search(r"[\w.:-]{15}", " ".join(words)):
-        end = 0
-        for word in words:
-            end = text.index(word, end) + len(word)
-            for match in _pattern().finditer(text, end - len(word), end):
+    if any(re.search(r"[\w.:-]{15}", word) for word in text.split() if len(word) >= 15):
+        for word in re.finditer(r"[!-~]{15,}+", text):  # No token is shorter, or holds a space.
+            for match in _pattern().finditer(text, *word.span()):
                 yield *match.span(), list(TOKENS)[(match.lastindex or 1) - 1]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from hardwon import InputError
 from hardwon.plugin import FileChange
@@ -22,8 +21,6 @@ _STARTS_A_COMMENT = r"(?:\(\?i\))?\^?(?:\\s\*)?(?:\\?#|//|/\\\*|<!--)"
 _QUOTED_AS_PROSE = r"(?s)[\u2018\u201c].*[\u2019\u201d]|`(?:\w|\\b)[^`]*`"
 _MAX_CUTS = 10
 
-_moving_quotes = WeakKeyDictionary[FileChange, bool]()
-
 
 def validate_pattern(guard: Guard, key: str) -> None:
     """Raise InputError for a pattern that would match everything, or that was pasted in quotes."""
@@ -36,7 +33,6 @@ def validate_pattern(guard: Guard, key: str) -> None:
         )
 
 
-@lru_cache(maxsize=1)
 def spans_lines(pattern: str) -> bool:
     return "(?s" in pattern or r"\n" in re.sub(r"\\\\|\[\^[^]]*\]", "", pattern)
 
@@ -93,7 +89,7 @@ def may_gain_line(guard: Guard, key: str, file: FileChange) -> bool:
     if _any_line_matches(guard, key, file.gained):
         return True
     # An unchanged line can lose its excuse, or come out of a comment or a string.
-    exposes = "unless" in guard.options or _moves_quotes(file)
+    exposes = bool(file.before) and ("unless" in guard.options or _moves_quotes(file))
     return exposes and _any_line_matches(guard, key, file.after.split("\n"))
 
 
@@ -105,10 +101,9 @@ def _any_line_matches(guard: Guard, key: str, lines: list[str]) -> bool:
     return any(_matches(guard, key, [*dict.fromkeys(lines)], by_line=True))
 
 
+@lru_cache(maxsize=128)
 def _moves_quotes(file: FileChange) -> bool:
-    if file not in _moving_quotes:
-        _moving_quotes[file] = any(_open_quotes(a) != _open_quotes(b) for a, b in file.hunks)
-    return _moving_quotes[file]
+    return any(_open_quotes(removed) != _open_quotes(added) for removed, added in file.hunks)
 
 
 def _open_quotes(lines: Sequence[tuple[int, str]]) -> list[int]:

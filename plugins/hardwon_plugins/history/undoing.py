@@ -102,15 +102,16 @@ class PendingEdits:
     """The edits of a pending change.
 
     Args:
-        before: For each edited file, how often it held each normalised line.
+        before: For each edited file, its text before the change.
 
     Attributes:
         gone: The lines that the change as a whole takes out, so not those that it moves.
         new: The lines that it brings in.
     """
 
-    def __init__(self, edits: Sequence[Edit], before: Mapping[str, Counter[bytes]]) -> None:
-        self.edits, self._before = edits, before
+    def __init__(self, edits: Sequence[Edit], before: Mapping[str, bytes]) -> None:
+        self.edits = edits
+        self._before = {path: Counter(normalise(x).split(b"\n")) for path, x in before.items()}
         removed = Counter(line for edit in edits for line in edit.removed)
         added = Counter(line for edit in edits for line in edit.added)
         self.gone, self.new = set(removed - added), set(added - removed)

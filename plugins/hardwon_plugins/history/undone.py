@@ -33,13 +33,7 @@ from hardwon_plugins.history.index import (
     token,
 )
 from hardwon_plugins.history.indexer import CommitIndexer
-from hardwon_plugins.history.patch import (
-    FilePatch,
-    is_written_by_hand,
-    normalise,
-    parse_patch,
-    without_secret,
-)
+from hardwon_plugins.history.patch import FilePatch, is_written_by_hand, parse_patch, without_secret
 from hardwon_plugins.history.undoing import (
     CONTEXT,
     Edit,
@@ -126,7 +120,7 @@ class PendingChange:
             if file.hunks:
                 old_lines = _encoded(file.before.split("\n"))
                 edits += _edits(file, old_lines)
-                before[file.path] = Counter(normalise(b"\n".join(old_lines)).split(b"\n"))
+                before[file.path] = b"\n".join(old_lines)
                 self.old_paths[file.path] = file.old_path or file.path
         self.lines = PendingEdits(edits, before)
 

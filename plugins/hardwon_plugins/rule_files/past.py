@@ -17,8 +17,7 @@ MAIN_LINE = ("--first-parent", "-m")
 
 _MAX_MOVES = 20
 # What is kept of a log ends this far down the main line, where other branches share it too.
-_KEPT_FROM = 100
-_KEPT_UNTIL = 1000
+_KEPT_FROM, _KEPT_TO = 100, 1000
 
 
 class Removal(NamedTuple):
@@ -37,7 +36,8 @@ class Past:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.has_commits = bool(git.head(workspace))
+        self._line = self.git("rev-list", "--first-parent", f"-{_KEPT_TO}", "HEAD", "--").split()
+        self.has_commits = bool(self._line)
         deleted = set(git.list_files(workspace, "deleted", check=False))
         self.files = set(workspace.files()) - deleted
         self._present = {each for file in self.files for each in with_folders(file)}
@@ -54,18 +54,16 @@ class Past:
         def read(span: str) -> str:
             return self.workspace.git(*command, "--format=/%H", span, "--", *paths)
 
-        line, text, commit = self._main_line, "", ""
+        file = self.workspace.private / f".cache/past-{short_hash([*options, *paths], 16)}.json"
+        line, text, commit = self._line, "", ""
         with contextlib.suppress(GitError):
-            base, older = "", ""
-            if len(line) > _KEPT_FROM:
-                name = f"past-{short_hash([*options, *paths], 16)}.json"
-                base, older = cached(
-                    self.workspace.private / ".cache" / name,
-                    " ".join(git.shallow_boundary(self.workspace)),
-                    lambda: (line[_KEPT_FROM], read(line[_KEPT_FROM])),
-                    usable=lambda kept: kept[0] in line,
-                )
-            text = f"{read(f'{base}..HEAD' if base else 'HEAD')}\0{older}" if line else ""
+            base, older = cached(
+                file,
+                " ".join(git.shallow_boundary(self.workspace)),
+                lambda: (shared := ["HEAD", *line][: _KEPT_FROM + 1][-1], read(shared)),
+                usable=lambda kept: kept[0] in line,
+            )
+            text = f"{read(f'{base}..HEAD')}\0{older}"
         for field in text.split("\0"):
             if (field := field.strip("\n")).startswith("/"):
                 commit = field[1:]
@@ -109,10 +107,6 @@ class Past:
         for path in sorted([*self._present, *self.removed]):
             found[posixpath.basename(path)].append(path)
         return found
-
-    @cached_property
-    def _main_line(self) -> list[str]:
-        return self.git("rev-list", "--first-parent", f"-{_KEPT_UNTIL}", "HEAD", "--").split()
 
     @cached_property
     def removed(self) -> dict[str, str]:

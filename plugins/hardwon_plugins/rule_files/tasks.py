@@ -68,12 +68,9 @@ class Tasks:
 
     def _changes(self, name: str, paths: list[str]) -> Iterator[tuple[str, str]]:
         """Yield each commit and manifest in which the name may have been removed, newest first."""
-        if not paths:
-            return
         yield from ((UNCOMMITTED, path) for path in paths)
-        pattern = re.sub(r"[^\w:-]", ".", name)
-        options = (f"-{_MAX_COMMITS}", f"-G{pattern}", "--no-textconv")
-        yield from self._past.log(*MAIN_LINE, *options, paths=paths)
+        options = (f"-{_MAX_COMMITS}", "-G" + re.sub(r"[^\w:-]", ".", name), "--no-textconv")
+        yield from self._past.log(*MAIN_LINE, *options, paths=paths) if paths else ()
 
     def _text(self, path: str) -> str:
         if path not in self._texts:

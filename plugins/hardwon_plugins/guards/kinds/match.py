@@ -1,7 +1,6 @@
 """`match`: an ast-grep rule that added code must not match."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from hardwon import InputError
@@ -62,7 +61,8 @@ class Match(CodeKind):
 
     @classmethod
     def may_gain(cls, guard: Guard, file: FileChange) -> bool:
-        return all(any(word in file.after for word in words) for words in _needed_words(guard))
+        needed = match_rule.needed_words(match_rule.config_of(guard)["rule"])
+        return all(any(word in file.after for word in words) for words in needed)
 
     @classmethod
     def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
@@ -75,11 +75,6 @@ class Match(CodeKind):
         if set(rule) == {"pattern"} and isinstance(rule["pattern"], str):
             return f"this code matches the forbidden pattern `{shorten(rule['pattern'], 120)}`"
         return "this code matches the lesson's rule"
-
-
-@lru_cache(maxsize=1)
-def _needed_words(guard: Guard) -> list[list[str]]:
-    return list(match_rule.needed_words(match_rule.config_of(guard)["rule"]))
 
 
 def _stated_language(guard: Guard) -> str | None:

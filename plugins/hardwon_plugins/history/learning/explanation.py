@@ -87,8 +87,10 @@ class Explanation(NamedTuple):
     remedy: bool
 
 
-def explain(subject: str, body: str) -> Explanation | None:
+def explain(subject: str, body: str, *, must_have_happened: bool = False) -> Explanation | None:
     """Return the message's account of the problem, or None if it has none or is only a guess."""
+    if must_have_happened and not _HAPPENED.search(" ".join(body.split())):
+        return None
     message = _main_message(subject, body)
     paragraphs = list(_paragraphs(message))
     stated = (n for n, each in enumerate(paragraphs[:_MAX_PROBLEM_DEPTH]) if _states_problem(each))
@@ -104,11 +106,6 @@ def explain(subject: str, body: str) -> Explanation | None:
     symptom = bool(_SYMPTOM.search(text))
     happened, remedy = bool(_HAPPENED.search(text)), bool(_REMEDY.search(text))
     return Explanation(text, symptom, cause, named, happened, remedy)
-
-
-def may_report_fault(body: str) -> bool:
-    """Return False if no explanation of this body can say that a fault `happened`."""
-    return bool(_HAPPENED.search(" ".join(body.split())))
 
 
 def names_symptom(subject: str) -> bool:

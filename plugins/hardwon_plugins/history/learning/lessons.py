@@ -7,12 +7,7 @@ from pathlib import Path
 
 from hardwon import Record
 from hardwon.plugin import Proposal, Workspace, is_source
-from hardwon_plugins.history.learning.explanation import (
-    Explanation,
-    explain,
-    may_report_fault,
-    names_symptom,
-)
+from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
 from hardwon_plugins.history.messages import (
     MAINLINE,
@@ -121,12 +116,12 @@ def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
         return None
     cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
     culprits, fixes = cited[:_MAX_CULPRITS], is_fix(commit)
-    is_worth_reading = fixes or culprits or may_report_fault(commit.body)
-    if not (is_worth_reading and (account := explain(commit.title, commit.body))):
+    # A subject need not say "fix", but then the message has to report a fault.
+    account = explain(commit.title, commit.body, must_have_happened=not (fixes or culprits))
+    if not account:
         return None
     symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
     cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
-    # A subject need not say "fix", but then the message has to report a fault.
     reports_fault = fixes or culprits or (account.symptom and account.happened)
     if not (symptom and cause and reports_fault):
         return None
