@@ -14,12 +14,12 @@ _OURS = re.compile(rf"{_PROGRAM} hook \w+(?:{re.escape(_ENDING)}|(?: 2>\S+)?(?: 
 _ANY = re.compile(r"""hardwon(?:\.exe)?['"]? hook """)
 
 
-def hook_line(program: str, host: str) -> str:
+def hook_line(program: str, host: str, *options: str) -> str:
     """Return the line that runs a host's hook with `program`."""
     quoted = shlex.quote(program)
     # PowerShell runs a quoted path only after `&`. Claude Code prefers Git Bash to it.
     call = "& " * (quoted != program and os.name == "nt" and host != "claude")
-    return f"{call}{quoted} hook {host}{_ENDING}"
+    return f"{call}{quoted} hook {' '.join([host, *options])}{_ENDING}"
 
 
 def program_of(line: str) -> str:
