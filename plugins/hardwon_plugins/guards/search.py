@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -71,9 +72,10 @@ def _matches(
     """Yield the line, the column and the text of each match. A match starts at a character."""
     if not lines:
         return
-    text, starts = "\n".join(lines), [0, *accumulate(len(line) + 1 for line in lines)]
+    text = "\n".join(lines)
     at_once = not (by_line and any(mark in guard.options[key] for mark in _DEPENDS_ON_NEIGHBOURS))
     spans = guard.find(key, text) if at_once else [(0, len(text))]
+    starts = [0, *accumulate(len(line) + 1 for line in lines)] if spans else []
     if by_line:
         touched = {n for a, b in spans for n in range(bisect(starts, a) - 1, bisect(starts, b))}
         found = ((starts[n], guard.find(key, lines[n])) for n in sorted(touched))
@@ -89,9 +91,7 @@ def may_gain_line(guard: Guard, key: str, file: FileChange) -> bool:
     if _any_line_matches(guard, key, file.gained):
         return True
     # An unchanged line can lose its excuse, or come out of a comment or a string.
-    exposes = "unless" in guard.options or any(
-        _open_quotes(removed) != _open_quotes(added) for removed, added in file.hunks
-    )
+    exposes = bool(file.before) and ("unless" in guard.options or _moves_quotes(file))
     return exposes and _any_line_matches(guard, key, file.after.split("\n"))
 
 
@@ -101,6 +101,11 @@ def _any_line_matches(guard: Guard, key: str, lines: list[str]) -> bool:
         cuts = ((line, [*re.finditer(r"#|//|/\*|--|$", line)][-_MAX_CUTS:]) for line in lines)
         lines = [*lines, *(line[: cut.start()].rstrip() for line, each in cuts for cut in each)]
     return any(_matches(guard, key, [*dict.fromkeys(lines)], by_line=True))
+
+
+@lru_cache(maxsize=128)
+def _moves_quotes(file: FileChange) -> bool:
+    return any(_open_quotes(removed) != _open_quotes(added) for removed, added in file.hunks)
 
 
 def _open_quotes(lines: Sequence[tuple[int, str]]) -> list[int]:

@@ -112,14 +112,16 @@ def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
 
 
 def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
-    if is_chore(commit) or not (account := explain(commit.title, commit.body)):
+    if is_chore(commit):
         return None
     cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
-    culprits = cited[:_MAX_CULPRITS]
-    fixes = is_fix(commit)
+    culprits, fixes = cited[:_MAX_CULPRITS], is_fix(commit)
+    # A subject need not say "fix", but then the message has to report a fault.
+    account = explain(commit.title, commit.body, must_have_happened=not (fixes or culprits))
+    if not account:
+        return None
     symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
     cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
-    # A subject need not say "fix", but then the message has to report a fault.
     reports_fault = fixes or culprits or (account.symptom and account.happened)
     if not (symptom and cause and reports_fault):
         return None
