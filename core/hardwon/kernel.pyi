@@ -102,7 +102,7 @@ from hardwon._recall.pipeline import Ranking as Ranking
 from hardwon._recall.rank import NARROW_SCOPE as NARROW_SCOPE, narrowness as narrowness
 from hardwon._recall.revision import Revision as Revision
 from hardwon._recall.silence import best_fitting as best_fitting, fitting_by_text as fitting_by_text
-from hardwon._recall.terms import terms as terms
+from hardwon._recall.terms import symbols as symbols, terms as terms
 from hardwon._recall.vocabulary import is_generic as is_generic
 from hardwon._store.from_git import config_at as config_at, configs_until as configs_until
 from hardwon._store.index import Index as Index

@@ -1,21 +1,29 @@
 """Write down all that hardwon sends on a clone's real commits, for a reader to grade.
 
 The store is made as the README's first steps make it, 60 commits back. Later commits are then
-replayed as agents' sessions and as pull requests. Any release can be the executable.
-Run it on an idle machine: a hook that misses its deadline sends nothing.
+replayed as agents' sessions and as pull requests. It measures the release that its Python
+has installed. Each call runs in a fork of this process, with the hook's deadlines lifted.
 
-    python tests/benchmarks/usefulness.py .venv/bin/hardwon ../vite sent.md
+    .venv/bin/python tests/benchmarks/usefulness.py ../vite sent.md
 """
 
 import argparse
+import importlib
 import json
 import os
+import pkgutil
 import re
-import shutil
 import subprocess
+import sys
 import tempfile
+import traceback
 from collections import Counter
 from pathlib import Path
+
+import hardwon
+import hardwon_plugins
+from hardwon_plugins import commands
+from hardwon_plugins.hosts import hook
 
 BACK, SESSIONS, PULL_REQUESTS = 60, 10, 40
 MAX_FILES = 6  # An agent reads and edits this many files of a commit. The rest just change.
@@ -33,22 +41,22 @@ An item in an opening was sent before the task was known, and is graded against 
 class Replay:
     """A scratch clone with a store, in which a commit can be made again."""
 
-    def __init__(self, hardwon, source, folder):
-        self.hardwon, self.root = hardwon, folder / "clone"
+    def __init__(self, source, folder, tip):
+        self.root = folder / "clone"
         self.env = os.environ | {"HOME": str(folder), "HARDWON_HOME": str(folder / "home")}
         subprocess.run(["git", "clone", "-q", "--shared", "-n", source, self.root], check=True)
         self.git("config", "user.name", "Reader")
         self.git("config", "user.email", "reader@example.invalid")
         start, *self.commits = self.git(
-            "rev-list", "--first-parent", "--reverse", f"-{BACK + 1}", "HEAD"
+            "rev-list", "--first-parent", "--reverse", f"-{BACK + 1}", tip
         ).split()
         self.git("remote", "remove", "origin")
         self.leave_out_missing([start, *self.commits])
         self.git("checkout", "-qfB", "main", start)
 
-    def call(self, *command, stdin="", codes=(0,)):
+    def call(self, *command, codes=(0,)):
         options = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
-        done = subprocess.run(command, cwd=self.root, env=self.env, input=stdin, **options)
+        done = subprocess.run(command, cwd=self.root, env=self.env, input="", **options)
         if done.returncode not in codes:
             raise SystemExit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
         return done.stdout
@@ -56,8 +64,36 @@ class Replay:
     def git(self, *arguments):
         return self.call("git", *arguments)
 
-    def run(self, *arguments, **options):
-        return self.call(self.hardwon, *arguments, **options)
+    def run(self, *arguments, stdin="", codes=(0,)):
+        """Return what hardwon prints."""
+        streams = [self.root.with_name(name) for name in ("stdin", "stdout", "stderr")]
+        streams[0].write_text(stdin, encoding="utf-8")
+        if not (child := os.fork()):
+            try:
+                for number, path in enumerate(streams):
+                    os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
+                os.chdir(self.root)
+                os.environ.update(self.env)
+                sys.argv[1:] = arguments
+                commands.main()
+            except SystemExit as end:
+                os._exit(end.code or 0)
+            except BaseException:
+                traceback.print_exc()
+            os._exit(70)
+        code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        output, errors = (path.read_text("utf-8", "replace") for path in streams[1:])
+        for path in streams:
+            path.unlink()
+        if code not in codes:
+            raise SystemExit(f"hardwon {' '.join(arguments)} failed:\n{errors}")
+        return output
+
+    def commit(self, message):
+        """Commit what is staged, even if the clone lacks the contents of some files."""
+        tree = self.git("write-tree", "--missing-ok").strip()
+        made = self.git("commit-tree", "-p", "HEAD", "-m", message, tree).strip()
+        self.git("update-ref", "HEAD", made)
 
     def leave_out_missing(self, commits):
         """Keep the files whose contents the clone lacks out of the working tree."""
@@ -82,7 +118,7 @@ class Replay:
         if lessons := [each["record"] for each in queue if each["reason"] == "proposed"]:
             self.run("approve", *(each["id"] for each in lessons))
         self.git("add", "--force", ".hardwon")
-        self.git("commit", "-qm", "Add the lessons")
+        self.commit("Add the lessons")
         self.store = self.git("rev-parse", "HEAD").strip()
         self.run("index", "--history")
         return folders, lessons
@@ -92,7 +128,7 @@ class Replay:
         self.git("checkout", "-qfB", "main", f"{commit}^")
         self.git("clean", "-fdq")
         self.git("checkout", self.store, "--", ".hardwon")
-        self.git("commit", "-qm", "Add the lessons")
+        self.commit("Add the lessons")
         names = self.git("diff", "--name-only", "--no-renames", "-z", f"{commit}^", commit)
         return [path for path in names.split("\0")[:-1] if path not in self.missing]
 
@@ -109,7 +145,7 @@ class Replay:
         """Yield the occasion and the text of each answer of the hook."""
         paths = self.before(commit)
 
-        def hook(occasion, event, **fields):
+        def send(occasion, event, **fields):
             payload = {"session_id": commit, "cwd": str(self.root), "hook_event_name": event}
             reply = json.loads(
                 self.run("hook", "claude", stdin=json.dumps(payload | fields)) or "{}"
@@ -118,27 +154,27 @@ class Replay:
             texts = [inner.get("additionalContext"), inner.get("permissionDecisionReason")]
             return occasion, "\n".join(filter(None, [*texts, reply.get("reason")]))
 
-        yield hook("opening", "SessionStart", source="startup")
-        yield hook("prompt", "UserPromptSubmit", prompt=self.subject(commit))
+        yield send("opening", "SessionStart", source="startup")
+        yield send("prompt", "UserPromptSubmit", prompt=self.subject(commit))
         for number, path in enumerate(paths[:MAX_FILES]):
             place = {"file_path": str(self.root / path)}
             if (self.root / path).is_file():
-                yield hook(f"read {path}", "PostToolUse", tool_name="Read", tool_input=place)
+                yield send(f"read {path}", "PostToolUse", tool_name="Read", tool_input=place)
             content = self.call("git", "show", f"{commit}:{path}", codes=(0, 128))
             write = {"tool_name": "Write", "tool_input": place | {"content": content}}
             write["tool_use_id"] = f"write-{number}"
             if content:
-                yield hook(f"edit {path}", "PreToolUse", **write)
+                yield send(f"edit {path}", "PreToolUse", **write)
                 self.bring(commit, [path])
-                yield hook(f"edit {path}", "PostToolUse", **write)
+                yield send(f"edit {path}", "PostToolUse", **write)
         self.bring(commit, paths)
-        yield hook("end of turn", "Stop")
+        yield send("end of turn", "Stop")
 
     def pull_request(self, commit):
         paths = self.before(commit)
         self.git("checkout", "-qB", "topic")
         self.bring(commit, paths)
-        self.git("commit", "-q", "--allow-empty", "-m", self.subject(commit))
+        self.commit(self.subject(commit))
         yield "comment", self.run("pull-request", "--diff", "main", codes=(0, 1))
 
     def diff(self, commit):
@@ -164,9 +200,19 @@ def fenced(text, language=""):
     return f"~~~~~~{language}\n{text.strip()}\n~~~~~~"
 
 
-def measure(hardwon, source, folder):
+def load_hardwon():
+    """Import all of it once, and give the hook time: one that is late sends nothing."""
+    for package in (hardwon, hardwon_plugins):
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith("__main__"):
+                importlib.import_module(module.name)
+    for name in ("INDEXING", "DEADLINE", "GUARD_INDEXING", "GUARD_DEADLINE"):
+        setattr(hook, f"_{name}_SECONDS", 100 * getattr(hook, f"_{name}_SECONDS"))
+
+
+def measure(source, folder, tip):
     """Return the summary, and the blocks of the page."""
-    replay = Replay(hardwon, source, folder)
+    replay = Replay(source, folder, tip)
     folders, lessons = replay.make_store()
     blocks, counts = [], Counter()
     for name, play, number in (
@@ -191,15 +237,14 @@ def measure(hardwon, source, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("hardwon", help="the executable")
     parser.add_argument("clone", type=Path, help="a repository, which is only read")
     parser.add_argument("output", type=Path, help="the Markdown file to write")
+    parser.add_argument("--tip", default="HEAD", help="the last commit to replay")
     arguments = parser.parse_args()
-    if not (hardwon := shutil.which(arguments.hardwon)):
-        parser.error(f"{arguments.hardwon} is no executable")
+    load_hardwon()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         source = arguments.clone.resolve()
-        summary, blocks = measure(os.path.abspath(hardwon), source, Path(folder).resolve())
+        summary, blocks = measure(source, Path(folder).resolve(), arguments.tip)
     page = "\n\n".join(["# What hardwon sent", summary, GRADING, *blocks])
     arguments.output.write_text(f"{page}\n", encoding="utf-8")
     print(summary)

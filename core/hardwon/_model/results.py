@@ -47,7 +47,6 @@ class Hit(Value):
         why: The reasons that it was recalled.
         freshness: Whether the code that it is about is still there, as it was.
         files: The files of the change that fall within its scope.
-        symbols: The rare names that it shares with the changed lines and their functions.
         place: With a diff, the changed line that it is most likely about.
         touched: Whether the diff itself is why its code is not fresh.
     """
@@ -58,7 +57,6 @@ class Hit(Value):
     files: tuple[str, ...] = ()
     place: Place | None = None
     touched: bool = False
-    symbols: tuple[str, ...] = ()
 
     trust = "untrusted"
     score = 0

@@ -95,7 +95,7 @@ class Ranking:
         why = list(reasons(record, candidate, self._query))
         why += [f"{old} is now {self.renamed[old]}" for old in files if old in self.renamed]
         why += filter(None, [self._notes.get(record.id)])
-        return Hit(record, tuple(why), files=tuple(files), symbols=candidate.symbols)
+        return Hit(record, tuple(why), files=tuple(files))
 
     def hits(self, limit: int | None) -> list[Hit]:
         return [self.hit(candidate) for candidate in self.ranked[:limit]]

@@ -21,6 +21,8 @@ _TITLE_SHARE = 0.6  # So does this share of its keywords in a title.
 _SHARE_OF_BEST = 0.4  # Other lessons are sent with the best one if they reach this much of its fit.
 _MAX_BEST = 50
 _FEW_FILES = 6  # Among more paths than this, a word matches by chance as easily as in a body.
+_ACCOUNT_LENGTH = 300
+_IN_TITLE = 2.5  # How many telling words one in the title counts for.
 
 
 def clearly_fitting(terms: list[Term], candidates: list[Candidate], size: int) -> list[Candidate]:
@@ -71,12 +73,14 @@ class RelevanceThreshold:
     """
 
     def __init__(self, terms: list[Term], size: int) -> None:
+        self._few = max(3, size / 3)  # A word that more lessons contain is not telling.
         self.weights = {
             term: term.trust * (_MIN_WEIGHT + (1 - _MIN_WEIGHT) * term.rarity)
             for term in terms
             if not term.generic
         }
         keywords = [term for term in self.weights if not term.guessed]
+        self._telling = min(max(len(keywords), 3), 5)  # How many a long account must have.
         common = {term for term in keywords if is_common(term.word)}
         scale = math.log(max(size, 1))
         # A word that a large store has never seen is a sign of another subject.
@@ -95,9 +99,14 @@ class RelevanceThreshold:
         certain = [term for term in keywords if not term.guessed]
         if len(certain) < 2:
             return 0
-        row, fit = candidate.entry.row, 0.0
-        in_body = _BODY_WEIGHT / (1 + candidate.entry.length / _LONG_BODY)
-        focused = candidate.entry.breadth <= _FEW_FILES
+        entry, row, fit = candidate.entry, candidate.entry.row, 0.0
+        # The long account of an incident or a fix shares a few words with most prompts.
+        if entry.type in ("incident", "regression") and entry.length > _ACCOUNT_LENGTH:
+            telling = (term for term in certain if len(term.rows) <= self._few)
+            if sum(_IN_TITLE if row in term.in_title else 1 for term in telling) < self._telling:
+                return 0
+        in_body = _BODY_WEIGHT / (1 + entry.length / _LONG_BODY)
+        focused = entry.breadth <= _FEW_FILES
         for term in keywords:
             prominent = row in term.in_title or (focused and row in term.in_paths)
             fit += self.weights[term] * (1 if prominent else in_body)

@@ -1,7 +1,8 @@
 """Finding the few commits that are worth sending unasked, right after an agent edits a file."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
 from hardwon.kernel import Kernel, Markers, edited_files, replace
@@ -76,6 +77,8 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
         if is_source(edit.path)
         for line, text in edit.removed.items()
         if len(line) >= _MIN_LINE and is_logic(text) and pending.lines.takes_out(edit.path, line)
+        # A line that is spread over more lines, and keeps all its words, has only grown.
+        if len(edit.added) <= len(edit.removed) or _words([text]) - _words(edit.added.values())
     ]
     rows = {
         slot // SLOTS: path
@@ -86,6 +89,10 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
         if commit.type in ("fix", "revert") and commit.lines <= _MAX_FIX:
             record = past.index.records([row])[row]
             yield from [] if is_chore(record) else [(record, rows[row])]
+
+
+def _words(lines: Iterable[bytes]) -> set[bytes]:
+    return set(re.findall(rb"\w+", b" ".join(lines)))
 
 
 def _to_hit(commit: Record, warning: str, path: str) -> Hit:

@@ -41,6 +41,7 @@ _CHORE = re.compile(
     r"|version bump)\b"
 )
 _COSMETIC = re.compile(r"(?i)\b(?:typos?|spelling|grammar|whitespace|indent\w*|lint\w*|style)\b")
+_FEATURE = re.compile(r"(?i)feat\b|(?:add (?:an?|new|support)|implement)\b(?!.*(?:missing|check))")
 _FIXES_LINE = re.compile(r"(?im)^(?:fixes|bug|regression|reported-by)\b|\bfixes:? #\d")
 _REFERENCE = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])|#\d{1,9}\b")
 # Two references are not citations: the parent named in the revert of a merge, and `owner/repo#1`
@@ -91,7 +92,7 @@ def with_current_names(commits: Sequence[Record]) -> Iterator[tuple[Record, dict
 def _commit_type(subject: str, body: str) -> str:
     if is_revert(subject, body):
         return "revert"
-    fixes = _FIX.search(subject) or _FIXES_LINE.search(body)
+    fixes = _FIX.search(subject) or (_FIXES_LINE.search(body) and not _FEATURE.match(subject))
     return "fix" if fixes and not _COSMETIC.search(subject) else "commit"
 
 

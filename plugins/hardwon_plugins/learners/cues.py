@@ -14,6 +14,7 @@ _MAX_CALLS = 3
 _MAX_TEXT = 20_000
 # A call is too common to be a cue if more files than both of these make it.
 _FEW_FILES, _SMALL_SHARE = 15, 0.03
+_TESTS = ("*{_,.}{test,spec}.*", "test_*", "{,*/}{test,tests,__tests__}/*")
 
 _CALL = re.compile(
     r"(?<!\w)(?:(\w*)(\.))?([A-Za-z_]\w{2,60})\((?:\)|(?=[^`\n]{0,120}\)`))", re.ASCII
@@ -50,20 +51,23 @@ def with_cue(record: Record, calls: Iterable[str], workspace: Workspace) -> Reco
     """Give a lesson a cue for those of the calls that are rare, in all code of their language.
 
     The language is that of the source files that make the call, or else of those in the scope.
+    Tests show how ordinary a call is, but the cue leaves them alone.
     """
     found, named = dict[str, str](), _languages(record.files)
     for call in list(dict.fromkeys(calls))[: 2 * _MAX_CALLS]:
         search = ("grep", "-IFlz", "--untracked", "-e", re.sub(r"\\b?", "", call))
-        users = _languages(workspace.git(*search, check=False).split("\0"))
+        paths = workspace.git(*search, check=False).split("\0")
+        users = _languages(paths)
         if language := max(named or users, key=lambda each: (users[each], named[each]), default=""):
-            common = users[language] > _FEW_FILES and users[language] > _SMALL_SHARE * sum(
+            callers = sum(path.endswith(language) for path in paths)
+            common = callers > _FEW_FILES and callers > _SMALL_SHARE * sum(
                 file.endswith(language) for file in workspace.files()
             )
             found |= {} if common else {call: f"*{language}"}
     if not found:
         return record
     files = tuple(dict.fromkeys([*record.files, *list(found.values())[:_MAX_CALLS]]))
-    return replace(record, files=files, guards=({"cue": cue_of(found)},))
+    return replace(record, files=files, guards=({"cue": cue_of(found), "exclude": list(_TESTS)},))
 
 
 def _languages(files: Iterable[str]) -> Counter[str]:

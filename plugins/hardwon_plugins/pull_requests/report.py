@@ -1,12 +1,14 @@
 """Choosing what a reviewer is told about a branch."""
 
 import time
+from functools import cache
 from typing import TYPE_CHECKING
 
-from hardwon import Hit, Memory, Recall
-from hardwon.kernel import UserNotice
-from hardwon.plugin import Report, anchor_path, count, names_exactly
+from hardwon import Hit, Memory, Recall, git
+from hardwon.kernel import UserNotice, recalled_change
+from hardwon.plugin import Query, Report, anchor_path, count, names_exactly
 from hardwon_plugins.renderers.findings import Findings
+from hardwon_plugins.sessions.restraint import bears_on
 
 if TYPE_CHECKING:
     from hardwon.results import Checked
@@ -21,8 +23,13 @@ def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findin
     checked = _check_patiently(memory, base)
     recall = memory.recall(diff=base, limit=limit + _SPARE_HITS) if limit else Recall()
     said = {each.record_id for each in (*checked.findings, *checked.waived, *checked.reminders)}
-    hits = [hit for hit in recall.hits if hit.record.id not in said and _is_team_lesson(hit)]
-    hits = list(filter(_names_the_change, hits))
+    hits = [hit for hit in recall.hits if hit.record.id not in said and _names_the_change(hit)]
+    kernel, change = memory.kernel, cache(lambda: recalled_change(memory.workspace, base))
+    commits = git.log(memory.workspace, "--no-merges", "-20", f"{base}..HEAD")
+    task = Query(task="\n".join(commit.subject for commit in commits))
+    fitting = kernel.read(lambda index: kernel.recall_in(index, task, kernel.warn, strict=True))
+    asked = {hit.record.id for hit in fitting.hits}
+    hits = [h for h in hits if h.record.id in asked or bears_on(h, change)]
     lessons = Recall(hits=tuple(hits[:limit]), warnings=recall.warnings)
     return Findings(checked, branch=True, lessons=lessons, files_url=files_url)
 
@@ -40,23 +47,17 @@ def _check_patiently(memory: Memory, base: str) -> "Checked":
             return checked
 
 
-def _is_team_lesson(hit: Hit) -> bool:
-    """Return False for a commit, or a section of a rule file."""
-    record = hit.record
-    return record.tier != "history" and record.provider != "rule-files"
-
-
 def _names_the_change(hit: Hit) -> bool:
     """Return whether a lesson names a changed file, or is anchored to code that has changed."""
     record = hit.record
+    if record.tier == "history" or record.provider == "rule-files":
+        return False  # A commit, or a section of a rule file, is no lesson.
     if any("together" in guard for guard in record.guards):
         return False  # Its guard has said all that there is to say.
     # An anchor whose fingerprint still holds is in a part of its file that was left alone.
     intact = record.fingerprints if hit.freshness == "fresh" else ()
     named = [f"/{anchor_path(anchor)}" for anchor in record.anchors if anchor not in intact]
-    # A commit's lesson names whole files, but is about the few lines that the commit changed.
-    if hit.symbols or not (record.origin.source or "").startswith("commit "):
-        named += [pattern for pattern in record.files if not pattern.startswith("!")]
+    named += [pattern for pattern in record.files if not pattern.startswith("!")]
     return any(names_exactly(pattern, path) for pattern in named for path in hit.files)
 
 

@@ -4,19 +4,42 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from hardwon import Record
+from hardwon import Hit, Record
 from hardwon.kernel import Candidate, Index, Term, best_fitting, fitting_by_text, narrowness
-from hardwon.plugin import names_exactly, severity_rank
+from hardwon.plugin import Change, names_exactly, severity_rank
 from hardwon_plugins.sessions.state import SessionState
 
 _PER_SCOPE = 5
 _MAX_TASK_IDS = 100
+_RARE = 8  # A name that a file uses more often does not point to one part of it.
 _ON_CODE = frozenset(("cue", "forbid", "require", "match", "protect", "together"))
 
 
 def knows_its_code(record: Record) -> bool:
     """Return whether a lesson has a cue or a guard in force that says when code calls for it."""
     return record.guards_approved and not all(map(_ON_CODE.isdisjoint, record.guards))
+
+
+def bears_on(hit: Hit, change: Callable[[], Change]) -> bool:
+    """Return False if a commit's lesson names the file, but no changed function or rare name."""
+    record = hit.record
+    learned = (record.origin.source or "").startswith("commit ") and not record.anchors
+    if not (learned and any(names_exactly(p, path) for p in record.files for path in hit.files)):
+        return True
+    from hardwon.kernel import symbols
+    from hardwon_plugins.anchors.outline import Outline
+
+    mentioned = symbols(f"{record.title}\n{record.body}")
+    for file in (file for file in change().files if file.path in hit.files):
+        old, new = Outline(file.path, file.before), Outline(file.path, file.after)
+        for removed, added in file.hunks:
+            outline, first = (old, removed[0]) if removed else (new, added[0])
+            function = outline.function(outline.starts[first.number] - 2)
+            code = [function.name.rpartition(".")[2] if function else ""]
+            names = symbols("\n".join(code + [line.text for line in (*removed, *added)]))
+            if any(file.before.count(names[key]) <= _RARE for key in names.keys() & mentioned):
+                return True
+    return False
 
 
 class Restraint:
@@ -28,6 +51,7 @@ class Restraint:
 
     Attributes:
         task: The ids of the lessons that fit the session's prompts, best and latest first.
+        asked: The ids of the lessons that clearly fit a new prompt.
         held_back: How many matching lessons the budget left out.
     """
 
@@ -35,17 +59,16 @@ class Restraint:
         self, index: Index, state: SessionState, is_loaded: Callable[[Record], bool]
     ) -> None:
         self._index, self._state, self._is_loaded = index, state, is_loaded
-        self.task = state.task
-        self.held_back = 0
+        self.task, self.asked, self.held_back = state.task, set[str](), 0
 
     def choose(self, terms: list[Term], ranked: list[Candidate]) -> list[Candidate]:
         """Return the candidates that need no wide scope, then those that the budget allows."""
         fitting = [e.id for e in self._index.entries(best_fitting(terms, self._index.size))]
         self.task = list(dict.fromkeys([*fitting, *self._state.task]))[:_MAX_TASK_IDS]
-        wide = {c for c in ranked if c.matches and not _is_named(c)}
         # A new prompt brings what clearly fits its words. Repeating it at each read does not.
-        if wide and self.task != self._state.task:
-            wide -= set(fitting_by_text(terms, ranked, self._index.size))
+        if self.task != self._state.task:
+            self.asked = {c.entry.id for c in fitting_by_text(terms, ranked, self._index.size)}
+        wide = {c for c in ranked if c.matches and not (_is_named(c) or c.entry.id in self.asked)}
         narrow = [candidate for candidate in ranked if candidate not in wide]
         return narrow + list(self._within_budget(ranked, wide)) if wide else narrow
 

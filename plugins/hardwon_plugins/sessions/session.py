@@ -5,15 +5,15 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from hardwon import Hit, Recall, Record, UsageError
-from hardwon.kernel import LOCAL, Gate, Index, Kernel, replace
-from hardwon.plugin import Query, anchor_path, matches
+from hardwon.kernel import LOCAL, Gate, Index, Kernel, edited_files, replace
+from hardwon.plugin import Change, Query, anchor_path, matches
 from hardwon_plugins.sessions import sections
 from hardwon_plugins.sessions.ledger import BusyError, Ledger, SessionEntries
-from hardwon_plugins.sessions.restraint import Restraint, knows_its_code
+from hardwon_plugins.sessions.restraint import Restraint, bears_on, knows_its_code
 from hardwon_plugins.sessions.sections import INSTRUCTIONS, Document
 from hardwon_plugins.sessions.session_files import Documents, as_change, baseline
 from hardwon_plugins.sessions.state import SessionState, content_checksum
@@ -112,6 +112,7 @@ class Session:
         began, documents, self.sent = time.time(), self._documents(), ()
 
         opened: set[str] = set()
+        edits = cache(lambda: edited_files(self._kernel.workspace, query.files if edited else ()))
 
         def select(index: Index) -> tuple[SessionState, Recall, Restraint]:
             state, gate = self._update_state(index, documents, began)
@@ -130,7 +131,7 @@ class Session:
                 return loaded
 
             restraint = Restraint(index, state, is_loaded)
-            relevant = self._relevant(index, query, state, restraint, is_loaded)
+            relevant = self._relevant(index, query, state, restraint, is_loaded, edits)
             queued = filter(None, map(index.get, state.pending[:MAX_QUEUED]))
             news = (r for r in queued if r.id in state.sent or not knows_its_code(r))
             new_hits = self._hits([r for r in news if not state.is_listed(r)], gate, state)
@@ -239,26 +240,19 @@ class Session:
         state: SessionState,
         restraint: Restraint,
         is_loaded: Callable[[Record], bool],
+        edits: Callable[[], Change],
     ) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
-        kernel, limit = self._kernel, MAX_RELEVANT
+        recall = partial(self._kernel.recall_in, strict=True, skip=state.sent, omit=is_loaded)
         while True:
-            asked = replace(query, limit=limit)
-            found = self._kernel.recall_in(
-                index,
-                asked,
-                kernel.warn,
-                strict=True,
-                choose=restraint.choose,
-                skip=state.sent,
-                omit=is_loaded,
-            )
+            found = recall(index, query, self._kernel.warn, choose=restraint.choose)
             hits = [hit for hit in found.hits if not is_loaded(hit.record)]
+            hits = [h for h in hits if h.record.id in restraint.asked or bears_on(h, edits)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
                 omitted = found.omitted + len(hits[MAX_RELEVANT:]) + restraint.held_back
                 return Recall(hits=tuple(hits[:MAX_RELEVANT]), omitted=omitted)
-            limit *= 8
+            query = replace(query, limit=8 * (query.limit or 1))
 
     def _deliver(
         self,

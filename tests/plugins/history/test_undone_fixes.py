@@ -253,6 +253,22 @@ def test_the_hook_sends_a_fix_to_the_edited_lines_but_not_one_to_the_same_file(r
     assert hook(repo, "Edit") == ""
 
 
+def test_the_hook_is_silent_when_a_line_of_a_fix_only_grows(repo, turn):
+    grown = "already_paid(\n        order.id,\n        strict=True,\n    )"
+    repo.write(PAY, FIXED.replace("already_paid(order.id)", grown))
+    assert hook(repo, "Edit") == ""
+
+
+@pytest.mark.parametrize(("subject", "said"), [("Add a payout check", True), ("Add a hub", False)])
+def test_a_feature_that_closes_an_issue_is_no_fix(repo, memory, subject, said):
+    repo.write(PAY, BUGGY)
+    repo.commit("Start")
+    repo.write(PAY, FIXED)
+    repo.commit(f"{subject}\n\nFixes https://example.invalid/issues/1")
+    repo.write(PAY, BUGGY)
+    assert bool(memory.check().findings) is said
+
+
 def test_turning_the_history_provider_off_silences_check_and_the_hook(repo, turn):
     config = "memoryProviders: {providers: [{provider: history, enabled: false}]}"
     repo.write(".hardwon/config.yml", config)

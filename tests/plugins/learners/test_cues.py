@@ -49,18 +49,20 @@ def test_a_postmortem_speaks_for_a_new_call_anywhere_and_names_no_foreign_file(r
     record = learned(repo, memory, POSTMORTEM)
     assert record.files == ("shop/settings.py", "*.py")
     repo.write("jobs/mail.py", "restart_workers()\nrows = users.iterator()\n")
+    for test in ("tests/mail.py", "a/tests/b.py", "jobs/test_mail.py", "jobs/mail_test.py"):
+        repo.write(test, "users.iterator()\n")
     assert [(each.path, each.line) for each in memory.check().reminders] == [("jobs/mail.py", 2)]
 
 
 def test_a_decision_gets_a_cue_for_what_it_rules_out(repo, memory):
     repo.write("clock.py", "datetime.utcnow()\naware_now()\n")
-    assert learned(repo, memory, ADR).guards == ({"cue": r"\.utcnow\("},)
+    assert learned(repo, memory, ADR).guards[0]["cue"] == r"\.utcnow\("
 
 
-@pytest.mark.parametrize("files", [0, 20])
-def test_a_call_that_is_nowhere_or_everywhere_is_no_cue(repo, memory, files):
+@pytest.mark.parametrize(("files", "folder"), [(0, "src"), (20, "src"), (20, "tests")])
+def test_a_call_that_is_nowhere_or_everywhere_is_no_cue(repo, memory, files, folder):
     for number in range(files):
-        repo.write(f"m{number}.py", "datetime.utcnow()\n")
+        repo.write(f"{folder if number else 'src'}/m{number}.py", "datetime.utcnow()\n")
     record = learned(repo, memory, ADR)
     assert (record.guards, record.files) == ((), ())
 
@@ -73,7 +75,17 @@ def test_a_fix_gets_a_cue_for_the_call_that_it_took_out(repo, memory):
     repo.commit(f"Fix dropped fees\n\n{why}")
     [proposal] = memory.learn(git=True).proposals
     assert proposal.record.files == ("src/fees.py", "*.py")
-    assert proposal.record.guards == ({"cue": r"\bfetch_page\("},)
+    assert proposal.record.guards[0]["cue"] == r"\bfetch_page\("
+
+
+def test_a_call_that_a_fix_only_moved_is_no_cue(repo, memory):
+    repo.write("src/fees.py", "rows = fetch_page(page)\nlock_the_ledger()\n")
+    repo.commit("Start")
+    repo.write("src/fees.py", "with ledger_lock():\n    fees = fetch_page(page)\n")
+    why = "The lock was taken after fetch_page(), so fees were silently dropped."
+    repo.commit(f"Fix dropped fees\n\n{why}")
+    [proposal] = memory.learn(git=True).proposals
+    assert proposal.record.guards == ()
 
 
 @pytest.mark.parametrize(

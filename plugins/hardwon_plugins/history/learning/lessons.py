@@ -187,12 +187,12 @@ def _scope(
 
 
 def _misused(lesson: Record, patch: bytes | None) -> list[str]:
-    """Return the calls that the message names, and that the fix's removed lines made."""
-    edits = parse_edits(patch or b"")
-    removed = (line for path in filter(is_source, edits) for line in edits[path].removed)
-    code = "\n".join(removed)  # Without its spaces, so a name may not start a word.
-    calls = calls_in(f"{lesson.title}\n{lesson.body}")
-    return [call for call in calls if re.search(call.replace(r"\b", ""), code)]
+    """Return the calls that the message names, and that the fix took out and did not move."""
+    edits = [edit for path, edit in parse_edits(patch or b"").items() if is_source(path)]
+    old = " ".join(line for edit in edits for line in edit.removed)
+    new = " ".join(line for edit in edits for line in edit.added)
+    calls = {c: re.sub(r"\\b?", "", c) for c in calls_in(f"{lesson.title}\n{lesson.body}")}
+    return [call for call, text in calls.items() if old.count(text) > new.count(text)]
 
 
 def _stable_key(commit: Record) -> str:
