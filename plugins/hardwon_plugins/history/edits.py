@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
 from hardwon.kernel import Kernel, Markers, edited_files, replace
@@ -11,7 +11,7 @@ from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
 from hardwon_plugins.history.marking import unreviewed
 from hardwon_plugins.history.messages import is_chore
-from hardwon_plugins.history.undoing import is_logic
+from hardwon_plugins.history.undoing import Edit, is_logic
 from hardwon_plugins.history.undone import KIND, PendingChange
 
 _MAX_HITS = 2
@@ -77,8 +77,7 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
         if is_source(edit.path)
         for line, text in edit.removed.items()
         if len(line) >= _MIN_LINE and is_logic(text) and pending.lines.takes_out(edit.path, line)
-        # A line that is spread over more lines, and keeps all its words, has only grown.
-        if len(edit.added) <= len(edit.removed) or _words([text]) - _words(edit.added.values())
+        if not _has_only_grown(text, edit)
     ]
     rows = {
         slot // SLOTS: path
@@ -91,8 +90,10 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
             yield from [] if is_chore(record) else [(record, rows[row])]
 
 
-def _words(lines: Iterable[bytes]) -> set[bytes]:
-    return set(re.findall(rb"\w+", b" ".join(lines)))
+def _has_only_grown(line: bytes, edit: Edit) -> bool:
+    """Return whether a line that is no condition keeps all its words, on more lines."""
+    old, new = (set(re.findall(rb"\w+", x)) for x in (line, b" ".join(edit.added.values())))
+    return len(edit.added) > len(edit.removed) and old <= new - {b"if", b"elif", b"while"}
 
 
 def _to_hit(commit: Record, warning: str, path: str) -> Hit:

@@ -253,10 +253,14 @@ def test_the_hook_sends_a_fix_to_the_edited_lines_but_not_one_to_the_same_file(r
     assert hook(repo, "Edit") == ""
 
 
-def test_the_hook_is_silent_when_a_line_of_a_fix_only_grows(repo, turn):
-    grown = "already_paid(\n        order.id,\n        strict=True,\n    )"
-    repo.write(PAY, FIXED.replace("already_paid(order.id)", grown))
-    assert hook(repo, "Edit") == ""
+@pytest.mark.parametrize(("start", "said"), [("paid = ", False), ("if ", True)])
+def test_a_line_of_a_fix_may_grow_in_silence_unless_it_is_a_condition(repo, memory, start, said):
+    repo.write("src/a.js", "begin()\n")
+    repo.commit("Start")
+    repo.write("src/a.js", f"begin()\n{start}(alreadyPaid(order))\n")
+    repo.commit("Fix duplicate payouts")
+    repo.write("src/a.js", f"begin()\n{start}(alreadyPaid(\n  strictly,\n  order,\n))\n")
+    assert ("wrote lines" in memory.session().tail(files="src/a.js", edited=True)) is said
 
 
 @pytest.mark.parametrize(("subject", "said"), [("Add a payout check", True), ("Add a hub", False)])
