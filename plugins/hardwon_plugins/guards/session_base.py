@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hardwon.kernel import Markers, ignore_warning
-from hardwon.plugin import Violation, Warn, Workspace
+from hardwon.plugin import Warn, Workspace
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling
 from hardwon_plugins.guards.table import Table, load_table
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon.plugin import Checked
+    from hardwon.plugin import Checked, Violation
     from hardwon_plugins.guards.engine import Run
     from hardwon_plugins.guards.kind_registry import GuardKinds
     from hardwon_plugins.guards.waivers import Waivers
@@ -99,11 +99,11 @@ class SessionBase:
         return GuardKinds(Plugins(self.workspace.cache), table.plugins, self._warn)
 
     def _settle(
-        self, run: "Run", found: list[Violation], waivers: "Waivers"
-    ) -> Sequence[Violation]:
+        self, run: "Run", found: list["Violation"], waivers: "Waivers"
+    ) -> Sequence["Violation"]:
         return self._settle_call(run, found, waivers).findings
 
-    def _settle_call(self, run: "Run", found: list[Violation], waivers: "Waivers") -> "Checked":
+    def _settle_call(self, run: "Run", found: list["Violation"], waivers: "Waivers") -> "Checked":
         from hardwon_plugins.guards import tally
 
         checked = self._sort_out(run, found, waivers)
@@ -114,7 +114,7 @@ class SessionBase:
             self._notices.update(waiver_notices(due))
         return checked
 
-    def _sort_out(self, run: "Run", found: list[Violation], waivers: "Waivers") -> "Checked":
+    def _sort_out(self, run: "Run", found: list["Violation"], waivers: "Waivers") -> "Checked":
         """Apply the waivers. Of a warning guard that could not judge, only the person hears."""
         from hardwon.kernel import replace
         from hardwon_plugins.guards.engine import not_checked, settle
@@ -131,7 +131,7 @@ class SessionBase:
         )
 
 
-def waiver_notices(waived: Sequence[Violation]) -> dict[object, str]:
+def waiver_notices(waived: Sequence["Violation"]) -> dict[object, str]:
     return {
         (each.id, each.path, each.waiver, *each.code.split()): (
             f"the agent waived {each.id} in {each.path or 'a command'} ({each.waiver})"
