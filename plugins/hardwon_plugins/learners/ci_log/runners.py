@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from hardwon_plugins.learners.ci_log.patterns import TEST_STARTS, TESTS, Test
-from hardwon_plugins.learners.tool_output.errors import read_error
+from hardwon_plugins.learners.tool_output.errors import GO_ERROR, read_error
 from hardwon_plugins.learners.tool_output.failed_tests import FailedTest
 from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
@@ -14,14 +14,17 @@ _MAX_FAILURES = 300
 
 
 class Excerpt:
-    """Keeps only the first and last lines of some output, to bound memory."""
+    """Keeps only the first and last lines of some output, and Go's errors, to bound memory."""
 
     def __init__(self, *lines: str) -> None:
         self._first = list(lines)
         self._last: deque[str] = deque(maxlen=30)
+        self._room = 40
 
     def add(self, line: str) -> None:
-        (self._first if len(self._first) < 40 else self._last).append(line)
+        if self._room <= len(self._first) < 70 and GO_ERROR.match(line):
+            self._room += 10
+        (self._first if len(self._first) < self._room else self._last).append(line)
 
     def __str__(self) -> str:
         return "\n".join([*self._first, *self._last])
@@ -51,6 +54,8 @@ class TestRun:
         self._passed_later: set[tuple[str, str]] = set()
         self._failed_names: set[str] = set()
         self._current: _Failure | None = None
+        self._started: dict[str, Excerpt] = {}  # For runners that give the result last.
+        self._running = Excerpt()
         self._file = ""
         self._list: Test | None = None
         self._name_lines_left = 0
@@ -66,11 +71,14 @@ class TestRun:
         """Read a line that follows `before`, and return whether it is a failure's output."""
         kind, parts = TESTS.match(line.lstrip())
         if kind is None or not self._is_runner_line(kind, parts, line):
-            if self._current:
-                self._add_output(self._current, line)
+            self._add_output(self._current, line)
             return self.in_failure
         previous, self._current = self._current, None
-        if kind in (Test.LIST, Test.FLAKY_LIST, Test.PASSES):
+        if start := TEST_STARTS.match(line):
+            if len(self._started) > _MAX_FAILURES:
+                del self._started[next(iter(self._started))]
+            self._running = self._started.setdefault(start[1] or start[2], Excerpt())
+        elif kind in (Test.LIST, Test.FLAKY_LIST, Test.PASSES):
             self._list = kind
         elif kind is Test.FILE:
             self._file = parts["file"]
@@ -78,7 +86,8 @@ class TestRun:
             if len(self._files) < _MAX_FAILURES:
                 self._files.setdefault(self._file, self._current)
         elif kind is Test.PASSED:
-            if self._failed_names and (name := _test_name(parts)) in self._failed_names:
+            self._started.pop(name := _test_name(parts), None)
+            if name in self._failed_names:
                 self._passed_later.add((parts.get("file", ""), name))
         elif kind not in (Test.END, Test.SUMMARY):
             self._on_failed(kind, parts, line, before)
@@ -100,9 +109,11 @@ class TestRun:
             return bool(self._file) or " › " in line
         return not (kind is Test.DETAIL and self._list is Test.PASSES)
 
-    def _add_output(self, test: _Failure, line: str) -> None:
+    def _add_output(self, test: _Failure | None, line: str) -> None:
+        if test is None:
+            self._running.add(line)
         # Mocha prints each part of a test's name on its own line, with a colon after the last.
-        if self._name_lines_left and re.fullmatch(r" {7,}+(?!Failure/|Message:)\S.*", line):
+        elif self._name_lines_left and re.fullmatch(r" {7,}+(?!Failure/|Message:)\S.*", line):
             test.name += f" › {line.strip().removesuffix(':')}"
             self._name_lines_left = 0 if line.endswith(":") else self._name_lines_left - 1
         else:
@@ -129,7 +140,7 @@ class TestRun:
             return
         self._details.append(test)
         if kind is Test.RESULT:
-            test.output = Excerpt(*_output_before(test.name, before))
+            test.output = self._started.pop(test.name, test.output)
         self._name_lines_left = 8 if kind is Test.NUMBERED and not name.endswith(":") else 0
         self._current = None if line.startswith("[  FAILED") else test
 
@@ -149,8 +160,9 @@ class TestRun:
         for test in tests:
             output = str(test.output)
             error = read_error(output, repo, "" if output.strip() else test.summary)
-            # node:test and TAP also report each group that holds a failed test.
+            # Go, node:test and TAP also report each group that holds a failed test.
             group = "subtestsFailed" in output or (not output.strip() and test in self._details)
+            group = group or any(each.name.startswith(f"{test.name}/") for each in tests)
             if (test.name or test.file) and not (group and len(tests) > 1 and not test.summary):
                 suite, name = _suite_and_name(test)
                 flaky = test.flaky or (test.file, test.name) in self._passed_later
@@ -172,13 +184,3 @@ def _suite_and_name(test: _Failure) -> tuple[str, str]:
     if match := re.fullmatch(r"([\w.$+]+)\.(\w+(?:[\[(].*)?)|([\w\\]+Test)::(\w+.*)", test.name):
         return match[1] or match[3], match[2] or match[4]
     return "", test.name
-
-
-def _output_before(name: str, before: Iterable[str]) -> list[str]:
-    output, in_test = [], False
-    for line in before:
-        if start := TEST_STARTS.match(line):
-            in_test = name == (start[1] or start[2])
-        elif in_test:
-            output.append(line)
-    return output
