@@ -12,6 +12,7 @@ from hardwon._model import redact_values as values
 from hardwon._model.redact_values import NAME, REDACTED, SUFFIX
 
 ADDRESS_KINDS = ("e-mail address", "query string")
+LONG_WORD = "LONG WORD"  # The hint that a text has a word of 32 characters or more.
 
 _MAX_RESCAN = 4096
 _PASSWORD = "password or key"
@@ -35,6 +36,8 @@ _SIGN = (
     r"(?P<sign>[ \t]{0,16}(?::=|\?=|=>|=(?!=)|:(?!:))[ \t*`]{0,16})"
 )
 _KEY_LINE = r"----[- ](?:BEGIN|END) ?[A-Z0-9 ]{0,30}?PRIVATE KEY(?: BLOCK)?[- ]----"
+_NAME_AND_SIGN = rf"(?:{'|'.join(_NAME_HINTS)})[^\s:=]{{0,200}}+[ \t?]{{0,17}}+[:=]"
+_DIGIT_IN_A_RUN = r"\d(?:[\w+/=-]{6}|(?<=[\w+/=-]{7}))"  # Any run of 12 with a digit has this.
 _QUERY = (
     r"(?:://|(?<![^\s\"'`(=])/)(?:(?!://)[^\s?\"'`<>(=]){0,512}+\?"
     r"(?P<secret>[\w.%\[\]&-]{1,128}+=[^\s\"'`<>)#]*+)"
@@ -59,6 +62,7 @@ class Rule(NamedTuple):
     hints: tuple[str, ...]
     pattern: str
     applies: Callable[[re.Match[str]], bool] | None = None
+    needs: str = ""  # A quick pattern. The rule finds nothing unless the lowered text has it.
 
     def find(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield the start, the end and the kind of each secret, without its quotes."""
@@ -175,6 +179,7 @@ RULES = (
         rf"(?: {{1,8}}#[^\n]{{0,200}}+| {{0,8}})\n{{1,4}}"
         r"(?P<indent>[ \t]{1,80}+)(?P<secret>[^\n]++(?:\n++(?P=indent)[^\n]++)*+)",
         values.is_named_secret,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
@@ -190,12 +195,14 @@ RULES = (
         r"|\n[ \t]{1,80}+)(?P<secret>(?<=[\[(])[^\[\]()]{1,4096}+(?=[\])])"
         r"|(?:- )?[^\s:]{1,4096}+(?:\n[ \t]{0,80}+- [^\s:]{1,4096}+){0,100}+(?![^\n]))",
         values.is_secret_list,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
         _NAME_HINTS,
         rf"{_NAMED}{_SIGN}(?:\\|[@bru](?=[\"'])|(?<=: )(?:!!|&)\w{{1,40}}+ )?{_VALUE}",
         values.is_assigned_secret,
+        _NAME_AND_SIGN,
     ),
     Rule(
         _PASSWORD,
@@ -214,9 +221,10 @@ RULES = (
     *(
         Rule(
             _PASSWORD,
-            tuple(programs.split("|")),
+            (f" {re.split('[ (]', option.lower())[0]}",),
             rf"\b(?i:{programs})(?i:\.exe)? (?:[^\n|;&]|(?<=\\)\n){{0,200}}?(?<= ){option}{_VALUE}",
             values.is_literal,
+            programs,
         )
         for programs, option in _PASSWORD_OPTIONS.items()
     ),
@@ -271,6 +279,7 @@ RULES = (
         r"|(?i:(?<!cache)(?<!public)[_-](?:key(?:-data)?|pat|pw)|\"auth)[\"']? ?[:=] ?[\"']?)"
         r"(?:base64:)?(?P<secret>[A-Za-z0-9+/_-]{12,4096}+=*+)(?![(@]|\.\w)",
         values.is_gibberish,
+        _DIGIT_IN_A_RUN,
     ),
     Rule(
         _PASSWORD,
@@ -278,11 +287,12 @@ RULES = (
         rf"(?i:key|api|auth|access|creds|login|session|salt){SUFFIX}{_SIGN}[\"']?"
         r"(?P<secret>[\w+/=-]{16,4096}+)(?![(@:]|\.\w)",
         values.is_weakly_named_key,
+        _DIGIT_IN_A_RUN,
     ),
     # Weakest: a long random value under any name, or after a short prefix as vendors' keys have.
     Rule(
         _PASSWORD,
-        ("=", ":", "_", "-"),
+        (LONG_WORD,),
         r"(?:(?<=\w)[\"']? ?[:=] ?[\"']?(?!/)|(?<![\w/+.=-])(?=[A-Za-z][A-Za-z0-9]{1,11}+[_-]))"
         r"(?P<secret>[A-Za-z0-9+/_-]{32,}+={0,2}+)(?![(@]|\.\w)",
         values.is_unnamed_key,
