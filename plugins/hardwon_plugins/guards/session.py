@@ -80,11 +80,7 @@ class GuardSession(CommandSession):
         if (ruling.ask or not ruling.deny) and (how := self._weakening(edits, table)):
             text = f"hardwon: this edit may turn a guard off, which is a person's decision: {how}."
             ruling = Ruling(True, f"{text}\n{ruling.text}".strip(), ruling.ids, ask=True)
-        if reminders and not ruling.deny:
-            from hardwon_plugins.guards.reminders import with_reminders
-
-            ruling = with_reminders(self, ruling, reminders)
-        return self.with_notices(ruling)
+        return self.with_notices(ruling if ruling.deny else self.remind(ruling, reminders))
 
     def after_edits(self, paths: Iterable[str]) -> Ruling:
         """Note that files were edited, so that what had to run first must run again.

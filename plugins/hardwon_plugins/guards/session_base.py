@@ -1,7 +1,7 @@
 """What the parts of a GuardSession share: the guards in force, and what has been said."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hardwon.kernel import Markers, ignore_warning
@@ -60,6 +60,24 @@ class SessionBase:
             return [each.id, each.kind, bool(each.waiver), *(place if each.record_id else ())]
 
         return [each for each in found if self.markers.is_new("said", key(each))]
+
+    def remind(self, ruling: Ruling, reminders: Sequence["Violation"]) -> Ruling:
+        """Add the lessons whose cues fired, apart from those that this session has had."""
+        due = [e for e in reminders if not (e.id in ruling.ids or self.markers.get("cued", e.id))]
+        if not due:
+            return ruling
+        from hardwon_plugins.guards import tally
+        from hardwon_plugins.guards.agent_text import agent_text
+        from hardwon_plugins.guards.reminders import MAX_SHOWN, rarest_first
+
+        self.unsaid(due)  # Those that are only counted do not come back at the end of the turn.
+        due = rarest_first(due, self.workspace.cache)
+        tally.note(self.workspace.cache, due)
+        shown = list(dict.fromkeys(each.id for each in due))[:MAX_SHOWN]
+        for id in shown:
+            self.markers.put("cued", id, value=True)
+        text = f"{ruling.text}\n\n{agent_text('remind', due, MAX_SHOWN)}".strip()
+        return ruling._replace(text=text, ids=[*ruling.ids, *shown])
 
     def open(self) -> "Kernel":
         from hardwon.kernel import Kernel

@@ -7,7 +7,6 @@ from hardwon import HardwonError, git
 from hardwon.plugin import Change, Checked
 from hardwon_plugins.guards import tally
 from hardwon_plugins.guards.engine import detect
-from hardwon_plugins.guards.reminders import with_reminders
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import SessionBase
 from hardwon_plugins.guards.session_change import changed_since, session_change
@@ -38,7 +37,7 @@ def end_turn(session: SessionBase) -> Ruling:
     text = "\n\n".join(filter(None, [ruling.text, *asides]))
     ruling = ruling._replace(text=text)
     if text or not session.markers.get("held for a cue"):
-        ruling = with_reminders(session, ruling, session.unsaid(checked.reminders))
+        ruling = session.remind(ruling, session.unsaid(checked.reminders))
     if ruling.text and not text:
         session.markers.put("held for a cue", value=True)
     _note_for_person(session, checked)
