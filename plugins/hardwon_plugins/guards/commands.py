@@ -70,7 +70,9 @@ def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterat
             yield Item(f"Not testable on {fix}: the bug never stood in a commit")
         elif one.kind == "cue":
             verb = "Matches" if one.fires_on_bug else "Does not match"
-            yield Item(f"{verb} in the files that {fix} fixed", "ok" if caught else "", caught[:1])
+            yield Item(
+                f"{verb} in the files that {fix} fixed", "ok" if one.fires_on_bug else "", caught
+            )
         elif one.fires_on_bug:
             yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok", caught)
         else:  # Another of the lesson's guards may be the one for this form of the bug.

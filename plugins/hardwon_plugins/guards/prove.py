@@ -27,7 +27,7 @@ class GuardProof(NamedTuple):
     """What one guard would do. The fields mean what they do in `Proof`.
 
     For a cue, `fires_on_bug` says whether it matches in the files that the fix changed.
-    `caught` holds the lines that it matched there, or that the fix took away.
+    `caught` holds the matches that the fix took away or edited.
     """
 
     kind: str
@@ -245,10 +245,10 @@ def _try_on_fix(
     for guard in guards:
         is_cue = guard.action == "remind"
         caught = trial.on_change(guard, undone)
-        caught = caught or (trial.on_change(guard, was) if is_cue else [])
+        fires = bool(caught or (is_cue and trial.on_change(guard, was)))
         silent = None if is_cue else not trial.on_change(guard, change)
-        is_known = caught or is_testable or silent is False
-        verdicts.append((bool(caught) if is_known else None, silent, caught))
+        is_known = fires or is_testable or silent is False
+        verdicts.append((fires if is_known else None, silent, caught))
     return verdicts
 
 

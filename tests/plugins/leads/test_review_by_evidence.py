@@ -31,7 +31,7 @@ def test_a_draft_is_shown_with_the_line_it_caught_its_matches_rate_and_twins(rep
     assert "src/backup.py:2" in shown
     assert "spoken on 0 of" in shown
     assert "a second save is empty" in shown
-    assert "2 are proved and quiet" in shown
+    assert "2 have proved and quiet guards" in shown
 
 
 def test_the_drafts_that_are_proved_and_quiet_are_listed_then_approved_in_one_step(repo, drafts):

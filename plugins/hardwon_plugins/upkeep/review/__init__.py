@@ -23,7 +23,7 @@ from hardwon_plugins.upkeep.review.suggestions import PathSuggester
 from hardwon_plugins.upkeep.verify_command import findings
 
 _MAX_SOURCES = 8
-_PROVED_HINT = "{:,} are proved and quiet; `hardwon review --proved` approves them in one step."
+_PROVED_HINT = "{:,} have proved and quiet guards; `hardwon review --proved` lists them to approve."
 _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Memory
-from hardwon.plugin import count, shorten
+from hardwon.plugin import Violation, count, shorten
 from hardwon_plugins.guards.prove import GuardProof, Proof, is_quiet, prove_all
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import QueueItem
+
+_MAX_MATCHES = 3
 
 
 def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]:
@@ -40,7 +42,8 @@ def evidence_lines(item: QueueItem) -> Iterator[str]:
     """Yield a few lines for each guard, and then the twins."""
     proof = item.proof
     tried = list(proof.guards) if proof else []
-    yield from proof.problems if proof else ()
+    if proof:
+        yield from [f"in {', '.join(item.record.files) or 'all files'}", *proof.problems]
     for guard in item.record.guards if proof else ():
         yield shorten(describe_guard(guard), 200)
         if proof and tried and tried[0].kind in guard:
@@ -50,13 +53,17 @@ def evidence_lines(item: QueueItem) -> Iterator[str]:
 
 def _results(guard: GuardProof, proof: Proof) -> Iterator[str]:
     for found in guard.caught[:1]:
-        yield f"  caught in the fix: {found.path}:{found.line}: {shorten(found.code, 100)}"
+        yield f"  caught in the fix: {_place(found)}"
+    if guard.fires_on_bug and not guard.caught:
+        yield "  matches in a file that the fix changed, but on no line that it changed"
     if guard.fires_on_bug is False:
         yield "  misses the code that was fixed"
     if guard.silent_on_fix is False:
         yield "  fires on the fix itself"
     rate = f"would have spoken on {len(guard.flagged):,} of {count(proof.commits, 'commit')}"
-    places = ", ".join(f"{each.path}:{each.line}" for each in guard.present[:3])
-    more = ", …" if guard.present[3:] else ""
-    today = f"matches {count(len(guard.present), 'place')} today"
-    yield f"  {rate}; {today}" + (f": {places}{more}" if places else "")
+    yield f"  {rate}; matches {count(len(guard.present), 'place')} today"
+    yield from (f"    {_place(found)}" for found in guard.present[:_MAX_MATCHES])
+
+
+def _place(found: Violation) -> str:
+    return f"{found.path}:{found.line}: {shorten(found.code, 100)}"
