@@ -38,7 +38,11 @@ def draft(
     record = new_record(kernel, values, "project", "agent")
     _check_scope(kernel, record, lead.files)
     with kernel.locked():
-        earlier = [old for old in kernel.records() if _is_earlier_draft(old, record)]
+        earlier = [
+            old
+            for old in kernel.records()
+            if is_open_draft(old, lead.id) and old.title == record.title
+        ]
         if earlier:
             record = kernel.save(replace(record, id=earlier[0].id), replacing=earlier[0])
         else:
@@ -55,10 +59,10 @@ def skip(kernel: Kernel, id: str, reason: str) -> None:
         files.finish(files.get(id).id, outcome, keep_text=False)
 
 
-def _is_earlier_draft(old: Record, new: Record) -> bool:
-    untouched = old.status == "proposed" and old.review and len(old.review.trail) == 1
-    same = old.title == new.title and old.origin.extra.get("lead") == new.origin.extra["lead"]
-    return bool(untouched and same and old.tier == "private")
+def is_open_draft(record: Record, lead: str) -> bool:
+    """Return whether a record is a draft from this lead that no person has touched."""
+    untouched = record.status == "proposed" and record.review and len(record.review.trail) == 1
+    return bool(untouched and record.tier == "private" and record.origin.extra.get("lead") == lead)
 
 
 def _check_scope(kernel: Kernel, record: Record, suggested: tuple[str, ...]) -> None:

@@ -18,7 +18,8 @@ call, value or form; `require` with `when` for a missing check, release, argumen
 where X needs Y in the same statement, function or file; `match`, an ast-grep rule, where the \
 shape of the code decides. `unless` excuses the forms that are correct.
 The reply says what each one flags today, and how often it would have spoken. If one misses, or \
-mostly flags correct code, send the draft again under the same title."""
+mostly flags correct code, send the draft again under the same title, or withdraw it with \
+`skip_lead`."""
 
 _HISTORY = f"""\
 You are turning this repository's past fixes into lessons that stop the same mistake from being \
@@ -65,13 +66,14 @@ stands.
 {_LOOP.format(how=" with `rules` set")}
 
 Each lead is one passage. Look at the code that it is about, then choose:
-- It can be checked: give a guard. Besides those below, there are `protect` (files that must not \
-be edited), `together` (a change here needs a change there), `command` (a shell command not to \
-run, if need be on some `branch`) and `before` with `run` (a command that must pass first).
-- It takes judgement, but the code that it concerns can be recognised: give a cue. Prefer a cue \
-whenever the rule has exceptions that a pattern cannot see, or the project's own commits break \
-it.
-- Neither, as with a description, a list of useful commands or general advice: skip it.
+- Every breach of it is a fault, and a pattern can see it: give a guard. Beside the kinds on \
+code, there are `protect` (files that must not be edited), `command` (a shell command not to run, \
+if need be on some `branch`), `before` with `run` (a command that must pass first, after an edit \
+in `files`), and `together` (a change here always needs a change there).
+- It has exceptions or takes judgement, but names a call, a construct, a setting or a kind of \
+file: give a cue for that, narrowed by `files`. Most rules about code can have one. A passage \
+with several rules takes several drafts.
+- It is a description, general advice, or a rule that you have drafted already: skip it.
 
 Write the draft:
 - title: the rule as an instruction, under 80 characters.
@@ -79,8 +81,10 @@ Write the draft:
 - quote: the words of the passage that state the rule, copied exactly.
 - files: where the rule holds, or "*". Use a guard's `exclude` for tests, generated files and the \
 places that the rule exempts.
-{_GUARDS} A guard that would have flagged commits which the maintainers accepted is usually too \
-wide.
+{_GUARDS}
+The maintainers accepted the past commits. So if a guard would have flagged any, read each with \
+`git show`. Unless all of them really break the rule, narrow the guard, make it a cue, or \
+withdraw it.
 
 When you stop, list the rules that got a guard, those that got a cue, and how many you skipped. \
 Tell the user to run `hardwon review`."""

@@ -37,7 +37,8 @@ class DraftArguments(Arguments):
 
 
 class SkipArguments(Arguments):
-    """Pass over a lead that holds no lesson, and get the next one. It will not come back."""
+    """Pass over a lead that holds no lesson, and get the next one. It will not come back.
+    If you have drafted from it, that withdraws the draft."""
 
     lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
     reason: str = Field("", max_length=1_000, description="Why, in a few words.")

@@ -8,6 +8,7 @@ from hardwon.kernel import Reply, ToolSession, replace
 from hardwon.plugin import AgentTool, escape_tags
 from hardwon_plugins import guards, upkeep
 from hardwon_plugins.leads import tool_schemas as models
+from hardwon_plugins.leads.drafts import is_open_draft
 from hardwon_plugins.leads.instructions import instructions
 from hardwon_plugins.leads.model import RULE, UNTRUSTED_LEAD
 from hardwon_plugins.upkeep.tools import similar_warnings
@@ -67,7 +68,13 @@ def draft_lesson(memory: Memory, session: ToolSession, given: models.DraftArgume
 
 def skip_lead(memory: Memory, session: ToolSession, given: models.SkipArguments) -> Reply:
     memory.skip_lead(given.lead, reason=given.reason)
-    session.part(_Progress).skipped.add(given.lead)
+    progress = session.part(_Progress)
+    progress.skipped.add(given.lead)
+    progress.drafted.discard(given.lead)
+    for draft in memory.list(status="proposed", tier="private"):
+        if is_open_draft(draft, given.lead):
+            memory.reject(draft.id, actor="agent", reason=given.reason or "withdrawn")
+            progress.twins.pop(draft.id, None)
     text, data = _next(memory, session, rules=_is_rule(given.lead))
     return f"Skipped. {text}", models.Skipped(skipped=given.lead, **data)
 

@@ -189,6 +189,12 @@ def test_drafts_can_be_moved_into_git_and_stay_proposals(repo, memory, draft):
     assert [(r.id, r.tier, r.status) for r in memory.list()] == [(id, "project", "proposed")]
 
 
+def test_skipping_a_drafted_lead_withdraws_the_draft(memory, lead, draft):
+    id = draft().data["id"]
+    assert "0 drafted, 1 skipped" in memory.tools().call("skip_lead", {"lead": lead}).text
+    assert memory.get(id).status == "rejected"
+
+
 def test_a_skipped_lead_does_not_come_back(repo, memory, lead):
     repo.run("leads", "--skip", lead)
     assert not memory.tools().call("skip_lead", {"lead": lead}).is_error
@@ -259,7 +265,7 @@ def test_replies_count_each_finished_lead_once(repo, memory, lead):
     tools = memory.tools()
     for _ in range(2):
         assert "1 drafted, 0 skipped" in tools.call("draft_lesson", {"lead": lead} | DRAFT).text
-    for id in (other, other, lead):
+    for id in (other, other):
         assert "1 drafted, 1 skipped" in tools.call("skip_lead", {"lead": id}).text
     assert "1 drafted, 1 skipped" in tools.call("next_lead").data["notice"]
 
