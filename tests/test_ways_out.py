@@ -81,6 +81,7 @@ def planted(repo, home, mem0):
     repo.lesson("broken", "Deploy at night.", guards=[{"forbid": f"({TOKEN}"}], severity=TOKEN)
     repo.lesson("offer", f"{'Deploy slowly ' * 5}with the key {TOKEN} only", status="proposed")
     repo.lesson("muted", f"Deploy on Mondays, with {TOKEN}.", mine=TOKEN)
+    repo.lesson("renew", f"Renew the gateway certificate with {TOKEN}.")
     repo.lesson("twin", "Deploy is broken by the lion.", **scope)
     repo.write(".hardwon/memory/torn.md", f"---\ntitle: [{TOKEN}\n---\nDeploy.\n")
     repo.write(".hardwon/memory/old.jsonl", json.dumps({"id": "old", "body": f"Deploy: {TOKEN}"}))
@@ -160,7 +161,7 @@ def hook_runs(planted, monkeypatch):
                 payload = {
                     "hook_event_name": event,
                     "cwd": str(planted.root),
-                    "prompt": "Is deploy always safe in src/a.py?",
+                    "prompt": "Renew the gateway certificate",
                 }
                 payload |= {host.session_key: f"{host.name}-{event}"}
                 payload |= {"tool_name": tool, "tool_input": arguments}

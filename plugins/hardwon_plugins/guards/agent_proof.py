@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hardwon import Memory
 
 _MAX_PLACES = 15
-_MAX_COMMITS = 3
+_MAX_COMMITS = 6
 
 
 def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | None]:
@@ -24,7 +24,7 @@ def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | Non
         proof = memory.prove(record.id)
     except HardwonError as error:
         return [f"Its guards could not be tried: {error}"], None
-    lines = [*proof.problems, *proof.warnings[:_MAX_COMMITS]]
+    lines = [*proof.problems, *proof.warnings[:3]]
     lines += [line for each in proof.guards for line in _describe(each, proof)]
     if not proof.judges_changes:
         given = count(proof.examples, "example")
@@ -35,8 +35,8 @@ def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | Non
         lines.append(f"Send {again}, with that guard repaired or left out.")
     elif proof.flagged or proof.present:
         lines.append(
-            "Read the lines that the guards flag. One that has the mistake is a twin: report it. "
-            f"If most are correct code, send {again} with a narrower guard, or with `unless`."
+            "Read the lines that the guards flag. If one in today's code has the mistake, it is a "
+            f"twin. If most are correct code, send {again} with a narrower guard, or with `unless`."
         )
     return lines, proof.holds and not misses
 

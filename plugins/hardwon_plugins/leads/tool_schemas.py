@@ -42,6 +42,7 @@ class SkipArguments(Arguments):
 
     lead: str = Field(min_length=1, max_length=200, description="The lead's id.")
     reason: str = Field("", max_length=1_000, description="Why, in a few words.")
+    title: str = Field("", max_length=200, description="Which draft to withdraw, if not all.")
 
 
 class ShownLead(Result):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from hardwon.kernel import Reply, ToolSession, replace
-from hardwon.plugin import AgentTool, escape_tags
+from hardwon.plugin import AgentTool, count, escape_tags
 from hardwon_plugins import guards, upkeep
 from hardwon_plugins.leads import tool_schemas as models
 from hardwon_plugins.leads.drafts import is_open_draft
@@ -70,13 +70,16 @@ def skip_lead(memory: Memory, session: ToolSession, given: models.SkipArguments)
     memory.skip_lead(given.lead, reason=given.reason)
     progress = session.part(_Progress)
     progress.skipped.add(given.lead)
-    progress.drafted.discard(given.lead)
-    for draft in memory.list(status="proposed", tier="private"):
-        if is_open_draft(draft, given.lead):
-            memory.reject(draft.id, actor="agent", reason=given.reason or "withdrawn")
-            progress.twins.pop(draft.id, None)
+    drafts = [each for each in memory.list(status="proposed") if is_open_draft(each, given.lead)]
+    withdrawn = [each for each in drafts if given.title in ("", each.title)]
+    for draft in withdrawn:
+        memory.forget(draft.id)
+        progress.twins.pop(draft.id, None)
+    if withdrawn == drafts:
+        progress.drafted.discard(given.lead)
+    done = f"Withdrew {count(len(withdrawn), 'draft')}." if drafts else "Skipped."
     text, data = _next(memory, session, rules=_is_rule(given.lead))
-    return f"Skipped. {text}", models.Skipped(skipped=given.lead, **data)
+    return f"{done} {text}", models.Skipped(skipped=given.lead, **data)
 
 
 def _next(memory: Memory, session: ToolSession, *, rules: bool) -> tuple[str, dict[str, Any]]:

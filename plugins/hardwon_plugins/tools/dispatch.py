@@ -49,7 +49,7 @@ class Tools:
     """The tools of one memory. Iterate for each Tool, and pass the model's calls to `call`.
 
     An agent can read what recall may show, write private notes and make proposals.
-    It can retire only the private notes that an agent wrote, and can approve or delete nothing.
+    It can retire only the private notes and drafts that an agent wrote, and can approve nothing.
     """
 
     def __init__(self, memory: Memory) -> None:

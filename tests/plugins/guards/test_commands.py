@@ -306,3 +306,17 @@ PIECES = [
 )
 def test_no_line_breaks_the_parser(pieces):
     assert not fires("terraform destroy", "".join(pieces))
+
+
+@pytest.mark.parametrize(
+    ("run", "line"),
+    [
+        ("UPDATE=true go test ./...", "UPDATE=true go test ./..."),
+        ("pnpm run format", "pnpm format"),
+        ("yarn lint", "yarn run lint"),
+    ],
+)
+def test_the_required_command_counts_however_it_is_spelt(repo, memory, run, line):
+    memory.remember("Run it first.", guards={"before": "git commit", "run": run})
+    assert not memory.check(command=f"{line} && git commit").findings
+    assert memory.check(command=f"{line.split()[0]} other && git commit").findings

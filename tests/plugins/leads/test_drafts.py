@@ -190,9 +190,14 @@ def test_drafts_can_be_moved_into_git_and_stay_proposals(repo, memory, draft):
 
 
 def test_skipping_a_drafted_lead_withdraws_the_draft(memory, lead, draft):
-    id = draft().data["id"]
-    assert "0 drafted, 1 skipped" in memory.tools().call("skip_lead", {"lead": lead}).text
-    assert memory.get(id).status == "rejected"
+    draft()
+    draft(title="Another")
+    tools = memory.tools()
+    assert "Withdrew 1 draft." in tools.call("skip_lead", {"lead": lead, "title": "Another"}).text
+    assert [record.title for record in memory.list()] == [DRAFT["title"]]
+    assert "0 drafted, 1 skipped" in tools.call("skip_lead", {"lead": lead}).text
+    assert memory.list() == []
+    assert draft().data["status"] == "proposed"
 
 
 def test_a_skipped_lead_does_not_come_back(repo, memory, lead):

@@ -13,6 +13,7 @@ from hardwon_plugins.guards.model import Command, Guard
 
 # These take several targets, in any order.
 _TASK_RUNNERS = ("make", "just", "task", "gradle", "gradlew", "mvn", "rake")
+_RUN_IS_OPTIONAL = ("pnpm", "yarn")  # `pnpm run lint` is `pnpm lint`.
 
 
 class CommandPattern:
@@ -24,7 +25,10 @@ class CommandPattern:
                 f'"{written[:60]}" is not one command; give a program, its subcommands and flags, '
                 "as in `git push --force|-f`"
             )
+        written = re.sub(r"^\s*(?:\w+=\S*\s+)+(?=\S)", "", written)  # Variables are not compared.
         words = [word.strip("'\"").split("|") for word in written.split()]
+        if words[0][0] in _RUN_IS_OPTIONAL and words[1:2] == [["run"]] and words[2:]:
+            del words[1]
         self._programs = list(map(name_of, words[0]))
         self._subcommands: list[list[str]] = []
         # The other words, each with whether it follows a flag, and so may be that flag's value.
@@ -48,6 +52,8 @@ class CommandPattern:
         flags, words, values = command.parsed
         if "--help" in flags - self.flags:
             return False
+        if command.program in _RUN_IS_OPTIONAL and ["run"] not in self._subcommands[:1]:
+            words = [word for at, word in enumerate(words) if at or word[0] != "run"]
 
         def has(wanted: str, after_flag: bool) -> bool:
             if _is_flag(wanted):
