@@ -111,7 +111,7 @@ from hardwon._store.long_lived import long_lived_tips as long_lived_tips
 from hardwon._store.mutes import read_mutes as read_mutes
 from hardwon._store.unindexed import Unindexed as Unindexed
 from hardwon._store.words import words as words
-from hardwon._system.files import MEGABYTE as MEGABYTE, scan_folder as scan_folder
+from hardwon._system.files import MEGABYTE as MEGABYTE, cached as cached, scan_folder as scan_folder
 from hardwon._system.lock import Lock as Lock
 from hardwon._system.markers import Markers as Markers
 from hardwon._system.yaml import INVALID_YAML as INVALID_YAML

@@ -59,6 +59,7 @@ from hardwon._system.background import start_in_background as start_in_backgroun
 from hardwon._system.database import Database as Database
 from hardwon._system.files import (
     file_version as file_version,
+    path_version as path_version,
     read_bytes as read_bytes,
     read_text as read_text,
     write_atomic as write_atomic,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from hardwon._base.errors import InputError
 from hardwon._base.text import decode
-from hardwon._system.files import cached, file_version, read_text
+from hardwon._system.files import cached, path_version, read_text
 from hardwon._system.workspace import Workspace
 
 DEFAULT_FAILURE_TTL = "30d"
@@ -103,11 +103,11 @@ def parse_config(text: str, name: str) -> Config:
 
 def _find_file(workspace: Workspace) -> tuple[str, str]:
     for name in (*OWN_FILES, *_CODEDECAY_FILES):
-        try:
-            return name, file_version(os.stat(os.path.join(workspace.root, name)))
-        except OSError:
-            if version := name in OWN_FILES and workspace.skipped_version(name):
-                return name, version
+        version = path_version(os.path.join(workspace.root, name))
+        if not version and name in OWN_FILES:
+            version = workspace.skipped_version(name)
+        if version:
+            return name, version
     return "", ""
 
 

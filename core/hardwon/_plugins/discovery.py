@@ -1,8 +1,6 @@
 """Finding plugins by entry point, and calling each one's hooks in isolation."""
 
-import contextlib
 import importlib
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn
 from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely
-from hardwon._system.files import cached, file_version
+from hardwon._system.files import cached, path_version
 
 if TYPE_CHECKING:
     import pluggy
@@ -213,9 +211,8 @@ class Plugins:
 def import_object(path: str) -> Any:
     """Import `package.module` or `package.module:name`."""
     module, _, name = path.partition(":")
-    return (
-        getattr(importlib.import_module(module), name) if name else importlib.import_module(module)
-    )
+    loaded = importlib.import_module(module)
+    return getattr(loaded, name) if name else loaded
 
 
 def _import_path(value: Any) -> str:
@@ -224,11 +221,7 @@ def _import_path(value: Any) -> str:
 
 def _versions(paths: Iterable[str]) -> str:
     """Return a cache key for files or folders. Installing a package changes its folder's."""
-    stamps = []
-    for path in paths:
-        with contextlib.suppress(OSError):
-            stamps.append(f"{path}:{file_version(os.stat(path))}")
-    return "\n".join(stamps)
+    return "\n".join(f"{path}:{path_version(path)}" for path in paths)
 
 
 def _entry_points() -> list[Installed]:

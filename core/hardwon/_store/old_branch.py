@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hardwon._base.errors import GitError
 from hardwon._system import questions as git
-from hardwon._system.files import cached, file_version
+from hardwon._system.files import cached, path_version
 from hardwon._system.workspace import Workspace
 
 _FOLDERS = (".hardwon/memory", ".hardwon/shared")
@@ -60,11 +60,8 @@ def borrowed_lessons(workspace: Workspace) -> Borrowed | None:
 
 def _refs_version(workspace: Workspace) -> str:
     """Return a text that changes when HEAD or a default branch moves."""
-    common, versions = workspace.private.parent, []
-    for path in (f"{workspace.git_dir}/logs/HEAD", *(f"{common}/{x}" for x in _REF_STORES)):
-        with contextlib.suppress(OSError):
-            versions.append(file_version(os.stat(path)))
-    return " ".join(versions)
+    stores = (f"{workspace.private.parent}/{name}" for name in _REF_STORES)
+    return " ".join(map(path_version, (f"{workspace.git_dir}/logs/HEAD", *stores)))
 
 
 def _older_than(workspace: Workspace) -> tuple[str, str] | None:

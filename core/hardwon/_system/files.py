@@ -30,6 +30,14 @@ def file_version(status: os.stat_result) -> str:
     return hex(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size)))
 
 
+def path_version(path: str | Path) -> str:
+    """Return the version of a file or folder, or "" if it is missing or out of reach."""
+    try:
+        return file_version(os.stat(path))
+    except (OSError, ValueError):
+        return ""
+
+
 @contextlib.contextmanager
 def scan_folder(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
     """List a folder by descriptor if possible, so that `stat` need not walk the whole path."""

@@ -1,12 +1,10 @@
 """Listing and reading the files that a sparse checkout leaves out."""
 
-import contextlib
-import os
 from collections.abc import Sequence
 from typing import Any
 
 from hardwon._base.hashes import short_hash
-from hardwon._system.files import cached, file_version
+from hardwon._system.files import cached, path_version
 from hardwon._system.objects import blob_sizes, index_files
 from hardwon._system.workspace import Workspace
 
@@ -28,15 +26,8 @@ def skipped_files(workspace: Workspace, paths: Sequence[str]) -> dict[str, Blob]
         return {path: (blob, sizes.get(blob)) for path, blob in ids.items()}
 
     cache = workspace.cache / f"skipped-{short_hash(list(paths), 8)}.json"
-    found = cached(cache, _git_state(workspace), list_files)
+    watched = (f"{workspace.git_dir}/index", f"{workspace.private.parent}/objects/pack")
+    found = cached(cache, " ".join(map(path_version, watched)), list_files)
     if workspace.may_fetch and any(size is None for _, size in found.values()):
         found = list_files()
     return {path: (blob, size) for path, (blob, size) in found.items()}
-
-
-def _git_state(workspace: Workspace) -> str:
-    versions = []
-    for path in (f"{workspace.git_dir}/index", f"{workspace.private.parent}/objects/pack"):
-        with contextlib.suppress(OSError):
-            versions.append(file_version(os.stat(path)))
-    return " ".join(versions)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import StoreError, __version__
-from hardwon.plugin import file_version, write_atomic
+from hardwon.plugin import path_version, write_atomic
 
 # Many small files, so that a hook reads only what its few hits need.
 _SHARDS = 128
@@ -27,12 +27,7 @@ class Cache:
 
     def checksum(self, paths: Iterable[str]) -> int:
         """Return a checksum that changes when any of these files or folders changes."""
-        versions = []
-        for path in paths:
-            try:
-                versions.append(file_version(os.stat(os.path.join(self._root, path))))
-            except (OSError, ValueError):
-                versions.append("")
+        versions = (path_version(os.path.join(self._root, path)) for path in paths)
         return zlib.crc32("\n".join(versions).encode())
 
     def get(self, group: str, key: str) -> Any:

@@ -8,7 +8,7 @@ import zlib
 from typing import Any
 
 from hardwon import StoreError
-from hardwon.plugin import Workspace, file_version, write_atomic
+from hardwon.plugin import Workspace, path_version, write_atomic
 
 _FORMAT = 1
 _MAX_WATCHED = 300  # Each watched folder costs every call one `stat`.
@@ -127,10 +127,7 @@ class RuleListing:
 
 def _version_of(path: str) -> str:
     """Return a file's version, or "-" if it is missing."""
-    try:
-        return f"v{file_version(os.stat(path))}"
-    except (OSError, ValueError):
-        return "-"
+    return f"v{version}" if (version := path_version(path)) else "-"
 
 
 def _checksum(names: list[str]) -> int:

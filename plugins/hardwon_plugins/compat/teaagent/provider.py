@@ -1,6 +1,5 @@
 """Read teaAgent's files in place. Their parsers are imported only when a file has changed."""
 
-import contextlib
 import json
 import os
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import InputError, Record
-from hardwon.plugin import Warn, Workspace, decode, file_version, read_bytes
+from hardwon.plugin import Warn, Workspace, decode, path_version, read_bytes
 
 PERSONAL = ".config/teaagent/.teaagent"
 
@@ -36,11 +35,8 @@ class TeaAgentProvider:
         self._personal = Path(os.path.expanduser("~"), PERSONAL, "memory.jsonl").as_posix()
 
     def scan(self) -> dict[str, str]:
-        found = {}
-        for key in (*self.paths, self._personal):
-            with contextlib.suppress(OSError):
-                found[key] = file_version(os.stat(os.path.join(self._workspace.root, key)))
-        return found
+        root, keys = self._workspace.root, (*self.paths, self._personal)
+        return {key: found for key in keys if (found := path_version(os.path.join(root, key)))}
 
     def load(self, key: str, warn: Warn) -> list[Record]:
         return self.parse(key, self._read(key), warn)
