@@ -16,7 +16,6 @@ from hardwon._change.reader import (
     present_code as present_code,
     range_change as range_change,
 )
-from hardwon._change.unified import FilePatch as FilePatch, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel
 from hardwon._model.areas import area_words as area_words
 from hardwon._model.findings import Action as Action
@@ -42,7 +41,6 @@ from hardwon._model.redact_record import (
     redact_record as redact_record,
     secret_kinds as secret_kinds,
 )
-from hardwon._model.renames import current_name as current_name, former_names as former_names
 from hardwon._model.results import Freshness as Freshness, Place as Place
 from hardwon._model.schema import MAX_ID as MAX_ID
 from hardwon._plugins.config import (

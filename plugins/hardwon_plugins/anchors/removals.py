@@ -6,7 +6,7 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from hardwon.kernel import current_name, former_names
+from hardwon_plugins.anchors.renames import current_name, former_names
 
 Git = Callable[..., str]
 

@@ -5,8 +5,9 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from hardwon.kernel import former_names, is_generic, terms
+from hardwon.kernel import is_generic, terms
 from hardwon.plugin import Query
+from hardwon_plugins.anchors.renames import former_names
 from hardwon_plugins.history import index as kinds
 from hardwon_plugins.history.index import SLOTS, Past, Summary, path_token, token
 from hardwon_plugins.history.patch import FilePatch, identifiers, normalise, significant

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hardwon.kernel import FilePatch as FilePatch, parse_diff
 from hardwon.plugin import is_generated, is_secret_file, is_vendored
+from hardwon_plugins.history.unified import FilePatch as FilePatch, parse_diff
 
 MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
 

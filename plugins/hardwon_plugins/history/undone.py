@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import Kernel, former_names, printable_names
+from hardwon.kernel import Kernel, printable_names
 from hardwon.plugin import (
     Change,
     Database,
@@ -20,6 +20,7 @@ from hardwon.plugin import (
     one_line,
     shorten,
 )
+from hardwon_plugins.anchors.renames import former_names
 from hardwon_plugins.history.commented import without_commented_out
 from hardwon_plugins.history.index import (
     ADDED,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import HardwonError
-from hardwon.kernel import parse_diff
 from hardwon.plugin import read_text
+from hardwon_plugins.history.unified import parse_diff
 
 _MIN_LINE_LENGTH = 8  # A shorter line, such as `else:`, can be found anywhere.
 _MIN_SHARE = 0.5

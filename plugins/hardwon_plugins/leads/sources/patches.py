@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from hardwon.kernel import parse_diff
 from hardwon.plugin import is_changelog, is_secret_file, is_source, is_test
+from hardwon_plugins.history.unified import parse_diff
 
 _ROLES = {"changelog": is_changelog, "test": is_test, "source": is_source}
 _NO_CODE = re.compile(r"\s*+(?:#+ |//|/\*|\*[ /]|-- |\W*+$)")
