@@ -1,8 +1,4 @@
-from hardwon._cli.group import (
-    LazyCommand as LazyCommand,
-    PluginGroup as PluginGroup,
-    lazy_commands as lazy_commands,
-)
+from hardwon._cli.lazy import LazyCommand as LazyCommand, lazy_commands as lazy_commands
 from hardwon._cli.parameters import (
     TIER as TIER,
     actor_option as actor_option,
@@ -16,4 +12,6 @@ from hardwon._cli.shell import (
     command as command,
     common_options as common_options,
     diff_option as diff_option,
+    exit_with as exit_with,
+    print_warning as print_warning,
 )

@@ -47,6 +47,7 @@ from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
     OWN_FILES as OWN_FILES,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
+    Config as Config,
     ProviderEntry as ProviderEntry,
     load_config as load_config,
     parse_config as parse_config,
@@ -73,6 +74,7 @@ from hardwon._plugins.runner import (
     DeadlineError as DeadlineError,
     call_safely as call_safely,
     default_timeout as default_timeout,
+    plugin_failed as plugin_failed,
 )
 from hardwon._plugins.settings import (
     redact_api_keys as redact_api_keys,

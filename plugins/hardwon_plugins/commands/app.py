@@ -3,7 +3,8 @@
 import click
 
 import hardwon
-from hardwon.cli import PluginGroup, common_options
+from hardwon.cli import common_options
+from hardwon_plugins.commands.group import PluginGroup
 
 
 @click.group(

@@ -1,7 +1,6 @@
 """The top-level group, whose commands all come from the hook `hardwon_commands`."""
 
 import contextlib
-import importlib
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,45 +9,20 @@ from typing import Any
 
 import click
 
-from hardwon._base.errors import HardwonError, UsageError
-from hardwon._cli.shell import Group, exit_with, print_warning
-from hardwon._plugins.config import Config, load_config
-from hardwon._plugins.discovery import Plugins, name_taken
-from hardwon._plugins.runner import DEFAULT_TIMEOUT, call_safely, plugin_failed
-from hardwon._system.workspace import Workspace
+from hardwon import HardwonError, UsageError
+from hardwon.cli import Group, LazyCommand, exit_with, print_warning
+from hardwon.kernel import (
+    DEFAULT_TIMEOUT,
+    Config,
+    Plugins,
+    call_safely,
+    load_config,
+    name_taken,
+    plugin_failed,
+)
+from hardwon.plugin import Workspace
 
 _SECTIONS = ("Every day", "New lessons", "Records", "Review and upkeep", "Agents", "Set-up")
-
-
-class LazyCommand(click.Command):
-    """A placeholder for the command of the same name in `module`, imported only when needed.
-
-    `section` is its heading in `--help`. Any other command may have that attribute too.
-    """
-
-    def __init__(self, name: str, module: str, *, section: str = "", hidden: bool = False) -> None:
-        super().__init__(name, hidden=hidden)
-        self.module, self.section = module, section
-
-    def load(self) -> click.Command:
-        for value in vars(importlib.import_module(self.module)).values():
-            if isinstance(value, click.Command) and value.name == self.name and value is not self:
-                return value
-        raise LookupError(f"{self.module} does not define it")
-
-
-def lazy_commands(plugin: str, section: str, *places: str) -> list[LazyCommand]:
-    """Return commands for one section of `--help`, or hidden ones if that is empty.
-
-    A place is a module beside the module `plugin`, then its commands: `"records: list show"`.
-    """
-    return [
-        LazyCommand(
-            name, f"{plugin.rpartition('.')[0]}.{module}", section=section, hidden=not section
-        )
-        for module, _, names in (place.partition(":") for place in places)
-        for name in names.split()
-    ]
 
 
 class _CommandTable:
@@ -145,14 +119,12 @@ class PluginGroup(Group):
         table, sections = _table(ctx), defaultdict(list)
         for name in self.list_commands(ctx):
             if command := table.find(name):
-                section = (
-                    getattr((table.built_in | table.configured)[name], "section", "") or "Plugins"
-                )
+                listed = (table.built_in | table.configured)[name]
+                section = getattr(listed, "section", "") or "Plugins"
                 sections[section].append((f"{name:10}", command.get_short_help_str(66)))
         for section in sorted(sections, key=lambda name: (*_SECTIONS, name).index(name)):
-            rows = sections[section]
             with formatter.section(section):
-                formatter.write_dl(rows)
+                formatter.write_dl(sections[section])
 
 
 def _table(ctx: click.Context) -> _CommandTable:
