@@ -207,13 +207,12 @@ class Kernel(Store):
             from hardwon._recall.revision import Revision
 
             with contextlib.closing(Revision(self, index, at, warn, alone=chosen)) as then:
-                if chosen:
-                    return self.recall_in(
-                        then.index, query, warn, areas=then.areas, explain=explain
-                    )
+                omit = None if chosen else then.is_changed
                 result = self.recall_in(
-                    then.index, query, warn, areas=then.areas, explain=explain, omit=then.is_changed
+                    then.index, query, warn, areas=then.areas, explain=explain, omit=omit
                 )
+            if chosen:
+                return result
             return replace(result, suppressed=(*then.unreviewed, *result.suppressed))
 
         return self.read(answer, warn, notice=not at)

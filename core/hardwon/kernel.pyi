@@ -68,7 +68,6 @@ from hardwon._plugins.handle import (
     expect_record as expect_record,
 )
 from hardwon._plugins.protocols import ROLES as ROLES
-from hardwon._plugins.registry import Registry as Registry
 from hardwon._plugins.runner import (
     DEFAULT_TIMEOUT as DEFAULT_TIMEOUT,
     DeadlineError as DeadlineError,

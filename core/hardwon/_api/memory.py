@@ -459,52 +459,39 @@ class Memory:
         With `digest`, only if its text is unchanged. With `guards_digest`, only if its guards are
         too; the empty string stands for no guards.
         """
-        return self._step("approve", id, actor, reason, evidence, digest, guards_digest)
+        return write.step(
+            self.kernel, "approve", id, actor, reason, _strings(evidence), digest, guards_digest
+        )
 
     def reject(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Reject a proposal. It is kept, so that it is not proposed again."""
-        return self._step("reject", id, actor, reason, evidence)
+        return write.step(self.kernel, "reject", id, actor, reason, _strings(evidence))
 
     def supersede(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that a newer one replaces."""
-        return self._step("supersede", id, actor, reason, evidence)
+        return write.step(self.kernel, "supersede", id, actor, reason, _strings(evidence))
 
     def expire(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that was true and no longer is."""
-        return self._step("expire", id, actor, reason, evidence)
+        return write.step(self.kernel, "expire", id, actor, reason, _strings(evidence))
 
     def revoke(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that was wrong."""
-        return self._step("revoke", id, actor, reason, evidence)
+        return write.step(self.kernel, "revoke", id, actor, reason, _strings(evidence))
 
     def promote(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Propose a private note for the project tier."""
-        return self._step("promote", id, actor, reason, evidence)
-
-    def _step(
-        self,
-        action: str,
-        id: str,
-        actor: str | None,
-        reason: str,
-        evidence: Strings,
-        digest: str | None = None,
-        guards_digest: str | None = None,
-    ) -> Record:
-
-        return write.step(
-            self.kernel, action, id, actor, reason, _strings(evidence), digest, guards_digest
-        )
+        return write.step(self.kernel, "promote", id, actor, reason, _strings(evidence))
 
     def quarantine(
         self,
@@ -519,7 +506,7 @@ class Memory:
         """Exclude one record, or a branch's or a run's, from recall; or `restore` them."""
         action = "restore" if restore else "quarantine"
         if id:
-            return [self._step(action, id, actor, reason, ())]
+            return [write.step(self.kernel, action, id, actor, reason)]
         return write.step_all(self.kernel, action, branch, run, actor, reason)
 
     def undoable(self) -> AbstractContextManager[None]:
@@ -600,11 +587,7 @@ class Memory:
         """
         base = diff if isinstance(diff, str) else None
         checked = features.guards.check_guards(
-            self.kernel,
-            base=base,
-            staged=staged,
-            command=command,
-            from_ref=from_ref,
+            self.kernel, base=base, staged=staged, command=command, from_ref=from_ref
         )
         return self.readers.checked(checked) if self.readers else checked
 

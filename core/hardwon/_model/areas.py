@@ -5,36 +5,27 @@ from collections.abc import Mapping, Sequence
 
 from hardwon._model.matching import matches
 
-
-def _words(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_LOCKFILES = _words(
-    "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb"
-)
-_ASSETS = _words(
-    "png jpg jpeg gif svg webp avif bmp ico woff woff2 ttf otf eot mp3 mp4 webm mov wav ogg pdf"
-)
-_PROSE = _words("md mdx rst txt")
-_CODE = _words(
-    "py pyi js jsx mjs cjs ts tsx mts cts vue svelte "
-    "go rs java kt scala swift c h cc cpp hpp cs rb php ex exs"
-)
-_DOCS = _words("doc docs readme changelog adr")
-_TEST_WORDS = _words("test spec e2e integration")
-_TEST_FOLDERS = _TEST_WORDS | _words("tests specs")
-_WORKSPACES = _words("packages apps")
-_AUTH = _words("auth session sessions jwt oauth middleware permission permissions rbac acl")
-_DATABASE = _words("migration migrations drizzle knex sequelize typeorm db database model models")
-_API = _words("api route routes controller controllers")
-_UI = _words("app pages screens views")
-_CONFIG = (
-    *("package.json", "tsconfig", "next.config", "vite.config", "webpack.config", "eslint"),
-    *("prettier", "dockerfile", "compose", ".github/workflows", "vercel.json", "netlify.toml"),
-    "pyproject.toml",
-)
-
+# The words that decide a path's built-in area.
+_LISTS = {
+    "lockfiles": "package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml "
+    "bun.lock bun.lockb",
+    "assets": "png jpg jpeg gif svg webp avif bmp ico woff woff2 ttf otf eot "
+    "mp3 mp4 webm mov wav ogg pdf",
+    "prose": "md mdx rst txt",
+    "code": "py pyi js jsx mjs cjs ts tsx mts cts vue svelte "
+    "go rs java kt scala swift c h cc cpp hpp cs rb php ex exs",
+    "docs": "doc docs readme changelog adr",
+    "test_words": "test spec e2e integration",
+    "test_folders": "test spec e2e integration tests specs",
+    "workspaces": "packages apps",
+    "auth": "auth session sessions jwt oauth middleware permission permissions rbac acl",
+    "database": "migration migrations drizzle knex sequelize typeorm db database model models",
+    "api": "api route routes controller controllers",
+    "ui": "app pages screens views",
+    "config": "package.json tsconfig next.config vite.config webpack.config eslint prettier "
+    "dockerfile compose .github/workflows vercel.json netlify.toml pyproject.toml",
+}
+_WORDS = {name: frozenset(words.split()) for name, words in _LISTS.items()}
 _KEYWORDS = {
     "api": "api|endpoints?|routes?|controllers?",
     "ui": "ui|screens?|browser|playwright|user flow",
@@ -56,22 +47,7 @@ def areas_of(path: str, own: Mapping[str, Sequence[str]] | None = None) -> list[
 
 def area_words() -> dict[str, list[str]]:
     """Return the words that decide a path's built-in area."""
-    lists = {
-        "lockfiles": _LOCKFILES,
-        "assets": _ASSETS,
-        "prose": _PROSE,
-        "code": _CODE,
-        "docs": _DOCS,
-        "test_words": _TEST_WORDS,
-        "test_folders": _TEST_FOLDERS,
-        "workspaces": _WORKSPACES,
-        "auth": _AUTH,
-        "database": _DATABASE,
-        "api": _API,
-        "ui": _UI,
-        "config": _CONFIG,
-    }
-    return {name: sorted(words) for name, words in lists.items()}
+    return {name: sorted(words) for name, words in _WORDS.items()}
 
 
 def _built_in_area(path: str) -> str | None:
@@ -81,16 +57,16 @@ def _built_in_area(path: str) -> str | None:
     # The first word of each folder and file name: auth_keys.py has `auth`, but authors/ does not.
     parts = set(re.findall(r"(?<![^/])[^/._-]+(?=[/._-])", path))
     rules = (
-        ("config", name in _LOCKFILES),
-        (None, suffix in _ASSETS),
-        ("docs", suffix in _PROSE or not _DOCS.isdisjoint((*folders, stem))),
+        ("config", name in _WORDS["lockfiles"]),
+        (None, suffix in _WORDS["assets"]),
+        ("docs", suffix in _WORDS["prose"] or not _WORDS["docs"].isdisjoint((*folders, stem))),
         ("test", in_test_area(path)),
-        ("auth", parts & _AUTH),
-        ("database", parts & _DATABASE or name in _DATABASE or name == "schema.prisma"),
-        ("api", parts & _API),
-        ("ui", parts & _UI and suffix in _CODE),
-        ("config", any(f"/{start}" in f"/{path}" for start in _CONFIG)),
-        ("source", suffix in _CODE),
+        ("auth", parts & _WORDS["auth"]),
+        ("database", {*parts, name} & _WORDS["database"] or name == "schema.prisma"),
+        ("api", parts & _WORDS["api"]),
+        ("ui", parts & _WORDS["ui"] and suffix in _WORDS["code"]),
+        ("config", any(f"/{start}" in f"/{path}" for start in _WORDS["config"])),
+        ("source", suffix in _WORDS["code"]),
     )
     return next((area for area, fits in rules if fits), None)
 
@@ -99,7 +75,7 @@ def in_test_area(path: str) -> bool:
     """Return whether a path, in lower case, is named or placed as a test."""
     *folders, name = path.split("/")
     stem = name.rpartition(".")[0] or name
-    if stem.startswith("test_") or re.split("[._-]", stem)[-1] in _TEST_WORDS:
+    if stem.startswith("test_") or re.split("[._-]", stem)[-1] in _WORDS["test_words"]:
         return True
     if "__tests__" in folders or "__specs__" in folders:
         return True
@@ -107,7 +83,9 @@ def in_test_area(path: str) -> bool:
         if folder == "src":  # Below src, "test" names a feature, except in Maven's layout.
             below = "/".join(folders[depth + 1 : depth + 3])
             return below in ("test/java", "test/kotlin", "test/scala")
-        if folder in _TEST_FOLDERS and not (depth == 1 and folders[0] in _WORKSPACES):
+        if folder in _WORDS["test_folders"] and not (
+            depth == 1 and folders[0] in _WORDS["workspaces"]
+        ):
             return True
     return False
 

@@ -55,15 +55,12 @@ class Store:
         self._indexers: dict[str, Indexer] = {}
         self._lock = threading.Lock()
 
-    def indexer(self, name: str = "") -> Indexer:
-        """Return the lesson indexer or, given a `name`, a separate one with its own ranking."""
+    def indexer(self) -> Indexer:
+        """Return the indexer of the lessons, for the config as it is now."""
         self.workspace.require_in_place()
-        if not name:
-            # An index holds what the given providers gave, and what the plugins warned of.
-            given = [*(each.name for each in self.registry.given), *self.registry.config.plugins]
-            name = f"index-{short_hash(given, 8)}" if given else "index"
-        self.registry.apply_config()
-        name = index_name(name)
+        # An index holds what the given providers gave, and what the plugins warned of.
+        given = [*(each.name for each in self.registry.given), *self.registry.config.plugins]
+        name = index_name(f"index-{short_hash(given, 8)}" if given else "index")
         with self._lock:
             if name not in self._indexers:
                 cache = self.workspace.cache
