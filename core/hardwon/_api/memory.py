@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from hardwon_plugins.history.indexer import Coverage
     from hardwon_plugins.history.replay import Replay
     from hardwon_plugins.leads.finder import Leads
-    from hardwon_plugins.leads.inputs import LeadInput
+    from hardwon_plugins.learners.inputs import FileInput
     from hardwon_plugins.learners.intake import Input
     from hardwon_plugins.learners.learning import Learned
     from hardwon_plugins.rule_files.verify import InstructionCheck
@@ -389,7 +389,7 @@ class Memory:
 
     def leads(
         self,
-        *inputs: LeadInput,
+        *inputs: FileInput,
         git: bool = False,
         sessions: bool = False,
         rules: bool = False,

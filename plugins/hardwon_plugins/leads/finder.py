@@ -1,6 +1,6 @@
 """Asking the sources for leads, and making what they return safe to hand to an agent."""
 
-import tempfile
+import contextlib
 import time
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -16,6 +16,7 @@ from hardwon.plugin import (
     Workspace,
     anchor_path,
     count,
+    is_secret_file,
     matches,
     one_line,
     printable,
@@ -24,8 +25,8 @@ from hardwon.plugin import (
 )
 from hardwon_plugins import history, twins
 from hardwon_plugins.leads.files import VALID_ID, LeadFiles
-from hardwon_plugins.leads.inputs import LeadInput, open_input
 from hardwon_plugins.leads.model import Lead, LeadSearch
+from hardwon_plugins.learners.inputs import FileInput, files_below, open_input
 
 MAX_EVIDENCE = 15_000  # With its twins and lessons, a lead stays under 20,000 characters.
 _MAX_UNREDACTED = 200_000
@@ -70,7 +71,7 @@ class LeadFinder:
         kernel.registry.apply_config()
 
     def find(
-        self, inputs: Sequence[LeadInput], limit: int, days: int | None = None, **asked: bool
+        self, inputs: Sequence[FileInput], limit: int, days: int | None = None, **asked: bool
     ) -> Leads:
         """Return the best leads, and keep them for `next` and for checking drafts.
 
@@ -85,7 +86,7 @@ class LeadFinder:
             _Source(*pair, []) for pair in (*registry.configured_objects("leads", warn), *own)
         ]
         found: dict[str, Lead] = {}
-        with tempfile.TemporaryDirectory() as scratch:
+        with contextlib.ExitStack() as opened:
             search = LeadSearch(
                 workspace=self._workspace,
                 warn=warn,
@@ -95,7 +96,7 @@ class LeadFinder:
                 rules=asked.get("rules", False),
                 since=time.strftime("%Y-%m-%dT%H:%M:%SZ", start) if start else "",
                 inputs=(),
-                named=self._assign(inputs, sources, Path(scratch)),
+                named=self._assign(inputs, sources, opened),
                 done=self._done,
                 commits=lambda newest=None: history.Commits(self._kernel).all(newest),
             )
@@ -126,16 +127,16 @@ class LeadFinder:
         return Leads(shown, list(dict.fromkeys(self._warnings)), self._failed)
 
     def _assign(
-        self, inputs: Sequence[LeadInput], sources: list[_Source], scratch: Path
+        self, inputs: Sequence[FileInput], sources: list[_Source], opened: contextlib.ExitStack
     ) -> set[Path]:
         """Give each input to the source that understands it best. Return the named files."""
         named = set()
-        for number, given in enumerate(inputs):
+        for given in inputs:
             warn, unknown = self._warnings.append, 0
             try:
-                for signal, is_named in open_input(
-                    given, self._workspace, warn, scratch / str(number)
-                ):
+                place = opened.enter_context(open_input(given, self._workspace, warn))
+                is_named = isinstance(place, Signal)
+                for signal in self._signals(place):
                     named |= {signal.path} if is_named else set()
                     if source := _choose_source(sources, signal, warn):
                         source.inputs.append(signal)
@@ -149,6 +150,16 @@ class LeadFinder:
             if unknown:
                 warn(f"{given}: skipped {count(unknown, 'file')} with no prose or review comment")
         return named
+
+    def _signals(self, place: Signal | Path) -> list[Signal]:
+        """Return a file, or the files of a folder, but none whose name says that it is secret."""
+        if isinstance(place, Path):
+            files = (each for each in files_below(place) if not is_secret_file(each.name))
+            return [Signal(each, self._workspace, self._warnings.append) for each in files]
+        if is_secret_file(place.path.name):
+            problem = "a file of this name holds secrets, so it cannot be a lead"
+            raise InputError(f"{place.name}: {problem}")
+        return [place]
 
     def _lessons_in_scope(self, lead: Lead) -> str:
         """Return the titles of the lessons on a lead's files, so that none is drafted again."""

@@ -3,20 +3,18 @@
 import hashlib
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from hardwon import HardwonError, InputError, Record, UsageError
 from hardwon.kernel import MEGABYTE, Kernel, call_safely, replace
 from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count, is_prose
+from hardwon_plugins.learners.inputs import FileInput, files_below, open_input
 
-Input = str | os.PathLike[str] | IO[bytes] | Proposal
+Input = FileInput | Proposal
 
 MAX_INPUT = 2048 * MEGABYTE
-_SKIPPED_FOLDERS = {".git", ".hardwon", "node_modules", ".venv", "venv", "__pycache__"}
 
 
 class Extracted(NamedTuple):
@@ -79,10 +77,11 @@ class InputReader:
                 continue
             name = str(given) if isinstance(given, str | os.PathLike) else "stdin"
             try:
-                if isinstance(given, str | os.PathLike):
-                    yield from self._read_path(Path(given))
-                else:
-                    yield from self._read_stream(given)
+                with open_input(given, self._kernel.workspace, self._warn) as opened:
+                    if isinstance(opened, Signal):
+                        yield from self._read_file(opened)
+                    else:
+                        yield from self._read_folder(opened, name)
             except HardwonError as error:
                 self._fail(name, error, unrecognized=isinstance(error, _UnknownInput))
 
@@ -93,32 +92,6 @@ class InputReader:
         self._listed_formats |= listing
         self._warn(f"{error}. The formats understood are: {formats}" if listing else str(error))
         self.failed.append(name)
-
-    def _read_stream(self, stream: IO[bytes]) -> list[Extracted]:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "stdin")
-            with path.open("wb") as file:
-                shutil.copyfileobj(stream, file)
-            return self._read_file(Signal(path, self._kernel.workspace, self._warn, "stdin"))
-
-    def _read_path(self, given: Path) -> Iterator[Extracted]:
-        workspace = self._kernel.workspace
-        path = Path(os.path.abspath(workspace.cwd / given))
-        path = path if path.exists() else Path(os.path.abspath(given))
-        if path.is_relative_to(workspace.root):
-            workspace.require_inside(path)
-        if path.is_dir():
-            yield from self._read_folder(path.resolve(), str(given))
-        elif path.is_file():
-            path = path.parent.resolve() / path.name
-            yield from self._read_file(Signal(path, workspace, self._warn))
-        elif path.exists():  # A pipe, as from process substitution.
-            if not path.is_fifo():
-                raise InputError(f"{given}: this is a device, not a file; name a file or a folder")
-            with path.open("rb") as pipe:
-                yield from self._read_stream(pipe)
-        else:
-            raise InputError(f"{given}: no such file or folder; check the path")
 
     def _read_folder(self, folder: Path, name: str) -> Iterator[Extracted]:
         paths = files_below(folder)
@@ -202,15 +175,6 @@ class InputReader:
             if timeout:
                 self._learners.remove((learner, timeout))
             return 0
-
-
-def files_below(folder: Path) -> list[Path]:
-    """Return a folder's files, without tools' folders and symlinks that lead out of it."""
-    paths = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [each for each in folders if each not in _SKIPPED_FOLDERS]
-        paths += [Path(parent, each) for each in names]
-    return sorted(p for p in paths if p.is_file() and p.resolve().is_relative_to(folder))
 
 
 def _collect(found: Iterable[Proposal], into: list[Proposal]) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from hardwon import UsageError
 from hardwon.cli import Shell, actor_option, command, common_options, reason_option, streams
 from hardwon.plugin import Report, advance, decode, read_text
 from hardwon_plugins.learners.commands import emit_learned
+from hardwon_plugins.learners.inputs import input_path
 from hardwon_plugins.renderers.items import brief, full, listing
 from hardwon_plugins.sharing.providers.commands import PROVIDERS, setup_provider
 
@@ -63,11 +63,7 @@ def memory_learn(shell: Shell, input: str, apply: bool) -> None:
 def _read_input(shell: Shell, input: str) -> str:
     if input == "-":
         return decode(sys.stdin.buffer.read(), "stdin")
-    workspace = shell.memory.workspace
-    path = near if (near := workspace.cwd / input).exists() else Path(input).absolute()
-    if Path(os.path.abspath(path)).is_relative_to(workspace.root):
-        workspace.require_inside(path)
-    return read_text(path, name=input)
+    return read_text(input_path(input, shell.memory.workspace), name=input)
 
 
 @click.group("memory", invoke_without_command=True)
