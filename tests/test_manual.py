@@ -12,10 +12,26 @@ import pytest
 
 from hardwon._model.schema import RecordModel
 from hardwon._plugins.config_schema import ConfigModel
+from hardwon_plugins.guards.tool_schema import GuardArguments
 from support import HARDWON, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 SCHEMAS = {"record": RecordModel, "config": ConfigModel}
+
+
+def schema(name):
+    """The core does not know a guard's keys, so those come from the guards' own model."""
+    found = SCHEMAS[name].model_json_schema()
+    if name == "record":
+        keys = GuardArguments.model_json_schema()["properties"]
+        for key in keys.values():
+            del key["title"]
+            key.pop("default", None)
+            if key.get("type") == "array":  # A file may give one text in place of a list.
+                key["type"] = ["string", "array"]
+                del key["items"], key["maxItems"]
+        found["properties"]["guards"]["items"] = {"type": "object", "properties": keys}
+    return found
 
 
 def blocks(page, language):
@@ -84,15 +100,15 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("name", SCHEMAS)
 def test_a_published_schema_is_the_one_that_the_code_gives(name):
     published = json.loads((PROJECT / f"docs/schemas/{name}.schema.json").read_bytes())
-    assert published == SCHEMAS[name].model_json_schema(), "run `python tests/test_manual.py`"
+    assert published == schema(name), "run `python tests/test_manual.py`"
 
 
 def test_what_hardwon_writes_fits_the_record_schema(repo, memory):
     memory.revoke(memory.remember("Use cents.", files="pay/*", ttl="1d", confidence="low").id)
-    jsonschema.validate(json.loads(repo.run("export").stdout), RecordModel.model_json_schema())
+    jsonschema.validate(json.loads(repo.run("export").stdout), schema("record"))
 
 
 if __name__ == "__main__":
-    for name, model in SCHEMAS.items():
-        text = json.dumps(model.model_json_schema(), indent=2) + "\n"
+    for name in SCHEMAS:
+        text = json.dumps(schema(name), indent=2) + "\n"
         (PROJECT / f"docs/schemas/{name}.schema.json").write_text(text, encoding="utf-8")

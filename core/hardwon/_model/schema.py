@@ -12,7 +12,6 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    WithJsonSchema,
     model_validator,
 )
 
@@ -107,28 +106,6 @@ def _reads_as_guard(value: object) -> bool:
     return isinstance(value, Mapping) or bool(names_kind)
 
 
-def _property(kind: str, description: str) -> dict[str, object]:
-    return {"type": ["string", "array"] if kind == "list" else kind, "description": description}
-
-
-_GUARD_KEYS = {
-    "forbid": _property("string", "A regular expression that added code must not match."),
-    "strings": _property("boolean", "For forbid: comments and strings count too."),
-    "together": _property("list", "Files, one of which must change too."),
-    "when": _property("string", "For together: only if a changed line matches this."),
-    "protect": _property("boolean", "Existing files are not edited, renamed or deleted."),
-    "command": _property("string", "A shell command that is not to be run."),
-    "before": _property("string", "A shell command that wants `run` first."),
-    "run": _property("string", "For before: the command that must come first."),
-    "instead": _property("string", "What to use or run instead."),
-    "action": {"enum": ["warn", "block"], "default": "warn"},
-    "exclude": _property("list", "Files to leave out."),
-    "unless": _property("string", "A regular expression that excuses a match."),
-    "waivable": _property("boolean", "False forbids waivers."),
-    "bad": _property("list", "Examples that must be flagged."),
-    "good": _property("list", "Examples that must pass."),
-}
-Guard = Annotated[dict[str, Any], WithJsonSchema({"type": "object", "properties": _GUARD_KEYS})]
 Text = Annotated[str, BeforeValidator(lambda value: _text(value).strip())]
 Line = Annotated[str, BeforeValidator(lambda value: one_line(_text(value)))]
 Lower = BeforeValidator(lambda value: one_line(_text(value)).lower())
@@ -220,7 +197,7 @@ class RecordModel(_Model):
     created: Time | None = None
     expires: Time | None = None
     supersedes: Words = Field((), description="Ids of the records that this one replaces.")
-    guards: Annotated[tuple[Guard, ...], BeforeValidator(_guards)] = Field(
+    guards: Annotated[tuple[dict[str, Any], ...], BeforeValidator(_guards)] = Field(
         (), description="Checks that hold this lesson. Each has one key that names its kind."
     )
     origin: OriginModel | None = None
