@@ -89,11 +89,12 @@ from hardwon._plugins.tools import (
 )
 from hardwon._plugins.trust import (
     Consent as Consent,
+    consent_to as consent_to,
     read_trust as read_trust,
     settings_digest as settings_digest,
     write_trust as write_trust,
 )
-from hardwon._recall.budget import fit as fit
+from hardwon._recall.budget import fit as fit, shortened as shortened
 from hardwon._recall.candidates import Candidate as Candidate, Match as Match, Term as Term
 from hardwon._recall.changed_code import recalled_change as recalled_change
 from hardwon._recall.gate import EDITED as EDITED, Gate as Gate

@@ -24,7 +24,6 @@ from hardwon_plugins.sharing.providers.extensions import (
 )
 from hardwon_plugins.sharing.providers.snapshots import Refreshed as Refreshed
 from hardwon_plugins.sharing.providers.sync import Synced as Synced
-from hardwon_plugins.sharing.source_lessons import SourceLessons as SourceLessons
 from hardwon_plugins.tools.dispatch import Tool as Tool, ToolResult as ToolResult, Tools as Tools
 from hardwon_plugins.twins.model import Twin as Twin, Twins as Twins
 from hardwon_plugins.upkeep.conflicts import Conflict as Conflict

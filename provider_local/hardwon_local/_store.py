@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon import InputError, Record, StoreError
-from hardwon.kernel import scan_folder
+from hardwon.kernel import ignore_warning, scan_folder
 from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
 from hardwon_local._pins import PinLists
 
@@ -129,9 +129,7 @@ class LocalProvider(PinLists):
     def _private_records(self) -> Iterator[Record]:
         for name in filter(_is_record, sorted(os.listdir(self._folders["private"]))):
             with contextlib.suppress(InputError):
-                yield from self.load(
-                    self._prefixes["private"] + _decode_name(name), lambda _problem: None
-                )
+                yield from self.load(self._prefixes["private"] + _decode_name(name), ignore_warning)
 
     def _new_path(self, record: Record) -> Path:
         """Return an unused path whose name is valid on every file system."""

@@ -133,14 +133,12 @@ class Registry:
         A configured one counts only if it was trusted in that role, so no other is imported.
         """
         found = [each for each in self._in_process(disabled) if has_role(each.instance, role)]
-        if entries := self.external_entries():
-            from hardwon._plugins.trust import read_trust, settings_digest
+        for entry in self.external_entries():
+            from hardwon._plugins.trust import consent_to
 
-            consents = read_trust(self.workspace)
-            for entry in (entry for entry in entries if entry.name in consents):
-                digest, roles = consents[entry.name]
-                if role.__name__ in roles and digest == settings_digest(entry):
-                    found.append(self.configured(entry))
+            consent = consent_to(self.workspace, entry)
+            if consent and role.__name__ in consent.roles:
+                found.append(self.configured(entry))
         return found
 
     def collect(self, role: type, ask: Callable[[Any], Iterable[T]]) -> list[T]:

@@ -33,6 +33,12 @@ def read_trust(workspace: Workspace) -> dict[str, Consent]:
     return {}
 
 
+def consent_to(workspace: Workspace, entry: ProviderEntry) -> Consent | None:
+    """Return this user's consent to a provider, if it was given to the settings that it has now."""
+    consent = read_trust(workspace).get(entry.name)
+    return consent if consent and consent.digest == settings_digest(entry) else None
+
+
 def write_trust(workspace: Workspace, consents: Mapping[str, Consent]) -> None:
     content = {
         "repository": str(workspace.root),

@@ -40,11 +40,13 @@ def fit(recall: Recall, budget: int, render: Callable[[Recall], str]) -> Recall:
 
 
 def _truncate(recall: Recall, keep: int, length: int) -> Recall:
-    def shortened(hit: Hit) -> Hit:
-        body = shorten(hit.record.body, length) if length else ""
-        return replace(hit, record=replace(hit.record, body=body))
-
-    hits = tuple(map(shortened, recall.hits[:keep]))
-    external = tuple(map(shortened, recall.external[: keep - len(hits)]))
+    hits = tuple(shortened(hit, length) for hit in recall.hits[:keep])
+    external = tuple(shortened(hit, length) for hit in recall.external[: keep - len(hits)])
     dropped = len(recall.hits) + len(recall.external) - keep
     return replace(recall, hits=hits, external=external, omitted=recall.omitted + dropped)
+
+
+def shortened(hit: Hit, length: int) -> Hit:
+    """Return the hit with at most `length` characters of its record's body."""
+    body = shorten(hit.record.body, length) if length else ""
+    return replace(hit, record=replace(hit.record, body=body))

@@ -70,10 +70,11 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Diagnosis],
         "index": f"{count(searched, 'record')}, searched in {seconds * 1000:.0f} ms",
         "plugins": ", ".join(usable),
     }
+    borrowed = memory.kernel.borrowed()
     found = [
         Diagnosis.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
         for each in dict.fromkeys(warnings)
-        if each != memory.sharing.old_branch_notice
+        if not (borrowed and each == borrowed.notice)
     ]
     found += [
         Diagnosis.of("plugins", "error" if each.state == "broken" else "warning", each.problem)

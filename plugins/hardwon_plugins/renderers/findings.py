@@ -1,13 +1,10 @@
 """What `check` found, as the Markdown and SARIF formats and the pull request's report need it."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon import Recall
-from hardwon.plugin import Violation, shorten
-
-if TYPE_CHECKING:
-    from hardwon.results import Checked
+from hardwon.plugin import Checked, Violation, shorten
 
 UNDONE_FIX = "undone-fix"
 
@@ -27,7 +24,7 @@ class Findings(dict[str, Any]):
     """
 
     def __init__(
-        self, checked: "Checked", branch: bool, lessons: Recall | None = None, files_url: str = ""
+        self, checked: Checked, branch: bool, lessons: Recall | None = None, files_url: str = ""
     ) -> None:
         super().__init__(checked.to_json())
         if lessons is not None:

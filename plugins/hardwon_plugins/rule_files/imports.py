@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from hardwon import InputError
+from hardwon.kernel import ignore_warning
 from hardwon.plugin import Warn, is_prose, is_secret_file, read_text
 from hardwon_plugins.rule_files.instruction_imports import MAX_DEPTH, parse_imports
 
@@ -37,7 +38,7 @@ def read_with_imports(root: Path, path: str, warn: Warn) -> list[RuleText]:
 
 def imported_paths(root: Path, path: str) -> list[str]:
     """Return the paths that a rule file imports at any depth, including missing ones."""
-    reader = _Reader(root, lambda _warning: None)
+    reader = _Reader(root, ignore_warning)
     try:
         if "@" in read_text(root / path):
             list(reader.read(RuleText(path, "")))

@@ -1,15 +1,11 @@
 """Lessons from elsewhere: the sources under `extends`, and the providers marked `shared`."""
 
-from collections.abc import Mapping
-
 from hardwon import UsageError
 from hardwon.kernel import Kernel
-from hardwon.plugin import Warn
 from hardwon.results import ExtendsEntry
 from hardwon_plugins.sharing.providers.extensions import Extensions
 from hardwon_plugins.sharing.providers.snapshot_search import Snapshot
 from hardwon_plugins.sharing.providers.snapshots import Refreshed, refresh, refreshed_at
-from hardwon_plugins.sharing.source_lessons import SourceLessons, read_source
 
 
 class Sharing:
@@ -24,21 +20,6 @@ class Sharing:
         for warning in config.warnings:
             self._kernel.warn(warning)
         return list(config.extends)
-
-    @property
-    def config_file(self) -> str:
-        """Return the config's path from the root, or "" if there is no config."""
-        return self._kernel.registry.config.source
-
-    @property
-    def old_branch_notice(self) -> str:
-        """Return the warning that names an old branch's source of lessons, or "" on any other."""
-        borrowed = self._kernel.borrowed()
-        return borrowed.notice if borrowed else ""
-
-    def read_source(self, files: Mapping[str, bytes], warn: Warn) -> SourceLessons:
-        """Return the lessons in another repository's memory files, which are given by path."""
-        return read_source(self._kernel, files, warn)
 
     def snapshots(self) -> dict[str, float | None]:
         """Map each shared provider to the time of its snapshot, or to None if it has none."""

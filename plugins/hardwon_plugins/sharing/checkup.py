@@ -18,8 +18,8 @@ _OLD_SNAPSHOT = 30 * _DAY
 
 def diagnose_sharing(kernel: Kernel) -> Iterator[Diagnosis]:
     """Yield a finding for each source, each shared provider, an old branch and the mutes."""
-    if notice := Sharing(kernel).old_branch_notice:
-        yield Diagnosis("branch", "ok", notice)
+    if borrowed := kernel.borrowed():
+        yield Diagnosis("branch", "ok", borrowed.notice)
     yield from _check_copies(kernel)
     for name, refreshed in Sharing(kernel).snapshots().items():
         if refreshed is None:

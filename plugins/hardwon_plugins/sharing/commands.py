@@ -2,20 +2,18 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hardwon import HardwonError, Record, UsageError
 from hardwon.cli import Shell, command
 from hardwon.plugin import Item, Report, count, printable
+from hardwon.results import ExtendsEntry
 from hardwon_plugins.sharing import report
 from hardwon_plugins.sharing.copies import copy_path
 from hardwon_plugins.sharing.plan import Plan, apply_plan, copied_sources, plan_removal, plan_update
 from hardwon_plugins.sharing.remote import public_address
-
-if TYPE_CHECKING:
-    from hardwon.results import ExtendsEntry
 
 _NOTHING_CONFIGURED = (
     "Nothing to update: the config has no `extends`, and no provider with `shared: true`."
@@ -87,7 +85,7 @@ class _Run:
             self.data[kind].append({"name": name, "error": str(error)})
             self._shell.warn(f"{name} is left as it was: {error}")
 
-    def update_source(self, name: str, source: "ExtendsEntry | None") -> dict[str, Any]:
+    def update_source(self, name: str, source: ExtendsEntry | None) -> dict[str, Any]:
         plan = self._plan(source) if source else plan_removal(self._memory, name)
         own = self._own if plan.changes or plan.retired else []
         overridden = {r.id for r in own if r.provider == "local"}
@@ -142,7 +140,7 @@ class _Run:
     def _own(self) -> list[Record]:
         return self._memory.list(tier="project")
 
-    def _plan(self, source: "ExtendsEntry") -> Plan:
+    def _plan(self, source: ExtendsEntry) -> Plan:
         def warn(warning: str) -> None:
             self._shell.warn(f"{source.name}: {warning}")
 

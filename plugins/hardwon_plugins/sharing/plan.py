@@ -4,19 +4,17 @@ import contextlib
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon import InputError, Memory
-from hardwon.kernel import OWN_FILES
+from hardwon.kernel import OWN_FILES, ignore_warning
 from hardwon.plugin import Warn, Workspace, read_bytes, write_atomic
+from hardwon.results import ExtendsEntry
 from hardwon_plugins.sharing.config_edit import set_rev
 from hardwon_plugins.sharing.copies import FOLDER, MAX_FILE, copy_path
 from hardwon_plugins.sharing.copy_file import Copies, Values, read_copies, write_copies
 from hardwon_plugins.sharing.remote import open_remote, public_address
-
-if TYPE_CHECKING:
-    from hardwon.results import ExtendsEntry
-    from hardwon_plugins.sharing.source_lessons import SourceLessons
+from hardwon_plugins.sharing.source_lessons import SourceLessons, read_source
 
 _GUARDING = ("guards", "files", "areas", "anchors")
 
@@ -92,7 +90,7 @@ def plan_removal(memory: Memory, name: str) -> Plan:
 
 
 def plan_update(
-    memory: Memory, source: "ExtendsEntry", warn: Warn, *, latest: bool, look_ahead: bool
+    memory: Memory, source: ExtendsEntry, warn: Warn, *, latest: bool, look_ahead: bool
 ) -> Plan:
     """Fetch a source and compare. With `look_ahead`, also read what follows a pinned `rev`."""
     plan = Plan(source.name, current_copies(memory.workspace, source.name))
@@ -103,11 +101,11 @@ def plan_update(
         files = remote.memory_files(commit, warn)
         if not files.keys() - set(OWN_FILES):
             warn("it has no lessons in .hardwon/memory at this revision")
-        lessons = memory.sharing.read_source(files, warn)
+        lessons = read_source(memory.kernel, files, warn)
         retired = {}
         if look_ahead and pinned and remote.has_default_branch:
-            newest = remote.memory_files(remote.fetch(""), lambda _problem: None)
-            retired = memory.sharing.read_source(newest, lambda _problem: None).retired
+            newest = remote.memory_files(remote.fetch(""), ignore_warning)
+            retired = read_source(memory.kernel, newest, ignore_warning).retired
 
     header = {"repo": public_address(source.repo), "rev": rev, "tags": [*source.tags]}
     same_place = all(old.header.get(key) == header[key] for key in ("repo", "rev"))
@@ -137,13 +135,13 @@ def apply_plan(memory: Memory, plan: Plan) -> None:
             path.parent.parent.rmdir()
     elif plan.outdated:
         if plan.moved_from:  # First, or an update after a crash would go back to the old rev.
-            config = memory.workspace.require_inside(memory.sharing.config_file)
+            config = memory.workspace.require_inside(memory.kernel.registry.config.source)
             set_rev(config.resolve(), plan.name, plan.new.header["rev"])
         write_atomic(path, write_copies(plan.new.header, plan.new.lessons))
 
 
 def _wanted(
-    lessons: "SourceLessons", tags: Collection[str], old: Copies, commit: str, warn: Warn
+    lessons: SourceLessons, tags: Collection[str], old: Copies, commit: str, warn: Warn
 ) -> dict[str, Values]:
     """Return the lessons to keep. An unchanged one keeps the commit that it first came from."""
     wanted, any_of = {}, {tag.lower() for tag in tags}
@@ -176,9 +174,7 @@ def _wanted(
     return wanted
 
 
-def _changes(
-    name: str, old: Copies, new: Copies, lessons: "SourceLessons"
-) -> Iterator[LessonUpdate]:
+def _changes(name: str, old: Copies, new: Copies, lessons: SourceLessons) -> Iterator[LessonUpdate]:
     for id in sorted(old.lessons.keys() | new.lessons.keys()):
         before, after = old.lessons.get(id, {}), new.lessons.get(id, {})
         if not after:
@@ -213,6 +209,6 @@ def current_copies(workspace: Workspace, name: str) -> Copies | None:
     if not path.exists():
         return None
     try:
-        return read_copies(read_bytes(path, name=key, limit=MAX_FILE), key, lambda _problem: None)
+        return read_copies(read_bytes(path, name=key, limit=MAX_FILE), key, ignore_warning)
     except InputError:
         return Copies(damaged=True)

@@ -1,16 +1,14 @@
 """Describing an update, for people and as JSON."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon.plugin import Item, count
 from hardwon_plugins.renderers.items import more_notice
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.sharing.copies import copy_path
 from hardwon_plugins.sharing.plan import LessonUpdate, Plan
-
-if TYPE_CHECKING:
-    from hardwon_plugins.sharing.providers.snapshots import Refreshed
+from hardwon_plugins.sharing.providers.snapshots import Refreshed
 
 ACTIONS = ("added", "changed", "withdrawn")
 
@@ -49,12 +47,12 @@ def source_item(plan: Plan, overridden: Collection[str]) -> Item:
     return Item(f"{plan.name}: {_versions(plan)}", _tally(numbers, _unchanged(plan)), lines)
 
 
-def snapshot_json(refreshed: "Refreshed") -> dict[str, Any]:
+def snapshot_json(refreshed: Refreshed) -> dict[str, Any]:
     lists = {a: [{"id": i, "title": t} for i, t in getattr(refreshed, a).items()] for a in ACTIONS}
     return {**lists, "unchanged": refreshed.unchanged}
 
 
-def snapshot_item(name: str, refreshed: "Refreshed") -> Item:
+def snapshot_item(name: str, refreshed: Refreshed) -> Item:
     rows = [
         f"{action:9} {id}  {title}"
         for action in reversed(ACTIONS)

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 from hardwon import InputError, Record
+from hardwon.kernel import ignore_warning
 from hardwon.plugin import Proposal, Signal, mint_id
 from hardwon_plugins.compat.codedecay import store
 from hardwon_plugins.compat.codedecay.entries import Entry, has_list, open_input
@@ -62,7 +63,7 @@ def _pull_request(entry: Entry) -> list[Record]:
 def _existing_records(signal: Signal) -> dict[str, Record]:
     """Return the repository's own CodeDecay records by id. The provider reports any problems."""
     with contextlib.suppress(InputError):
-        records = CodeDecayProvider(signal.workspace).load(STORE, lambda _problem: None)
+        records = CodeDecayProvider(signal.workspace).load(STORE, ignore_warning)
         return {record.id: record for record in records}
     return {}
 

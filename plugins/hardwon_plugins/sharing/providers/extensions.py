@@ -14,6 +14,7 @@ from hardwon.kernel import (
     Kernel,
     ProviderEntry,
     ProviderHandle,
+    consent_to,
     name_taken,
     not_installed,
     read_trust,
@@ -75,7 +76,6 @@ class Extensions:
     """Manages plugins and providers. Only `search`, `sync` and `pull` contact a service."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self._kernel = kernel
         self._kernel, self._registry = kernel, kernel.registry
 
     def plugins(self) -> list[PluginState]:
@@ -181,12 +181,11 @@ class Extensions:
             remedy = "`hardwon setup all` shows how to add one"
             remedy = f"choose from {', '.join(entries)}" if entries else remedy
             raise UsageError(f'the config enables no external provider named "{name}"; {remedy}')
-        consent = read_trust(registry.workspace).get(name)
-        if consent and consent.digest == settings_digest(entries[name]):
+        if consent_to(registry.workspace, entries[name]):
             return registry.configured(entries[name])
         if not (registry.config.plugins or registry.plugins.is_installed(name)):
             raise not_installed(name, registry.config.source)
-        raise ProviderError(_not_trusted(name, changed=consent is not None))
+        raise ProviderError(self._not_trusted(name))
 
     def _load_state(
         self, name: str, providers: Mapping[str, ProviderState], *, built_in: bool
@@ -209,11 +208,10 @@ class Extensions:
         if broken := next((each for each in own if each.problem), None):
             return replace(state, state="broken", problem=broken.problem)
         if untrusted := next((each for each in own if not each.trusted), None):
-            changed = untrusted.name in read_trust(registry.workspace)
-            return replace(state, state="untrusted", problem=_not_trusted(untrusted.name, changed))
+            return replace(state, state="untrusted", problem=self._not_trusted(untrusted.name))
         return state
 
-
-def _not_trusted(name: str, changed: bool) -> str:
-    why = "has changed settings since you trusted it" if changed else "is not trusted yet"
-    return f'provider "{name}" {why}, so it is not used; run `hardwon trust`'
+    def _not_trusted(self, name: str) -> str:
+        changed = name in read_trust(self._kernel.workspace)
+        why = "has changed settings since you trusted it" if changed else "is not trusted yet"
+        return f'provider "{name}" {why}, so it is not used; run `hardwon trust`'

@@ -25,6 +25,7 @@ from hardwon.kernel import (
     replace,
     seconds,
     short_hash,
+    shortened,
 )
 from hardwon.plugin import History, Listing, Query, Warn, count, redact, shorten
 from hardwon_plugins.sharing.providers.documents import LIST_FIELDS
@@ -133,10 +134,7 @@ class PendingSearch:
             indexer.path.unlink(missing_ok=True)
         if not indexer.current:
             self._problems.append("only partly indexed so far; recall again, or raise its timeout")
-        return [
-            replace(hit, record=replace(hit.record, body=shorten(hit.record.body, MAX_SHOWN)))
-            for hit in hits
-        ]
+        return [shortened(hit, MAX_SHOWN) for hit in hits]
 
 
 class _SanitizedListing:

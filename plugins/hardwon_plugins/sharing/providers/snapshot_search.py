@@ -16,13 +16,14 @@ from hardwon.kernel import (
     Kernel,
     ProviderEntry,
     Ranking,
+    consent_to,
     read_mutes,
-    read_trust,
     replace,
     settings_digest,
     short_hash,
+    shortened,
 )
-from hardwon.plugin import Query, Warn, Workspace, file_version, parse_record, read_bytes, shorten
+from hardwon.plugin import Query, Warn, Workspace, file_version, parse_record, read_bytes
 
 T = TypeVar("T")
 
@@ -76,14 +77,8 @@ class Snapshots:
 
     def __init__(self, kernel: Kernel, warn: Warn) -> None:
         self._kernel, self._warn = kernel, warn
-        consents = read_trust(kernel.workspace)
-        trusted = (
-            Snapshot(kernel, entry)
-            for entry in kernel.registry.external_entries()
-            if entry.shared
-            and entry.name in consents
-            and consents[entry.name].digest == settings_digest(entry)
-        )
+        shared = (entry for entry in kernel.registry.external_entries() if entry.shared)
+        trusted = (Snapshot(kernel, each) for each in shared if consent_to(kernel.workspace, each))
         self._snapshots = [snapshot for snapshot in trusted if snapshot.path.is_file()]
 
     def hits(self, query: Query, *, strict: bool = False, skip: Collection[str] = ()) -> list[Hit]:
@@ -95,11 +90,8 @@ class Snapshots:
             ranking = Ranking(index, query, gate=gate, areas=areas, strict=strict, skip=skip)
             return ranking.hits(query.limit)
 
-        return [
-            replace(hit, record=replace(hit.record, body=shorten(hit.record.body, _MAX_SHOWN)))
-            for snapshot in self._snapshots
-            for hit in snapshot.read(rank, self._warn)
-        ]
+        found = (hit for snapshot in self._snapshots for hit in snapshot.read(rank, self._warn))
+        return [shortened(hit, _MAX_SHOWN) for hit in found]
 
     def worth_sending(self, query: Query, sent: Collection[str]) -> list[Hit]:
         """Return the few hits that fit well enough to be sent to an agent unasked."""
