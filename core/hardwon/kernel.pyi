@@ -26,6 +26,7 @@ from hardwon._model.matching import (
     plain_globs as plain_globs,
 )
 from hardwon._model.record import (
+    AGENT_WRITTEN as AGENT_WRITTEN,
     HUMAN_APPROVED as HUMAN_APPROVED,
     LOCAL as LOCAL,
     RULE_FILES as RULE_FILES,

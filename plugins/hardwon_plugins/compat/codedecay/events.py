@@ -31,7 +31,7 @@ _TRUST_CLASSES = (*_MEASURED_CLASSES, "human-approved", *_UNTRUSTED_CLASSES)
 def event_records(store: Entry, workspace: Workspace) -> list[Record]:
     """Return the store's events as records with unique ids."""
     records = _number_repeated_ids(list(store.each("learningEvents", _stored_event)))
-    # Git is arguments for the remotes only if some event names a repository.
+    # Git is asked for the remotes only if some event names a repository.
     if any(record.origin.repository for record in records) and (names := _remote_names(workspace)):
         return [_quarantine_if_foreign(record, names) for record in records]
     return records

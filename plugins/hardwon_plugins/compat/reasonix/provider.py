@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import Record
+from hardwon.kernel import AGENT_WRITTEN
 from hardwon.plugin import Warn, Workspace, file_version, one_line, read_text
 
 INDEX = "MEMORY.md"
@@ -129,7 +130,7 @@ def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
         "tags": [kind, "pinned", *keywords] if pinned else [kind, *keywords],
         "created": front.get("created_at") or front.get("modified"),
         "expires": front.get("expires_at"),
-        "origin": {"source": f"fact file {path.name}", "trust_class": "agent-proposal-untrusted"},
+        "origin": {"source": f"fact file {path.name}", "trust_class": AGENT_WRITTEN},
     }
     record = parse_record(fields, name, warn)
     # Two tools, or two scopes, may each have a fact with the same name.

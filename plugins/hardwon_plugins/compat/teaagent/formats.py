@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from hardwon import InputError, Record
+from hardwon.kernel import AGENT_WRITTEN
 from hardwon.plugin import Warn, mint_id, one_line, parse_record, parse_time, redact
 
 Row = Mapping[str, Any]
 
-AGENT_WRITTEN = "agent-proposal-untrusted"
 TEAM_ENTRY = r"(?m)^[-*] +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30}) +[—–-] "
 AUTO_SECTION = r"(?m)^## +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30})[ \t]*$"
 
