@@ -23,7 +23,7 @@ from hardwon._recall.query import with_other_spellings
 from hardwon._recall.rank import shortlist_for
 from hardwon._store.index import Index
 from hardwon._store.indexer import Progress
-from hardwon._store.mutes import read_mutes
+from hardwon._store.mutes import MUTED, read_mutes
 from hardwon._store.store import Store
 from hardwon._system.workspace import Workspace
 
@@ -233,14 +233,13 @@ class Kernel(Store):
         """Recall from an index that is already current. `Ranking` describes the options."""
         query = with_other_spellings(query, self.workspace)
         gate = self.gate(index, warn, muting=True)
-        some_left_out = skip or gate.muted or gate.outdated
         ranking = Ranking(
             index,
             query,
             renamed=self.former_names(query.files),
             gate=gate,
             areas=self.areas if areas is None else areas,
-            shortlist=None if explain or some_left_out else shortlist_for(query),
+            shortlist=None if explain or skip or gate.unsent else shortlist_for(query),
             strict=strict,
             choose=choose,
             skip=skip,
@@ -270,10 +269,12 @@ class Kernel(Store):
                 f"{record.location}: {EDITED}, so it is withheld; "
                 f"read it, then run `hardwon approve {record.id}`"
             )
-        muted = read_mutes(self.workspace) if muting else ()
-        answers = self.emit("outdated", index=index) if muting else ()
-        outdated = {id: why for answer in answers for id, why in answer.items()}
-        return Gate(index, {record.id for record in edited}, self._judge_failure, muted, outdated)
+        unsent = {}
+        if muting:
+            unsent = dict.fromkeys(read_mutes(self.workspace), MUTED)
+            for answer in self.emit("outdated", index=index):
+                unsent.update(answer)
+        return Gate(index, {record.id for record in edited}, self._judge_failure, unsent)
 
     def active_records(self, index: Index, warn: Warn) -> list[Record]:
         """Return every record that passes the gate, sorted by id."""

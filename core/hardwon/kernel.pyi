@@ -109,7 +109,7 @@ from hardwon._store.from_git import config_at as config_at, configs_until as con
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer
 from hardwon._store.long_lived import long_lived_tips as long_lived_tips
-from hardwon._store.mutes import read_mutes as read_mutes
+from hardwon._store.mutes import MUTED as MUTED, read_mutes as read_mutes
 from hardwon._store.unindexed import Unindexed as Unindexed
 from hardwon._store.words import words as words
 from hardwon._system.files import MEGABYTE as MEGABYTE, cached as cached, scan_folder as scan_folder

@@ -37,7 +37,7 @@ _DIGESTED = (
 class Cause(Enum):
     """Why recall skips a record that was approved."""
 
-    EDITED, EXPIRED, SUPERSEDED, INVALIDATED, MUTED, OUTDATED = range(6)
+    EDITED, EXPIRED, SUPERSEDED, INVALIDATED, UNSENT = range(5)
 
 
 class Withheld(str):

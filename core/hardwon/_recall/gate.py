@@ -9,7 +9,6 @@ from hardwon._model.record import Cause, Record, Withheld
 from hardwon._store.index import Entry, Index
 
 EDITED = Withheld("edited after approval", Cause.EDITED)
-MUTED = Withheld("muted by you", Cause.MUTED)
 SHADOWED = "shadowed by another record with its id"
 
 
@@ -19,8 +18,8 @@ class Gate:
     Args:
         edited: The ids of the records that were edited after approval.
         judge_failure: Returns the action and the reason that the rules give for a failure card.
-        muted: The ids to withhold from this user. Never pass them where guards are decided.
-        outdated: The same for lessons whose source no longer says so, with the reason for each.
+        unsent: The reason for each lesson that is muted or outdated, by id. Never pass these
+            where guards are decided.
     """
 
     def __init__(
@@ -28,12 +27,11 @@ class Gate:
         index: Index,
         edited: Collection[str] = (),
         judge_failure: Callable[[Record], tuple[str, str] | None] = lambda _card: None,
-        muted: Collection[str] = (),
-        outdated: Mapping[str, str] | None = None,
+        unsent: Mapping[str, str] | None = None,
     ) -> None:
         self._now = time.time()
         self._edited, self._judge_failure = edited, judge_failure
-        self.muted, self.outdated = muted, outdated or {}
+        self.unsent = unsent or {}
         self._invalidated: dict[str, str] = {}
         self._successors: dict[str, str] = {}
         # A successor counts once it is approved as it stands, even after its own expiry.
@@ -78,6 +76,6 @@ class Gate:
             return Withheld("expired", Cause.EXPIRED)
         if id in self._successors:
             return Withheld(f"superseded by {self._successors[id]}", Cause.SUPERSEDED)
-        if id in self.outdated:
-            return Withheld(self.outdated[id], Cause.OUTDATED)
-        return MUTED if id in self.muted else self._invalidated.get(id)
+        if id in self.unsent:
+            return Withheld(self.unsent[id], Cause.UNSENT)
+        return self._invalidated.get(id)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hardwon._system.files import write_atomic
 from hardwon._system.workspace import Workspace
 
+MUTED = "muted by you"
 _FILE = ".muted"
 
 

@@ -1,4 +1,4 @@
-"""The check of `doctor` that finds stores below the repository's root, which hardwon does not read."""
+"""The check of `doctor` for stores below the repository's root, which hardwon does not read."""
 
 import os
 from collections.abc import Iterator

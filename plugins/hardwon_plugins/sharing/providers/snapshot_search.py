@@ -10,6 +10,7 @@ from typing import TypeVar
 from hardwon import Hit, InputError, Record
 from hardwon.kernel import (
     MEGABYTE,
+    MUTED,
     Gate,
     Index,
     Indexer,
@@ -86,7 +87,7 @@ class Snapshots:
         areas, muted = self._kernel.areas, read_mutes(self._kernel.workspace)
 
         def rank(index: Index) -> list[Hit]:
-            gate = Gate(index, muted=muted)
+            gate = Gate(index, unsent=dict.fromkeys(muted, MUTED))
             ranking = Ranking(index, query, gate=gate, areas=areas, strict=strict, skip=skip)
             return ranking.hits(query.limit)
 
