@@ -33,6 +33,7 @@ from hardwon._model.record import (
     SHARED as SHARED,
     TIERS as TIERS,
     Cause as Cause,
+    Withheld as Withheld,
     cause_of as cause_of,
     is_severe as is_severe,
 )

@@ -28,7 +28,6 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from hardwon._api.audience import Outsiders
     from hardwon._model.findings import Checked
     from hardwon._model.report import Report
     from hardwon_plugins.guards.prove import Proof
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from hardwon_plugins.learners.inputs import FileInput
     from hardwon_plugins.learners.intake import Input
     from hardwon_plugins.learners.learning import Learned
+    from hardwon_plugins.renderers.audience import Outsiders
     from hardwon_plugins.rule_files.verify import InstructionCheck
     from hardwon_plugins.sessions.notes import Notes
     from hardwon_plugins.sessions.pins import Pins
@@ -260,7 +260,7 @@ class Memory:
         """
         if format in OWN_FORMATS and not self.readers:
             return self.kernel.registry.render(result, format, terminal=terminal)
-        from hardwon._api.audience import Outsiders, render_for
+        from hardwon_plugins.renderers.audience import Outsiders, render_for
 
         readers = None if private or self.private else self.readers or Outsiders(self.kernel)
         return render_for(self.kernel, result, format, readers, terminal)

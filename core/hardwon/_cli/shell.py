@@ -39,7 +39,7 @@ class Shell:
 
     def write_for_others(self) -> None:
         """Leave private records out of what the memory returns from now on."""
-        from hardwon._api.audience import Outsiders
+        from hardwon_plugins.renderers.audience import Outsiders
 
         self.memory.readers = Outsiders(self.memory.kernel)
 

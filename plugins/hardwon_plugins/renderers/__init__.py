@@ -1,1 +1,1 @@
-"""The built-in formats. Each is a module with a `name` and a `render` function."""
+"""The built-in formats, each a module with a `name` and `render`, and what they may show."""

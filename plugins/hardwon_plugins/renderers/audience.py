@@ -8,14 +8,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from hardwon._base.errors import HardwonError, ignore_warning
-from hardwon._base.text import count
-from hardwon._base.value import Value, replace
-from hardwon._kernel import Kernel
-from hardwon._model.findings import Checked
-from hardwon._model.record import Record, Withheld
-from hardwon._model.report import Item, Report
-from hardwon._model.results import Recall
+from hardwon import HardwonError, Recall, Record
+from hardwon.kernel import Kernel, Value, Withheld, ignore_warning, replace
+from hardwon.plugin import Checked, Item, Report, count
 
 T = TypeVar("T")
 
