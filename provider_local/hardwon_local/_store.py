@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon import InputError, Record, StoreError
-from hardwon.kernel import ignore_warning, scan_folder
+from hardwon.kernel import ignore_warning, replace, scan_folder
 from hardwon.plugin import Warn, Workspace, decode, file_version, mint_id, read_bytes, write_atomic
 from hardwon_local._pins import PinLists
 
@@ -60,8 +60,6 @@ class LocalProvider(PinLists):
         return self.parse(key, read_bytes(path, name=key, limit=MAX_FILE), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> Iterator[Record]:
-        from dataclasses import replace
-
         from hardwon_local import _merge
 
         name = key.rpartition("/")[2]
@@ -82,8 +80,6 @@ class LocalProvider(PinLists):
             return False
 
     def save(self, record: Record) -> Record:
-        from dataclasses import replace
-
         from hardwon_local import _markdown
 
         path = self._path(record.location) if record.location else self._new_path(record)

@@ -13,8 +13,7 @@ import hardwon
 from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Diagnosis, Item, Report, count
-from hardwon_plugins.commands.nested_stores import check_nested_stores
-from hardwon_plugins.commands.store_checks import check_repository
+from hardwon_plugins.commands.store_checks import check_nested_stores, check_repository
 from hardwon_plugins.hosts import checkup
 
 _MAX_LISTED = 5

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import Record
-from hardwon.kernel import AGENT_WRITTEN
+from hardwon.kernel import AGENT_WRITTEN, replace
 from hardwon.plugin import Warn, Workspace, file_version, one_line, read_text
 
 INDEX = "MEMORY.md"
@@ -106,8 +106,6 @@ def is_fact_file(name: str) -> bool:
 
 def read_fact(text: str, path: Path, name: str, warn: Warn) -> list[Record]:
     """Return a fact file as an agent's note. For an index, keep only lines that a person added."""
-    from dataclasses import replace
-
     from hardwon.plugin import mint_id, parse_record, redact, split_front_matter
 
     given, body = split_front_matter(redact(text)[0], name)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import InputError, Record
+from hardwon.kernel import replace
 from hardwon.plugin import Warn, Workspace, decode, path_version, read_bytes
 
 PERSONAL = ".config/teaagent/.teaagent"
@@ -42,8 +43,6 @@ class TeaAgentProvider:
         return self.parse(key, self._read(key), warn)
 
     def parse(self, key: str, data: bytes, warn: Warn) -> list[Record]:
-        from dataclasses import replace
-
         from hardwon_plugins.compat.teaagent import formats
 
         reader = getattr(formats, _READERS.get(key, "catalog"))
