@@ -2,7 +2,7 @@
 
 import subprocess
 
-from hardwon.kernel import parse_diff
+from hardwon_plugins.history.unified import parse_diff
 
 
 def test_awkward_names_and_lines_come_back_as_they_were(repo):
