@@ -1,6 +1,7 @@
 """Finding the few commits that are worth sending unasked, right after an agent edits a file."""
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
@@ -10,7 +11,7 @@ from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
 from hardwon_plugins.history.marking import unreviewed
 from hardwon_plugins.history.messages import is_chore
-from hardwon_plugins.history.undoing import is_logic
+from hardwon_plugins.history.undoing import Edit, is_logic
 from hardwon_plugins.history.undone import KIND, PendingChange
 
 _MAX_HITS = 2
@@ -76,6 +77,7 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
         if is_source(edit.path)
         for line, text in edit.removed.items()
         if len(line) >= _MIN_LINE and is_logic(text) and pending.lines.takes_out(edit.path, line)
+        if not _has_only_grown(text, edit)
     ]
     rows = {
         slot // SLOTS: path
@@ -86,6 +88,12 @@ def _last_fixes(past: Past, pending: PendingChange) -> Iterator[tuple[Record, st
         if commit.type in ("fix", "revert") and commit.lines <= _MAX_FIX:
             record = past.index.records([row])[row]
             yield from [] if is_chore(record) else [(record, rows[row])]
+
+
+def _has_only_grown(line: bytes, edit: Edit) -> bool:
+    """Return whether a line that is no condition keeps all its words, on more lines."""
+    old, new = (set(re.findall(rb"\w+", x)) for x in (line, b" ".join(edit.added.values())))
+    return len(edit.added) > len(edit.removed) and old <= new - {b"if", b"elif", b"while"}
 
 
 def _to_hit(commit: Record, warning: str, path: str) -> Hit:

@@ -119,7 +119,7 @@ class PendingChange:
             if file.hunks:
                 old_lines = _encoded(file.before.split("\n"))
                 edits += _edits(file, old_lines)
-                before[file.path] = Counter(k for line in old_lines for k in keyed([line]))
+                before[file.path] = b"\n".join(old_lines)
                 self.old_paths[file.path] = file.old_path or file.path
         self.lines = PendingEdits(edits, before)
 

@@ -253,6 +253,26 @@ def test_the_hook_sends_a_fix_to_the_edited_lines_but_not_one_to_the_same_file(r
     assert hook(repo, "Edit") == ""
 
 
+@pytest.mark.parametrize(("start", "said"), [("paid = ", False), ("if ", True)])
+def test_a_line_of_a_fix_may_grow_in_silence_unless_it_is_a_condition(repo, memory, start, said):
+    repo.write("src/a.js", "begin()\n")
+    repo.commit("Start")
+    repo.write("src/a.js", f"begin()\n{start}(alreadyPaid(order))\n")
+    repo.commit("Fix duplicate payouts")
+    repo.write("src/a.js", f"begin()\n{start}(alreadyPaid(\n  strictly,\n  order,\n))\n")
+    assert ("wrote lines" in memory.session().tail(files="src/a.js", edited=True)) is said
+
+
+@pytest.mark.parametrize(("subject", "said"), [("Add a payout check", True), ("Add a hub", False)])
+def test_a_feature_that_closes_an_issue_is_no_fix(repo, memory, subject, said):
+    repo.write(PAY, BUGGY)
+    repo.commit("Start")
+    repo.write(PAY, FIXED)
+    repo.commit(f"{subject}\n\nFixes https://example.invalid/issues/1")
+    repo.write(PAY, BUGGY)
+    assert bool(memory.check().findings) is said
+
+
 def test_turning_the_history_provider_off_silences_check_and_the_hook(repo, turn):
     config = "memoryProviders: {providers: [{provider: history, enabled: false}]}"
     repo.write(".hardwon/config.yml", config)

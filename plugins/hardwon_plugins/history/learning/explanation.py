@@ -81,8 +81,10 @@ class Explanation(NamedTuple):
     remedy: bool
 
 
-def explain(subject: str, body: str) -> Explanation | None:
+def explain(subject: str, body: str, *, must_have_happened: bool = False) -> Explanation | None:
     """Return the message's account of the problem, or None if it has none or is only a guess."""
+    if must_have_happened and not _HAPPENED.search(" ".join(body.split())):
+        return None
     message = main_message(subject, body)
     if not message or _REPLACES.search(body.partition(message)[2]):
         return None

@@ -112,14 +112,16 @@ def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
 
 
 def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
-    if is_chore(commit) or not (account := explain(commit.title, commit.body)):
+    if is_chore(commit):
         return None
     cited = earlier.cited_in("\n".join(_NAMES_CULPRIT.findall(message_text(commit))))
-    culprits = cited[:_MAX_CULPRITS]
-    fixes = is_fix(commit)
+    culprits, fixes = cited[:_MAX_CULPRITS], is_fix(commit)
+    # A subject need not say "fix", but then the message has to report a fault.
+    account = explain(commit.title, commit.body, must_have_happened=not (fixes or culprits))
+    if not account:
+        return None
     symptom = account.symptom or names_symptom(commit.title) or (fixes and account.named_cause)
     cause = account.cause or (culprits and len(account.text) >= _FULL_ACCOUNT)
-    # A subject need not say "fix", but then the message has to report a fault.
     reports_fault = fixes or culprits or (account.symptom and account.happened)
     if not (symptom and cause and reports_fault):
         return None
@@ -187,12 +189,12 @@ def _scope(
 
 
 def _misused(lesson: Record, patch: bytes | None) -> list[str]:
-    """Return the calls that the message names, and that the fix's removed lines made."""
-    edits = parse_edits(patch or b"")
-    removed = (line for path in filter(is_source, edits) for line in edits[path].removed)
-    code = "\n".join(removed)  # Without its spaces, so a name may not start a word.
-    calls = calls_in(f"{lesson.title}\n{lesson.body}")
-    return [call for call in calls if re.search(call.replace(r"\b", ""), code)]
+    """Return the calls that the message names, and that the fix took out and did not move."""
+    edits = [edit for path, edit in parse_edits(patch or b"").items() if is_source(path)]
+    old = " ".join(line for edit in edits for line in edit.removed)
+    new = " ".join(line for edit in edits for line in edit.added)
+    calls = {c: re.sub(r"\\b?", "", c) for c in calls_in(f"{lesson.title}\n{lesson.body}")}
+    return [call for call, text in calls.items() if old.count(text) > new.count(text)]
 
 
 def _stable_key(commit: Record) -> str:
