@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -25,7 +26,7 @@ from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.pattern_words import needed_words
 from hardwon_plugins.guards.repair import Repair
-from hardwon_plugins.guards.table import Table
+from hardwon_plugins.guards.table import Table, versions
 
 _RETIRED = ("revoked", "expired", "superseded", "quarantined", "rejected")
 _MAX_BODY = 1500
@@ -64,7 +65,7 @@ class GuardsInForce:
         for notice in self.notices:
             warn(notice)
 
-    def table(self, warn: Warn) -> Table:
+    def table(self) -> Table:
         """Return the guards in the form that is cached for an agent's hook."""
 
         def keywords(guard: Guard, kind: Any) -> list[list[str]]:
@@ -79,10 +80,16 @@ class GuardsInForce:
                 try:
                     words = self.kinds.call(guard.kind, partial(keywords, guard))
                 except HardwonError as error:
-                    warn(str(error))
+                    self._warn(str(error))
                     words = [[]]  # It is then asked about every line.
                 on_commands.append((vars(guard), words))
-        return Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
+        table = Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
+        if not (self.notices and self.kinds.configured):
+            return table
+        # A guard may be waiting for its plugin to be repaired or installed.
+        sources = self.kinds.sources()
+        modules = (file for each in sources for file in each.rglob("*.py"))
+        return table._replace(watched=versions([*sources, *modules, *filter(None, sys.path)]))
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace
@@ -112,9 +119,8 @@ class GuardsInForce:
         repair = Repair(self._kernel, self.kinds, index, commit, areas)
         for record in self._not_retired(repair.lessons(self._active(index)), now or index):
             self.valid_until = min(self.valid_until, seconds(record.expires) or float("inf"))
-            for guard in guards_of(
-                record, self.kinds, repair.areas, ignore_warning, broken=not now
-            ):
+            guards = guards_of(record, self.kinds, repair.areas, ignore_warning, broken=not now)
+            for guard in guards:
                 key = json.dumps([record.id, guard.options, guard.scope], sort_keys=True)
                 self._guards.setdefault(key, guard)
         if not now:

@@ -29,6 +29,7 @@ class Table(NamedTuple):
         plugins: The third-party plugins that offer kinds of guard.
         valid_until: When the first lesson expires. 0 if the table must not be cached.
         notices: What to tell the person: each guard that cannot run, or holds as it once was.
+        watched: Other files and folders, each with its version. A change to one outdates it.
     """
 
     on_files: Sequence[Mapping[str, Any]]
@@ -36,11 +37,28 @@ class Table(NamedTuple):
     plugins: Sequence[str]
     valid_until: float
     notices: Sequence[str] = ()
+    watched: Mapping[str, str] = {}
+
+    @property
+    def command_guards(self) -> list[Guard]:
+        return [Guard(**values) for values, _ in self.on_commands]
 
     @property
     def ids(self) -> set[str]:
         guards = (*self.on_files, *(values for values, _ in self.on_commands))
         return {values["lesson"]["id"] for values in guards}
+
+    @property
+    def enforced(self) -> list[Guard]:
+        """The guards that only a person may turn off: all but cues and an agent's own."""
+        guards = (*(Guard(**values) for values in self.on_files), *self.command_guards)
+        return [each for each in guards if not each.advisory and each.action != "remind"]
+
+    @property
+    def identities(self) -> dict[str, str]:
+        """A name for each of those, which changes if it or its scope does, and its lesson's id."""
+        named = ((each.lesson["id"], each.options, each.scope) for each in self.enforced)
+        return {json.dumps(each): each[0] for each in named}
 
     def for_paths(self, paths: Iterable[str]) -> list[Guard]:
         paths = {path for path in paths if path and not path.startswith(".hardwon/")}
@@ -76,10 +94,27 @@ def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
         return table
 
 
+def last_table(workspace: Workspace) -> tuple[Table, float]:
+    """Return the cached table even if it is out of date, and the time until which it was whole."""
+    path = workspace.cache / _FILE
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        table = Table(*json.loads(path.read_bytes())[-1])
+        return table, path.stat().st_mtime if table.valid_until else 0
+    return Table((), (), (), 0), 0
+
+
 def table_version(workspace: Workspace) -> str:
     """Return a name that changes whenever the table is computed anew, or "" if none is cached."""
+    return _version(workspace.cache / _FILE)
+
+
+def versions(paths: Iterable[str | Path]) -> dict[str, str]:
+    return {str(path): _version(path) for path in paths}
+
+
+def _version(path: str | Path) -> str:
     with contextlib.suppress(OSError):
-        return file_version(os.stat(workspace.cache / _FILE))
+        return file_version(os.stat(path))
     return ""
 
 
@@ -87,7 +122,8 @@ def _cached(workspace: Workspace, path: Path) -> Table | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         stamp, personal, values = json.loads(path.read_bytes())
         table = Table(*values)
-        if time.time() < table.valid_until and stamp == _stamp(workspace, personal):
+        is_current = time.time() < table.valid_until and versions(table.watched) == table.watched
+        if is_current and stamp == _stamp(workspace, personal):
             return table
     return None
 

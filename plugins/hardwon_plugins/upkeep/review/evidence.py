@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Memory
 from hardwon.plugin import Violation, count, shorten
-from hardwon_plugins.guards.prove import GuardProof, Proof, is_quiet, prove_all
+from hardwon_plugins.guards.prove import GuardProof, Proof, prove_all
+from hardwon_plugins.guards.validation import is_quiet
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import QueueItem
@@ -40,14 +41,14 @@ def is_proved_and_quiet(item: QueueItem) -> bool:
 
 def evidence_lines(item: QueueItem) -> Iterator[str]:
     """Yield a few lines for each guard, and then the twins."""
-    proof = item.proof
-    tried = list(proof.guards) if proof else []
-    if proof:
-        yield from [f"in {', '.join(item.record.files) or 'all files'}", *proof.problems]
-    for guard in item.record.guards if proof else ():
-        yield shorten(describe_guard(guard), 200)
-        if proof and tried and tried[0].kind in guard:
-            yield from _results(tried.pop(0), proof)
+    if proof := item.proof:
+        yield f"in {', '.join(item.record.files) or 'all files'}"
+        yield from proof.problems
+        tried = list(proof.guards)
+        for guard in item.record.guards:
+            yield shorten(describe_guard(guard), 200)
+            if tried and tried[0].kind in guard:
+                yield from _results(tried.pop(0), proof)
     yield from (f"may still have the mistake: {twin}" for twin in item.twins)
 
 
