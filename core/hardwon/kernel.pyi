@@ -16,7 +16,6 @@ from hardwon._change.reader import (
     present_code as present_code,
     range_change as range_change,
 )
-from hardwon._change.unified import FilePatch as FilePatch, parse_diff as parse_diff
 from hardwon._kernel import Kernel as Kernel
 from hardwon._model.areas import area_words as area_words
 from hardwon._model.findings import Action as Action
@@ -27,12 +26,14 @@ from hardwon._model.matching import (
     plain_globs as plain_globs,
 )
 from hardwon._model.record import (
+    AGENT_WRITTEN as AGENT_WRITTEN,
     HUMAN_APPROVED as HUMAN_APPROVED,
     LOCAL as LOCAL,
     RULE_FILES as RULE_FILES,
     SHARED as SHARED,
     TIERS as TIERS,
     Cause as Cause,
+    Withheld as Withheld,
     cause_of as cause_of,
     is_severe as is_severe,
 )
@@ -42,13 +43,13 @@ from hardwon._model.redact_record import (
     redact_record as redact_record,
     secret_kinds as secret_kinds,
 )
-from hardwon._model.renames import current_name as current_name, former_names as former_names
 from hardwon._model.results import Freshness as Freshness, Place as Place
 from hardwon._model.schema import MAX_ID as MAX_ID
 from hardwon._plugins.config import (
     DEFAULT_FAILURE_TTL as DEFAULT_FAILURE_TTL,
     OWN_FILES as OWN_FILES,
     TRIGGER_SPELLINGS as TRIGGER_SPELLINGS,
+    Config as Config,
     ProviderEntry as ProviderEntry,
     load_config as load_config,
     parse_config as parse_config,
@@ -69,12 +70,12 @@ from hardwon._plugins.handle import (
     expect_record as expect_record,
 )
 from hardwon._plugins.protocols import ROLES as ROLES
-from hardwon._plugins.registry import Registry as Registry
 from hardwon._plugins.runner import (
     DEFAULT_TIMEOUT as DEFAULT_TIMEOUT,
     DeadlineError as DeadlineError,
     call_safely as call_safely,
     default_timeout as default_timeout,
+    plugin_failed as plugin_failed,
 )
 from hardwon._plugins.settings import (
     redact_api_keys as redact_api_keys,
@@ -90,11 +91,12 @@ from hardwon._plugins.tools import (
 )
 from hardwon._plugins.trust import (
     Consent as Consent,
+    consent_to as consent_to,
     read_trust as read_trust,
     settings_digest as settings_digest,
     write_trust as write_trust,
 )
-from hardwon._recall.budget import fit as fit
+from hardwon._recall.budget import fit as fit, shortened as shortened
 from hardwon._recall.candidates import Candidate as Candidate, Match as Match, Term as Term
 from hardwon._recall.changed_code import recalled_change as recalled_change
 from hardwon._recall.gate import EDITED as EDITED, Gate as Gate
@@ -108,7 +110,7 @@ from hardwon._store.from_git import config_at as config_at, configs_until as con
 from hardwon._store.index import Index as Index
 from hardwon._store.indexer import Indexer as Indexer
 from hardwon._store.long_lived import long_lived_tips as long_lived_tips
-from hardwon._store.mutes import read_mutes as read_mutes
+from hardwon._store.mutes import MUTED as MUTED, read_mutes as read_mutes
 from hardwon._store.unindexed import Unindexed as Unindexed
 from hardwon._store.words import words as words
 from hardwon._system.files import MEGABYTE as MEGABYTE, cached as cached, scan_folder as scan_folder

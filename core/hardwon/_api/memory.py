@@ -28,7 +28,6 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from hardwon._api.audience import Outsiders
     from hardwon._model.findings import Checked
     from hardwon._model.report import Report
     from hardwon_plugins.guards.prove import Proof
@@ -36,9 +35,10 @@ if TYPE_CHECKING:
     from hardwon_plugins.history.indexer import Coverage
     from hardwon_plugins.history.replay import Replay
     from hardwon_plugins.leads.finder import Leads
-    from hardwon_plugins.leads.inputs import LeadInput
+    from hardwon_plugins.learners.inputs import FileInput
     from hardwon_plugins.learners.intake import Input
     from hardwon_plugins.learners.learning import Learned
+    from hardwon_plugins.renderers.audience import Outsiders
     from hardwon_plugins.rule_files.verify import InstructionCheck
     from hardwon_plugins.sessions.notes import Notes
     from hardwon_plugins.sessions.pins import Pins
@@ -260,7 +260,7 @@ class Memory:
         """
         if format in OWN_FORMATS and not self.readers:
             return self.kernel.registry.render(result, format, terminal=terminal)
-        from hardwon._api.audience import Outsiders, render_for
+        from hardwon_plugins.renderers.audience import Outsiders, render_for
 
         readers = None if private or self.private else self.readers or Outsiders(self.kernel)
         return render_for(self.kernel, result, format, readers, terminal)
@@ -389,7 +389,7 @@ class Memory:
 
     def leads(
         self,
-        *inputs: LeadInput,
+        *inputs: FileInput,
         git: bool = False,
         sessions: bool = False,
         rules: bool = False,
@@ -459,52 +459,39 @@ class Memory:
         With `digest`, only if its text is unchanged. With `guards_digest`, only if its guards are
         too; the empty string stands for no guards.
         """
-        return self._step("approve", id, actor, reason, evidence, digest, guards_digest)
+        return write.step(
+            self.kernel, "approve", id, actor, reason, _strings(evidence), digest, guards_digest
+        )
 
     def reject(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Reject a proposal. It is kept, so that it is not proposed again."""
-        return self._step("reject", id, actor, reason, evidence)
+        return write.step(self.kernel, "reject", id, actor, reason, _strings(evidence))
 
     def supersede(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that a newer one replaces."""
-        return self._step("supersede", id, actor, reason, evidence)
+        return write.step(self.kernel, "supersede", id, actor, reason, _strings(evidence))
 
     def expire(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that was true and no longer is."""
-        return self._step("expire", id, actor, reason, evidence)
+        return write.step(self.kernel, "expire", id, actor, reason, _strings(evidence))
 
     def revoke(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Retire a record that was wrong."""
-        return self._step("revoke", id, actor, reason, evidence)
+        return write.step(self.kernel, "revoke", id, actor, reason, _strings(evidence))
 
     def promote(
         self, id: str, *, actor: str | None = None, reason: str = "", evidence: Strings = ()
     ) -> Record:
         """Propose a private note for the project tier."""
-        return self._step("promote", id, actor, reason, evidence)
-
-    def _step(
-        self,
-        action: str,
-        id: str,
-        actor: str | None,
-        reason: str,
-        evidence: Strings,
-        digest: str | None = None,
-        guards_digest: str | None = None,
-    ) -> Record:
-
-        return write.step(
-            self.kernel, action, id, actor, reason, _strings(evidence), digest, guards_digest
-        )
+        return write.step(self.kernel, "promote", id, actor, reason, _strings(evidence))
 
     def quarantine(
         self,
@@ -519,7 +506,7 @@ class Memory:
         """Exclude one record, or a branch's or a run's, from recall; or `restore` them."""
         action = "restore" if restore else "quarantine"
         if id:
-            return [self._step(action, id, actor, reason, ())]
+            return [write.step(self.kernel, action, id, actor, reason)]
         return write.step_all(self.kernel, action, branch, run, actor, reason)
 
     def undoable(self) -> AbstractContextManager[None]:
@@ -600,11 +587,7 @@ class Memory:
         """
         base = diff if isinstance(diff, str) else None
         checked = features.guards.check_guards(
-            self.kernel,
-            base=base,
-            staged=staged,
-            command=command,
-            from_ref=from_ref,
+            self.kernel, base=base, staged=staged, command=command, from_ref=from_ref
         )
         return self.readers.checked(checked) if self.readers else checked
 

@@ -13,8 +13,7 @@ import hardwon
 from hardwon import GitError, HardwonError, Memory
 from hardwon.cli import Shell, command
 from hardwon.plugin import Diagnosis, Item, Report, count
-from hardwon_plugins.commands.nested_stores import check_nested_stores
-from hardwon_plugins.commands.store_checks import check_repository
+from hardwon_plugins.commands.store_checks import check_nested_stores, check_repository
 from hardwon_plugins.hosts import checkup
 
 _MAX_LISTED = 5
@@ -70,10 +69,11 @@ def _check_memory(memory: Memory, warnings: list[str]) -> tuple[list[Diagnosis],
         "index": f"{count(searched, 'record')}, searched in {seconds * 1000:.0f} ms",
         "plugins": ", ".join(usable),
     }
+    borrowed = memory.kernel.borrowed()
     found = [
         Diagnosis.of(_check_name(each, memory), "error" if each in unreadable else "warning", each)
         for each in dict.fromkeys(warnings)
-        if each != memory.sharing.old_branch_notice
+        if not (borrowed and each == borrowed.notice)
     ]
     found += [
         Diagnosis.of("plugins", "error" if each.state == "broken" else "warning", each.problem)
