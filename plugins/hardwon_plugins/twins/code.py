@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from hardwon_plugins.anchors.content import Content, file_type
+from hardwon_plugins.anchors.content import QUOTED, Content, file_type
 from hardwon_plugins.anchors.outline import Outline
 
 MAX_LINE = 400  # A longer line is data, or was written by a tool.
@@ -15,6 +15,7 @@ MAX_LINE = 400  # A longer line is data, or was written by a tool.
 _TOKEN = re.compile(r"\w+|[=!]==|[-+=!<>:|&]=|[-=]>|&&|\|\||<<|>>|::|\?[.?]|[^\s;{}'\"`]")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
+_STRING = re.compile(QUOTED + r"|`[^`\n]*`|\w+://\S+")
 # After an `#if`, a grammar can read one of these as the name of a function.
 _STATEMENTS = ("if", "for", "while", "switch")
 _KEYWORD_LIST = (
@@ -22,7 +23,7 @@ _KEYWORD_LIST = (
     " finally raise throw throws new def fn func function class struct enum const let var mut"
     " static final public private protected pub void int char bool string str true false null nil"
     " none self this and or not in is as of to the an with async await import from export include"
-    " define ifdef ifndef endif end then unsigned"
+    " define ifdef ifndef endif end then unsigned fi esac done"
 )
 _KEYWORDS = frozenset(_KEYWORD_LIST.split())
 
@@ -86,13 +87,30 @@ class Code:
             self._tokens[number] = tokens_of(self.lines[number - 1]) if exists else []
         return self._tokens[number]
 
+    def words(self, numbers: Iterable[int]) -> list[str]:
+        return [token for number in numbers for token in self.tokens(number)]
+
     def phrases(self, numbers: Iterable[int]) -> set[str]:
         return {phrase for number in numbers for phrase in phrases_of(self.tokens(number))}
+
+    def names(self, *numbers: int) -> set[str]:
+        """Return the names on some lines. The words of a message or an address are none."""
+        lines = "\n".join(self.lines[number - 1] for number in numbers if self.tokens(number))
+        code = _STRING.sub(lambda text: str(re.findall(r"^.\w+.$|\{.*?\}", text[0])), lines)
+        return set(filter(is_name, re.findall(r"\w+", code)))
 
     def around(self, number: int, step: int, count: int) -> list[int]:
         """Return up to `count` lines of code, going from this line in the direction of `step`."""
         numbers = range(number, number + step * (3 * count + 20), step)
         return [each for each in numbers if self.tokens(each)][:count]
+
+    def openers(self, number: int) -> Iterator[str]:
+        """Yield this line, then the first line of each block around it, going by indentation."""
+        depth = MAX_LINE
+        for line in reversed(self.lines[:number]):
+            if (text := line.lstrip()) and len(line) - len(text) < depth:
+                depth = len(line) - len(text)
+                yield text
 
     def function_at(self, number: int) -> Function:
         """Return the named function around a line. Only its part of the file is parsed."""

@@ -30,7 +30,7 @@ def twins(
 ) -> None:
     """Find where else the mistake that a fix corrected still is.
 
-    The fix is the uncommitted change, or else COMMIT. Today's code is searched.
+    The fix is COMMIT, or the uncommitted change if you name none. Today's code is searched.
     """
     found = shell.memory.twins(commit, diff=diff, lesson=lesson, limit=limit)
     if shell.format == "prompt":

@@ -16,6 +16,8 @@ from hardwon_plugins.twins.tree import Tree, is_searched
 _MAX_FILES = 30
 _MAX_EDITS = 12
 _HALF_SCORE = 10  # The search's score that is shown as 0.5.
+_NO_EDIT = "There is no mistake to search for: only comments, layout or whole blocks changed."
+_TRY = "`hardwon leads` lists fixes to try."
 _ONE_FIX = "name the commit of one fix"
 
 
@@ -62,17 +64,18 @@ def twins_of_change(tree: Tree, change: Change, limit: int) -> Twins:
     edits = edits_of(files)
     warnings = [file.problem.partition("; add it")[0] for file in files if file.problem]
     if not edits:
-        reason = "The change corrects no source code; it only adds, moves, rewrites or deletes."
-        return Twins(reason=reason if files else "No source file changed.", warnings=warnings)
+        reason = _NO_EDIT if files else "No source file changed."
+        return Twins(reason=f"{reason} {_TRY}", warnings=warnings)
     today = tree.read({edit.path for edit in edits})
     kept = [lines_today(edit.after, today[edit.path], edit.new) for edit in edits if edit.new]
     if kept and not any(kept):
         warnings.append("the code that the fix wrote has since been changed, moved or removed")
-    if len(edits) > _MAX_EDITS:
-        warnings.append(f"only the {_MAX_EDITS} smallest of {len(edits):,} edits were looked for")
-        edits = sorted(edits, key=lambda edit: len(edit.old) + len(edit.new))[:_MAX_EDITS]
+    if (total := len(edits)) > (most := max(_MAX_EDITS, limit)):
+        remedy = f"`--limit {total}` looks for all"
+        warnings.append(f"only the {most} smallest of {total} edits were looked for; {remedy}")
+        edits = sorted(edits, key=lambda edit: len(edit.old) + len(edit.new))[:most]
     twins = twins_of_edits(tree, edits, limit)
-    reason = "" if twins else "No other code looks like what was fixed."
+    reason = "" if twins else f"No other code looks like what was fixed. {_TRY}"
     return Twins(twins=twins, reason=reason, warnings=warnings)
 
 

@@ -99,5 +99,6 @@ class Phrases:
 def _telling_names(edit: Edit) -> set[str]:
     """Return the names to search for. One that fills the fixed file would fill the tree too."""
     most = max(20, len(edit.before.lines) / 40)
-    names = (phrase for phrase in edit.nearness if edit.before.counts[phrase] <= most)
+    near = edit.before.names(*edit.above, *edit.below) | edit.before.phrases(edit.focus)
+    names = (name for name in near & edit.nearness.keys() if edit.before.counts[name] <= most)
     return set(filter(is_name, [*names, edit.call, *edit.fault, *edit.cure]))

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from hardwon_plugins.twins.code import Code
 from hardwon_plugins.twins.edits import REACH, Edit, differences
@@ -12,10 +13,10 @@ from hardwon_plugins.twins.tree import Tree
 _LINES_READ = 50
 _PER_FILE = 12
 _APART = 3
-_ASIDE = 0.4  # Beside edits within functions, one to a declaration or a config file is upkeep.
+_ASIDE = 0.4  # Beside edits within functions, one to a declaration is upkeep.
 _MORE_LINES = 0.2
 _SAME_FILE_AGAIN = 0.9
-_LEAST, _LEAST_OF_BEST = 0.8, 0.03
+_LEAST, _LEAST_OF_BEST = 0.8, 0.05
 
 
 def search(
@@ -25,23 +26,19 @@ def search(
     phrases, today = Phrases(tree, edits), tree.read({edit.path for edit in edits})
     in_code = any(edit.function.lines for edit in edits)
     weights = {edit: _ASIDE if in_code and not edit.function.lines else 1 for edit in edits}
-    ignored = {edit: _surroundings(edit, today[edit.path]) for edit in edits}
-    fixed: dict[str, set[int]] = defaultdict(set)
-    for edit in edits:
-        fixed[edit.path] |= lines_today(edit.after, today[edit.path], edit.new)
+    own = cache(lambda edit, path: _own_lines(edit, [e for e in edits if e.path == path], today))
     likes = [
         like._replace(score=like.score * weights[edit])
         for edit in edits
-        for like in phrases.most_like(edit, ignored[edit])
-        if like.share >= least_share and like.line not in fixed[like.path]
+        for like in phrases.most_like(edit, own(edit, edit.path))
+        if like.share >= least_share and like.line not in own(edit, like.path)
     ]
     likes = list(_spread(likes))[: max(_LINES_READ, 3 * wanted)]
     files = tree.read({like.path for like in likes})
     by_function: dict[object, list[Suspect]] = defaultdict(list)
     for like in likes:
         if files[like.path].tokens(like.line):
-            own = ignored[like.edit] if like.path == like.edit.path else set()
-            suspect = Suspect(like, files[like.path], phrases, own | fixed[like.path])
+            suspect = Suspect(like, files[like.path], phrases, own(like.edit, like.path))
             by_function[like.path, suspect.function.lines or suspect.line // 20].append(suspect)
     return _ranked(by_function.values())
 
@@ -70,14 +67,17 @@ def _spread(likes: list[Like]) -> Iterator[Like]:
             yield like
 
 
-def _surroundings(edit: Edit, today: Code) -> set[int]:
-    """Return the lines that describe an edit, which would match themselves, unless also faulty."""
-    after, lines = edit.after, edit.new
-    near = [*after.around(lines.start - 1, -1, REACH), *after.around(lines.stop, 1, REACH)]
-    if edit.function.name:
-        near = [n for n in near if after.function_at(n).name == edit.function.name]
+def _own_lines(edit: Edit, edits: Sequence[Edit], today: dict[str, Code]) -> set[int]:
+    """Return the lines that the fix wrote in one file, and those around them unless faulty."""
+    if not edits:
+        return set()
+    after, near = edits[0].after, list[int]()
+    for each in edits:
+        lines = after.around(each.new.start - 1, -1, REACH) + after.around(each.new.stop, 1, REACH)
+        inside = after.function_at(min(each.new.start, len(after.shown))).lines
+        near += [n for n in lines if n in inside or not inside]
     sound = [n for n in near if len(edit.fault & after.phrases([n])) <= len(edit.fault) / 4]
-    return lines_today(after, today, [*lines, *sound])
+    return lines_today(after, today[after.path], [*edits[0].written, *sound])
 
 
 def lines_today(then: Code, today: Code, numbers: Sequence[int]) -> set[int]:

@@ -108,10 +108,10 @@ def test_a_fix_that_is_gone_is_said_to_be(repo):
     [
         ({}, "Nothing has changed"),
         ({"README.md": "More.\n"}, "No source file"),
-        ({"app/new.py": loader("new")}, "corrects no source code"),
-        ({"app/web.py": "\n", "app/new.py": loader("web_profile")}, "corrects no source code"),
-        ({"app/web.py": f"import os\n# Why.\n{loader('web_profile')}"}, "corrects no source code"),
-        ({"app/web.py": loader("web_profile") + loader("more")}, "corrects no source code"),
+        ({"app/new.py": loader("new")}, "no mistake to search for"),
+        ({"app/web.py": "\n", "app/new.py": loader("web_profile")}, "no mistake to search for"),
+        ({"app/web.py": f"import os\n# Why.\n{loader('web_profile')}"}, "no mistake to search for"),
+        ({"app/web.py": loader("web_profile") + loader("more")}, "no mistake to search for"),
         ({f"app/{n}.py": "" for n in range(500)}, "500 source files is not one fix"),
     ],
 )
