@@ -27,7 +27,7 @@ def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
     "remember",
     examples="""
     hardwon remember "Webhooks arrive twice; handlers must be idempotent." --file "src/webhooks/*"
-    hardwon remember "Unknown users fail closed." --type invariant --severity high --area auth
+    hardwon remember "Unknown users fail closed." --file "src/*" --forbid "return DEFAULT" --block
     hardwon remember "Staging is frozen." --tier private --ttl 7d
     """,
 )

@@ -26,7 +26,7 @@ def hook(shell: Shell, host: str, bundle: bool) -> None:
 def mcp(shell: Shell, bundle: str | None) -> None:
     """Serve the memory to an MCP client, over stdio.
 
-    An agent can recall, keep private notes and make proposals. It cannot approve or delete.
+    An agent can recall, keep private notes and make proposals. It cannot approve them.
     """
     from hardwon_plugins.hosts.server import serve
 

@@ -99,7 +99,8 @@ def learn(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
 def import_records(shell: Shell, inputs: tuple[str, ...], **options: Any) -> None:
     """Import records from JSON Lines or another tool's store.
 
-    The records are active at once, unless they carry a status. An existing id is overwritten.
+    The records are active at once, unless they carry a status. A record with the same id
+    is replaced, unless it has had further review since.
     """
     emit_learned(shell, "import", shell.memory.import_records(*streams(inputs), **options))
 
