@@ -121,9 +121,8 @@ def edits_of(files: Sequence[FileChange]) -> list[Edit]:
     stretches, removed, added = [], Counter[str](), Counter[str]()
     for file in [file for file in files if file_type(file.path) not in _DATA] or files:
         before, after = Code(file.path, file.before), Code(file.path, file.after)
-        written = list[int]()
+        written = [line.number for _, lines in file.hunks for line in lines]
         for old, new in differences(before, after):
-            written += new
             gone, come = _texts(before, old), _texts(after, new)
             removed.update(gone)
             added.update(come)

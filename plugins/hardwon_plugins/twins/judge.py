@@ -113,7 +113,8 @@ class Suspect:
     def has_evidence(self) -> bool:
         """Whether the line itself is like what was wrong. Like surroundings are not enough."""
         edit, here = self.edit, self.code.phrases([self.line])
-        names = self.code.names(self.line) - {self.function.name if self.fit < 0.5 else ""}
+        defined = self.function.name if self.line == self.function.lines.start else ""
+        names = self.code.names(self.line) - {defined}
         if edit.is_long and self.like.share < SURE_SHARE:
             return False
         if self.repeats_a_line:

@@ -27,9 +27,16 @@ def test_a_helper_that_the_fix_wrote_is_not_its_twin(repo):
     assert [each["symbol"] for each in listed] == ["b"]
 
 
+def test_a_line_that_the_fix_only_indented_is_not_its_twin(repo):
+    stale, miss = "logDebug(format(owner, url, age))", "logDebug(format(owner, url, user))"
+    before = {"a.js": function("a", "if (old) {", f"  {stale}", "} else {", f"  {miss}", "}")}
+    assert twins(repo, before, {"a.js": function("a", miss)}) == []
+
+
 def test_calls_that_one_fix_mended_are_not_twins_of_each_other(repo):
     def call(name, *first):
-        options = [*first, *(f"{name}{n}: {n}," for n in range(12)), "sourceMaps: true,"]
+        options = [*first, *(f"{name}{n}: {n}," for n in range(12))]
+        options.insert(len(first) if name == "a" else 99, "sourceMaps: true,")
         return function(name, "transformSync(url, {", *(f"  {each}" for each in options), "})")
 
     before = {f"{name}.js": call(name) for name in "abc"}
