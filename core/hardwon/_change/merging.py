@@ -4,7 +4,8 @@ import bisect
 import contextlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from hardwon._change.model import Change, FileChange, Texts, differences, split_lines
@@ -39,13 +40,17 @@ def sides_in_progress(workspace: Workspace) -> list[Side]:
 
 
 def without_side(
-    files: Sequence[FileChange], from_side: Change, touched: dict[str, bool]
+    files: Sequence[FileChange],
+    from_side: Change,
+    touched: dict[str, bool],
+    ancestor: Callable[..., str],
 ) -> Iterator[FileChange]:
     """Yield the files without what a side explains.
 
     Args:
         from_side: The same result, measured from the side.
         touched: The paths that the side changed, and whether the result should gain each.
+        ancestor: Returns what a file held before the sides parted, given its names.
     """
     others = {file.path: file for file in from_side.files}
     for file in files:
@@ -54,13 +59,13 @@ def without_side(
         if touched.keys().isdisjoint([file.path, file.old_path, their_name]):
             yield file
         elif other:
-            yield _combined(file, other)
+            yield _combined(file, other, partial(ancestor, file.old_path, other.old_path))
     yield from (file for file in others.values() if file.deleted and touched.get(file.path))
 
 
-def _combined(file: FileChange, other: FileChange) -> FileChange:
+def _combined(file: FileChange, other: FileChange, ancestor: Callable[[], str]) -> FileChange:
     def read() -> Texts:
-        before = taken_over(file.before, other.before, file.after)
+        before = taken_over(file.before, other.before, file.after, ancestor)
         return before, file.after, file.problem or other.problem
 
     if file.deleted or not (file.old_path and other.old_path):
@@ -69,11 +74,12 @@ def _combined(file: FileChange, other: FileChange) -> FileChange:
     return FileChange(file.path, old_path, read, is_submodule=file.is_submodule)
 
 
-def taken_over(ours: str, theirs: str, result: str) -> str:
+def taken_over(ours: str, theirs: str, result: str, ancestor: Callable[[], str]) -> str:
     """Return `result` as it would be without the lines in which it differs from both parents."""
     old, other, new = map(split_lines, (ours, theirs, result))
     markers = {line for found in re.findall(_CONFLICT, result) for line in found.split("\n")}
     their_hunks, lines, done = list(differences(other, new)), list[str](), 0
+    common = cache(lambda: set(split_lines(ancestor())))
     for removed, added in differences(old, new):
         first = bisect.bisect_left(their_hunks, added.start, key=lambda hunk: hunk[1].stop)
         last = bisect.bisect_right(their_hunks, added.stop, key=lambda hunk: hunk[1].start)
@@ -83,7 +89,10 @@ def taken_over(ours: str, theirs: str, result: str) -> str:
         if own:  # A new line may be an edit of either parent's.
             lost += [text for text in lost_there if text not in lost]
         else:
-            lost = [text for text in lost if text in lost_there]
+            # Both parents wrote something here, and the result has neither's.
+            is_gap = lost and lost_there and not (added and all(there for _, there in near))
+            dropped = set(lost) - common() if is_gap and lost_there.keys() - common() else ()
+            lost = [text for text in lost if text in lost_there or text in dropped]
         at = min(own, default=added.start)
         lines += [*new[done:at], *lost, *(new[n] for n in range(at, added.stop) if n not in own)]
         done = added.stop

@@ -72,11 +72,18 @@ def pending_change(
         theirs = paths_between(workspace, side.since or fork, side.commit)
         other = since(side.commit)
         touched = {path: is_new and not side.since for path, is_new in theirs.items()}
-        change.files = list(without_side(change.files, other, touched))
+        ancestor = partial(_ancestor_text, workspace, start or "HEAD", side)
+        change.files = list(without_side(change.files, other, touched, ancestor))
         if start:
             change.parents += [(part(whole, paths_between(workspace, fork, start)), side.commit)]
             change.parents += [] if side.since else [(part(other, theirs), start)]
     return change
+
+
+def _ancestor_text(workspace: Workspace, ours: str, side: Side, *names: str) -> str:
+    fork = side.since or workspace.git("merge-base", ours, side.commit, check=False).strip()
+    found = read_blobs(workspace, fork, names) if fork else {}
+    return _text_or_nothing(next(iter(found.values()), b""))
 
 
 def commit_change(workspace: Workspace, commit: str, *, reverse: bool = False) -> Change:
@@ -136,7 +143,8 @@ def planned_change(
         after = apply(before).replace("\r\n", "\n") if apply else ""
         for commit in commits if sides and after else ():
             for data in read_blobs(workspace, commit, [path]).values():
-                before = taken_over(before, _text_or_nothing(data), after)
+                ancestor = partial(_ancestor_text, workspace, "HEAD", sides[0], path)
+                before = taken_over(before, _text_or_nothing(data), after, ancestor)
         return before, after, problem
 
     def is_committed(path: str) -> bool:

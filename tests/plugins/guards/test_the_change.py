@@ -59,6 +59,36 @@ def test_resolving_a_conflict_is_blamed_only_for_what_no_parent_has(repo, comman
         assert ("a.py:15" in told, told.count(".py:")) == (bool(found), len(found))
 
 
+TIMEOUT = {"require": "timeout=", "when": r"get\(", "within": "statement", "action": "block"}
+
+
+def call(*arguments):
+    return "get(\n    url,\n" + "".join(f"    {each},\n" for each in arguments) + ")\n"
+
+
+@pytest.mark.parametrize("command", ["merge", "cherry-pick", "rebase"])
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "found"),
+    [
+        (["timeout=1"], ["timeout=2"], ["timeout=3"], [("a.py", 1)]),
+        (["timeout=1", "a=1"], ["timeout=1"], ["a=1"], []),
+        (["timeout=1"], ["timeout=2"], [], []),
+    ],
+)
+def test_a_resolution_answers_for_dropping_only_what_both_sides_wrote(
+    repo, command, base, ours, theirs, found
+):
+    guarded(repo, TIMEOUT, {"a.py": call(*base)})
+    commit(repo, {"a.py": call(*ours)}, "-c topic")
+    commit(repo, {"a.py": call(*theirs)}, "main")
+    repo.git("switch", "--quiet", "topic")
+    attempt(repo, command, "main")
+    assert denied(repo, "a.py", call()) == bool(found)
+    repo.write("a.py", call())
+    repo.git("add", "--all")
+    assert places(repo, staged=True) == found
+
+
 def test_a_merge_is_not_blamed_for_their_edit_to_a_file_that_the_branch_renamed(repo):
     guarded(repo, EVAL, {"a.py": CODE})
     repo.git("switch", "--quiet", "-c", "topic")
