@@ -10,6 +10,7 @@ from hardwon import HardwonError, kernel as core, plugin
 from hardwon.plugin import Change, Checked, FileChange, Violation, Warn
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
+from hardwon_plugins.guards.quoting import redacted_lines
 from hardwon_plugins.guards.waivers import Waivers
 
 if TYPE_CHECKING:
@@ -29,11 +30,11 @@ class Run:
             applies = hasattr(kind, "check_change") and (whole or not getattr(kind, "whole", False))
             return kind.check_change(guard, _watched(change, guard, unread)) if applies else ()
 
-        found: list[Violation] = []
+        found, files = list[Violation](), {file.path: file for file in change.files}
         for guard in self._guards:
             unread: list[FileChange] = []
             fired, failure = self._ask(guard, check)
-            found += fired
+            found += (_quoted_safely(each, files.get(each.path or "")) for each in fired)
             for file in unread:
                 if not any(each.path == file.path for each in fired):
                     cause = file.problem.removeprefix(f"{file.path}: ")
@@ -89,6 +90,16 @@ class Run:
         except HardwonError as error:
             return found[:], str(error)
         return found, ""
+
+
+def _quoted_safely(found: Violation, file: FileChange | None) -> Violation:
+    """Redact the line that a violation quotes as it stands in its file, or stood there."""
+    for text in (file.after, file.before) if file and found.code else ():
+        if found.code in (lines := text.split("\n")):
+            is_there = lines[(found.line or 1) - 1 :][:1] == [found.code]
+            number = (found.line or 1) if is_there else lines.index(found.code) + 1
+            return found._replace(code=redacted_lines(lines, [number], addresses=False)[0])
+    return found
 
 
 def _unjudged(guard: Guard, cause: str, path: str = "") -> Violation:

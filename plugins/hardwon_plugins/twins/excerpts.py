@@ -4,14 +4,14 @@ import textwrap
 from collections.abc import Sequence
 
 from hardwon.kernel import printable_names
-from hardwon.plugin import is_secret_file, redact, shorten
+from hardwon.plugin import is_secret_file, shorten
+from hardwon_plugins.guards.quoting import redacted_lines
 from hardwon_plugins.twins.code import Code
 from hardwon_plugins.twins.edits import Edit
 
 _CONTEXT = 2
 _MAX_FIX_LINES = 6
 _MAX_WIDTH = 160
-_MARGIN = 3
 
 
 def place_excerpt(code: Code, line: int) -> str:
@@ -42,23 +42,7 @@ def fix_excerpt(edit: Edit) -> str:
 
 
 def _redacted(code: Code, numbers: Sequence[int]) -> list[str]:
-    """Return these lines without secrets. One that spans lines hides all of them."""
-    if not numbers:
-        return []
-    first = max(numbers[0] - 1 - _MARGIN, 0)
-    written = [line[:2000] for line in code.shown[first : numbers[-1] + _MARGIN]]
-    if opened := _open_key(code.shown[:first]):
-        written[0] = f"{opened} {written[0]}"
-    lines = redact("\n".join(written))[0].split("\n")
-    if len(lines) != len(written):
-        lines = [line if line in lines else "[redacted]" for line in written]
-    return [lines[number - 1 - first].rstrip().expandtabs(4) for number in numbers]
-
-
-def _open_key(above: list[str]) -> str:
-    """Return the first line of a key or certificate that has not ended yet, if there is one."""
-    edges = (line for line in reversed(above) if "-----BEGIN " in line or "-----END " in line)
-    return "" if "-----END " in (last := next(edges, "")) else last[:200]
+    return [line.rstrip().expandtabs(4) for line in redacted_lines(code.shown, numbers)]
 
 
 def _dedented(lines: list[str]) -> list[str]:
