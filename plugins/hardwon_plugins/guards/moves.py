@@ -34,6 +34,7 @@ class _Moves:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._file = workspace, workspace.cache / "moves.json"
+        self._there: dict[str, bool] = {}
         self._known: dict[str, list[str]] = {}  # The commit searched up to, and the new path.
         with contextlib.suppress(OSError, ValueError, TypeError):
             self._known = dict(json.loads(self._file.read_bytes()))
@@ -44,10 +45,20 @@ class _Moves:
         for parts in filter(None, (_ROOT.fullmatch(each) for each in patterns if "/" in each)):
             negation, path, rest = parts.groups()
             for _ in range(_MAX_MOVES):
-                if os.path.lexists(self._workspace.root / path) or not (path := self._went(path)):
+                if self._is_there(path) or not (path := self._went(path)):
                     break
                 found.append(f"{negation}{'' if '/' in path + rest else '/'}{path}{rest}")
         return found
+
+    def _is_there(self, path: str) -> bool:
+        """A folder that moved stays behind if it held something ignored, such as `__pycache__`."""
+        if path not in self._there:
+            place = self._workspace.root / path
+            _, _, files = next(os.walk(place), ("", [], []))
+            is_bare = os.path.isdir(place) and all(name.startswith(".") for name in files)
+            tracked = not is_bare or self._workspace.git("ls-tree", "HEAD", "--", path, check=False)
+            self._there[path] = bool(tracked) and os.path.lexists(place)
+        return self._there[path]
 
     @cached_property
     def _head(self) -> str:
@@ -58,19 +69,26 @@ class _Moves:
         if searched != self._head:
             since = ["--ignore-missing", "HEAD", f"^{searched}"] if searched else []
             for last in git.log(self._workspace, "-1", *since, under=[path]):
-                new = self._renamed_in(last.hash, path)
+                new = _new_name(path, self._renames("diff-tree", "-r", "--no-commit-id", last.hash))
             self._known[path] = [self._head, new]
             with contextlib.suppress(StoreError):
                 write_atomic(self._file, json.dumps(self._known), durable=False)
-        return new
+        return _new_name(path, self._staged) or new
 
-    def _renamed_in(self, commit: str, path: str) -> str:
-        """Return the new name of a file, or of the folder that took most of a folder's files."""
-        options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", commit)
-        fields = self._workspace.git("diff-tree", *options, check=False).split("\0")
-        places = Counter(
-            new.removesuffix(old[len(path) :])
-            for old, new in zip(fields[1::3], fields[2::3], strict=False)
-            if f"{old}/".startswith(f"{path}/") and new.endswith(old[len(path) :])
-        )
-        return next((place for place, _ in places.most_common(1)), "")
+    @cached_property
+    def _staged(self) -> list[str]:
+        return self._renames("diff-index", "--cached", "HEAD")
+
+    def _renames(self, command: str, *arguments: str) -> list[str]:
+        options = ("-z", "-M", "--diff-filter=R", "--name-status")
+        return self._workspace.git(command, *options, *arguments, "--", check=False).split("\0")
+
+
+def _new_name(path: str, renames: list[str]) -> str:
+    """Return the new name of a file, or of the folder that took most of a folder's files."""
+    places = Counter(
+        new.removesuffix(old[len(path) :])
+        for old, new in zip(renames[1::3], renames[2::3], strict=False)
+        if f"{old}/".startswith(f"{path}/") and new.endswith(old[len(path) :])
+    )
+    return next((place for place, _ in places.most_common(1)), "")

@@ -7,6 +7,7 @@ from hardwon import HardwonError, git
 from hardwon.plugin import Change, Checked
 from hardwon_plugins.guards import tally
 from hardwon_plugins.guards.engine import detect
+from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.ruling import Ruling, ruling_on
 from hardwon_plugins.guards.session_base import SessionBase
 from hardwon_plugins.guards.session_change import changed_since, session_change
@@ -70,6 +71,12 @@ def _check(session: SessionBase, kernel: "Kernel | None") -> tuple[Checked, Chan
     began, head_then = session.markers.get("start") or (0, git.head(workspace))
     change, messages = session_change(workspace, began, head_then)
     change.session_messages = messages
+    if any(file.old_path not in ("", file.path) for file in change.files):
+        from hardwon_plugins.guards.moves import following_moves
+
+        # The cached guards know only of the moves that were committed.
+        moved = following_moves(workspace, [Guard(**values) for values in table.on_files])
+        table = table._replace(on_files=[vars(guard) for guard in moved])
     paths = (path for file in change.files for path in (file.path, file.old_path))
     run = SessionRun(session, table, [g for g in table.for_paths(paths) if g.may_fire(change)])
     found = run.on_change(change)

@@ -30,6 +30,29 @@ def test_a_guard_holds_where_its_folder_has_moved_to(repo, memory, scope):
     assert [each.path for each in memory.check().findings] == ["src/billing/card.py"]
 
 
+def test_a_guard_holds_in_the_very_change_that_moves_its_folder(repo, memory):
+    repo.write("pay/card.py", "rate = 1\n")
+    memory.remember("No eval.", files="pay/*", guards=GUARD)
+    repo.commit()
+    GuardSession(repo.root, "s").begin()
+    repo.git("mv", "pay", "billing")
+    repo.write("billing/new.py", "eval(x)\n")
+    repo.git("add", "--all")
+    assert [each.path for each in memory.check(staged=True).findings] == ["billing/new.py"]
+    assert "billing/new.py:1" in GuardSession(repo.root, "s").end_of_turn().text
+
+
+def test_ignored_files_that_stay_behind_do_not_hide_a_move(repo, memory):
+    repo.write("pay/card.py", "rate = 1\n")
+    repo.write(".gitignore", "__pycache__/\n")
+    memory.remember("No eval.", files="pay/*", guards=GUARD)
+    repo.commit()
+    move(repo, "pay", "billing")
+    repo.write("pay/__pycache__/card.pyc", "stale")
+    repo.write("billing/card.py", "eval(x)\n")
+    assert [each.path for each in memory.check().findings] == ["billing/card.py"]
+
+
 def test_a_scope_that_was_deleted_or_never_existed_covers_nothing_else(repo, memory):
     repo.write("pay/card.py", "rate = 1\n")
     memory.remember("No eval.", files=["pay/*", "planned/*"], guards=GUARD)
