@@ -39,8 +39,9 @@ class Run:
                 if not any(each.path == file.path for each in fired):
                     cause = file.problem.removeprefix(f"{file.path}: ")
                     found.append(_unjudged(guard, cause, file.path))
-            if failure and (inside := next(_in_scope(change, guard), None)):
-                found.append(_unjudged(guard, failure, inside.path))
+            if failure and (inside := [file.path for file in _in_scope(change, guard)]):
+                named = (path for path in inside if f" {path};" in failure)
+                found.append(_unjudged(guard, failure, next(named, inside[0])))
         return found
 
     def on_command(

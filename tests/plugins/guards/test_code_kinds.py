@@ -224,12 +224,13 @@ def test_a_slow_rule_is_stopped_and_the_next_still_runs(repo, monkeypatch):
     lacks = {"not": {"has": {"pattern": "done()", "stopBy": "end"}}}
     slow = {"kind": "call", "inside": {"kind": "module", "stopBy": "end", **lacks}}
     repo.lesson("rule", "Slow.", guards=[{"match": slow}, {"match": "eval($A)"}])
+    repo.write("0.py", "f(a)\n")
     repo.write("a.py", "f(a)\n" * 6000)
     repo.write("b.py", "eval(a)\n")
     with repo.open() as memory:
         checked = memory.check()
     assert "b.py" in [each.path for each in checked.findings]
-    assert "its rule timed out" in str(checked.to_json())
+    assert "a.py: its rule timed out" in str(checked.to_json())
 
 
 def test_no_parser_starts_for_a_file_that_no_rule_concerns(repo):
