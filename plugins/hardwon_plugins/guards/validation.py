@@ -3,7 +3,7 @@
 from operator import methodcaller
 
 from hardwon import HardwonError, InputError, Record, git
-from hardwon.kernel import Kernel, ignore_warning
+from hardwon.kernel import Kernel, ignore_warning, redact_guard
 from hardwon.plugin import shorten
 from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.kind_registry import GuardKinds
@@ -76,8 +76,9 @@ def example_problems(kernel: Kernel, record: Record) -> list[str]:
         for key, expected in (("bad", True), ("good", False)):
             for example in guard.options.get(key, ()):
                 if problem := _try_example(kernel, kinds, guard, example, expected):
-                    problems.append(f'the {key} example "{shorten(example, 60)}" {problem}')
-    return problems
+                    shown = shorten(redact_guard(example), 60)
+                    problems.append(f'the {key} example "{shown}" {problem}')
+    return list(map(redact_guard, problems))
 
 
 def _try_example(kernel: Kernel, kinds: GuardKinds, guard: Guard, example: str, fires: bool) -> str:

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from hardwon import Record
 from hardwon.plugin import redact
+from hardwon_plugins.guards.quoting import redacted_lines
 from hardwon_plugins.history.log import Commit, GitLog
 from hardwon_plugins.leads.model import Lead, LeadSearch
 from hardwon_plugins.leads.sources.commit_choice import Candidate, find_candidates
@@ -108,7 +109,19 @@ def _diff(files: Sequence[PatchedFile]) -> Iterator[str]:
         yield f"--- {file.path}"
         for header, *lines in file.hunks:
             yield f"@@{header[2:].partition('@@')[2]}"
-            yield from lines
+            yield from _redacted(lines)
+
+
+def _redacted(hunk: Sequence[str]) -> list[str]:
+    """Redact the old and the new text apart, since signs hide a secret that spans lines."""
+    shown = list(hunk)
+    for other in "+-":
+        side = [n for n, line in enumerate(hunk) if line[0] != other]
+        texts = redacted_lines([hunk[n][1:] for n in side], range(1, len(side) + 1))
+        for n, text in zip(side, texts, strict=True):
+            if text != hunk[n][1:]:
+                shown[n] = hunk[n][0] + text
+    return shown
 
 
 def _new_tests(files: Sequence[PatchedFile]) -> Iterator[str]:
