@@ -94,14 +94,9 @@ RULES = (
         "private key",
         ("private key",),
         rf"(?P<secret>{_KEY_LINE}(?:(?:[^-]|-(?!---[- ]))*+{_KEY_LINE}"
-        r"|(?:(?:\s|\\n){0,40}+[A-Za-z0-9+/=]{16,}+)++))",
-    ),
-    # The end of a key, as an excerpt or a diff's context shows it.
-    Rule(
-        "private key",
-        ("private key",),
-        rf"(?m)^(?P<secret>(?:[ \t@-]{{0,40}}+[A-Za-z0-9+/=]++\n){{1,100}}+"
-        rf" *+(?=-+ ?END){_KEY_LINE})",
+        r"|(?:(?:\s|\\n){0,40}+[A-Za-z0-9+/=]{16,}+)++)"
+        # Or only its end, as the context of a diff shows it.
+        rf"|(?m:^)(?:[ \t@-]{{0,40}}+[A-Za-z0-9+/=]++\n){{1,100}}+ *+(?=-+ ?END){_KEY_LINE})",
     ),
     Rule(
         "private key",

@@ -54,8 +54,8 @@ class _Moves:
         """A folder that moved stays behind if it held something ignored, such as `__pycache__`."""
         if path not in self._there:
             place = self._workspace.root / path
-            _, _, files = next(os.walk(place), ("", [], []))
-            is_bare = os.path.isdir(place) and all(name.startswith(".") for name in files)
+            top = next(os.walk(place), None)
+            is_bare = top and all(name.startswith(".") for name in top[2])
             tracked = not is_bare or self._workspace.git("ls-tree", "HEAD", "--", path, check=False)
             self._there[path] = bool(tracked) and os.path.lexists(place)
         return self._there[path]

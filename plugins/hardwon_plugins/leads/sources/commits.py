@@ -119,8 +119,7 @@ def _redacted(hunk: Sequence[str]) -> list[str]:
         side = [n for n, line in enumerate(hunk) if line[0] != other]
         texts = redacted_lines([hunk[n][1:] for n in side], range(1, len(side) + 1))
         for n, text in zip(side, texts, strict=True):
-            if text != hunk[n][1:]:
-                shown[n] = hunk[n][0] + text
+            shown[n] = shown[n] if text == hunk[n][1:] else hunk[n][0] + text
     return shown
 
 
