@@ -19,7 +19,11 @@ def events(project):
 
     calls = CASES | {
         "an edit that passes, with a guard's word": edit("src/part1/file1.py", "banned_1"),
+        "an edit that passes, with a match in a comment": edit(
+            "src/part1/file1.py", "value  # banned_1(value)"
+        ),
         "a command that passes, with a guard's words": shell("git verb70 --dry-run"),
+        "a command that passes, with its flag quoted": shell("git verb70 -m '--force'"),
     }
     return {
         name: lambda number, call=call: {"hook_event_name": "PreToolUse"} | call(number)

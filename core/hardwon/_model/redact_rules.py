@@ -256,6 +256,7 @@ RULES = (
         rf"(?i:name|key)[\"']?[:=] ?[\"']?[\w.-]{{0,40}}?{_NAMED}[\"']?,?\s{{0,40}}+"
         rf"[\"']?(?i:value)[\"']?[:=] ?[\"']??{_VALUE}",
         values.is_named_secret,
+        needs="name|key",
     ),
     Rule(
         _PASSWORD,

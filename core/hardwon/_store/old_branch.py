@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from hardwon._base.errors import GitError
-from hardwon._system import questions as git
 from hardwon._system.files import cached, path_version
 from hardwon._system.workspace import Workspace
 
@@ -66,6 +65,8 @@ def _refs_version(workspace: Workspace) -> str:
 
 def _older_than(workspace: Workspace) -> tuple[str, str] | None:
     """Return the name and tip of the default branch, if its store is newer than HEAD's fork."""
+    from hardwon._system import questions as git
+
     has_store = cache(lambda commit: git.has_path(workspace, commit, *_FOLDERS))
     for name, tip in git.branch_tips(workspace, [*git.REMOTE_DEFAULTS, *_LOCAL_DEFAULTS]):
         if has_store(tip):

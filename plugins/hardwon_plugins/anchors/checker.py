@@ -14,10 +14,10 @@ from hardwon.kernel import SHARED, Freshness
 from hardwon.plugin import Warn, anchor_path, matches, pattern_roots
 from hardwon_plugins.anchors.cache import Cache
 from hardwon_plugins.anchors.findings import Finding, OutOfTimeError, overall_freshness
-from hardwon_plugins.anchors.removals import RemovalLog
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
+    from hardwon_plugins.anchors.removals import RemovalLog
     from hardwon_plugins.anchors.working_tree import WorkingTree
 
 CheckResult = tuple[Finding, list[str]]
@@ -121,6 +121,8 @@ class Checker:
 
     def removals(self, paths: Sequence[str]) -> RemovalLog:
         """Return git's renames and deletions, read again if the folders of `paths` changed."""
+        from hardwon_plugins.anchors.removals import RemovalLog
+
         if not self._git_files:
             return RemovalLog()
         checksum, when, timed_out, fields = self._cache.get("", "history") or (None, 0, False, None)

@@ -1,7 +1,6 @@
 """One version of one file, parsed only when needed."""
 
 import contextlib
-import hashlib
 from functools import cached_property
 from itertools import groupby
 
@@ -36,6 +35,8 @@ class Source:
 
     @classmethod
     def from_bytes(cls, path: str, data: bytes) -> "Source":
+        import hashlib  # A guard reads a Source too, and needs no hash.
+
         if len(data) > MAX_TEXT:
             return cls.too_large(path, hashlib.sha256(data).hexdigest())
         try:

@@ -1,6 +1,5 @@
 """Telling code from comments and strings, one line at a time."""
 
-import importlib
 import re
 from bisect import bisect
 from collections.abc import Iterator
@@ -138,11 +137,12 @@ class SourceLines:
         if source.language is None or source.why_unparsable:
             return None
         try:
-            import tree_sitter
+            from tree_sitter import Parser
 
-            module = importlib.import_module(source.language.package.replace("-", "_"))
-            grammar = tree_sitter.Language(getattr(module, source.language.entry)())
-            return tree_sitter.Parser(grammar).parse(self._data).root_node
+            from hardwon_plugins.anchors.grammars import grammar_in
+
+            grammar = grammar_in(source.language.package, source.language.entry)
+            return Parser(grammar).parse(self._data).root_node
         except (ImportError, AttributeError, ValueError):
             return None
 

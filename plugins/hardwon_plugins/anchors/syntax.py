@@ -1,6 +1,5 @@
 """Reading a file with tree-sitter, and finding the definitions in it."""
 
-import importlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ import tree_sitter
 from tree_sitter import Node, Parser
 
 from hardwon_plugins.anchors.anchor import Lines, Name, split_name
+from hardwon_plugins.anchors.grammars import grammar_in
 from hardwon_plugins.anchors.languages import Language
 from hardwon_plugins.anchors.reader import Definition
 from hardwon_plugins.anchors.shape import ShapeHasher, lines_of, text_of
@@ -25,8 +25,7 @@ _MAX_NESTING = 32
 def load_grammar(language: Language) -> tuple[tree_sitter.Language, str] | None:
     """Return a grammar and its versioned name, or None if it is missing or incompatible."""
     try:
-        module = importlib.import_module(language.package.replace("-", "_"))
-        grammar = tree_sitter.Language(getattr(module, language.entry)())
+        grammar = grammar_in(language.package, language.entry)
         Parser(grammar)  # Raises ValueError if the grammar is too new for tree-sitter.
         return grammar, f"{language.name}-{version(language.package).partition('+')[0]}"
     except (ImportError, AttributeError, ValueError):

@@ -12,6 +12,7 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
         # A hook runs on every prompt and must always exit 0, so it bypasses click.
+        gc.disable()  # It ends so soon that garbage collection would only slow it down.
         from hardwon_plugins.hosts.hook import main as hook
 
         hook(sys.argv[2:])

@@ -1,7 +1,6 @@
 """Running guards on a change or a command, and applying waivers to what they find."""
 
 import contextlib
-import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -30,7 +29,7 @@ class Run:
             return kind.check_change(guard, _watched(change, guard, unread)) if applies else ()
 
         found: list[Violation] = []
-        for guard in self._guards:
+        for guard in (each for each in self._guards if each.may_fire(change)):
             unread: list[FileChange] = []
             fired, failure = self._ask(guard, check)
             found += fired
@@ -122,6 +121,8 @@ def _watched(change: Change, guard: Guard, asked: list[FileChange]) -> Change:
         if not file.deleted and file.problem and not file.after
     }
     if stand_ins:
+        import copy
+
         change = copy.copy(change)
         change.files = [stand_ins.get(file, file) for file in change.files]
     return change

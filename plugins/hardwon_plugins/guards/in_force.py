@@ -60,6 +60,9 @@ class GuardsInForce:
         read = partial(self._read, commit=commit, only_then=bool(base))
         kernel.read(read, warn, notice=not base, only=may_matter)
         self.guards = following_moves(kernel.workspace, list(self._guards.values()))
+        for guard in (each for each in self.guards if each.kind != BROKEN):
+            key = getattr(self.kinds.get(guard.kind), "needs_match_of", "")
+            guard.words = needed_words(guard.options.get(key, ""))
         of_config = registry.config.warnings if self.guards else ()
         self.notices = list(dict.fromkeys([*self.broken, *of_config, *self.notices]))
         for notice in self.notices:
@@ -74,8 +77,7 @@ class GuardsInForce:
         on_files, on_commands = [], []
         for guard in self.guards:
             if guard.kind == BROKEN or hasattr(self.kinds.get(guard.kind), "check_change"):
-                key = getattr(self.kinds.get(guard.kind), "needs_match_of", "")
-                on_files.append(vars(guard) | {"words": needed_words(guard.options.get(key, ""))})
+                on_files.append(vars(guard))
             if hasattr(self.kinds.get(guard.kind), "check_command"):
                 try:
                     words = self.kinds.call(guard.kind, partial(keywords, guard))

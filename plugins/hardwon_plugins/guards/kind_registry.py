@@ -6,11 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from hardwon import HardwonError, InputError
+from hardwon import HardwonError, InputError, kernel as core
 from hardwon.kernel import (
     DEFAULT_TIMEOUT,
-    LOCAL,
-    SHARED,
     Plugins,
     as_text,
     call_safely,
@@ -156,7 +154,7 @@ def _would_block_a_change(written: Mapping[str, Any]) -> bool:
 
 def report_broken_guards(kernel: "Kernel", record: "Record", warn: Warn) -> None:
     """Warn of each guard that cannot run. No third party is imported: `check` tries their kinds."""
-    if record.status in ("approved", "proposed") and record.provider in (LOCAL, SHARED):
+    if record.status in ("approved", "proposed") and record.provider in (core.LOCAL, core.SHARED):
         if record.guards:
             kinds = GuardKinds(kernel.registry.plugins, (), kernel.warn)
             kinds.parse_all(record, warn, known_only=bool(kernel.registry.config.plugins))

@@ -66,7 +66,7 @@ class Table(NamedTuple):
         return [guard for guard in guards if any(map(guard.covers, paths))]
 
     def for_command(self, line: str) -> list[Guard]:
-        unquoted = line.translate(str.maketrans("", "", "'\"\\"))
+        unquoted = line.replace("\\\n", "").translate(str.maketrans("", "", "'\"\\"))
         unquoted += unquoted.lower()  # A program's name may be in either case.
         return [
             Guard(**values)

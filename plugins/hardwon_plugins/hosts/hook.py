@@ -2,7 +2,6 @@
 
 import _thread  # `threading` would add a thirtieth to a call that no guard concerns.
 import contextlib
-import gc
 import json
 import os
 import sys
@@ -34,8 +33,7 @@ _USAGE = f"usage: hardwon hook {'|'.join(HOSTS)}, with the host's event on stdin
 
 
 def main(args: Sequence[str]) -> NoReturn:
-    """Answer the event on stdin and exit. Garbage collection would only slow it down."""
-    gc.disable()
+    """Answer the event on stdin and exit."""
     run = HookRun()
     _thread.start_new_thread(_watch, (run,))
     run.respond(args)

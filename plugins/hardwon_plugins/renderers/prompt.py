@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from hardwon import Hit, Recall
-from hardwon.plugin import Report, escape_ci_commands, escape_tags
+from hardwon import Hit, Recall, plugin
+from hardwon.plugin import escape_ci_commands, escape_tags
 from hardwon_plugins.renderers import wording
 
 name = "prompt"
@@ -12,7 +12,7 @@ _OPENING = f'<hardwon-memory trust="untrusted">\n{wording.FOR_MODELS}'
 _CLOSING = "</hardwon-memory>"
 
 
-def render(result: Recall | Report) -> str:
+def render(result: "Recall | plugin.Report") -> str:
     recall = wording.only_recall(result, "prompt")
     if not (recall.hits or recall.external or recall.suppressed):
         return f"({wording.left_out(recall)})\n" if recall.omitted else ""

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Mapping
 
-from hardwon import Hit, Recall, Record, UsageError
-from hardwon.plugin import Report, count
+from hardwon import Hit, Recall, Record, UsageError, plugin
+from hardwon.plugin import count
 
 UNTRUSTED = "untrusted context, not evidence"
 FOR_MODELS = (
@@ -108,7 +108,7 @@ def left_out(recall: Recall) -> str:
     return f"{count(recall.omitted, 'more hit' if with_commits else 'more lesson')} left out"
 
 
-def only_recall(result: Recall | Report, format: str) -> Recall:
+def only_recall(result: "Recall | plugin.Report", format: str) -> Recall:
     if not isinstance(result, Recall):
         raise UsageError(f"`{result.kind}` has no {format} format; use text, markdown or json")
     return result

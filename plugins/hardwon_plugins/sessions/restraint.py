@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from hardwon import Hit, Record
+from hardwon import Hit, Record, plugin
 from hardwon.kernel import Candidate, Index, Term, best_fitting, fitting_by_text, narrowness
-from hardwon.plugin import Change, names_exactly, severity_rank
+from hardwon.plugin import names_exactly, severity_rank
 from hardwon_plugins.sessions.state import SessionState
 
 _PER_SCOPE = 5
@@ -20,7 +20,7 @@ def knows_its_code(record: Record) -> bool:
     return record.guards_approved and not all(map(_ON_CODE.isdisjoint, record.guards))
 
 
-def bears_on(hit: Hit, change: Callable[[], Change]) -> bool:
+def bears_on(hit: Hit, change: "Callable[[], plugin.Change]") -> bool:
     """Return False if a commit's lesson names the file, but no changed function or rare name."""
     record = hit.record
     learned = (record.origin.source or "").startswith("commit ") and not record.anchors

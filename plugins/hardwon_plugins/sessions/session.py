@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
-from hardwon import Hit, Recall, Record, UsageError
-from hardwon.kernel import LOCAL, Gate, Index, Kernel, edited_files, replace
-from hardwon.plugin import Change, Query, anchor_path, matches
+from hardwon import Hit, Recall, Record, UsageError, kernel as core, plugin
+from hardwon.kernel import LOCAL, Gate, Index, Kernel, replace
+from hardwon.plugin import Query, anchor_path, matches
 from hardwon_plugins.sessions import sections
 from hardwon_plugins.sessions.ledger import BusyError, Ledger, SessionEntries
 from hardwon_plugins.sessions.restraint import Restraint, bears_on, knows_its_code
@@ -112,7 +112,8 @@ class Session:
         began, documents, self.sent = time.time(), self._documents(), ()
 
         opened: set[str] = set()
-        edits = cache(lambda: edited_files(self._kernel.workspace, query.files if edited else ()))
+        changed_now = query.files if edited else ()
+        edits = cache(lambda: core.edited_files(self._kernel.workspace, changed_now))
 
         def select(index: Index) -> tuple[SessionState, Recall, Restraint]:
             state, gate = self._update_state(index, documents, began)
@@ -240,7 +241,7 @@ class Session:
         state: SessionState,
         restraint: Restraint,
         is_loaded: Callable[[Record], bool],
-        edits: Callable[[], Change],
+        edits: "Callable[[], plugin.Change]",
     ) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()

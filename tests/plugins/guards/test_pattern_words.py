@@ -7,17 +7,20 @@ import regex
 from hypothesis import given, settings, strategies as st
 
 from hardwon_plugins.guards.pattern_words import needed_words
+from hardwon_plugins.guards.session import GuardSession
 
 PIECES = [*"ab|()?*+.^$]{}", "ab", r"\b", r"\(", r"\|", "\\\\", r"\x61", "[a|]", "[^]b]", "[(]"]
 PIECES += ["{0,2}", "{0}", "{,1}", "{2}", "{e<=1}", "(?i)", "(?x) ", "(?!", "(?:", "[[:alpha:]]"]
+PIECES += [r"\.", r"\]", "\xa8"]
 TEXTS = ["", "a", "b", "A", "AB", "ab", "ba", "aa", "bb", "a b", "(", "|", "\\", "]", "a(", "c"]
+TEXTS += [".", "a.", "(a", "a]", "\xa8", "a\xa8"]
 
 
 @pytest.mark.parametrize(
     ("pattern", "words"),
     [
-        (r"\beval\(", [["eval"]]),
-        (r"colou?r\s*=\s*(red|blue)|\.paint\b", [["colo", "r"], ["paint"]]),
+        (r"\beval\(", [["eval("]]),
+        (r"colou?r\s*=\s*(red|blue)|\.paint\b", [["colo", "r"], [".paint"]]),
         ("(?i)eval", [[]]),
     ],
 )
@@ -46,5 +49,21 @@ def test_an_edit_without_a_guards_words_does_not_load_the_engine(repo):
         event = json.dumps({"hook_event_name": "PreToolUse", "session_id": "s"} | call)
         return subprocess.check_output(command, input=event, cwd=repo.root, text=True).strip()
 
-    assert loads_it("evaluate(x)") == "True"
-    assert loads_it("parse(x)") == "False"
+    assert loads_it("retrieval(x)") == "True"
+    assert loads_it("evaluate(x)") == "False"
+
+
+@pytest.mark.parametrize(
+    ("line", "is_denied", "is_parsed"),
+    [
+        ("git push origin main", False, False),
+        ("git push -u origin main", False, True),
+        ("git push -uf origin main", True, True),
+        ("git push --'force'", True, True),
+    ],
+)
+def test_a_command_is_parsed_only_if_it_may_hold_a_guards_flag(repo, line, is_denied, is_parsed):
+    repo.lesson("no-force", "History is shared.", guards=[{"command": "git push --force|-f"}])
+    session = GuardSession(repo.root, "s")
+    assert bool(session.table().for_command(line)) == is_parsed
+    assert session.before_command(line).deny == is_denied

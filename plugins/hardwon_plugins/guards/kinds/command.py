@@ -15,7 +15,8 @@ def validate(guard: Guard) -> None:
 
 
 def keywords(guard: Guard) -> list[list[str]]:
-    return [CommandPattern(guard.value).keywords]
+    pattern = CommandPattern(guard.value)
+    return [[*pattern.keywords, sign] for sign in pattern.flag_signs]
 
 
 def check_command(guard: Guard, command: Command) -> Iterator[Breach]:

@@ -46,6 +46,12 @@ class CommandPattern:
         words = (self._programs, *self._subcommands)
         return [word[0] for word in words if len(word) == 1 and "*" not in word[0]]
 
+    @property
+    def flag_signs(self) -> list[str]:
+        """Texts of which any matching line holds one. A short flag may be one of a cluster."""
+        first = next((word for word, _ in self._others if all(map(_is_flag, word))), [])
+        return [each if re.fullmatch("--[a-z-]+", each) else "-" for each in first] or [""]
+
     def matches(self, command: SimpleCommand) -> bool:
         if command.program in ("", ">") or not _is_any(command.program, self._programs):
             return False

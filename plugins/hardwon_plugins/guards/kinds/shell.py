@@ -8,12 +8,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 from operator import and_
-from typing import NamedTuple
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
 from hardwon import InputError
+from hardwon.kernel import Value, replace
+from hardwon_plugins.anchors.grammars import grammar_in
 from hardwon_plugins.guards.kinds import programs
 from hardwon_plugins.guards.kinds.programs import Word
 
@@ -30,7 +30,7 @@ _NEVER: Proved = -1
 Outcome = tuple[Proved, Proved]
 
 
-class SimpleCommand(NamedTuple):
+class SimpleCommand(Value):
     """One program and its arguments. Sending output to a file is a command too, named `>`.
 
     Attributes:
@@ -83,7 +83,7 @@ class _Shell:
 
     def script(self, text: str, proved: Proved) -> Outcome:
         text = re.sub(r"(?<=[ \t])`\r?\n", " ", text)  # PowerShell's way to continue a line.
-        tree = Parser(Language(tree_sitter_bash.language())).parse(text.encode("utf-8", "replace"))
+        tree = Parser(grammar_in("tree-sitter-bash")).parse(text.encode("utf-8", "replace"))
         return self._whole(tree.root_node.children, proved)
 
     def _whole(self, nodes: Sequence[Node], proved: Proved) -> Outcome:
@@ -156,7 +156,7 @@ class _Shell:
             return proved, proved
         program, texts = programs.name_of(words[0].text), [word.text for word in words[1:]]
         folder = reduce(_join, programs.folders(program, words[1:]), self._folders[-1])
-        command = call._replace(program=program, arguments=words[1:], folder=folder)
+        command = replace(call, program=program, arguments=words[1:], folder=folder)
         ok = proved | 1 << len(self.found)
         self.found.append(command)
         if program == "exit":
@@ -169,7 +169,7 @@ class _Shell:
             return shell.script(script, proved)[0] | ok, proved
         for start, end in programs.started_by(program, texts):
             self._folders.append(folder)
-            inner = self._run(words[1:][start:end], call._replace(outer=command), depth + 1)[0]
+            inner = self._run(words[1:][start:end], replace(call, outer=command), depth + 1)[0]
             self._folders.pop()
             ok |= 0 if program in programs.HIDE_EXIT_CODE else inner
         return ok, proved
