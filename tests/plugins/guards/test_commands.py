@@ -17,7 +17,7 @@ def fires(pattern, line, folder="", files=(), **options):
     found = any(command.check_command(guard, Command(line, folder)))
     unquoted = line.translate(str.maketrans("", "", "'\"\\"))
     unquoted += unquoted.lower()
-    assert not found or all(word in unquoted for word in command.keywords(guard)[0])
+    assert not found or any(all(w in unquoted for w in words) for words in command.keywords(guard))
     return found
 
 

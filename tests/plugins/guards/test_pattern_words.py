@@ -59,7 +59,7 @@ def test_an_edit_without_a_guards_words_does_not_load_the_engine(repo):
         ("git push origin main", False, False),
         ("git push -u origin main", False, True),
         ("git push -uf origin main", True, True),
-        ("git push --'force'", True, True),
+        ("git push '--force'", True, True),
     ],
 )
 def test_a_command_is_parsed_only_if_it_may_hold_a_guards_flag(repo, line, is_denied, is_parsed):
