@@ -17,7 +17,7 @@ def fires(pattern, line, folder="", files=(), **options):
     found = any(command.check_command(guard, Command(line, folder)))
     unquoted = line.translate(str.maketrans("", "", "'\"\\"))
     unquoted += unquoted.lower()
-    assert not found or all(word in unquoted for word in command.keywords(guard)[0])
+    assert not found or any(all(w in unquoted for w in words) for words in command.keywords(guard))
     return found
 
 
@@ -320,3 +320,9 @@ def test_the_required_command_counts_however_it_is_spelt(repo, memory, run, line
     memory.remember("Run it first.", guards={"before": "git commit", "run": run})
     assert not memory.check(command=f"{line} && git commit").findings
     assert memory.check(command=f"{line.split()[0]} other && git commit").findings
+
+
+@pytest.mark.parametrize("flag", ["--'force'", '-"f"', "--for'ce'"])
+def test_a_flag_is_one_however_much_of_it_is_quoted(repo, memory, flag):
+    memory.remember("Do not force.", guards={"command": "git push --force|-f"})
+    assert memory.check(command=f"git push {flag}").findings
