@@ -94,7 +94,9 @@ RULES = (
         "private key",
         ("private key",),
         rf"(?P<secret>{_KEY_LINE}(?:(?:[^-]|-(?!---[- ]))*+{_KEY_LINE}"
-        r"|(?:(?:\s|\\n){0,40}+[A-Za-z0-9+/=]{16,}+)++))",
+        r"|(?:(?:\s|\\n){0,40}+[A-Za-z0-9+/=]{16,}+)++)"
+        # Or only its end, as the context of a diff shows it.
+        rf"|(?m:^)(?:[ \t@-]{{0,40}}+[A-Za-z0-9+/=]++\n){{1,100}}+ *+(?=-+ ?END){_KEY_LINE})",
     ),
     Rule(
         "private key",
@@ -256,6 +258,7 @@ RULES = (
         rf"(?i:name|key)[\"']?[:=] ?[\"']?[\w.-]{{0,40}}?{_NAMED}[\"']?,?\s{{0,40}}+"
         rf"[\"']?(?i:value)[\"']?[:=] ?[\"']??{_VALUE}",
         values.is_named_secret,
+        needs="name|key",
     ),
     Rule(
         _PASSWORD,

@@ -1,7 +1,6 @@
 """Running guards on a change or a command, and applying waivers to what they find."""
 
 import contextlib
-import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from hardwon import HardwonError, kernel as core, plugin
 from hardwon.plugin import Change, Checked, FileChange, Violation, Warn
 from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
+from hardwon_plugins.guards.quoting import redacted_lines
 from hardwon_plugins.guards.waivers import Waivers
 
 if TYPE_CHECKING:
@@ -29,17 +29,18 @@ class Run:
             applies = hasattr(kind, "check_change") and (whole or not getattr(kind, "whole", False))
             return kind.check_change(guard, _watched(change, guard, unread)) if applies else ()
 
-        found: list[Violation] = []
-        for guard in self._guards:
+        found, files = list[Violation](), {file.path: file for file in change.files}
+        for guard in (each for each in self._guards if each.may_fire(change)):
             unread: list[FileChange] = []
             fired, failure = self._ask(guard, check)
-            found += fired
+            found += (_quoted_safely(each, files.get(each.path or "")) for each in fired)
             for file in unread:
                 if not any(each.path == file.path for each in fired):
                     cause = file.problem.removeprefix(f"{file.path}: ")
                     found.append(_unjudged(guard, cause, file.path))
-            if failure and (inside := next(_in_scope(change, guard), None)):
-                found.append(_unjudged(guard, failure, inside.path))
+            if failure and (inside := [file.path for file in _in_scope(change, guard)]):
+                named = (path for path in inside if f" {path};" in failure)
+                found.append(_unjudged(guard, failure, next(named, inside[0])))
         return found
 
     def on_command(
@@ -91,6 +92,16 @@ class Run:
         return found, ""
 
 
+def _quoted_safely(found: Violation, file: FileChange | None) -> Violation:
+    """Redact the line that a violation quotes as it stands in its file, or stood there."""
+    for text in (file.after, file.before) if file and found.code else ():
+        if found.code in (lines := text.split("\n")):
+            is_there = lines[(found.line or 1) - 1 :][:1] == [found.code]
+            number = (found.line or 1) if is_there else lines.index(found.code) + 1
+            return found._replace(code=redacted_lines(lines, [number], addresses=False)[0])
+    return found
+
+
 def _unjudged(guard: Guard, cause: str, path: str = "") -> Violation:
     return _violation(guard, Breach(f"not checked: {cause}", path))._replace(unjudged=True)
 
@@ -122,6 +133,8 @@ def _watched(change: Change, guard: Guard, asked: list[FileChange]) -> Change:
         if not file.deleted and file.problem and not file.after
     }
     if stand_ins:
+        import copy
+
         change = copy.copy(change)
         change.files = [stand_ins.get(file, file) for file in change.files]
     return change

@@ -100,7 +100,8 @@ def parse(program: str, arguments: Sequence[Word]) -> Parsed:
     after_flag = options_ended = False
     for text, bare in rest:
         is_value = after_flag and not bare  # As in -m "--force".
-        if options_ended or is_value or not re.match(r"--?[^\s-]", bare or text):
+        start = bare if bare.strip("-") else text  # In --'force', only the dashes are bare.
+        if options_ended or is_value or not re.match(r"--?[^\s-]", start):
             if not words:
                 own = _VALUES.get(f"{program} {text}", "").split()
                 known = own if program == "git" else known + own
@@ -109,7 +110,7 @@ def parse(program: str, arguments: Sequence[Word]) -> Parsed:
             continue
         flag, has_value, value = text.partition("=")
         flags |= {flag, text}
-        cluster = has_clusters(program) and re.match("-([A-Za-z]+)", bare or text)
+        cluster = has_clusters(program) and re.match("-([A-Za-z]+)", start)
         for end, letter in enumerate(cluster[1] if cluster else "", 2):
             flags.add(f"-{letter}")
             if f"-{letter}" in known or f"-{letter}?" in known:
