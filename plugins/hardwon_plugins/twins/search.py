@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import takewhile
 
 from hardwon_plugins.twins.code import Code
 from hardwon_plugins.twins.edits import REACH, Edit, differences
@@ -77,7 +76,7 @@ def _own_lines(edit: Edit, edits: Sequence[Edit], today: dict[str, Code]) -> set
         lines = after.around(each.new.start - 1, -1, REACH) + after.around(each.new.stop, 1, REACH)
         if each.call and not each.old:  # One more option mends the whole call.
             rest = after.around(each.new.stop, 1, 5 * REACH)
-            lines += takewhile(lambda n: f"{each.call}(" in "".join(after.openers(n)), rest)
+            lines += [n for n in rest if f"{each.call}(" in "".join([*after.openers(n)][1:])]
         inside = after.function_at(min(each.new.start, len(after.shown))).lines
         near += [n for n in lines if n in inside or not inside]
     sound = [n for n in near if len(edit.fault & after.phrases([n])) <= len(edit.fault) / 4]
