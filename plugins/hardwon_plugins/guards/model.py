@@ -1,5 +1,6 @@
 """A guard as its kind sees it, and what it finds."""
 
+import gc
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -105,6 +106,8 @@ class Guard:
         Raise InputError once the guard's patterns have used up their time.
         """
         pattern = compile_pattern(self.options[key])
+        collects = gc.isenabled()
+        gc.disable()  # In a process with a large heap, one collection could use up the time.
         started = time.thread_time()
         try:
             if self.seconds_left <= 0:
@@ -115,6 +118,8 @@ class Guard:
             raise InputError(f"its pattern under `{key}` timed out; simplify it") from None
         finally:
             self.seconds_left -= time.thread_time() - started
+            if collects:
+                gc.enable()
 
     def excuses(self, text: str) -> bool:
         """Return whether the guard has an `unless` that matches the text."""

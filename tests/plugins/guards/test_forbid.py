@@ -1,7 +1,10 @@
 """`forbid` fires when a change brings a match in, and at no other time."""
 
+import gc
+
 import pytest
 
+from hardwon.plugin import Guard
 from support.guards import guarded, places
 
 PRINT = {"forbid": r"\bprint\("}
@@ -163,3 +166,17 @@ def test_a_scope_that_matches_no_file_is_named_on_write_and_in_the_proof(repo):
     written = repo.json("remember", "No eval.", "--file", "scr/*", "--forbid", "eval")
     for result in (written, repo.json("prove", written["record"]["id"])):
         assert "scr/* matches no file" in result["warnings"][0]
+
+
+def test_garbage_collection_is_not_counted_as_a_patterns_time(monkeypatch):
+    guard, text = Guard("forbid", {"forbid": "x"}), "x" * 200_000
+    guard.find("forbid", "")
+    collections, at_each_reading = [], []
+    monkeypatch.setattr("time.thread_time", lambda: at_each_reading.append(len(collections)) or 0)
+    gc.callbacks.append(note := lambda *_: collections.append(1))
+    try:
+        assert len(guard.find("forbid", text)) == len(text)
+    finally:
+        gc.callbacks.remove(note)
+    assert at_each_reading[0] == at_each_reading[1]
+    assert gc.isenabled()
