@@ -79,6 +79,10 @@ def fires_when_undone(case, clone):
         git(folder, "checkout", "--quiet", case["later"])
         git(folder, "revert", "--no-commit", case["later"])
         write_lesson(Path(folder), "lesson", case["draft"], as_drafted(case["draft"]))
+        config = {
+            "memoryProviders": {"providers": ["local", {"provider": "history", "enabled": False}]}
+        }
+        Path(folder, ".hardwon/config.yml").write_text(json.dumps(config), encoding="utf-8")
         with hardwon.open(folder) as memory:
             return any(each.record_id and not each.unjudged for each in memory.check().findings)
 
@@ -161,6 +165,8 @@ def hook_cost():
             (project.root / path).write_text("".join(steps), encoding="utf-8")
             edit = {"file_path": path, "old_string": "value - 0", "new_string": new}
             event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": edit}
+            for n in range(ROUNDS):
+                project.run(HOOK, hook_event_name="SessionStart", session_id=f"s{n}")
             runs = [
                 (project.run(BASELINE)[0], project.run(HOOK, **event, session_id=f"s{n}")[0])
                 for n in range(ROUNDS)
