@@ -3,6 +3,7 @@ from hardwon._system.objects import read_blobs as read_blobs, read_objects as re
 from hardwon._system.questions import (
     LogEntry as LogEntry,
     changed_files as changed_files,
+    has_path as has_path,
     head as head,
     is_shallow as is_shallow,
     list_files as list_files,

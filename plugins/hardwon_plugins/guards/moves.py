@@ -9,12 +9,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from hardwon import StoreError, git
-from hardwon.plugin import Workspace, anchor_path, write_atomic
+from hardwon.kernel import normalize_pattern
+from hardwon.plugin import Workspace, anchor_path, matches, write_atomic
 from hardwon_plugins.guards.model import Guard
 
 # The folders before a pattern's first wildcard, or the whole of a path without one.
 _ROOT = re.compile(r"(!?)/?([^*{]+?)(/[^/]*[*{].*|/?)")
 _MAX_MOVES = 5
+# The new name of a path that moved as a whole, or else the new name of each of its files.
+_Move = tuple[str, dict[str, str]]
 
 
 def following_moves(workspace: Workspace, guards: list[Guard]) -> list[Guard]:
@@ -33,9 +36,9 @@ class _Moves:
     """Where missing files and folders went. Each commit is searched for a path only once."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._file = workspace, workspace.cache / "moves.json"
+        self._workspace, self._file = workspace, workspace.cache / "moved.json"
         self._there: dict[str, bool] = {}
-        self._known: dict[str, list[str]] = {}  # The commit searched up to, and the new path.
+        self._known: dict[str, tuple[str, _Move]] = {}  # With the commit searched up to.
         with contextlib.suppress(OSError, ValueError, TypeError):
             self._known = dict(json.loads(self._file.read_bytes()))
 
@@ -45,7 +48,13 @@ class _Moves:
         for parts in filter(None, (_ROOT.fullmatch(each) for each in patterns if "/" in each)):
             negation, path, rest = parts.groups()
             for _ in range(_MAX_MOVES):
-                if self._is_there(path) or not (path := self._went(path)):
+                if self._is_there(path):
+                    break
+                pattern = normalize_pattern(f"/{path}{rest}")
+                path, files = self._went(path)
+                moved = (new for old, new in files.items() if matches(pattern, old))
+                found += [f"{negation}{'' if '/' in new else '/'}{new}" for new in moved]
+                if not path:
                     break
                 found.append(f"{negation}{'' if '/' in path + rest else '/'}{path}{rest}")
         return found
@@ -64,16 +73,18 @@ class _Moves:
     def _head(self) -> str:
         return git.head(self._workspace)
 
-    def _went(self, path: str) -> str:
-        searched, new = self._known.get(path, ["", ""])
+    def _went(self, path: str) -> _Move:
+        searched, move = self._known.get(path, ("", ("", {})))
         if searched != self._head:
             since = ["--ignore-missing", "HEAD", f"^{searched}"] if searched else []
             for last in git.log(self._workspace, "-1", *since, under=[path]):
-                new = _new_name(path, self._renames("diff-tree", "-r", "--no-commit-id", last.hash))
-            self._known[path] = [self._head, new]
+                renames = self._renames("diff-tree", "-r", "--no-commit-id", last.hash)
+                move = self._move(path, renames, before=f"{last.hash}^")
+            self._known[path] = self._head, move
             with contextlib.suppress(StoreError):
                 write_atomic(self._file, json.dumps(self._known), durable=False)
-        return _new_name(path, self._staged) or new
+        staged = self._move(path, self._staged, before="HEAD")
+        return staged if any(staged) else move
 
     @cached_property
     def _staged(self) -> list[str]:
@@ -83,12 +94,16 @@ class _Moves:
         options = ("-z", "-M", "--diff-filter=R", "--name-status")
         return self._workspace.git(command, *options, *arguments, "--", check=False).split("\0")
 
-
-def _new_name(path: str, renames: list[str]) -> str:
-    """Return the new name of a file, or of the folder that took most of a folder's files."""
-    places = Counter(
-        new.removesuffix(old[len(path) :])
-        for old, new in zip(renames[1::3], renames[2::3], strict=False)
-        if f"{old}/".startswith(f"{path}/") and new.endswith(old[len(path) :])
-    )
-    return next((place for place, _ in places.most_common(1)), "")
+    def _move(self, path: str, renames: list[str], before: str) -> _Move:
+        """A folder that joins another does not bring that one's own files into the scope."""
+        pairs = zip(renames[1::3], renames[2::3], strict=False)
+        files = {old: new for old, new in pairs if f"{old}/".startswith(f"{path}/")}
+        places = Counter(
+            new.removesuffix(old[len(path) :])
+            for old, new in files.items()
+            if new.endswith(old[len(path) :])
+        )
+        for place, _ in places.most_common(1):
+            if not git.has_path(self._workspace, before, place):
+                return place, {}
+        return "", files

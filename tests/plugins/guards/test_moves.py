@@ -62,3 +62,16 @@ def test_a_scope_that_was_deleted_or_never_existed_covers_nothing_else(repo, mem
     repo.commit()
     repo.write("shop/cart.py", "eval(x)\n")
     assert not memory.check().findings
+
+
+@pytest.mark.parametrize("into", ["app", "app/shop"])
+def test_a_folder_that_joins_another_brings_only_its_own_files(repo, memory, into):
+    for path in ("app/pay/card.py", "app/pay/rates.json", f"{into}/cart.py"):
+        repo.write(path, f"name = {path!r}\n")
+    memory.remember("No eval.", files="app/pay/*.py", guards=GUARD)
+    repo.commit()
+    repo.git("mv", "app/pay/card.py", "app/pay/rates.json", into)
+    repo.commit("Dissolve a folder")
+    for name in ("card.py", "rates.json", "cart.py"):
+        repo.write(f"{into}/{name}", "eval(x)\n")
+    assert [each.path for each in memory.check().findings] == [f"{into}/card.py"]
