@@ -149,6 +149,18 @@ def test_a_lead_is_bounded_redacted_and_fenced(repo):
         assert not any(part in fenced for part in (TOKEN, "\x1b", "<system>"))
 
 
+def test_a_lead_leaves_out_a_manifest_of_secrets_even_far_from_its_kind(repo, memory):
+    labels = "".join(f"    label{n}: x\n" for n in range(40))
+    manifest = f"kind: Secret\nmetadata:\n  labels:\n{labels}data:\n  db: "
+    for value, message in (("b2xkZXIx", "Add it"), ("c3dvcmRmaXNo", "Fix the login")):
+        repo.write("deploy/app.yaml", f"{manifest}{value}\n")
+        repo.write("deploy/web.yaml", f"kind: Service\nname: {message}\n")
+        repo.commit(message)
+    text = memory.next_lead().leads[0].text
+    assert "+name: Fix the login" in text
+    assert not any(value in text for value in ("b2xkZXIx", "c3dvcmRmaXNo"))
+
+
 def test_a_waiting_lead_from_another_branch_is_not_served(repo, memory):
     repo.commit("Start")
     repo.git("switch", "--quiet", "--create", "topic")

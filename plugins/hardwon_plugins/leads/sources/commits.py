@@ -39,13 +39,25 @@ class CommitLeads:
             hashes = [str(each.commit.origin.revision) for each in candidates]
             commits = dict(zip((c.commit.id for c in candidates), log.commits(hashes), strict=True))
             patches = log.patches(list(commits.values()), _CONTEXT_LINES)
-            files = {id: split_patch(patches[each.hash] or b"") for id, each in commits.items()}
+            files = {
+                c.commit.id: _shown_files(c, patches[commits[c.commit.id].hash] or b"", today)
+                for c in candidates
+            }
             fixes = [fix for c in candidates if (fix := as_fix(c, files[c.commit.id], today))]
             for mistake in by_chance_of_repeat(fixes, today):
                 id, time = mistake.fixes[0].commit.id, mistake.fixes[0].commit.created or ""
                 if id not in search.done and time >= search.since:
                     older = mistake._replace(score=(1 + mistake.score) / 2 ** (depth + 1))
                     yield _lead(older, commits[id], files, today)
+
+
+def _shown_files(candidate: Candidate, patch: bytes, today: PresentCode) -> list[PatchedFile]:
+    return [
+        file
+        for file in split_patch(patch)
+        if not file.path.endswith((".yaml", ".yml"))
+        or today.is_safe_to_show(candidate.paths.get(file.path, file.path))
+    ]
 
 
 def _windows(search: LeadSearch, today: PresentCode) -> Iterator[list[Candidate]]:

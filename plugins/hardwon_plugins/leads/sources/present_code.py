@@ -28,6 +28,12 @@ class PresentCode:
         self._stripped = cache(lambda path: [*map(str.strip, self._read(path))])
         self._held = cache(lambda path: {*map(str.strip, self._read(path))})
 
+    def is_safe_to_show(self, path: str) -> bool:
+        """Return whether a YAML file exists, and is no Kubernetes Secret. A hunk may not tell."""
+        return path in self.files and not any(
+            re.match(r"""kind: *["']?Secret\b""", line) for line in self._held(path)
+        )
+
     def surviving(self, files: Sequence[PatchedFile], paths: Mapping[str, str]) -> float:
         """Return the share of a commit's new source lines that are still there."""
         found = [
