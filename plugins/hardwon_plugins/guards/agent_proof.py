@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hardwon import HardwonError, Record
-from hardwon.plugin import Violation, count, shorten
+from hardwon.plugin import count
+from hardwon_plugins.guards.model import WHOLE_FILE_KINDS
 from hardwon_plugins.guards.prove import GuardProof, Proof
+from hardwon_plugins.guards.quoting import place_and_code
 
 if TYPE_CHECKING:
     from hardwon import Memory
 
 _MAX_PLACES = 15
 _MAX_COMMITS = 6
+_MAX_CODE = 160
 
 
 def try_for_agent(memory: Memory, record: Record) -> tuple[list[str], bool | None]:
@@ -52,14 +55,9 @@ def _describe(guard: GuardProof, proof: Proof) -> Iterator[str]:
     facts.append(
         f"it would have spoken on {len(guard.flagged)} of the last {proof.commits} commits"
     )
-    if guard.kind not in ("protect", "together"):  # These judge only changes.
+    if guard.kind not in WHOLE_FILE_KINDS:
         facts.append(f"it matches {count(len(guard.present), 'line')} today")
     yield f"`{guard.kind}`: {'; '.join(facts)}."
-    yield from map(_place, guard.present[:_MAX_PLACES])
+    yield from (f"  {place_and_code(each, _MAX_CODE)}" for each in guard.present[:_MAX_PLACES])
     for past in () if is_cue else guard.flagged[:_MAX_COMMITS]:
-        yield f"{_place(past.findings[0])}  (in commit {past.commit[:10]})"
-
-
-def _place(found: Violation) -> str:
-    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
-    return f"  {place} {shorten(found.code or found.message, 160)}"
+        yield f"  {place_and_code(past.findings[0], _MAX_CODE)}  (in commit {past.commit[:10]})"

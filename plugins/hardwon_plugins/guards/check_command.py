@@ -8,6 +8,7 @@ import click
 from hardwon.cli import Shell, command, diff_option
 from hardwon.plugin import Item, Report, Violation, count, shorten
 from hardwon_plugins.guards.pre_commit import range_to_check
+from hardwon_plugins.guards.quoting import place_of
 from hardwon_plugins.renderers.findings import Findings, grouped, how_to_waive, reason
 from hardwon_plugins.renderers.items import more_notice
 
@@ -96,8 +97,3 @@ def _finding_items(data: Findings) -> Iterator[Item]:
 
 def _place_lines(found: Violation) -> list[str]:
     return [place_of(found) + found.message, *([f"    {found.code}"] if found.code else [])]
-
-
-def place_of(found: Violation) -> str:
-    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
-    return f"{place} " if found.path else place

@@ -7,9 +7,10 @@ import click
 
 from hardwon import UsageError
 from hardwon.cli import Shell, command
-from hardwon.plugin import Item, Report, Violation, count, shorten
-from hardwon_plugins.guards.check_command import place_of
+from hardwon.plugin import Item, Report, count, shorten
+from hardwon_plugins.guards.model import WHOLE_FILE_KINDS
 from hardwon_plugins.guards.options import guard_options, pop_guards, with_keys
+from hardwon_plugins.guards.quoting import place_and_code
 from hardwon_plugins.renderers.items import full
 from hardwon_plugins.renderers.wording import describe_guard
 
@@ -63,7 +64,7 @@ def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterat
     if len(proof.guards) > 1:
         yield Item(shorten(describe_guard({one.kind: one.value}), 100), "guard")
     if fix := (proof.fix or "")[:12]:
-        caught = listed([_where(each) for each in one.caught])
+        caught = listed([place_and_code(each) for each in one.caught])
         if one.fires_on_bug is None:
             yield Item(f"Not testable on {fix}: the bug never stood in a commit")
         elif one.kind == "cue":
@@ -79,18 +80,14 @@ def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterat
         if one.silent_on_fix is False:
             yield Item("Fires on that fix", "wrong")
     rows = [
-        f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {_where(c.findings[0])}"
+        f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {place_and_code(c.findings[0])}"
         for c in one.flagged
     ]
     title = f"Would have spoken on {len(rows):,} of the last {count(proof.commits, 'commit')}"
     yield Item(title + (f" ({len(rows) / proof.commits:.1%})" if rows else ""), lines=listed(rows))
-    if one.kind not in ("protect", "together"):  # These judge changes, and never code as it stands.
+    if one.kind not in WHOLE_FILE_KINDS:
         title = f"Matches {count(len(one.present), 'place')} in today's code"
-        yield Item(title, lines=listed([_where(each) for each in one.present]))
-
-
-def _where(found: Violation) -> str:
-    return place_of(found) + (found.code or found.message)
+        yield Item(title, lines=listed([place_and_code(each) for each in one.present]))
 
 
 @command(

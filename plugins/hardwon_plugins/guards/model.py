@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from hardwon.kernel import Action
     from hardwon.plugin import Change
 
+# These judge that a file changed, and never its code as it stands.
+WHOLE_FILE_KINDS = ("protect", "together")
 # The keys that every kind of guard takes, and the type of each.
 COMMON_KEYS: Mapping[str, type] = {
     "action": str,

@@ -53,10 +53,10 @@ class _Moves:
                 pattern = normalize_pattern(f"/{path}{rest}")
                 path, files = self._went(path)
                 moved = (new for old, new in files.items() if matches(pattern, old))
-                found += [f"{negation}{'' if '/' in new else '/'}{new}" for new in moved]
+                found += [normalize_pattern(f"{negation}/{new}") for new in moved]
                 if not path:
                     break
-                found.append(f"{negation}{'' if '/' in path + rest else '/'}{path}{rest}")
+                found.append(normalize_pattern(f"{negation}/{path}{rest}"))
         return found
 
     def _is_there(self, path: str) -> bool:
@@ -65,8 +65,8 @@ class _Moves:
             place = self._workspace.root / path
             top = next(os.walk(place), None)
             is_bare = top and all(name.startswith(".") for name in top[2])
-            tracked = not is_bare or self._workspace.git("ls-tree", "HEAD", "--", path, check=False)
-            self._there[path] = bool(tracked) and os.path.lexists(place)
+            tracked = not is_bare or git.has_path(self._workspace, "HEAD", path)
+            self._there[path] = tracked and os.path.lexists(place)
         return self._there[path]
 
     @cached_property

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.plugin import redact
+from hardwon.plugin import Violation, redact, shorten
 
 _MARGIN = 3
 _MAX_WIDTH = 2000
@@ -26,3 +26,14 @@ def redacted_lines(
     if len(shown) != len(written):
         shown = [line if line in shown else "[redacted]" for line in written]
     return [shown[number - 1 - first] for number in numbers]
+
+
+def place_of(found: Violation) -> str:
+    place = "".join(f"{part}:" for part in (found.path, found.line) if part)
+    return f"{place} " if found.path else place
+
+
+def place_and_code(found: Violation, limit: int | None = None) -> str:
+    """Return where a violation is and its code, or its message if it has none, as one row."""
+    text = found.code or found.message
+    return place_of(found) + (shorten(text, limit) if limit else text)

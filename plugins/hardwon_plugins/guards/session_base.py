@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.kernel import Markers, ignore_warning
 from hardwon.plugin import Warn, Workspace
-from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.model import WHOLE_FILE_KINDS, Guard
 from hardwon_plugins.guards.ruling import Ruling
 from hardwon_plugins.guards.table import Table, load_table
 
@@ -56,7 +56,7 @@ class SessionBase:
         """Return the violations that are new to this session, and note them as said."""
 
         def key(each: "Violation") -> list[Any]:
-            place = [each.path, "" if each.kind in ("protect", "together") else each.code.split()]
+            place = [each.path, "" if each.kind in WHOLE_FILE_KINDS else each.code.split()]
             return [each.id, each.kind, bool(each.waiver), *(place if each.record_id else ())]
 
         return [each for each in found if self.markers.is_new("said", key(each))]

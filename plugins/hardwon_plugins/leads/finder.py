@@ -71,12 +71,16 @@ class LeadFinder:
         kernel.registry.apply_config()
 
     def find(
-        self, inputs: Sequence[FileInput], limit: int, days: int | None = None, **asked: bool
+        self,
+        inputs: Sequence[FileInput],
+        limit: int,
+        days: int | None = None,
+        *,
+        git: bool = False,
+        sessions: bool = False,
+        rules: bool = False,
     ) -> Leads:
-        """Return the best leads, and keep them for `next` and for checking drafts.
-
-        `asked` says which of `git`, `sessions` and `rules` to read.
-        """
+        """Return the best leads, and keep them for `next` and for checking drafts."""
         if limit < 0:
             raise UsageError("a limit cannot be negative")
         start = days and time.gmtime(max(time.time() - days * 86_400, 0))
@@ -91,9 +95,9 @@ class LeadFinder:
                 workspace=self._workspace,
                 warn=warn,
                 limit=limit,
-                git=asked.get("git") or not (inputs or any(asked.values())),
-                sessions=asked.get("sessions", False),
-                rules=asked.get("rules", False),
+                git=git or not (inputs or sessions or rules),
+                sessions=sessions,
+                rules=rules,
                 since=time.strftime("%Y-%m-%dT%H:%M:%SZ", start) if start else "",
                 inputs=(),
                 named=self._assign(inputs, sources, opened),

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Memory
-from hardwon.plugin import Violation, count, shorten
+from hardwon.plugin import count, shorten
 from hardwon_plugins.guards.prove import GuardProof, Proof, prove_all
+from hardwon_plugins.guards.quoting import place_and_code
 from hardwon_plugins.guards.validation import is_quiet
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import QueueItem
 
 _MAX_MATCHES = 3
+_MAX_CODE = 100
 
 
 def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]:
@@ -21,8 +23,12 @@ def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]
     except HardwonError as error:
         memory.kernel.warn(f"the guards could not be tried: {error}")
         proofs = {}
-    twins = (list(open_twins(memory.workspace, item.record)) for item in queue)
-    return [i._replace(proof=proofs.get(i.record.id), twins=next(twins)) for i in queue]
+    return [
+        item._replace(
+            proof=proofs.get(item.record.id), twins=list(open_twins(memory.workspace, item.record))
+        )
+        for item in queue
+    ]
 
 
 def is_proved_and_quiet(item: QueueItem) -> bool:
@@ -54,7 +60,7 @@ def evidence_lines(item: QueueItem) -> Iterator[str]:
 
 def _results(guard: GuardProof, proof: Proof) -> Iterator[str]:
     for found in guard.caught[:1]:
-        yield f"  caught in the fix: {_place(found)}"
+        yield f"  caught in the fix: {place_and_code(found, _MAX_CODE)}"
     if guard.fires_on_bug and not guard.caught:
         yield "  matches in a file that the fix changed, but on no line that it changed"
     if guard.fires_on_bug is False:
@@ -63,8 +69,4 @@ def _results(guard: GuardProof, proof: Proof) -> Iterator[str]:
         yield "  fires on the fix itself"
     rate = f"would have spoken on {len(guard.flagged):,} of {count(proof.commits, 'commit')}"
     yield f"  {rate}; matches {count(len(guard.present), 'place')} today"
-    yield from (f"    {_place(found)}" for found in guard.present[:_MAX_MATCHES])
-
-
-def _place(found: Violation) -> str:
-    return f"{found.path}:{found.line}: {shorten(found.code, 100)}"
+    yield from (f"    {place_and_code(found, _MAX_CODE)}" for found in guard.present[:_MAX_MATCHES])
