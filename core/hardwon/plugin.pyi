@@ -36,6 +36,7 @@ from hardwon._model.record import (
     severity_rank as severity_rank,
 )
 from hardwon._model.redact import redact as redact
+from hardwon._model.redact_rules import declares_kubernetes_secret as declares_kubernetes_secret
 from hardwon._model.report import Diagnosis as Diagnosis, Item as Item, Report as Report
 from hardwon._model.results import Query as Query
 from hardwon._plugins.hookspecs import hookimpl as hookimpl

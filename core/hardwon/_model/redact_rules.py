@@ -16,6 +16,7 @@ LONG_WORD = "LONG WORD"  # The hint that a text has a word of 32 characters or m
 
 _MAX_RESCAN = 4096
 _PASSWORD = "password or key"
+_KUBERNETES_SECRET = r"""kind: {0,8}+["']?Secret\b"""
 _NAME_HINTS = (
     "pass",
     "pwd",
@@ -53,6 +54,11 @@ _PASSWORD_OPTIONS = {
     "openssl": "pass:",
     "smbclient": r"-U [\w.\\/-]{1,64}+%",
 }
+
+
+def declares_kubernetes_secret(text: str) -> bool:
+    """Return whether YAML, or a line of it, makes a manifest one whose values are all secret."""
+    return bool(re.search(_KUBERNETES_SECRET, text))
 
 
 class Rule(NamedTuple):
@@ -106,8 +112,9 @@ RULES = (
     # The values of a Kubernetes Secret, whatever their names are.
     Rule(
         _PASSWORD,
-        ("kind: secret",),
-        r"kind: Secret\n(?:(?!---|kind:)[^\n]{0,200}+\n){0,30}?(?:data|stringData):\n"
+        ("kind:",),
+        rf"{_KUBERNETES_SECRET}(?:(?!\n(?:---|kind:)|{_KUBERNETES_SECRET})(?s:.))*?"
+        r"\n(?:data|stringData):\n"
         r"(?P<indent> {1,8}+)(?P<secret>[^\n]++(?:\n(?P=indent)[^\n]++)*+)",
         lambda match: "{{" not in match["secret"] and "${" not in match["secret"],
     ),

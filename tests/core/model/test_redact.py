@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from hardwon.plugin import redact
+from support.guards import guarded
 from support.scanner_shapes import DETECT_SECRETS, GITLEAKS, samples
 from support.secret_shapes import SECRETS
 
@@ -199,3 +200,19 @@ def test_no_real_lesson_is_altered(shared):
     lessons = json.loads(gzip.decompress((shared / "recall/curl.json.gz").read_bytes()))["lessons"]
     altered = [x for x in lessons if redact(x["title"])[1] or redact(x["body"])[1]]
     assert altered == []
+
+
+@pytest.mark.parametrize("kind", ["Secret", '"Secret"', " 'Secret'", "Secret  # for the shop"])
+@pytest.mark.parametrize("labels", [0, 40])
+def test_a_kubernetes_secret_is_known_to_redaction_and_quoting_alike(repo, memory, kind, labels):
+    manifest = f"kind: {kind}\nmetadata:\n" + "  a: b\n" * labels + "data:\n  db: c3dvcmRmaXNo\n"
+    assert redact(manifest)[0] == manifest.replace("db: c3dvcmRmaXNo", "[REDACTED]")
+    guarded(repo, {"cue": "c3dv"}, {"a.yml": "a: 1\n"})
+    repo.write("a.yml", manifest)
+    assert [each.code.strip() for each in memory.check().reminders] == ["[REDACTED]"]
+
+
+@pytest.mark.parametrize("start", ["kind: SecretStore", "kind: Secret\n---\nkind: ConfigMap"])
+def test_the_data_of_another_kind_of_manifest_stays(start):
+    manifest = f"{start}\ndata:\n  colour: green\n"
+    assert redact(manifest) == (manifest, [])

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import PurePath
 
 from hardwon import HardwonError
-from hardwon.plugin import Workspace, read_text
+from hardwon.plugin import Workspace, declares_kubernetes_secret, read_text
 from hardwon_plugins.leads.sources.patches import PatchedFile, role_of
 
 _MIN_LINE = 12  # A shorter line, such as `return x`, could be anywhere.
@@ -30,9 +30,7 @@ class PresentCode:
 
     def is_safe_to_show(self, path: str) -> bool:
         """Return whether a YAML file exists, and is no Kubernetes Secret. A hunk may not tell."""
-        return path in self.files and not any(
-            re.match(r"""kind: *["']?Secret\b""", line) for line in self._held(path)
-        )
+        return path in self.files and not any(map(declares_kubernetes_secret, self._held(path)))
 
     def surviving(self, files: Sequence[PatchedFile], paths: Mapping[str, str]) -> float:
         """Return the share of a commit's new source lines that are still there."""
