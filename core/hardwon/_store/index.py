@@ -15,7 +15,7 @@ from hardwon._store.words import proximity_keys, words
 from hardwon._system.database import Database
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 4
+LAYOUT = 5
 
 _TABLES = (
     "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)",
@@ -34,6 +34,8 @@ _TABLES = (
         PRIMARY KEY (kind, key, value, row)) WITHOUT ROWID""",
     """CREATE VIRTUAL TABLE text USING fts5(
         title, body, paths, content='', tokenize='porter unicode61 remove_diacritics 2')""",
+    # The full-text index has only stems. This has the words as written, and how many rows use each.
+    "CREATE TABLE spellings (word TEXT PRIMARY KEY, uses INT) WITHOUT ROWID",
 )
 _ENTRY_COLUMNS = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
 _CONDITIONAL = """SELECT row FROM records WHERE status = 'approved' AND (
@@ -121,7 +123,8 @@ class Index:
         self.db.execute("INSERT INTO packed VALUES (?, ?)", (row, record.pack()))
         if searchable:
             insert = "INSERT INTO text (rowid, title, body, paths) VALUES (?, ?, ?, ?)"
-            self.db.execute(insert, (row, *_text_columns(record)))
+            self.db.execute(insert, (row, *(columns := _text_columns(record))))
+            self._count_spellings(columns, +1)
             rows = [(*facet, row) for facet in _facets(record)]
             self.db.executemany("REPLACE INTO facets VALUES (?, ?, ?, ?)", rows)
 
@@ -133,8 +136,9 @@ class Index:
                 self.db.execute(
                     "INSERT INTO text (text, rowid, title, body, paths)"
                     " VALUES ('delete', ?, ?, ?, ?)",
-                    (row, *_text_columns(record)),
+                    (row, *(columns := _text_columns(record))),
                 )
+                self._count_spellings(columns, -1)
                 self.db.executemany(
                     "DELETE FROM facets WHERE (kind, key, value, row) = (?, ?, ?, ?)",
                     [(*facet, row) for facet in _facets(record)],
@@ -142,6 +146,14 @@ class Index:
             self.db.execute("DELETE FROM packed WHERE row = ?", (row,))
         for table in ("records", "sources", "problems"):
             self.db.execute(f"DELETE FROM {table} {source}", (provider, key))
+
+    def _count_spellings(self, columns: list[str], change: int) -> None:
+        spelled = [w for w in set(" ".join(columns).split()) if len(w) > 3 and w.isalpha()]
+        self.db.execute(
+            "INSERT INTO spellings SELECT value, ? FROM json_each(?) WHERE true"
+            " ON CONFLICT (word) DO UPDATE SET uses = uses + excluded.uses",
+            (change, json.dumps(spelled)),
+        )
 
     def update_derived(self) -> None:
         """Recompute shadowing, id clashes and totals. Call this after a batch of changes."""
@@ -299,15 +311,14 @@ class Index:
         )
         return [row for (row,) in self.db.execute(query, (json.dumps(words), limit))]
 
-    def stems(self, start: str) -> dict[str, int]:
-        """Return each indexed stem that begins with `start`, and how many rows contain it."""
-        query = f"SELECT term, doc FROM {self._vocabulary('row')} WHERE term BETWEEN ? AND ?"
-        return dict(self.db.execute(query, (start, start + "\U0010ffff")))
-
-    def rows_with_stem(self, stem: str, limit: int) -> list[int]:
-        """Return the first rows that contain a stem, as `stems` gives it."""
-        query = f"SELECT DISTINCT doc FROM {self._vocabulary('instance')} WHERE term = ? LIMIT ?"
-        return [row for (row,) in self.db.execute(query, (stem, limit))]
+    def spellings(self, start: str, shortest: int, longest: int) -> list[str]:
+        """Return the words of these lengths that begin with `start`, the commonest first."""
+        found = self.db.execute(
+            "SELECT word FROM spellings WHERE word BETWEEN ? AND ? AND length(word) BETWEEN ? AND ?"
+            " AND uses ORDER BY uses DESC, word",
+            (start, start + "\U0010ffff", shortest, longest),
+        )
+        return [word for (word,) in found]
 
     def bm25(self, terms: Sequence[str], rows: Sequence[int] | None = None) -> dict[int, float]:
         """Return the BM25 score of each row that contains any term, optionally among `rows`."""
@@ -330,14 +341,6 @@ class Index:
         """Like `facet_rows`, but return one `(key, value, entry)` for each row."""
         filed = self.facet_rows(kind, keys)
         return [(key, value, each) for key, value, rows in filed for each in self.entries(rows)]
-
-    def _vocabulary(self, kind: str) -> str:
-        """Return the name of a view of the full-text index's words. It takes no room on disk."""
-        table = f"temp.vocabulary_{kind}"
-        self.db.execute(
-            f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING fts5vocab(main, text, {kind})"
-        )
-        return table
 
     def _sorted_records(self, where: str, *values: object) -> list[Record]:
         records = (record for _, record in self._select(where, *values))
