@@ -69,3 +69,12 @@ def test_a_lesson_about_the_file_comes_before_a_guessed_word(memory):
     first, second = memory.recall("kube", files=["src/pay.py"]).hits
     assert "cents" in first.record.title
     assert "Kubernetes" in second.record.title
+
+
+def test_a_word_that_left_with_its_lesson_is_no_longer_a_correction(memory):
+    gone = [memory.remember(f"Batching is {speed}.") for speed in ("slow", "costly")]
+    memory.remember("Patching is risky.\n\nSo is botching it.")
+    assert len(titles(memory, "bxtching")) == 2
+    for record in gone:
+        memory.forget(record.id)
+    assert titles(memory, "bxtching") == ["Patching is risky."]
