@@ -1,7 +1,5 @@
 """The interface and helpers shared by the server, hosted and embedded backends."""
 
-from __future__ import annotations
-
 import importlib
 import logging
 import os

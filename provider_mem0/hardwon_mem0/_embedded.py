@@ -1,7 +1,5 @@
 """Mem0 as a library in this process, on any vector store that it supports."""
 
-from __future__ import annotations
-
 import contextlib
 import logging
 import os

@@ -1,7 +1,5 @@
 """The hosted platform, through Mem0's own client."""
 
-from __future__ import annotations
-
 import contextlib
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """A local sentence embedder on ONNX Runtime. It needs no key, no service and no PyTorch."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Store records as Mem0 rows. The project is the `user_id`, and a record's id is the `run_id`."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterable

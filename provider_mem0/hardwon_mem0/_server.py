@@ -1,7 +1,5 @@
 """The self-hosted server. Mem0's own client works only with the hosted platform."""
 
-from __future__ import annotations
-
 import contextlib
 
 from hardwon import ProviderError

@@ -1,7 +1,5 @@
 """The keys of a `provider: mem0` entry."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, Literal, Self
 

@@ -1,7 +1,5 @@
 """Store records as Supermemory documents, in the namespace that `collection` names."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import re

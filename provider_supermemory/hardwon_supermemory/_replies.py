@@ -1,7 +1,5 @@
 """Models of the reply fields that the provider uses. The SDK does not validate them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from pydantic import BaseModel, Field
