@@ -6,7 +6,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from hardwon._base.errors import HardwonError, ProviderError, Warn, ignore_warning
@@ -134,16 +134,7 @@ class Kernel(Store):
     def locked(self) -> contextlib.AbstractContextManager[None]:
         """Return the clone's write lock. Raise StoreError if the repository has moved."""
         self.workspace.require_in_place()
-        with self._parts_lock:
-            return self._write_lock.held()
-
-    @cached_property
-    def _write_lock(self) -> Lock:
-        from hardwon._system.lock import Lock
-
-        path = self.workspace.private / ".lock"
-        busy = f"{path}: another hardwon is still writing; try again"
-        return Lock(path, wait=_LOCK_WAIT, busy=busy)
+        return self.part(_write_lock).held()
 
     def redact(self, text: str) -> str:
         """Return `text` without its secrets, by the built-in rules and the config's patterns."""
@@ -258,7 +249,7 @@ class Kernel(Store):
 
         With `muting`, it also withholds what this user has muted, and what is outdated.
         """
-        edited = sorted(index.edited().values(), key=lambda record: record.location)
+        edited = sorted(index.edited(), key=lambda record: record.location)
         if edited:
             from hardwon._recall.revision import merged_digests
 
@@ -299,3 +290,10 @@ class Kernel(Store):
             touched = any(match.kind != "area" for match in candidate.matches)
             (kept if hit.freshness != "gone" or touched else demoted).append(hit)
         return [*kept, *demoted][:limit]
+
+
+def _write_lock(kernel: Kernel) -> Lock:
+    from hardwon._system.lock import Lock
+
+    path = kernel.workspace.private / ".lock"
+    return Lock(path, wait=_LOCK_WAIT, busy=f"{path}: another hardwon is still writing; try again")

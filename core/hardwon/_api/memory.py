@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 import hardwon_plugins as features
 from hardwon import _write as write
-from hardwon._api.arguments import LIST_ARGUMENTS, as_list, split_values, warn_if_unknown
+from hardwon._api.arguments import LIST_ARGUMENTS, PathLike, as_list, split_values, warn_if_unknown
 from hardwon._base.errors import HardwonError, NotFoundError, UsageError, ignore_warning
 from hardwon._base.text import split_list
 from hardwon._base.time import after
@@ -28,29 +28,12 @@ from hardwon._system.workspace import Workspace
 if TYPE_CHECKING:
     from contextlib import AbstractContextManager
 
-    from hardwon._model.findings import Checked
+    from hardwon import results
     from hardwon._model.report import Report
-    from hardwon_plugins.guards.prove import Proof
-    from hardwon_plugins.guards.tally import GuardCount
-    from hardwon_plugins.history.indexer import Coverage
-    from hardwon_plugins.history.replay import Replay
-    from hardwon_plugins.leads.finder import Leads
     from hardwon_plugins.learners.inputs import FileInput
     from hardwon_plugins.learners.intake import Input
-    from hardwon_plugins.learners.learning import Learned
     from hardwon_plugins.renderers.audience import Outsiders
-    from hardwon_plugins.rule_files.verify import InstructionCheck
-    from hardwon_plugins.sessions.notes import Notes
-    from hardwon_plugins.sessions.pins import Pins
-    from hardwon_plugins.sessions.session import Session
-    from hardwon_plugins.sharing.api import Sharing
-    from hardwon_plugins.sharing.providers.extensions import Extensions
-    from hardwon_plugins.tools.dispatch import Tools
-    from hardwon_plugins.twins.model import Twins
-    from hardwon_plugins.upkeep.conflicts import Conflict
-    from hardwon_plugins.upkeep.verify import Verdict
 
-PathLike = str | os.PathLike[str]
 Strings = str | Iterable[str]
 
 # These are for the user and the user's agent. Any other format is made to be passed on.
@@ -314,7 +297,8 @@ class Memory:
         values["guards"] = [guards] if isinstance(guards, Mapping | str) else list(guards or ())
         values |= {"expires": after(ttl) if ttl else None, "origin": {"branch": branch, "run": run}}
         if lead is None and quote is None and not twins:
-            return self._saved(write.remember(self.kernel, values, tier, by))
+            record = write.new_record(self.kernel, values, tier, by)
+            return self._saved(write.save_once(self.kernel, record, by))
         if not (lead and quote):
             raise UsageError("a draft needs both its lead's id and a quote from that lead")
         if tier not in (None, "project"):
@@ -350,7 +334,7 @@ class Memory:
         kind: str | None = None,
         commits: int | None = None,
         limit: int | None = None,
-    ) -> Learned:
+    ) -> results.Learned:
         """Find lessons in files, folders and binary streams and, with `git`, in the history.
 
         Nothing is written without `apply`. Proposals then wait in `tier`, unless you `approve`.
@@ -377,7 +361,7 @@ class Memory:
 
     def import_records(
         self, *inputs: Input, apply: bool = False, tier: str | None = None
-    ) -> Learned:
+    ) -> results.Learned:
         """Import JSON Lines or another tool's store. Nothing is written without `apply`."""
         tier = tier and write.check_tier(tier)
         learned, pins = features.learners.import_records(
@@ -395,7 +379,7 @@ class Memory:
         rules: bool = False,
         days: int | None = None,
         limit: int = 10,
-    ) -> Leads:
+    ) -> results.Leads:
         """Return evidence for an agent to draft lessons from, best first.
 
         Args:
@@ -410,7 +394,7 @@ class Memory:
             inputs, limit, days, git=git, sessions=sessions, rules=rules
         )
 
-    def next_lead(self, *, rules: bool = False) -> Leads:
+    def next_lead(self, *, rules: bool = False) -> results.Leads:
         """Return at most one lead: a rule, or the best that `leads` has listed, or one from git."""
         return features.leads.LeadFinder(self.kernel).next(rules=rules)
 
@@ -517,7 +501,7 @@ class Memory:
         """Take back the last step of `review` or `undoable`, and return the restored records."""
         return write.undo(self.kernel)
 
-    def conflicts(self) -> builtins.list[Conflict]:
+    def conflicts(self) -> builtins.list[results.Conflict]:
         """Find duplicates, contradictions, overlaps and opposites in proposals and lessons."""
         return features.upkeep.find_conflicts(self.kernel)
 
@@ -538,14 +522,16 @@ class Memory:
         with self.kernel.locked():
             return [self.kernel.save(each, replacing=each) for each in self.kernel.mergeable()]
 
-    def verify(self, *, diff: bool | str = False, update: bool = False) -> builtins.list[Verdict]:
+    def verify(
+        self, *, diff: bool | str = False, update: bool = False
+    ) -> builtins.list[results.Verdict]:
         """Check whether each lesson's code has moved, changed or gone.
 
         With `diff`, report only what that change made stale. With `update`, follow the moves.
         """
         return features.upkeep.verify_records(self.kernel, diff=diff, update=update)
 
-    def verify_instructions(self) -> InstructionCheck:
+    def verify_instructions(self) -> results.InstructionCheck:
         """Find the paths, make targets and scripts in rule files that once existed and are gone."""
         return features.rule_files.verify_instructions(self.kernel)
 
@@ -553,14 +539,14 @@ class Memory:
         """Record that a lesson is still true of its changed code."""
         return features.upkeep.confirm(self.kernel, id, actor, reason)
 
-    def replay(self, *, limit: int | None = None, diff: bool = False) -> Replay:
+    def replay(self, *, limit: int | None = None, diff: bool = False) -> results.Replay:
         """Measure what recall would have found on this repository's own history.
 
         With `diff`, recall is also given each commit's diff as the pending change.
         """
         return features.history.replay_history(self.kernel, limit=limit, diff=diff)
 
-    def index_history(self, *, rebuild: bool = False, wait: bool = True) -> Coverage | None:
+    def index_history(self, *, rebuild: bool = False, wait: bool = True) -> results.Coverage | None:
         """Index every commit, and return how much of the history the index then holds.
 
         If another process is indexing, wait for it or, without `wait`, return None at once.
@@ -576,7 +562,7 @@ class Memory:
         staged: bool = False,
         command: str | None = None,
         from_ref: str | None = None,
-    ) -> Checked:
+    ) -> results.Checked:
         """Run the guards on the uncommitted change, and look for fixes that it undoes.
 
         Args:
@@ -593,7 +579,7 @@ class Memory:
 
     def prove(
         self, id: str, *, fix: str | None = None, commits: int = 300, examples_only: bool = False
-    ) -> Proof:
+    ) -> results.Proof:
         """Try a lesson's guards on their examples, the last `commits` commits and today's code.
 
         `fix` is the commit that fixed the bug. By default it is the one the lesson came from.
@@ -602,7 +588,7 @@ class Memory:
             self.kernel, self.get(id), fix=fix, commits=commits, examples_only=examples_only
         )
 
-    def guard_counts(self) -> builtins.list[GuardCount]:
+    def guard_counts(self) -> builtins.list[results.GuardCount]:
         """Return how often each guard fired and was waived in this worktree, the noisiest first."""
         return features.guards.read_counts(self.workspace.cache)
 
@@ -615,7 +601,7 @@ class Memory:
         diff: bool | str = False,
         lesson: str | None = None,
         limit: int = 10,
-    ) -> Twins:
+    ) -> results.Twins:
         """Return other places that may still have the mistake which a fix corrected, best first.
 
         The fix is the uncommitted change, a `commit`, or everything since the merge base with the
@@ -632,7 +618,7 @@ class Memory:
         budget: int | None = None,
         instructions: bool = True,
         loaded: Collection[str] = (),
-    ) -> Session:
+    ) -> results.Session:
         """Start an agent's session, or resume the one with this `id` from any process.
 
         Args:
@@ -646,26 +632,26 @@ class Memory:
             self.kernel, id, budget=budget, instructions=instructions, loaded=loaded
         )
 
-    def tools(self) -> Tools:
+    def tools(self) -> results.Tools:
         """Return tools for a model (JSON Schemas and a dispatcher), with an agent's permissions."""
         return features.tools.Tools(self)
 
     @property
-    def pins(self) -> Pins:
+    def pins(self) -> results.Pins:
         """Manage the files that are included in every session's context."""
         return features.sessions.Pins(self.kernel)
 
     @property
-    def notes(self) -> Notes:
+    def notes(self) -> results.Notes:
         """Add and list team notes, and append lines to instruction files."""
         return features.sessions.Notes(self.kernel)
 
     @property
-    def extensions(self) -> Extensions:
+    def extensions(self) -> results.Extensions:
         """List, trust, search and sync plugins and external providers."""
         return features.sharing.Extensions(self.kernel)
 
     @property
-    def sharing(self) -> Sharing:
+    def sharing(self) -> results.Sharing:
         """Read the sources under `extends`, and refresh the snapshots of shared providers."""
         return features.sharing.Sharing(self.kernel)

@@ -54,21 +54,15 @@ def start_commit(workspace: Workspace, base: str | None) -> str | None:
 
 
 def pending_entries(
-    workspace: Workspace,
-    start: str | None,
-    under: Sequence[str] = (),
-    *,
-    staged: bool = False,
-    renames: bool = True,
-    submodules: bool = False,
+    workspace: Workspace, start: str | None, under: Sequence[str], *, staged: bool, names_only: bool
 ) -> list[Entry]:
     """List what differs from `start`: in git's index if `staged`, or else in the working tree.
 
-    To find `renames`, git reads files however large. Files in `submodules` are only named.
+    With `names_only`, git reads no file to find renames, and files in submodules are named.
     """
-    tree = start or git.empty_tree(workspace)
+    tree, renames = start or git.empty_tree(workspace), not names_only
     options = ["--no-relative", tree, "--", *under]
-    if not submodules:
+    if not names_only:
         options.insert(0, _ONLY_POINTERS)
     if staged:
         return list(_parse(_raw_diff(workspace, "diff", "--cached", *options, renames=renames)))
@@ -85,10 +79,10 @@ def pending_entries(
     for number, entry in enumerate(entries):
         if entry.new_blob and (not sparse or os.path.lexists(workspace.root / entry.path)):
             entries[number] = entry._replace(new_blob=ON_DISK)
-    entered = (each for each in entries if submodules and each.is_submodule)
+    entered = (each for each in entries if names_only and each.is_submodule)
     inner = [e for each in entered for e in _inside(workspace, each, tree)]
     # Git lists a nested repository as its folder.
-    new = (path for path in git.untracked(workspace, under) if submodules or path[-1] != "/")
+    new = (path for path in git.untracked(workspace, under) if names_only or path[-1] != "/")
     return [*entries, *inner, *map(Entry, new)]
 
 

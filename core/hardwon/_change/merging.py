@@ -1,7 +1,6 @@
 """Telling what a merge, a cherry-pick or a rebase brings by itself from what it only takes over."""
 
 import bisect
-import contextlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -26,10 +25,7 @@ def sides_in_progress(workspace: Workspace) -> list[Side]:
     """Return what git is merging or replaying into HEAD. This runs nothing."""
 
     def named_in(name: str) -> list[str]:
-        with contextlib.suppress(OSError):
-            text = (workspace.git_dir / name).read_text("latin-1") if workspace.git_dir else ""
-            return re.findall(r"(?m)^[0-9a-f]{40,64}\b", text)
-        return []
+        return re.findall(r"(?m)^[0-9a-f]{40,64}\b", workspace.git_file(name).decode("latin-1"))
 
     # In its pre-merge-commit hook, git names the commits only in the environment.
     merged = named_in("MERGE_HEAD") or re.findall(r"\bGITHEAD_(\w{40,64})", " ".join(os.environ))

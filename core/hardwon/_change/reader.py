@@ -50,9 +50,7 @@ def pending_change(
     """
 
     def since(commit: str | None) -> Change:
-        entries = pending_entries(
-            workspace, commit, under, staged=staged, renames=not names_only, submodules=names_only
-        )
+        entries = pending_entries(workspace, commit, under, staged=staged, names_only=names_only)
         return Reader(workspace, entries, limit).change(entries, commit, base)
 
     def part(whole: Change, paths: Container[str]) -> Change:

@@ -37,12 +37,6 @@ class Shell:
         self._progress = Progress()
         self.memory = memory.open(cwd, on_warning=self.warn, on_progress=self._progress)
 
-    def write_for_others(self) -> None:
-        """Leave private records out of what the memory returns from now on."""
-        from hardwon_plugins.renderers.audience import Outsiders
-
-        self.memory.readers = Outsiders(self.memory.kernel)
-
     def log_progress(self) -> None:
         """Show progress even outside a terminal, as a line every few seconds."""
         self._progress.log = True
@@ -164,7 +158,9 @@ def _shell(default_format: str, writes: bool, shared: bool | None) -> Iterator[S
                 shell.own, shell.memory.private = shared is False, "hardwon.private" in context.meta
                 for_others = format not in memory.OWN_FORMATS if shared is None else shared
                 if for_others and not shell.memory.private:
-                    shell.write_for_others()
+                    from hardwon_plugins.renderers.audience import Outsiders
+
+                    shell.memory.readers = Outsiders(shell.memory.kernel)
                 yield shell
             finally:
                 if (readers := shell.memory.readers) and readers.notice:

@@ -17,19 +17,6 @@ from hardwon._system.workspace import Workspace
 T = TypeVar("T")
 
 
-class SlowStartError(DeadlineError):
-    """Start-up took all of a deadline or, if `spent` is given, most of it."""
-
-    def __init__(self, who: str, seconds: float, spent: float | None) -> None:
-        cause = f"was not asked, because its start-up did not end in time ({seconds:g} s)"
-        if spent is not None:
-            cause = f"could not answer in time ({seconds:g} s), because start-up took {spent:.1f} s"
-        self.args = (
-            f"{who} {cause}; start-up loads its code on this machine, "
-            "so raise memoryProviders.timeout",
-        )
-
-
 class ConfiguredProvider(ProviderHandle):
     """All calls run in one thread, so the provider needs no locks and may keep a connection.
 
@@ -98,9 +85,13 @@ class ConfiguredProvider(ProviderHandle):
         try:
             return call.result(seconds)
         except DeadlineError:
-            if spent is None or spent > seconds / 2:
-                raise SlowStartError(self.who, seconds, spent) from None
-            raise
+            if spent is not None and spent <= seconds / 2:
+                raise
+        cause = f"was not asked, because its start-up did not end in time ({seconds:g} s)"
+        if spent is not None:
+            cause = f"could not answer in time ({seconds:g} s), because start-up took {spent:.1f} s"
+        remedy = "start-up loads its code on this machine, so raise memoryProviders.timeout"
+        raise DeadlineError(f"{self.who} {cause}; {remedy}")
 
     def _create(self) -> Any:
         if self.instance is None:

@@ -17,12 +17,6 @@ DEFAULT_TIMEOUT = 5.0
 class DeadlineError(ProviderError):
     """A call did not end in time, and may still be running."""
 
-    def __init__(self, who: str, seconds: float) -> None:
-        super().__init__(
-            f"{who} did not answer in time ({seconds:g} s); "
-            "raise memoryProviders.timeout, or disable it"
-        )
-
 
 class Call(Generic[T]):
     """One call of a plugin's code, and its outcome. `who` names the plugin in errors."""
@@ -47,7 +41,10 @@ class Call(Generic[T]):
     def result(self, seconds: float = 0) -> T:
         """Return the value or raise the error. Raise DeadlineError if it is still running."""
         if not self.done.is_set():
-            self._error = DeadlineError(self._who, seconds)
+            self._error = DeadlineError(
+                f"{self._who} did not answer in time ({seconds:g} s); "
+                "raise memoryProviders.timeout, or disable it"
+            )
             self.done.set()  # So that a runner that has not begun it skips it.
         if self._error:
             raise self._error

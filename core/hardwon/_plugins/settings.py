@@ -9,10 +9,10 @@ from pydantic import ValidationError
 
 from hardwon._base.errors import ProviderError, Warn
 from hardwon._model.redact import redact
+from hardwon._model.redact_values import REDACTED
 from hardwon._plugins.config import normalize_key
 from hardwon._plugins.config_schema import unknown_key
 
-REDACTED = "[REDACTED]"
 _SHORTEST_KEY = 6
 
 

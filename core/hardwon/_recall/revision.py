@@ -17,7 +17,7 @@ from hardwon._store.indexer import copy, refresh
 from hardwon._store.store import Store
 from hardwon._system import questions as git
 from hardwon._system.files import cached
-from hardwon._system.objects import blob_sizes, index_files, read_blobs, tree_files
+from hardwon._system.objects import blob_sizes, index_files, read_blobs, tree_files, with_sizes
 from hardwon._system.workspace import Workspace
 
 
@@ -100,9 +100,8 @@ def _at_commit(
         for key, blob in old.items()
         if current.get(key) != blob_version(blob) and (key not in current or same.get(key) != blob)
     }
-    sizes = blob_sizes(workspace, differing.values(), fetch=True)
     kept = {key: version for key, version in current.items() if key not in added}
-    blobs = {key: (blob, sizes.get(blob)) for key, blob in differing.items()}
+    blobs = with_sizes(workspace, differing)
     return ProviderFromGit(live, workspace, kept, blobs), added | differing.keys()
 
 

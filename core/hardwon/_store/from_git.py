@@ -11,8 +11,7 @@ from hardwon._plugins.handle import ProviderHandle
 from hardwon._plugins.protocols import Committed
 from hardwon._system.file_history import FileHistory
 from hardwon._system.files import MEGABYTE
-from hardwon._system.objects import read_blobs, read_objects
-from hardwon._system.sparse import Blob, skipped_files
+from hardwon._system.objects import Blob, read_blobs, read_objects, skipped_files
 from hardwon._system.workspace import Workspace
 
 _MAX_BLOB = 64 * MEGABYTE
@@ -75,28 +74,22 @@ class ProviderFromGit(ProviderHandle):
         self._contents = read_objects(self._workspace.runner.run, ids)
 
 
-def with_skipped_files(live: ProviderHandle, workspace: Workspace, warn: Warn) -> ProviderHandle:
-    """Return a provider that also has the files that a sparse checkout leaves out."""
+def with_absent_files(
+    live: ProviderHandle, workspace: Workspace, borrowed: Mapping[str, Blob], warn: Warn
+) -> ProviderHandle:
+    """Return a provider that also has its files outside a sparse checkout, and `borrowed` ones."""
     if not isinstance(live.instance, Committed):
         return live
+    inside = tuple(f"{path}/" for path in live.instance.paths)
+    files = {key: blob for key, blob in borrowed.items() if f"{key}/".startswith(inside)}
     try:
-        skipped = skipped_files(workspace, live.instance.paths)
+        files |= skipped_files(workspace, live.instance.paths) if workspace.is_sparse else {}
     except GitError as error:
         warn(f"the lessons outside the sparse checkout cannot be read: {error}")
-        return live
-    return with_absent_files(live, workspace, skipped, warn)
-
-
-def with_absent_files(
-    live: ProviderHandle, workspace: Workspace, files: Mapping[str, Blob], warn: Warn
-) -> ProviderHandle:
-    """Return a provider that also has those of `files` that are its own and not in the tree."""
-    paths = live.instance.paths if isinstance(live.instance, Committed) else ()
-    inside = tuple(f"{path}/" for path in paths)
-    if not (own := [key for key in files if f"{key}/".startswith(inside)]):
+    if not files:
         return live
     keys = live.scan()
-    absent = {key: files[key] for key in own if key not in keys}
+    absent = {key: blob for key, blob in files.items() if key not in keys}
     provider = ProviderFromGit(live, workspace, keys, absent)
     warn_of_missing(provider.missing, workspace, warn)
     return provider

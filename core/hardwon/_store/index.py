@@ -37,7 +37,7 @@ _TABLES = (
     # The full-text index has only stems. This has the words as written, and how many rows use each.
     "CREATE TABLE spellings (word TEXT PRIMARY KEY, uses INT) WITHOUT ROWID",
 )
-_ENTRY_COLUMNS = "row, id, type, severity, created, expires, length, breadth, edited, shadowed"
+_ENTRY_COLUMNS = "row, id, type, severity, created, expires, length, breadth, shadowed"
 _CONDITIONAL = """SELECT row FROM records WHERE status = 'approved' AND (
     shadowed OR edited OR expires IS NOT NULL
     OR type IN ('failure', 'refuted', 'convention', 'ownership')
@@ -59,7 +59,6 @@ class Entry(NamedTuple):
     expires: float | None
     length: int
     breadth: int
-    edited: bool
     shadowed: bool
 
 
@@ -68,8 +67,6 @@ class Index:
 
     def __init__(self, connection: Database) -> None:
         self.db = connection
-        self._entries: dict[int, Entry] = {}
-        self._data_version = None
 
     @classmethod
     def in_memory(cls, records: Iterable[Record] = ()) -> Self:
@@ -157,7 +154,6 @@ class Index:
 
     def update_derived(self) -> None:
         """Recompute shadowing, id clashes and totals. Call this after a batch of changes."""
-        self._entries.clear()
         self.db.execute("UPDATE records SET shadowed = 0 WHERE shadowed")
         same_id = self._select(
             "WHERE id COLLATE NOCASE IN"
@@ -180,7 +176,8 @@ class Index:
         self._shadow_by_unreadable_files()
         self.set_meta("clashes", clashes)
         self.set_meta("conditional", [row for (row,) in self.db.execute(_CONDITIONAL)])
-        self.update_totals()
+        totals = "SELECT count(*), max(created) FROM records WHERE status = ? AND NOT shadowed"
+        self.set_meta("totals", self.db.execute(totals, ("approved",)).fetchone())
 
     def _shadow_by_unreadable_files(self) -> None:
         """Hide another tool's record while the local copy, which may revoke it, is unreadable."""
@@ -193,11 +190,6 @@ class Index:
             "UPDATE records SET shadowed = 1 WHERE id = ? COLLATE NOCASE AND provider != ?",
             [(key.rpartition("/")[2].removesuffix(".md"), LOCAL) for (key,) in unreadable],
         )
-
-    def update_totals(self) -> None:
-        """Update `size` and `newest`. After adding only new ids, nothing more is needed."""
-        query = "SELECT count(*), max(created) FROM records WHERE status = ? AND NOT shadowed"
-        self.set_meta("totals", self.db.execute(query, ("approved",)).fetchone())
 
     @property
     def size(self) -> int:
@@ -258,9 +250,9 @@ class Index:
         found = self._sorted_records("WHERE NOT shadowed AND id COLLATE NOCASE = ?", id)
         return [record for record in found if record.id == id]
 
-    def edited(self) -> dict[int, Record]:
-        """Return the approved records that changed after their approval, by row."""
-        return dict(self._select("WHERE edited AND NOT shadowed"))
+    def edited(self) -> list[Record]:
+        """Return the approved records that changed after their approval."""
+        return self._sorted_records("WHERE edited AND NOT shadowed")
 
     def checksums(self) -> dict[str, tuple[int, float | None]]:
         """Map each approved record's id to its checksum and creation time."""
@@ -280,16 +272,11 @@ class Index:
         return dict(self._select(f"WHERE row {_IN_JSON_LIST}", json.dumps(list(rows))))
 
     def entries(self, rows: Collection[int]) -> list[Entry]:
-        """Return the entry for each row. Entries are cached until the index changes."""
-        (version,) = self.db.execute("PRAGMA data_version").fetchone()
-        if version != self._data_version:
-            self._entries, self._data_version = {}, version
-        known = self._entries
-        if missing := [row for row in rows if row not in known]:
-            query = f"SELECT {_ENTRY_COLUMNS} FROM records WHERE row {_IN_JSON_LIST}"
-            found = map(Entry._make, self.db.execute(query, (json.dumps(missing),)))
-            known |= {entry.row: entry for entry in found}
-        return [known[row] for row in rows]
+        """Return the entry for each row, in their order."""
+        query = f"SELECT {_ENTRY_COLUMNS} FROM records WHERE row {_IN_JSON_LIST}"
+        found = self.db.execute(query, (json.dumps(list(rows)),))
+        by_row = {entry.row: entry for entry in map(Entry._make, found)}
+        return [by_row[row] for row in rows]
 
     def rows_containing(self, term: str, columns: str = "") -> list[int]:
         """Return the rows that contain any form of a word, optionally only in `columns`."""

@@ -42,7 +42,7 @@ def borrowed_lessons(workspace: Workspace) -> Borrowed | None:
     if workspace.git_dir is None:
         return None
     with contextlib.suppress(OSError, GitError):
-        head = (workspace.git_dir / "HEAD").read_bytes().decode("utf-8", "replace").strip()
+        head = workspace.git_file("HEAD").decode("utf-8", "replace").strip()
         if any(os.path.isdir(f"{workspace.root}/{folder}") for folder in _FOLDERS):
             if head.removeprefix("ref: ") in _LOCAL_DEFAULTS:
                 return None
@@ -80,10 +80,8 @@ def _read_default_branch(workspace: Workspace) -> list[Any] | None:
     if not (default := _older_than(workspace)):
         return None
     from hardwon._store.from_git import config_at
-    from hardwon._system.objects import blob_sizes, tree_files
+    from hardwon._system.objects import tree_files, with_sizes
 
     name, tip = default
-    blobs = tree_files(workspace, tip, _FOLDERS)
-    sizes = blob_sizes(workspace, blobs.values(), fetch=True)
-    files = {path: (blob, sizes.get(blob)) for path, blob in blobs.items()}
+    files = with_sizes(workspace, tree_files(workspace, tip, _FOLDERS))
     return [name, files, dict(config_at(workspace, tip).areas)]

@@ -126,7 +126,7 @@ class Store:
         """
         from hardwon._store.unindexed import Unindexed, unindexed
 
-        scan, local = self._local_scan, self._with_skipped_files(self.registry.local, self.warn)
+        scan, local = self._local_scan, self._with_absent_files(self.registry.local, self.warn)
 
         def use_if_recent(index: Index) -> list[T]:
             changes = unindexed(index, local, scan, self._parsed)
@@ -139,13 +139,8 @@ class Store:
 
     def providers(self, warn: Warn, *, disabled: bool = False) -> list[ProviderHandle]:
         """Return the providers of lessons. A sparse checkout or an old branch adds files in git."""
-        providers = self.registry.lesson_providers(disabled=disabled)
-        providers = [self._with_skipped_files(provider, warn) for provider in providers]
-        if not (borrowed := self.borrowed()):
-            return providers
-        from hardwon._store.from_git import with_absent_files
-
-        return [with_absent_files(p, self.workspace, borrowed.files, warn) for p in providers]
+        providers, borrowed = self.registry.lesson_providers(disabled=disabled), self.borrowed()
+        return [self._with_absent_files(provider, warn, borrowed) for provider in providers]
 
     def borrowed(self) -> Borrowed | None:
         """Return the default branch's store, if this branch is older than that."""
@@ -163,12 +158,14 @@ class Store:
         areas, borrowed = self.registry.config.areas, self.borrowed()
         return {**borrowed.areas, **areas} if borrowed else areas
 
-    def _with_skipped_files(self, provider: ProviderHandle, warn: Warn) -> ProviderHandle:
-        if not self.workspace.is_sparse:
-            return provider
-        from hardwon._store.from_git import with_skipped_files
+    def _with_absent_files(
+        self, live: ProviderHandle, warn: Warn, borrowed: Borrowed | None = None
+    ) -> ProviderHandle:
+        if not (borrowed or self.workspace.is_sparse):
+            return live
+        from hardwon._store.from_git import with_absent_files
 
-        return with_skipped_files(provider, self.workspace, warn)
+        return with_absent_files(live, self.workspace, borrowed.files if borrowed else {}, warn)
 
     def unreadable(self) -> list[str]:
         """Return the problem with each file of the repository's stores that a check must fail."""
@@ -218,7 +215,7 @@ class Store:
 
     def local_finder(self) -> Callable[[str], list[Record]]:
         """Return a function that finds local records by a generated id, without the index."""
-        local = self._with_skipped_files(self.registry.local, self.warn)
+        local = self._with_absent_files(self.registry.local, self.warn)
         keys = self._local_scan = local.scan()
 
         def find(id: str) -> list[Record]:
@@ -258,7 +255,7 @@ class Store:
         if problem := self.workspace.why_ignored(path):
             self.warn(problem)
         elif self.workspace.is_sparse:
-            from hardwon._system.sparse import skipped_files
+            from hardwon._system.objects import skipped_files
 
             with contextlib.suppress(GitError):
                 if skipped_files(self.workspace, self.registry.local.instance.paths):

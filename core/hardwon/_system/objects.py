@@ -4,10 +4,12 @@ import contextlib
 import io
 import os
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from hardwon._base.errors import GitError
+from hardwon._base.hashes import short_hash
+from hardwon._system.files import cached, path_version
 from hardwon._system.workspace import Workspace
 
 _RETRY_SECONDS = 30
@@ -17,6 +19,9 @@ _FETCH = (
     *("--filter=blob:none", "--stdin", "--end-of-options"),
 )
 _REGULAR_FILE = "100"  # The start of its mode. A symlink in git is never followed.
+
+# The id of a file's content, and its size, which is None if a partial clone lacks it.
+Blob = tuple[str, int | None]
 
 
 class IndexEntry(NamedTuple):
@@ -76,6 +81,30 @@ def blob_sizes(
                 return sizes | _sizes(workspace, missing)
         workspace.fetch_failed = time.monotonic()
     return sizes
+
+
+def with_sizes(workspace: Workspace, blobs: Mapping[str, str]) -> dict[str, Blob]:
+    """Add the size to each path's blob, after fetching those that may be fetched."""
+    sizes = blob_sizes(workspace, blobs.values(), fetch=True)
+    return {path: (blob, sizes.get(blob)) for path, blob in blobs.items()}
+
+
+def skipped_files(workspace: Workspace, paths: Sequence[str]) -> dict[str, Blob]:
+    """Return the files, at or below `paths`, that a sparse checkout leaves out.
+
+    The answer is cached until git's index or objects change, so that a hook seldom runs git.
+    """
+
+    def list_files() -> dict[str, Blob]:
+        tracked = index_files(workspace, paths)
+        return with_sizes(workspace, {path: x.blob for path, x in tracked.items() if x.skipped})
+
+    def is_whole(kept: dict[str, Blob]) -> bool:  # A hook may have listed them without fetching.
+        return not workspace.may_fetch or all(size is not None for _, size in kept.values())
+
+    cache = workspace.cache / f"skipped-{short_hash(list(paths), 8)}.json"
+    watched = (f"{workspace.git_dir}/index", f"{workspace.private.parent}/objects/pack")
+    return dict(cached(cache, " ".join(map(path_version, watched)), list_files, is_whole))
 
 
 def read_objects(

@@ -73,8 +73,7 @@ def default_branch(workspace: Workspace) -> str:
 
 def shallow_boundary(workspace: Workspace) -> list[str]:
     """Return the oldest commits of a shallow clone, whose parents it lacks."""
-    file = workspace.private.parent / "shallow"
-    return file.read_text("ascii", "replace").split() if os.path.isfile(file) else []
+    return workspace.git_file("shallow", shared=True).decode("ascii", "replace").split()
 
 
 def is_shallow(workspace: Workspace) -> bool:

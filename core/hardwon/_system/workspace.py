@@ -79,10 +79,7 @@ class Workspace:
         """This user's folder for this repository, shared by all of its worktrees."""
         if self.git_dir is None:
             return self.home / "repositories" / short_hash(str(self.root), 16)
-        try:
-            common = os.fsdecode((self.git_dir / "commondir").read_bytes().strip())
-        except OSError:
-            common = "."
+        common = os.fsdecode(self.git_file("commondir").strip())
         return (self.git_dir / common).resolve() / "hardwon"
 
     @cached_property
@@ -105,21 +102,15 @@ class Workspace:
     @property
     def ignores_case(self) -> bool:
         """Whether git found that this file system ignores letter case."""
-        try:
-            config = (self.private.parent / "config").read_bytes() if self.git_dir else b""
-        except OSError:
-            return False
+        config = self.git_file("config", shared=True)
         values = re.findall(_IGNORE_CASE, config) if b"ignorecase" in config.lower() else []
         return bool(values) and values[-1].lower() not in (b"false", b"no", b"off", b"0")
 
     @property
     def branch(self) -> str | None:
         """The branch that is checked out, if any."""
-        try:
-            head = (self.git_dir / "HEAD").read_bytes() if self.git_dir else b""
-        except OSError:
-            return None
-        name = head.decode("utf-8", "replace").strip().partition("ref: refs/heads/")[2]
+        head = self.git_file("HEAD").decode("utf-8", "replace")
+        name = head.strip().partition("ref: refs/heads/")[2]
         if name == ".invalid":  # The reftable format keeps HEAD elsewhere.
             name = self.git("branch", "--show-current", check=False).strip()
         return name or None
@@ -129,6 +120,13 @@ class Workspace:
         """The user's name from git's config, or else the login name."""
         name = self.git("config", "user.name", check=False).strip()
         return name or os.environ.get("USER") or os.environ.get("USERNAME") or "unknown"
+
+    def git_file(self, name: str, *, shared: bool = False) -> bytes:
+        """Read a file in this worktree's git folder, or in the `shared` one. It may be missing."""
+        with contextlib.suppress(OSError):
+            if self.git_dir:
+                return ((self.private.parent if shared else self.git_dir) / name).read_bytes()
+        return b""
 
     def git(self, *arguments: str, check: bool = True) -> str:
         """Run git and return its output. On failure, raise GitError if `check`, or return ''."""
@@ -187,7 +185,7 @@ class Workspace:
     def _skipped_beside(self, path: str) -> dict[str, tuple[str, int | None]]:
         if not self.is_sparse:
             return {}
-        from hardwon._system.sparse import skipped_files
+        from hardwon._system.objects import skipped_files
 
         try:
             # A file beside the lessons is looked up often, and their own listing can be long.

@@ -4,7 +4,8 @@ from hardwon._write.operations import (
     check_tier as check_tier,
     edit as edit,
     forget as forget,
-    remember as remember,
+    new_record as new_record,
+    save_once as save_once,
     step as step,
     step_all as step_all,
 )

@@ -25,11 +25,6 @@ def check_tier(tier: str) -> str:
     return tier
 
 
-def remember(kernel: Kernel, values: dict[str, Any], tier: str | None, by: str) -> Record:
-    """Store a new record. The same lesson twice is stored once."""
-    return save_once(kernel, new_record(kernel, values, tier, by), by)
-
-
 def new_record(kernel: Kernel, values: dict[str, Any], tier: str | None, by: str) -> Record:
     """Return a valid, redacted record with its id, tier and author. Store nothing."""
     if by not in ("person", "agent"):
