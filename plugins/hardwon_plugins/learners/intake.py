@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon import HardwonError, InputError, Record, UsageError
-from hardwon.kernel import MEGABYTE, Kernel, call_safely, replace
-from hardwon.plugin import Proposal, Signal, SignalLearner, Warn, count, is_prose
+from hardwon.kernel import MEGABYTE, Kernel, call_safely, redact_record, replace
+from hardwon.plugin import Proposal, Signal, SignalLearner, count, is_prose, mint_id
 from hardwon_plugins.learners.inputs import FileInput, files_below, open_input
+from hardwon_plugins.learners.repeats import text_key
 
 Input = FileInput | Proposal
 
@@ -22,13 +23,15 @@ _OTHER_PROSE = "for prose other than postmortems and decisions, use `hardwon lea
 class Extracted(NamedTuple):
     """A proposal, with the name of its input (`source`) and a hash of that input (`occurrence`).
 
-    If the input is a `document`, reading it again gives a revision, not a new occurrence.
+    Its `record` is redacted and valid, and has an id. If the input is a `document`, reading it
+    again gives a revision, not a new occurrence.
     """
 
     proposal: Proposal
+    record: Record
     source: str
     occurrence: str
-    document: bool = False
+    document: bool
 
     @property
     def evidence(self) -> str:
@@ -46,48 +49,63 @@ class InputReader:
     With `kind`, the name of a learner, every input goes to that learner.
 
     Attributes:
+        warnings: What went wrong.
         failed: The inputs that could not be read. Each also got a warning.
         pins: The paths that another tool pins, each with the input that names it.
     """
 
-    def __init__(
-        self, kernel: Kernel, warn: Warn, *, verbatim: bool, kind: str | None = None
-    ) -> None:
+    def __init__(self, kernel: Kernel, *, verbatim: bool, kind: str | None = None) -> None:
         self.verbatim = verbatim
+        self.warnings: list[str] = []
         self.failed: list[str] = []
-        self._kernel, self._warn = kernel, warn
-        self._listed_formats = False
         self.pins: list[tuple[str, str]] = []
-        own = [(each, None) for each in kernel.registry.plugins.built_in("learners", warn)]
-        others = kernel.registry.configured_objects("learners", warn)
+        self._kernel, self._warn = kernel, self.warnings.append
+        self._listed_formats = False
+        own = [(each, None) for each in kernel.registry.plugins.built_in("learners", self._warn)]
+        others = kernel.registry.configured_objects("learners", self._warn)
         self._learners: list[tuple[SignalLearner, float | None]] = [
             pair for pair in (*others, *own) if getattr(pair[0], "verbatim", False) == verbatim
         ]
-        names = [learner.name for learner, _ in self._learners]
-        if kind is not None and kind.lower() not in map(str.lower, names):
-            raise UsageError(f'"{kind}" is not a kind of input; use one of: {", ".join(names)}')
         named = (pair for pair in self._learners if kind and pair[0].name.lower() == kind.lower())
         self._chosen = next(named, None)
+        if kind is not None and not self._chosen:
+            names = ", ".join(learner.name for learner, _ in self._learners)
+            raise UsageError(f'"{kind}" is not a kind of input; use one of: {names}')
 
     def read(self, inputs: Iterable[Input]) -> Iterator[Extracted]:
         for given in inputs:
             if isinstance(given, list | tuple):
                 yield from self.read(given)
-                continue
-            if isinstance(given, Proposal):
-                yield Extracted(given, given.record.origin.source or "proposal", "")
-                continue
-            name = str(given) if isinstance(given, str | os.PathLike) else "stdin"
-            try:
-                with open_input(given, self._kernel.workspace, self._warn) as opened:
-                    if isinstance(opened, Signal):
-                        yield from self._read_file(opened)
-                    else:
-                        yield from self._read_folder(opened, name)
-            except HardwonError as error:
-                self._fail(name, error, unrecognized=isinstance(error, _UnknownInput))
+            elif isinstance(given, Proposal):
+                yield from self._validated([given], given.record.origin.source or "proposal")
+            else:
+                yield from self._read_input(given)
 
-    def _fail(self, name: str, error: HardwonError, *, unrecognized: bool) -> None:
+    def _read_input(self, given: FileInput) -> Iterator[Extracted]:
+        name = str(given) if isinstance(given, str | os.PathLike) else "stdin"
+        try:
+            with open_input(given, self._kernel.workspace, self._warn) as opened:
+                if isinstance(opened, Signal):
+                    yield from self._read_file(opened)
+                else:
+                    yield from self._read_folder(opened, name)
+        except HardwonError as error:
+            self._fail(name, error, unrecognized=isinstance(error, _UnknownInput))
+
+    def _validated(
+        self, proposals: list[Proposal], source: str, occurrence: str = "", document: bool = False
+    ) -> Iterator[Extracted]:
+        for proposal in proposals:
+            try:
+                record = redact_record(proposal.record.stored(), source, self._warn)
+                self._kernel.validate(record)
+            except InputError as error:
+                self._fail(source, _naming(source, error))
+                continue
+            id = record.id or mint_id(record.title, proposal.key or text_key(record))
+            yield Extracted(proposal, replace(record, id=id), source, occurrence, document)
+
+    def _fail(self, name: str, error: HardwonError, *, unrecognized: bool = False) -> None:
         formats = "; ".join(learner.description for learner, _ in self._learners)
         formats += "" if self.verbatim else ". If it is one of these, say which with --as KIND"
         listing = unrecognized and not (self._listed_formats or self._chosen)
@@ -109,7 +127,7 @@ class InputReader:
             except _UnknownInput:
                 skipped.append(signal.name)
             except HardwonError as error:
-                self._fail(signal.name, error, unrecognized=False)
+                self._fail(signal.name, error)
             self._kernel.progress("Reading", done, len(paths))
         examples = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
         if not self.verbatim and any(map(is_prose, skipped)):
@@ -121,7 +139,7 @@ class InputReader:
                 f"{name}: skipped {count(len(skipped), 'file')} of no known format: {examples}"
             )
 
-    def _read_file(self, signal: Signal, least: float = 0) -> list[Extracted]:
+    def _read_file(self, signal: Signal, least: float = 0) -> Iterator[Extracted]:
         if signal.path.stat().st_size > MAX_INPUT:
             raise InputError(f"{signal.name}: larger than the limit of 2 GB; cut it down")
         learner, timeout = self._choose_learner(signal, least)
@@ -133,18 +151,16 @@ class InputReader:
                 paths = call_safely(who, lambda: list(map(str, pins(signal))), timeout=timeout)
                 self.pins += [(path, signal.name) for path in paths]
         except HardwonError as error:  # What the learner found before that still counts.
-            named = error if signal.name in str(error) else InputError(f"{signal.name}: {error}")
-            self._fail(
-                signal.name, named, unrecognized=isinstance(error, InputError) and not proposals
-            )
+            unrecognized = isinstance(error, InputError) and not proposals
+            self._fail(signal.name, _naming(signal.name, error), unrecognized=unrecognized)
         if self._chosen and not proposals and not self._confidence(learner, timeout, signal):
             self._warn(f"{signal.name}: does not look like {learner.description}; check --as")
         document = getattr(learner, "documents", False) and signal.name != "stdin"
         content = hashlib.sha256()
         for line in signal.lines():
             content.update(line.strip().encode("utf-8", "replace"))
-        occurrence = content.hexdigest()[:12]
-        return [Extracted(each, signal.name, occurrence, document) for each in proposals[:]]
+        # A learner that missed its deadline may still be adding to the list.
+        return self._validated(proposals[:], signal.name, content.hexdigest()[:12], document)
 
     def _choose_learner(self, signal: Signal, least: float) -> tuple[SignalLearner, float | None]:
         try:
@@ -181,6 +197,10 @@ class InputReader:
             if timeout:
                 self._learners.remove((learner, timeout))
             return 0
+
+
+def _naming(source: str, error: HardwonError) -> HardwonError:
+    return error if source in str(error) else InputError(f"{source}: {error}")
 
 
 def _collect(found: Iterable[Proposal], into: list[Proposal]) -> None:

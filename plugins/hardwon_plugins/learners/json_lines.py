@@ -1,12 +1,14 @@
-"""The importer for JSON Lines of records, as `export` writes them."""
+"""Reading JSON Lines, and the importer for the records that `export` writes."""
 
+import contextlib
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from hardwon import InputError
-from hardwon.plugin import Proposal, Signal, parse_record, redact
+from hardwon.plugin import Proposal, Signal, Warn, parse_record, redact
+from hardwon_plugins.learners.json_path import Object, json_series
 
 _MAX_PROBLEMS = 20
 
@@ -21,35 +23,48 @@ class JsonLinesImporter:
         return 0.5 if has_text and re.search(r"(?m)^[ \t]*[{\[]", signal.head) else 0
 
     def learn(self, signal: Signal) -> Iterator[Proposal]:
-        problems = []
-        for name, row in _rows(signal):
+        problems: list[str] = []
+        for where, row in rows(signal.text, signal.name, problems.append):
             try:
-                yield _proposal(row, name, signal)
+                record = parse_record(row, where, lambda problem: signal.warn(redact(problem)[0]))
             except InputError as error:
                 problems.append(str(error))
+                continue
+            if not any(key.lower() == "title" and value for key, value in row.items()):
+                record = replace(record, title="")  # The core derives one from the redacted body.
+            yield Proposal(replace(record, tier=str(row.get("tier", ""))), "Imported as it is")
         if problems:
-            shown, rest = "\n".join(problems[:_MAX_PROBLEMS]), problems[_MAX_PROBLEMS:]
-            raise InputError(f"{shown} ({len(rest)} more lines are bad)" if rest else shown)
+            raise InputError("\n".join(first_problems(problems, signal.name)))
 
 
-def _rows(signal: Signal) -> list[tuple[str, object]]:
-    """Return each line, or each item of a JSON array or of `list`'s output, with its location."""
-    whole = signal.json
-    whole = whole.get("records", [whole]) if isinstance(whole, dict) else whole
-    if isinstance(whole, list):
-        return [(f"{signal.name}: record {n}", row) for n, row in enumerate(whole, 1)]
-    lines = enumerate(signal.text.split("\n"), 1)
-    return [(f"{signal.name}:{n}", line) for n, line in lines if line.strip()[:1] not in "#"]
+def rows(text: str, name: str, warn: Warn) -> Iterator[tuple[str, Object]]:
+    """Yield the objects of JSON Lines, an array or `list`'s output, each with its location."""
+    for where, row in _values(text, name, warn):
+        if isinstance(row, dict):
+            yield where, row
+        else:
+            warn(f"{where}: not a JSON object, so it is skipped; fix or remove it")
 
 
-def _proposal(row: object, name: str, signal: Signal) -> Proposal:
-    try:
-        fields = json.loads(row) if isinstance(row, str) else row
-    except (ValueError, RecursionError):
-        raise InputError(f"{name}: not valid JSON; put one whole record on each line") from None
-    if not isinstance(fields, dict):
-        raise InputError(f"{name}: not a JSON object; put one record on each line")
-    record = parse_record(fields, name, lambda problem: signal.warn(redact(problem)[0]))
-    if not any(key.lower() == "title" and value for key, value in fields.items()):
-        record = replace(record, title="")  # The core derives one from the redacted body.
-    return Proposal(replace(record, tier=str(fields.get("tier", ""))), "Imported as it is")
+def _values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
+    with contextlib.suppress(ValueError, RecursionError):
+        whole = json.loads(text)
+        items = whole.get("records", [whole]) if isinstance(whole, dict) else whole
+        if isinstance(items, list):
+            yield from ((f"{name}: entry {n}", item) for n, item in enumerate(items, 1))
+            return
+    if name.lower().endswith(".json") and text.lstrip().startswith("["):
+        raise InputError(f"{name}: the JSON is truncated or malformed; fix it")
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if not line.lstrip().startswith("#"):
+                # teaAgent may write two values on a line.
+                yield from ((f"{name}:{number}", value) for value in json_series(line))
+        except ValueError:
+            warn(f"{name}:{number}: not valid JSON, so it is skipped; put one record on each line")
+
+
+def first_problems(problems: list[str], name: str) -> list[str]:
+    """Return the first few problems of a file's entries, and a count of the rest."""
+    shown, rest = problems[:_MAX_PROBLEMS], problems[_MAX_PROBLEMS:]
+    return [*shown, f"{name}: {len(rest):,} more entries are bad; fix the file"] if rest else shown

@@ -1,8 +1,22 @@
-"""Look up values in JSON from other tools, where any part may be missing or of the wrong type."""
+"""Read JSON from other tools, where any part may be missing or of the wrong type."""
 
+import json
+import re
+from collections.abc import Iterator
 from typing import Any
 
 Object = dict[str, Any]
+
+
+def json_series(text: str) -> Iterator[Any]:
+    """Yield the JSON values that follow each other. Raise ValueError at one that is malformed."""
+    decoder, value_start, end = json.JSONDecoder(), re.compile(r"[^\s\ufeff]"), 0
+    while start := value_start.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
+        yield value
 
 
 def at(value: object, path: str) -> Any:

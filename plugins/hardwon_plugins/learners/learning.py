@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardwon import InputError, Record, UsageError
-from hardwon.kernel import HUMAN_APPROVED, LOCAL, TIERS, Kernel, now, proposed, redact_record
-from hardwon.plugin import Proposal, Warn, advance, mint_id, one_line, redact, severity_rank
+from hardwon import Record, UsageError
+from hardwon.kernel import HUMAN_APPROVED, LOCAL, TIERS, Kernel, now, proposed
+from hardwon.plugin import Proposal, advance, one_line, redact
 from hardwon_plugins.learners.intake import Extracted, Input, InputReader
-from hardwon_plugins.learners.relearn import earlier_ids
+from hardwon_plugins.learners.repeats import commit_of, merge_scopes, stored_ids
 
 MAX_EVIDENCE = 50
-_MERGED_FIELDS = ("tags", "files", "areas", "routes", "checks", "anchors")
 
 
 @dataclass(frozen=True)
@@ -62,31 +61,27 @@ def learn(
     if approve and not apply:
         raise UsageError("approving needs --apply as well")
     actor = actor or kernel.workspace.user
-    warnings: list[str] = []
+    reader = InputReader(kernel, verbatim=False, kind=kind)
 
     def decide(found: Extracted, new: Record, old: Record | None) -> Record | None:
         retired = new.status in ("rejected", "superseded")
         notice = f"{found.source} is now {new.status}" if retired else ""
         if old is None:
             record = replace(_new_proposal(found, new, kernel, actor), tier=tier)
-        elif old.status == "proposed" and old.provider == LOCAL:
-            record = (
-                advance(old, "reject", actor, notice)
-                if notice
-                else _add_occurrence(old, found, new)
-            )
-        else:
+        elif old.status != "proposed" or old.provider != LOCAL:
             if notice and old.status == "approved":
-                warnings.append(
-                    f"{notice}, but is still recalled; run `hardwon supersede {old.id}`"
-                )
+                remedy = f"run `hardwon supersede {old.id}`"
+                reader.warnings.append(f"{notice}, but is still recalled; {remedy}")
             return None
+        elif notice:
+            record = advance(old, "reject", actor, notice)
+        else:
+            record = _add_occurrence(old, found, new)
         if approve and record.status == "proposed":
             record = advance(record, "approve", actor, "Approved as it was learned")
         return None if record == old else record
 
-    reader = InputReader(kernel, warnings.append, verbatim=False, kind=kind)
-    return _merge_and_save(kernel, reader, inputs, decide, warnings, apply=apply)
+    return _merge_and_save(kernel, reader, inputs, decide, apply=apply)
 
 
 def import_records(
@@ -107,13 +102,12 @@ def import_records(
                 new, review=new.review or old.review, fingerprints={**kept, **new.fingerprints}
             )
         else:
-            new = _merge_scopes(old, new)
+            new = merge_scopes(old, new)
         is_known = new.stored() == old.stored() and tier in (None, old.tier)
         return None if is_known else replace(new, tier=tier or old.tier)
 
-    warnings: list[str] = []
-    reader = InputReader(kernel, warnings.append, verbatim=True)
-    return _merge_and_save(kernel, reader, inputs, decide, warnings, apply=apply), reader.pins
+    reader = InputReader(kernel, verbatim=True)
+    return _merge_and_save(kernel, reader, inputs, decide, apply=apply), reader.pins
 
 
 def _merge_and_save(
@@ -121,16 +115,19 @@ def _merge_and_save(
     reader: InputReader,
     inputs: Iterable[Input],
     decide: Callable[[Extracted, Record, Record | None], Record | None],
-    warnings: list[str],
     *,
     apply: bool,
 ) -> Learned:
-    lessons = list(_validated(kernel, reader.read(inputs), reader.failed, warnings.append))
+    lessons, warnings = list(reader.read(inputs)), reader.warnings
     with kernel.locked() if apply else contextlib.nullcontext():
         stored = {record.id: record for record in reversed(kernel.records(warnings.append))}
+        minted = [(each.evidence, each.record) for each in lessons if not each.proposal.record.id]
+        ids = stored_ids(minted, stored.values())
         planned: dict[str, Proposal] = {}
         seen = set()
-        for found, new in _with_stored_ids(lessons, stored):
+        for found in lessons:
+            new = found.record
+            new = new if found.proposal.record.id else replace(new, id=ids[new.id])
             seen.add(new.id)
             old = planned[new.id].record if new.id in planned else stored.get(new.id)
             if record := decide(found, new, old):
@@ -142,55 +139,9 @@ def _merge_and_save(
             saved = kernel.save(proposal.record, replacing=stored.get(id))
             planned[id] = replace(proposal, record=saved)
             kernel.progress("Storing", done, len(planned))
-    warnings += _outdated_warnings(
-        stored.values(), (f for f, _ in lessons), seen, kernel.workspace.root
-    )
+    warnings += _outdated_warnings(stored.values(), lessons, seen, kernel.workspace.root)
     failed, unique = tuple(dict.fromkeys(reader.failed)), tuple(dict.fromkeys(warnings))
     return Learned(tuple(planned.values()), apply, len(seen) - len(planned), failed, unique)
-
-
-def _with_stored_ids(
-    lessons: list[tuple[Extracted, Record]], stored: dict[str, Record]
-) -> list[tuple[Extracted, Record]]:
-    """Return the lessons, each with the id of the stored record that it repeats, if any."""
-    # A minted id ends in a hash of the lesson's identity, whatever its title was that time.
-    by_hash = {id.rpartition("-")[2]: id for id in stored}
-    by_text = {_text_key(record): id for id, record in stored.items() if record.review}
-    by_commit = {commit: id for id, record in stored.items() if (commit := _commit_of(record))}
-    named = []
-    for found, new in lessons:
-        if not found.proposal.record.id:
-            same = by_commit.get(_commit_of(new)) or by_text.get(_text_key(new), new.id)
-            new = replace(new, id=by_hash.setdefault(new.id.rpartition("-")[2], same))
-        named.append((found, new))
-    minted = [(found.evidence, new) for found, new in named if not found.proposal.record.id]
-    earlier = earlier_ids(minted, stored.values())
-    return [(found, replace(new, id=earlier.get(new.id, new.id))) for found, new in named]
-
-
-def _commit_of(record: Record) -> str:
-    """Return the hash of the commit that a lesson was learned from, or the empty string."""
-    revision = record.origin.revision or ""
-    return revision if record.origin.source == f"commit {revision[:12]}" else ""
-
-
-def _validated(
-    kernel: Kernel, lessons: Iterable[Extracted], failed: list[str], warn: Warn
-) -> Iterable[tuple[Extracted, Record]]:
-    for found in lessons:
-        try:
-            record = redact_record(found.proposal.record.stored(), found.source, warn)
-            kernel.validate(record)
-        except InputError as error:
-            warn(str(error) if found.source in str(error) else f"{found.source}: {error}")
-            failed.append(found.source)
-            continue
-        identity = found.proposal.key or _text_key(record)
-        yield found, replace(record, id=record.id or mint_id(record.title, identity))
-
-
-def _text_key(record: Record) -> tuple[str, ...]:
-    return record.type, record.title, one_line(record.body), *sorted(record.files)
 
 
 def _outdated_warnings(
@@ -232,7 +183,7 @@ def _add_occurrence(old: Record, found: Extracted, new: Record) -> Record:
     existing = old.origin.evidence
     added = tuple(item for item in _evidence(found, new) if item not in existing)
     repeated = found.occurrence and any(found.occurrence in item for item in existing)
-    repeated = repeated or (_commit_of(new) and _commit_of(new) == _commit_of(old))
+    repeated = repeated or (commit_of(new) and commit_of(new) == commit_of(old))
     if repeated or not added or len(existing) >= MAX_EVIDENCE:
         return old
     if found.document and found.source == old.origin.source:
@@ -240,7 +191,7 @@ def _add_occurrence(old: Record, found: Extracted, new: Record) -> Record:
     previous = old.confidence or 0.5
     confidence = max(previous, round(previous + (0.99 - previous) / 4, 2))
     origin = replace(old.origin, evidence=(*existing, *added)[:MAX_EVIDENCE])
-    return replace(_merge_scopes(old, new), origin=origin, confidence=confidence)
+    return replace(merge_scopes(old, new), origin=origin, confidence=confidence)
 
 
 def _apply_revision(old: Record, found: Extracted, new: Record) -> Record:
@@ -260,12 +211,3 @@ def _reviewed_since(old: Record, new: Record) -> bool:
         return False
     ours, theirs = old.review.trail, new.review.trail
     return len(ours) > len(theirs) and ours[: len(theirs)] == theirs
-
-
-def _merge_scopes(old: Record, new: Record) -> Record:
-    """Return the old record with the scopes of both and the higher severity."""
-    lists: dict[str, Any] = {
-        name: tuple(dict.fromkeys([*getattr(old, name), *getattr(new, name)]))
-        for name in _MERGED_FIELDS
-    }
-    return replace(old, severity=max(old.severity, new.severity, key=severity_rank), **lists)

@@ -241,7 +241,7 @@ def _proposal(findings: list[_Finding], key: str, repo: RepoView) -> Proposal:
         checks=(f"{run.tool} reports no {rule_id}",),
         confidence=0.7 if security else 0.6 if len(rows) > 1 else 0.5,
         created=lessons.timestamp(text_at(invocation, "endTimeUtc", "startTimeUtc")),
-        origin=Origin(trust_class=lessons.TOOL_EVIDENCE, revision=revision or None),
+        origin=Origin(revision=revision or None),
     )
     why = f"{run.tool} found this in {count(max(len(files), 1), 'file')}, and it can come back."
     return Proposal(record, why, key)

@@ -124,7 +124,7 @@ def _propose(
     shell: Shell, input: str, actor: str, reason: str, evidence: tuple[str, ...], *, apply: bool
 ) -> None:
     from hardwon_plugins.compat.codedecay.entries import Reading
-    from hardwon_plugins.compat.codedecay.learner import event_proposal
+    from hardwon_plugins.compat.codedecay.events import event_proposal
 
     reading = Reading(Path(input).name if input != "-" else "stdin", shell.warn)
     proposal = event_proposal(reading.parse(_read_input(shell, input)), actor)

@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 from hardwon import InputError, Record
 from hardwon.plugin import Signal, Warn, parse_record, printable, redact, shorten
+from hardwon_plugins.learners.json_lines import first_problems
 
 T = TypeVar("T")
-
-_MAX_PROBLEMS = 10
 
 
 class Reading:
@@ -41,11 +40,6 @@ class Reading:
     def tell_redactions(self) -> None:
         if self.redacted:
             self.warn(f"{self.name}: redacted {', '.join(sorted(self.redacted))}")
-
-    def problems(self) -> list[str]:
-        """Return why the first few entries were skipped, and a count of the rest."""
-        shown, rest = self.skipped[:_MAX_PROBLEMS], self.skipped[_MAX_PROBLEMS:]
-        return [*shown, f"{self.name}: {len(rest):,} more entries are bad"] if rest else shown
 
 
 class Entry:
@@ -156,7 +150,7 @@ def open_input(signal: Signal, formats: str) -> Iterator[Entry]:
     yield root
     reading.tell_redactions()
     if reading.skipped:
-        raise InputError("\n".join(reading.problems()))
+        raise InputError("\n".join(first_problems(reading.skipped, signal.name)))
 
 
 def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:

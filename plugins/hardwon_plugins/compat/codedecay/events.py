@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from hardwon import InputError, Record, Step
-from hardwon.plugin import Workspace, parse_time, shorten
+from hardwon.plugin import Proposal, Workspace, parse_time, shorten
 from hardwon_plugins.compat.codedecay.entries import Entry
 from hardwon_plugins.compat.codedecay.scope import read_scope
 
@@ -37,8 +37,8 @@ def event_records(store: Entry, workspace: Workspace) -> list[Record]:
     return records
 
 
-def proposed_event(entry: Entry, actor: str) -> Record:
-    """Return the record for a newly proposed event, with the id that CodeDecay would give it."""
+def event_proposal(entry: Entry, actor: str) -> Proposal:
+    """Return the proposal of a new event, with the id that CodeDecay would give it."""
     evidence = sorted(set(entry.texts("sourceEvidenceIds")) - {""})
     if not evidence:
         raise InputError(f"{entry.name}: sourceEvidenceIds is empty; cite at least one")
@@ -46,13 +46,14 @@ def proposed_event(entry: Entry, actor: str) -> Record:
     measured = _require_choice(entry, "trustClass", _TRUST_CLASSES) in _MEASURED_CLASSES
     identity = [entry.raw("kind"), entry.raw("title"), entry.raw("scope") or {}, evidence]
     compact = json.dumps(identity, ensure_ascii=False, separators=(",", ":"))
-    return _event_record(
+    record = _event_record(
         entry,
         id="learn_" + hashlib.sha256(compact.encode("utf-8", "replace")).hexdigest()[:16],
         confidence=entry.text("confidence") or (0.75 if measured else 0.25),
         review={"status": "proposed"},
         creator=actor,
     )
+    return Proposal(record, "Proposed as a learning event")
 
 
 def _require_choice(entry: Entry, key: str, choices: tuple[str, ...]) -> str:

@@ -10,7 +10,7 @@ from hardwon import InputError
 from hardwon.plugin import Proposal, Signal
 from hardwon_plugins.compat.codedecay import product, signals
 from hardwon_plugins.compat.codedecay.entries import Entry, has_list, open_input, top_level_fields
-from hardwon_plugins.compat.codedecay.events import proposed_event
+from hardwon_plugins.compat.codedecay.events import event_proposal
 from hardwon_plugins.compat.codedecay.store import STORE_KEYS, merge_key, merge_records
 
 # Each list that an input may have, and the function that learns from one of its items.
@@ -52,11 +52,6 @@ class CodeDecayLearner:
                     f"{signal.name}: holds finished records, which `learn` skips; "
                     "add them with `hardwon import`"
                 )
-
-
-def event_proposal(entry: Entry, actor: str) -> Proposal:
-    """Return the proposal for an input of `memory learning --action propose`."""
-    return Proposal(proposed_event(entry, actor), "Proposed as a learning event")
 
 
 def _is_event(signal: Signal) -> bool:

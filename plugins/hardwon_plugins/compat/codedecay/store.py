@@ -8,10 +8,12 @@ from functools import partial
 from typing import Any
 
 from hardwon import InputError, Record
-from hardwon.plugin import Warn, Workspace, mint_id, severity_rank
+from hardwon.plugin import Warn, Workspace, mint_id
 from hardwon_plugins.compat.codedecay.entries import Entry, Reading
 from hardwon_plugins.compat.codedecay.events import event_records
 from hardwon_plugins.compat.codedecay.scope import read_scope
+from hardwon_plugins.learners.json_lines import first_problems
+from hardwon_plugins.learners.repeats import merge_scopes
 
 _SECTION_TYPES = {
     "flows": "flow",
@@ -32,7 +34,7 @@ def parse_store(text: str, name: str, workspace: Workspace, warn: Warn) -> list[
     merged = merge_by_key(section_records(store))
     records = [replace(record, id=mint_id(record.title, key)) for key, record in merged.items()]
     records += event_records(store, workspace)
-    for problem in store.reading.problems():
+    for problem in first_problems(store.reading.skipped, name):
         warn(problem)
     return [replace(record, tier="project") for record in records]
 
@@ -73,11 +75,5 @@ def merge_by_key(records: Iterable[Record]) -> dict[str, Record]:
 
 
 def merge_records(records: Sequence[Record]) -> Record:
-    """Return the first record, with the scopes and checks of all and the highest severity."""
-    lists: dict[str, Any] = {
-        name: tuple(dict.fromkeys(item for record in records for item in getattr(record, name)))
-        for name in ("files", "areas", "routes", "checks")
-    }
-    body = next((record.body for record in records if record.body), "")
-    severity = max((record.severity for record in records), key=severity_rank)
-    return replace(records[0], body=body, severity=severity, **lists)
+    """Return the records as one, with the first body that there is."""
+    return replace(merge_scopes(*records), body=next((r.body for r in records if r.body), ""))

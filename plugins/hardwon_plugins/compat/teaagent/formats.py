@@ -1,8 +1,7 @@
 """Parse teaAgent's files into records, for both the provider and the importer."""
 
-import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from hardwon import InputError, Record
 from hardwon.kernel import AGENT_WRITTEN
 from hardwon.plugin import Warn, mint_id, one_line, parse_record, parse_time, redact
+from hardwon_plugins.learners.json_lines import first_problems, rows
 
 Row = Mapping[str, Any]
 
@@ -18,7 +18,6 @@ AUTO_SECTION = r"(?m)^## +(\d{4}-\d\d-\d\dT[\d:.+Z-]{5,30})[ \t]*$"
 
 _DEFAULT_TTL_DAYS = 30
 _SIGNATURE_PREFIX = "test_signature_"
-_MAX_WARNINGS = 20
 
 
 def catalog(text: str, name: str, warn: Warn) -> list[Record]:
@@ -34,7 +33,7 @@ def failure_cards(text: str, name: str, warn: Warn) -> list[Record]:
 def pinned(text: str, name: str, warn: Warn) -> list[str]:
     """Return the paths in pinned.json."""
     paths = []
-    for where, row in _rows(text, name, warn):
+    for where, row in rows(text, name, warn):
         if isinstance(path := row.get("file_path"), str) and path.strip():
             paths.append(path)
         else:
@@ -71,7 +70,7 @@ def _json_records(
 ) -> list[Record]:
     problems: list[str] = []
     records = {}
-    for where, row in _rows(text, name, problems.append):
+    for where, row in rows(text, name, problems.append):
         try:
             fields, tier = convert(_redacted(row))
             record = parse_record(fields, where, problems.append)
@@ -84,41 +83,9 @@ def _json_records(
             # The private tier keeps these out of git when they are imported.
             withheld = record.status in ("quarantined", "rejected")
             records[id] = replace(record, id=id, tier="private" if withheld else tier)
-    for problem in problems[:_MAX_WARNINGS]:
+    for problem in first_problems(problems, name):
         warn(problem)
-    if more := len(problems[_MAX_WARNINGS:]):
-        warn(f"{name}: {more:,} more entries cannot be read; fix the file")
     return list(records.values())
-
-
-def _rows(text: str, name: str, warn: Warn) -> Iterator[tuple[str, Row]]:
-    for where, row in _json_values(text, name, warn):
-        if isinstance(row, dict):
-            yield where, row
-        else:
-            warn(f"{where}: not a JSON object, so it is skipped; fix or remove it")
-
-
-def _json_values(text: str, name: str, warn: Warn) -> Iterator[tuple[str, object]]:
-    """Yield the items of an array, or each line's values: teaAgent may write two on a line."""
-    try:
-        whole = json.loads(text)
-    except (ValueError, RecursionError):
-        if text.strip() and name.lower().endswith(".json"):
-            raise InputError(f"{name}: the JSON is truncated or malformed; fix it") from None
-    else:
-        items = enumerate(whole if isinstance(whole, list) else [whole], 1)
-        yield from ((f"{name}: entry {number}", item) for number, item in items)
-        return
-    decoder, value_start = json.JSONDecoder(), re.compile(r"[^\s\ufeff]")
-    for number, line in enumerate(text.split("\n"), 1):
-        end = 0
-        try:
-            while found := value_start.search(line, end):
-                value, end = decoder.raw_decode(line, found.start())
-                yield f"{name}:{number}", value
-        except (ValueError, RecursionError):
-            warn(f"{name}:{number}: not valid JSON, so it is skipped; fix or remove the line")
 
 
 def _redacted(value: Any) -> Any:

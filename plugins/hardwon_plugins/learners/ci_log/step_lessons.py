@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from hardwon import Origin, Record
+from hardwon import Record
 from hardwon.plugin import Proposal, count, one_line, shorten
 from hardwon_plugins.learners.ci_log.steps import Step
 from hardwon_plugins.learners.tool_output import lessons
@@ -59,7 +59,6 @@ def proposal(step: Step, repo: RepoView) -> Proposal | None:
         command=command or None,
         confidence=0.6 if found and (step.failed or step.tool_failed) else 0.5 if found else 0.4,
         created=lessons.timestamp(step.time),
-        origin=Origin(trust_class=lessons.TOOL_EVIDENCE),
     )
     key = "step " + lessons.fingerprint(f"{name or command} {headline}".strip() or error.headline)
     return Proposal(record, "This has broken CI before, and can be checked before a push.", key)

@@ -61,7 +61,7 @@ def proposals(job: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]
         command=command or None,
         confidence=0.5 if step else 0.3,
         created=lessons.timestamp(ended),
-        origin=origin(job, lessons.TOOL_EVIDENCE, text_at(job, "head_sha", "headSha")),
+        origin=origin(job, "tool-evidence", text_at(job, "head_sha", "headSha")),
     )
     why = "This has broken CI before. Its log would tell more: `gh run view --log-failed`."
     yield Proposal(record, why, f"job {base.lower()} {lessons.fingerprint(step)}")

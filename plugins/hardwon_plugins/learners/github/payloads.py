@@ -1,6 +1,6 @@
 """Find the pull requests, comments and jobs in GitHub's JSON, and where each came from."""
 
-import json
+import contextlib
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
@@ -8,14 +8,11 @@ from typing import NamedTuple
 
 from hardwon import Origin
 from hardwon.plugin import Signal
-from hardwon_plugins.learners.json_path import Object, at, objects_at, text_at
+from hardwon_plugins.learners.json_path import Object, at, json_series, objects_at, text_at
 
 PR_TEXT = "pr-text-untrusted"
 _MAX_DEPTH = 12
-_WHITESPACE = re.compile(r"\s*+")
 _ERROR_START = re.compile(r'\{\s*+"(?:message|documentation_url)"')
-# What `gh` says on stderr, which may have been sent to the same file.
-_GH_MESSAGE = re.compile(r"gh: [^\n]*+")
 
 # The keys under which pages, webhooks and GraphQL nest their results.
 _WRAPPER_KEYS = (
@@ -84,30 +81,19 @@ def _documents(signal: Signal) -> list[object]:
         return [signal.json]
     if not re.match(r'\s*+(?:\[\s*+)*+(?:\{\s*+"|\])', signal.head):
         return []
-    text, decoder, found = signal.text.strip(), json.JSONDecoder(), list[object]()
-    position = 0
-    while position < len(text) and not _GH_MESSAGE.fullmatch(text, position):
-        try:
-            document, end = decoder.raw_decode(text, position)
-        except (ValueError, RecursionError):
-            # The core reports the input as truncated or malformed, unless an error cut it short.
-            rest = _array_and_error(text[position:])
-            return [*found, *rest] if rest else []
-        found.append(document)
-        position = gap.end() if (gap := _WHITESPACE.match(text, end)) else end
-    return found
-
-
-def _array_and_error(text: str) -> list[object]:
-    """Parse what newer `gh` prints when a page fails: an array that is left open, then an error."""
-    if not (starts := [found.start() for found in _ERROR_START.finditer(text)]):
-        return []
-    pages, error = text[: starts[-1]].rstrip().removesuffix(","), text[starts[-1] :]
-    try:
-        reply = json.JSONDecoder().raw_decode(error)[0]
-        return [json.loads(f"{pages}]"), reply] if _kind(reply) is Kind.API_ERROR else []
-    except (ValueError, RecursionError):
-        return []
+    text = signal.text.strip()
+    pages, _, said = text.rpartition("gh: ")
+    if pages and "\n" not in said and not said.endswith(("}", "]")):
+        text = pages  # `gh` wrote its own message to the same file.
+    with contextlib.suppress(ValueError):
+        return list(json_series(text))
+    # When a page fails, newer `gh` prints the error after an array that it leaves open.
+    if start := max((found.start() for found in _ERROR_START.finditer(text)), default=0):
+        with contextlib.suppress(ValueError):
+            documents = list(json_series(f"{text[:start].rstrip().rstrip(',')}]{text[start:]}"))
+            if isinstance(error := documents[-1], dict) and _kind(error) is Kind.API_ERROR:
+                return documents
+    return []  # The core reports the input as truncated or malformed.
 
 
 def _walk(value: object, parent: Object, depth: int) -> Iterator[Item]:

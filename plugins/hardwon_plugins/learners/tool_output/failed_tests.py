@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from hardwon import Origin, Record
+from hardwon import Record
 from hardwon.plugin import Proposal, one_line, shorten
 from hardwon_plugins.learners.tool_output import lessons, naming
 from hardwon_plugins.learners.tool_output.errors import Error
@@ -178,7 +178,6 @@ def _base_record(tests: list[FailedTest], repo: RepoView) -> Record:
         severity="medium",
         confidence=0.6 if first.error.lines else 0.4,
         created=first.time,
-        origin=Origin(trust_class=lessons.TOOL_EVIDENCE),
     )
 
 

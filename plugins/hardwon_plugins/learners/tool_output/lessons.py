@@ -16,7 +16,6 @@ from hardwon.plugin import (
     shorten,
 )
 
-TOOL_EVIDENCE = "tool-evidence"
 MAX_LESSONS = 25
 MAX_FILES = 20
 MAX_ANCHORS = 3
