@@ -55,7 +55,6 @@ _GENERIC_TITLE = re.compile(
     r"(?i)template|example|notes?|report|outage|incident disclosure|[\W\d]*\w?[\W\d]*|.*://.*"
     r"|(?:owners?|authors?|status|date|severity):.*"
 )
-_LOG_TEXT = re.compile(r"\d\d:\d\d:\d\d|\b(?:(?:FAIL|PASS)(?:ED)?|ERROR|INFO|WARN)\b|(?i:error):")
 _PAPERWORK = re.compile(
     r"(?i)^✅|\b(?:write|publish|share|document|finish|schedule|file)\b.{0,30}"
     r"\b(?:post[ -]?mortem|incident report|this incident|retro\w*)"
@@ -86,19 +85,16 @@ class PostmortemLearner:
         short = len(document.headings) < 12
         needed = (2 if short or dated else 3) if failed or dated else 4
         described = found & _SUMMARY_AND_FIX
-        is_log = len(_LOG_TEXT.findall(text)) > 2 and not (named or document.headings)
-        date = DATE.search(f"{signal.name} {text[:1000]}")
         hints = 3 * (named or (dated and "summary" in found)) + len(found & {"lesson", "fix"})
         signs = (  # The first that holds gives the score.
             (0.75, n_parts >= 2 and (named or found >= {"cause", "timeline"})),
-            (0.0, outline.is_readme_like(signal) or is_log),
+            (0.0, outline.is_readme_like(signal)),
             (0.75, n_parts >= needed and found & {"cause", "timeline"}),
             (0.6, "cause" in found and (named or dated)),
             (0.6, "cause" in found and short and (failed or described or "impact" in found)),
             (0.5, failed and short and found >= _SUMMARY_AND_FIX),
             (0.5, failed and named and (n_parts or described)),
             (0.4, _TITLE_TAG.search(parts.title)),  # An essay without the usual headings.
-            (0.4, failed and date and incident.NAME.search(caption)),
             (0.4 if named else 0.25, _is_note(document, text, hints)),
         )
         return next((score for score, holds in signs if holds), 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from hardwon import InputError, Origin, Record
-from hardwon.plugin import SEVERITIES, Proposal, Severity, Signal, count, one_line, shorten
+from hardwon.plugin import SEVERITIES, Proposal, Severity, Signal, count, shorten
 from hardwon_plugins.learners.json_path import Object, at, list_at, number_at, objects_at, text_at
 from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
@@ -146,12 +146,7 @@ class _Run:
             return None
         path, bases = _uri_to_path(uri), self.data.get("originalUriBaseIds")
         start = _uri_to_path(text_at(bases.get(base), "uri")) if isinstance(bases, dict) else ""
-        if found := self._repo.find(f"{start}/{path}" if start else path):
-            return found
-        for invocation in objects_at(self.data, "invocations"):
-            if folder := _uri_to_path(text_at(invocation, "workingDirectory.uri")).rstrip("/"):
-                path = path.removeprefix(f"{folder}/")
-        return self._repo.guess(path)
+        return self._repo.find(f"{start}/{path}" if start else path) or self._repo.guess(path)
 
 
 def _uri_to_path(uri: str) -> str:
@@ -201,7 +196,7 @@ def _plain_text(text: str, repo: RepoView, length: int) -> str:
     """Return a message as one plain line, without SARIF's `[text](1)` links and escapes."""
     text = re.sub(r"(?<!\\)\[([^\[\]]{1,200})\]\(\d+\)", r"\1", shorten(text, 10_000))
     text = re.sub(r"(?m)^#+ .*", "", re.sub(r"\\([\[\]])", r"\1", text).partition("```")[0])
-    return shorten(one_line(repo.sanitize(text)), length)
+    return repo.line(text, length)
 
 
 def _proposal(findings: list[_Finding], key: str, repo: RepoView) -> Proposal:

@@ -9,7 +9,7 @@ from hardwon_plugins.learners.ci_log.steps import Step
 from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.errors import MAX_LINES, Error, frames, read_error
 from hardwon_plugins.learners.tool_output.failed_tests import FailedTest
-from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
 _ERROR_WORDS = re.compile(
     r"(?i)(?!.*\b(?:0|no) (?:error|fail)|\W*warn).*?(?<![\w/.-])(?:errors?|fail(?:ed|s|ure)?|fatal"
@@ -86,12 +86,13 @@ def _find_error(step: Step, repo: RepoView) -> tuple[Error, bool]:
 
 def _diagnostics_error(step: Step, repo: RepoView) -> Error:
     locations, lines = [], []
-    for file, line, message in step.diagnostics:
-        path = repo.guess(file)
-        locations += [Location(path, line)] if path else []
+    for place, message in step.diagnostics:
+        if path := repo.guess(place.path):
+            place = place._replace(path=path)
+            locations.append(place)
         # MSBuild appends the project to each line, and annotations encode line ends as %0A.
         text = re.sub(r" \[[^\[\]]+proj\]$|\[\*\] ", "", message.partition("%0A")[0])
-        lines.append(one_line(repo.sanitize(f"{Location(path or file, line)}: {text}")))
+        lines.append(one_line(repo.sanitize(f"{place}: {text}")))
     lines = list(dict.fromkeys(lines))
     shown = [shorten(line, 240) for line in lines[: MAX_LINES - 1]]
     if omitted := len(lines) - len(shown):
@@ -112,8 +113,7 @@ def _command(step: Step, repo: RepoView) -> str:
 
 
 def _describe_step(step: Step, repo: RepoView) -> str:
-    name = _name(step, repo)
-    job = shorten(one_line(repo.sanitize(step.job)), 100)
+    name, job = _name(step, repo), repo.line(step.job, 100)
     if not name:
         return job and f"the CI job `{job}`"
     return f"the CI step `{name}`" + (job and f" of the job `{job}`")

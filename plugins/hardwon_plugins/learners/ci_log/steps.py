@@ -3,21 +3,13 @@
 import re
 from collections import deque
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from hardwon_plugins.learners.ci_log.patterns import TOOLS, Tool
 from hardwon_plugins.learners.ci_log.runners import Excerpt, TestRun
+from hardwon_plugins.learners.tool_output.repo_view import Location
 
 _MAX_DIAGNOSTICS = 50
 _BACKTRACE_FRAME = re.compile(r"\s++\d++: ++0x[\da-f]++ ")
-
-
-class Diagnostic(NamedTuple):
-    """A compiler's or linter's error, with its file and line."""
-
-    file: str
-    line: int | None
-    message: str
 
 
 @dataclass(eq=False)
@@ -29,6 +21,7 @@ class Step:
         tool_failed: Whether a tool reported failure, which the script may have ignored.
         reason: The service's reason for the failure, such as a timeout.
         delimited: Whether the service marks the step's end, and reports any failure there.
+        diagnostics: The errors of compilers and linters, each with its place.
         crash: The last exception, with its stack trace.
         errors: The last group of error lines, with the indented lines below them.
     """
@@ -44,7 +37,7 @@ class Step:
     reason: str = ""
     traced: str = ""
     tests: TestRun = field(default_factory=TestRun)
-    diagnostics: dict[Diagnostic, None] = field(default_factory=dict)
+    diagnostics: dict[tuple[Location, str], None] = field(default_factory=dict)
     crash: Excerpt | None = None
     errors: list[str] = field(default_factory=list)
     tail: deque[str] = field(default_factory=lambda: deque(maxlen=40))
@@ -131,7 +124,7 @@ class Step:
         is_file_name = re.search(r"\.[A-Za-z]\w*$|[Mm]akefile$|Dockerfile$", file)
         if is_file_name and len(self.diagnostics) < _MAX_DIAGNOSTICS:
             line = int(parts["line"]) if parts.get("line") else None
-            self.diagnostics[Diagnostic(file, line, parts.get("error") or heading)] = None
+            self.diagnostics[Location(file, line), parts.get("error") or heading] = None
 
     def _add_error(self, line: str) -> None:
         self._heading = line.strip()

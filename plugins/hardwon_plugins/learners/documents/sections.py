@@ -22,7 +22,6 @@ _TEMPLATE = re.compile(
     r"(?i)^[\W\d]*(?:template(?:\W*$| for| adr)|title\b)|模板$"
     r"|(?:mortem|incident|report|review|record|adr|decision|rca)\W+(?:template|title)\b"
 )
-_TIME_PREFIX = re.compile(r"^\W?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?(?: [A-Z]{3,4})?\W+")
 _DOC_TYPE_LABEL = re.compile(r"(?i)(?:\w+ )?(?:post[ -]?mortem|incident report|rca):")
 _TITLE_LINE = re.compile(r".{0,99}[^.:!。：]")
 _METADATA = re.compile(
@@ -161,8 +160,7 @@ def _split_at_labels(
             label, rest = line, ""
         is_wrapped = pieces and not rest and line[:1].islower()  # The end of a sentence.
         label_part = None if is_wrapped or word_count(label) > 5 else part_of(label, vocabulary)
-        is_event = block.listed and part == "timeline" and label_part != "cause"
-        if label_part and label_part not in finished and not is_event:
+        if label_part and label_part not in finished:
             pieces.append((label_part, [rest]))
         elif pieces and (pieces[-1][1][-1].endswith(COLONS) or not _is_field(line)):
             pieces[-1][1].append(line)
@@ -182,7 +180,7 @@ def statements(blocks: Sequence[Block]) -> list[str]:
     while rest:
         block = rest.pop(0)
         texts = prose.sentences(block.lines) if _is_prose(block) else []
-        texts = [x for x in (_TIME_PREFIX.sub("", x) for x in texts) if not is_unfilled(x)]
+        texts = [text for text in texts if not is_unfilled(text)]
         listed = () if block.listed else takewhile(lambda each: each.listed, rest)
         below = [each for each in listed if each.headings == block.headings]
         items = statements(block.children or below)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from hardwon import Record
-from hardwon.plugin import Proposal, one_line, shorten
+from hardwon.plugin import Proposal, shorten
 from hardwon_plugins.learners.github import prose
 from hardwon_plugins.learners.github.payloads import origin
 from hardwon_plugins.learners.json_path import Object, objects_at, text_at
@@ -31,13 +31,10 @@ def proposals(job: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]
     outcome = _outcome(job)
     if not outcome or objects_at(job, "jobs"):
         return
-
-    def tidy(text: str) -> str:
-        return shorten(one_line(repo.sanitize(text)), 200)
-
-    name = tidy(text_at(job, "name", "workflowName")) or "CI"
-    workflow = tidy(text_at(job, *_WORKFLOW_KEYS) or text_at(parent, *_WORKFLOW_KEYS))
-    step = next((tidy(text_at(x, "name")) for x in objects_at(job, "steps") if _outcome(x)), "")
+    name = repo.line(text_at(job, "name", "workflowName"), 200) or "CI"
+    workflow = repo.line(text_at(job, *_WORKFLOW_KEYS) or text_at(parent, *_WORKFLOW_KEYS), 200)
+    failed = (text_at(each, "name") for each in objects_at(job, "steps") if _outcome(each))
+    step = repo.line(next(failed, ""), 200)
     command = step.removeprefix("Run ") if _RUN_STEP.match(step) else ""
     summary = [part for _, part in prose.sections(text_at(job, "output.summary"), repo)]
     kind = "workflow" if job.keys() & {"workflow_id", "displayTitle", "event"} else "job"
@@ -51,7 +48,7 @@ def proposals(job: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]
         title=lessons.title(f"CI {kind} {base} {outcome}" + (step and f" at {command or step}")),
         body=lessons.paragraphs(
             f"The {kind} `{name}`{of_workflow} {outcome}{step and f' at the step `{step}`'}.",
-            tidy(text_at(job, "output.title")),
+            repo.line(text_at(job, "output.title"), 200),
             shorten("\n\n".join(summary), 600),
         ),
         tags=("ci-failure",),

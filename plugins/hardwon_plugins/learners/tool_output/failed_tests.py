@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from hardwon import Record
-from hardwon.plugin import Proposal, one_line, shorten
+from hardwon.plugin import Proposal
 from hardwon_plugins.learners.tool_output import lessons, naming
 from hardwon_plugins.learners.tool_output.errors import Error
 from hardwon_plugins.learners.tool_output.naming import is_path, without_case
@@ -83,7 +83,7 @@ def proposals(tests: Iterable[FailedTest], repo: RepoView) -> Iterator[Proposal]
 
 def _resolve_test(test: FailedTest, repo: RepoView) -> FailedTest:
     """Return the test with sanitized names, and with its file if that can be worked out."""
-    name, suite = (shorten(one_line(repo.sanitize(x)), 300) for x in (test.name, test.suite))
+    name, suite = repo.line(test.name, 300), repo.line(test.suite, 300)
     file = test.file
     if is_path(suite):
         file, suite = file or test.suite, ""
@@ -99,8 +99,6 @@ def _resolve_test(test: FailedTest, repo: RepoView) -> FailedTest:
     # Frames are relative to the runner's directory. The test's own path is often longer.
     frames = tuple(f._replace(path=file) if file.endswith(f"/{f.path}") else f for f in frames)
     file = next((f.path for f in frames if file and f.path.endswith(f"/{file}")), file)
-    if file and re.fullmatch(r"\S*/\S*|[a-z_.]+_spec", suite):  # It only repeats the path.
-        suite = ""
     # The frames that called the test belong to the runner, so drop them.
     own = [number for number, frame in enumerate(frames, 1) if frame.path == file]
     error = test.error._replace(frames=frames[: max(own, default=None)])

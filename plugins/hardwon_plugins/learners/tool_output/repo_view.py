@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from hardwon import InputError
-from hardwon.plugin import Signal, printable, read_text, redact
+from hardwon.plugin import Signal, one_line, printable, read_text, redact, shorten
 from hardwon_plugins.learners.tool_output.lessons import MAX_ANCHORS, MAX_FILES
 
 # Where CI services and container images put the checkout.
@@ -139,6 +139,10 @@ class RepoView:
             self._signal.warn(f"{self._signal.name}: redacted {kind}")
         self._redacted.update(kinds)
         return _ABSOLUTE.sub(self._rewrite_path, text)
+
+    def line(self, text: str, length: int) -> str:
+        """Return the text sanitized, in one line of at most `length` characters."""
+        return shorten(one_line(self.sanitize(text)), length)
 
     def _rewrite_path(self, match: re.Match[str]) -> str:
         given = match[1].rstrip(".")
