@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from hardwon import Origin, Record
+from hardwon import Record
 from hardwon.plugin import Proposal, count, one_line, shorten
 from hardwon_plugins.learners.ci_log.steps import Step
 from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.errors import MAX_LINES, Error, frames, read_error
 from hardwon_plugins.learners.tool_output.failed_tests import FailedTest
-from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
+from hardwon_plugins.learners.tool_output.repo_view import RepoView
 
 _ERROR_WORDS = re.compile(
     r"(?i)(?!.*\b(?:0|no) (?:error|fail)|\W*warn).*?(?<![\w/.-])(?:errors?|fail(?:ed|s|ure)?|fatal"
@@ -59,7 +59,6 @@ def proposal(step: Step, repo: RepoView) -> Proposal | None:
         command=command or None,
         confidence=0.6 if found and (step.failed or step.tool_failed) else 0.5 if found else 0.4,
         created=lessons.timestamp(step.time),
-        origin=Origin(trust_class=lessons.TOOL_EVIDENCE),
     )
     key = "step " + lessons.fingerprint(f"{name or command} {headline}".strip() or error.headline)
     return Proposal(record, "This has broken CI before, and can be checked before a push.", key)
@@ -87,12 +86,13 @@ def _find_error(step: Step, repo: RepoView) -> tuple[Error, bool]:
 
 def _diagnostics_error(step: Step, repo: RepoView) -> Error:
     locations, lines = [], []
-    for file, line, message in step.diagnostics:
-        path = repo.guess(file)
-        locations += [Location(path, line)] if path else []
+    for place, message in step.diagnostics:
+        if path := repo.guess(place.path):
+            place = place._replace(path=path)
+            locations.append(place)
         # MSBuild appends the project to each line, and annotations encode line ends as %0A.
         text = re.sub(r" \[[^\[\]]+proj\]$|\[\*\] ", "", message.partition("%0A")[0])
-        lines.append(one_line(repo.sanitize(f"{Location(path or file, line)}: {text}")))
+        lines.append(one_line(repo.sanitize(f"{place}: {text}")))
     lines = list(dict.fromkeys(lines))
     shown = [shorten(line, 240) for line in lines[: MAX_LINES - 1]]
     if omitted := len(lines) - len(shown):
@@ -113,8 +113,7 @@ def _command(step: Step, repo: RepoView) -> str:
 
 
 def _describe_step(step: Step, repo: RepoView) -> str:
-    name = _name(step, repo)
-    job = shorten(one_line(repo.sanitize(step.job)), 100)
+    name, job = _name(step, repo), repo.line(step.job, 100)
     if not name:
         return job and f"the CI job `{job}`"
     return f"the CI step `{name}`" + (job and f" of the job `{job}`")
