@@ -264,3 +264,18 @@ def test_progress_is_reported(shop, service):
 
 def test_syncing_an_unknown_provider_is_wrong_usage(repo):
     assert "hardwon setup" in repo.run("sync", "mem0", code=2).stderr
+
+
+@once
+def test_a_lesson_is_not_published_while_its_rule_has_changed(shop, service):
+    rule = "# Rules\n\n- Never call the ledger from a view.\n"
+    shop.write("AGENTS.md", rule)
+    (learned,) = shop.json("learn", "AGENTS.md", "--apply", "--approve")["proposals"]
+    id = learned["record"]["id"]
+    assert id in sync(shop, service, "--apply")["added"]
+    shop.write("AGENTS.md", rule.replace("Never", "Always"))
+    shop.run("mute", "retry")  # That is this user's choice, and not the team's.
+    assert sync(shop, service, "--apply")["removed"] == [id]
+    assert sync(shop, service)["added"] == []
+    shop.run("verify", "--confirm", id)
+    assert sync(shop, service)["added"] == [id]

@@ -15,6 +15,7 @@ from typing import Any
 from hardwon import Origin, ProviderError, Record
 from hardwon.kernel import (
     SHARED,
+    Index,
     Kernel,
     Lock,
     ProviderHandle,
@@ -140,9 +141,8 @@ class _Plan:
         self.publisher = Publisher(kernel.workspace)
         self.changes: list[Write] = []
         self.unchanged = 0
-        active, records = kernel.read(lambda i: (kernel.active_records(i, warn), i.records()), warn)
-        shared = (r for r in active if keep and r.tier == "project" and not r.agent_written)
-        self.wanted = {r.id: self._for_publishing(r, warn) for r in shared if r.provider != SHARED}
+        shared, records = kernel.read(lambda i: (_publishable(kernel, i, warn), i.records()), warn)
+        self.wanted = {r.id: self._for_publishing(r, warn) for r in shared if keep}
         local = {record.id: record for record in records}
         files: Committed = kernel.registry.local.instance
         published = self.publisher.known_ids(files.paths)
@@ -230,6 +230,13 @@ class _Plan:
         clean = redact_record(values, record.location, warn)
         version = short_hash([clean.digest, clean.expires], 16)
         return replace(clean, origin=Origin(repository=self.publisher.identity, revision=version))
+
+
+def _publishable(kernel: Kernel, index: Index, warn: Warn) -> list[Record]:
+    """Return the project's own lessons that recall passes. One user's mutes have no say here."""
+    outdated = {id for answer in kernel.emit("outdated", index=index) for id in answer}
+    own = (r for r in kernel.active_records(index, warn) if r.provider != SHARED)
+    return [r for r in own if r.tier == "project" and not r.agent_written and r.id not in outdated]
 
 
 def _without_suffix(id: str) -> str:
