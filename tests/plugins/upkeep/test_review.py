@@ -9,6 +9,7 @@ import pytest
 
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview
 from support import HARDWON, ids
+from support.fixes import BUGGY, DRAFT, FIXED, REASON, commit_fix
 
 LAPSED = {"status": "approved", "due": "2001-01-01"}
 
@@ -276,3 +277,57 @@ def read_until(terminal, wanted):
     while wanted not in seen:
         assert select.select([terminal], [], [], 60)[0], seen
         seen += os.read(terminal, 4096)
+
+
+SECRET = "q8Zr3Lk0Vw7Yt2Bn5Xc9Hj4Md6Sp1Gf"
+KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{SECRET}\n-----END RSA PRIVATE KEY-----\n"
+
+
+def draft_from(memory, **fields):
+    (lead,) = memory.leads().leads
+    return memory.remember(DRAFT["text"], files="src/", lead=lead.id, quote=REASON, **fields)
+
+
+@pytest.mark.parametrize("text", [KEY, f'password = (\n    "{SECRET}"\n)\n'], ids=["key", "value"])
+def test_a_named_twin_hides_a_secret_that_only_its_neighbours_give_away(repo, memory, text):
+    commit_fix(repo)
+    repo.write("src/backup.py", text)
+    record = draft_from(memory, twins="src/backup.py:2")
+    assert SECRET not in str(record.stored())
+    shown = repo.run("review").stdout
+    assert "src/backup.py:2" in shown
+    assert SECRET not in shown
+    repo.write("src/backup.py", "import os\nimport sys\n")
+    assert "src/backup.py:2" not in repo.run("review").stdout
+
+
+def test_a_secret_that_an_older_draft_stored_as_a_twin_is_not_shown(repo):
+    repo.write("src/backup.py", KEY)
+    propose(repo, "one", origin={"twins": [{"path": "src/backup.py", "line": 2, "code": SECRET}]})
+    shown = repo.run("review").stdout
+    assert "src/backup.py:2" in shown
+    assert SECRET not in shown
+
+
+def test_a_draft_is_shown_with_the_part_of_its_fix_that_it_is_about(repo, memory):
+    repo.write("src/upload.py", f"import io\n\n{BUGGY}")
+    repo.commit("Add uploads")
+    leaky = FIXED.replace("(file)\n", f'(file)\n    password = (\n        "{SECRET}"\n    )\n')
+    repo.write("src/upload.py", f"import os\n\n{leaky}")
+    fix = repo.commit(f"Fix empty uploads\n\n{REASON}")
+    draft_from(memory)
+    for shown in (repo.run("review").stdout, repo.run("review", stdin="s").stdout):
+        assert f"{fix[:12]} Fix empty uploads" in shown
+        assert "- body = file.readall()" in shown
+        assert "+ body = rewind_and_read(file)" in shown
+        assert "import os" not in shown
+        assert SECRET not in shown
+
+
+@pytest.mark.parametrize("revision", ["0" * 40, "--all"])
+def test_a_draft_whose_fix_is_not_in_this_clone_is_still_listed(repo, revision):
+    propose(repo, "one", origin={"source": "commit 000", "lead": "000", "revision": revision})
+    repo.commit()
+    shown = repo.run("review").stdout
+    assert "Payouts arrive twice." in shown
+    assert "fixed in" not in shown

@@ -17,6 +17,7 @@ from hardwon_plugins.upkeep.review.evidence import (
     with_evidence,
 )
 from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, source_of
+from hardwon_plugins.upkeep.review.fix import fix_lines
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
 from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue, wide_lessons, with_cues
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
@@ -137,7 +138,7 @@ def _listing(queue: Sequence[QueueItem], workspace: Workspace) -> Report:
         text = record.body if each.proof and record.body != record.title else ""
         report = each.report and f"An agent reports: {each.report}"
         lines = list(filter(None, [text, evidence, report, warning, str(each.cue or "")]))
-        lines += evidence_lines(each)
+        lines += [*fix_lines(workspace, record), *evidence_lines(each)]
         lines += findings(each.verdict) if each.verdict else []
         items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."

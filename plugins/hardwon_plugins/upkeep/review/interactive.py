@@ -16,6 +16,7 @@ from hardwon_plugins.guards.commands import proof_items
 from hardwon_plugins.renderers.items import full
 from hardwon_plugins.upkeep.review.draft import changed_fields, run_editor, to_draft
 from hardwon_plugins.upkeep.review.filters import source_of
+from hardwon_plugins.upkeep.review.fix import fix_lines
 from hardwon_plugins.upkeep.review.queue import REASON_TEXT, QueueItem, stale_verdicts
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
 from hardwon_plugins.upkeep.verify_command import findings
@@ -205,6 +206,7 @@ class InteractiveReview:
         why = [step.reason for step in trail[:1] if step.action == "propose" and step.reason]
         lines = [*whole.lines, *(f"why:     {reason}" for reason in why)]
         lines += [f"seen in: {each}" for each in record.origin.evidence[:_MAX_SHOWN]]
+        lines += fix_lines(self._memory.workspace, record)
         items = [whole._replace(lines=lines), *self._conflicts_of(record)]
         if record.guards and item.reason not in _ACTIVE_REASONS:
             items += self._proof_of(item)
