@@ -16,7 +16,7 @@ class Notes:
     """Adds and lists team notes: records of type `team-note`, which recall finds too."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self._kernel, self._kernel = kernel, kernel
+        self._kernel = kernel
 
     def add(self, text: str, *, author: str | None = None) -> Record:
         """Add a note to the team's log, with secrets redacted. `author` defaults to git's user."""
@@ -31,8 +31,8 @@ class Notes:
         except InputError as error:
             raise UsageError(str(error)) from None
         note = replace(note, id=mint_id(note.title, note.stored()), tier="project")
-        with self._kernel.locked():
-            return self._kernel.save(note)
+        with kernel.locked():
+            return kernel.save(note)
 
     def list(self, search: str = "", *, limit: int | None = None) -> builtins.list[Record]:
         """Return the latest `limit` notes with every word of `search`, oldest first."""
@@ -65,7 +65,7 @@ class Notes:
             kernel.warn(f"redacted {', '.join(sorted(set(kinds)))} from the line")
         # Include disabled providers: hosts still read a file that sessions leave out.
         provider = kernel.registry.with_role(InstructionSource, disabled=True)[0]
-        with self._kernel.locked():
+        with kernel.locked():
             if holder := provider.call(lambda source: _file_with_line(source, line, scope)):
                 kernel.warn(f"{kernel.workspace.display(holder)} already has this line")
                 return holder

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from hardwon import InputError, NotFoundError, Record, UsageError
 from hardwon.kernel import Kernel, replace
-from hardwon.plugin import Proposal, Warn, Workspace, is_secret_file, read_text
+from hardwon.plugin import Proposal, Workspace, is_secret_file, read_text
 from hardwon_plugins.sessions.pin_list import (
     MAX_PINS,
     Pin,
@@ -31,7 +31,7 @@ class Pins:
     """Lists, adds, removes and watches pinned files. Get one from `Memory.pins`."""
 
     def __init__(self, kernel: Kernel) -> None:
-        self._kernel, self._kernel, self._workspace = kernel, kernel, kernel.workspace
+        self._kernel, self._workspace = kernel, kernel.workspace
 
     def list(self) -> _Pins:
         """Return every pin, in the order in which they were added."""
@@ -59,11 +59,9 @@ class Pins:
     def remove(self, *paths: str | os.PathLike[str]) -> _Pins:
         """Unpin files, whether or not they still exist."""
         kernel = self._kernel
-        with self._kernel.locked():
-            own, every = (
-                {pin.path: pin for pin in pins}
-                for pins in (_local_pins(kernel), listed_pins(kernel))
-            )
+        with kernel.locked():
+            own = {pin.path: pin for pin in _local_pins(kernel)}
+            every = {pin.path: pin for pin in listed_pins(kernel)}
             removed = []
             for given in (os.fspath(path) for path in paths):
                 path = next((p for p in (self._workspace.relative(given), given) if p in every), "")
@@ -90,39 +88,27 @@ class Pins:
 
 
 def with_pins(kernel: Kernel, learned: Learned, found: Iterable[tuple[str, str]]) -> Learned:
-    """Import another tool's pins. They are no records, but are reported in the same list."""
-    warnings = list(learned.warnings)
-    pins = _import_pins(kernel, found, warnings.append, apply=learned.applied)
-    shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in pins)
-    pinned = (Proposal(record, "Pinned in the imported store") for record in shown)
-    return replace(learned, proposals=(*learned.proposals, *pinned), warnings=tuple(warnings))
-
-
-def _import_pins(
-    kernel: Kernel, found: Iterable[tuple[str, str]], warn: Warn, *, apply: bool
-) -> _Pins:
-    """Copy another tool's pins, each a path and the list that names it. Return the new ones.
+    """Import another tool's pins, each a path and the list that names it, and report the new ones.
 
     Pins from a committed list go to the team's list, so they can still name only tracked files.
     """
-    workspace, pins = (
-        kernel.workspace,
-        [Pin(normalize_path(path), "", name) for path, name in found],
-    )
-    committed = _committed_lists(workspace, {pin.source for pin in pins})
-    pinned, new = {pin.path for pin in _local_pins(kernel)}, []
-    for pin in (pin for pin in pins if pin.path not in pinned):
-        full = f"there are {MAX_PINS} pins already; remove some" * (len(pinned) >= MAX_PINS)
-        if problem := _safety_problem(workspace, pin.path) or full:
-            warn(f"{pin.source}: the pin {pin.path} is not imported, as {problem}")
+    sources = [(normalize_path(path), source) for path, source in found]
+    committed = _committed_lists(kernel.workspace, {source for _, source in sources})
+    pinned, new, warnings = {pin.path for pin in _local_pins(kernel)}, [], []
+    for path, source in (each for each in sources if each[0] not in pinned):
+        full = f"there are {MAX_PINS} pins already; remove some" if len(pinned) >= MAX_PINS else ""
+        if problem := _safety_problem(kernel.workspace, path) or full:
+            warnings.append(f"{source}: the pin {path} is not imported, as {problem}")
         else:
-            pinned.add(pin.path)
-            new.append(pin._replace(tier="project" if pin.source in committed else "private"))
-    if apply and new:
+            pinned.add(path)
+            new.append(Pin(path, "project" if source in committed else "private", source))
+    if learned.applied and new:
         with kernel.locked():
             for pin in new:
                 kernel.registry.local.instance.pin(pin.path, pin.tier)
-    return new
+    shown = (Record(id=f"pin:{p.path}", type="pin", title=p.path, tier=p.tier) for p in new)
+    proposals = (*learned.proposals, *(Proposal(r, "Pinned in the imported store") for r in shown))
+    return replace(learned, proposals=proposals, warnings=(*learned.warnings, *warnings))
 
 
 def _checked_pins(kernel: Kernel) -> _Pins:

@@ -1,6 +1,6 @@
 """Composing the prefix: the context that a session starts with, before its task is known."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from hardwon import Hit, Recall, Record
 from hardwon.kernel import Kernel, is_severe, replace, seconds
@@ -30,10 +30,9 @@ def compose(
     """Return the prefix's text, and the files and records that fit into it."""
     pins, (notes, standing) = documents.pins({}), _notes_and_standing(records)
     fitters = [sections.documents(documents.instructions), sections.documents(pins)]
-    fitters += [
-        sections.lessons(_index_entries(chosen[:limit], kernel), len(chosen[limit:]), render)
-        for chosen, limit in ((notes, MAX_NOTES), (standing, MAX_STANDING))
-    ]
+    for chosen, limit in ((notes, MAX_NOTES), (standing, MAX_STANDING)):
+        entries = [_index_entry(kernel, record) for record in chosen[:limit]]
+        fitters.append(sections.lessons(entries, len(chosen[limit:]), render))
     parts = sections.share_budget(budget or BUDGET, fitters, _WEIGHTS)
     files, warn = [*documents.instructions, *pins], kernel.warn
     for each in files:
@@ -60,17 +59,9 @@ def _is_standing(record: Record) -> bool:
     return not waits and (not record.scoped or is_severe(record.severity))
 
 
-def _index_entries(records: Sequence[Record], kernel: Kernel) -> list[Hit]:
-    """Return the records as one-line entries for the prefix's index."""
-    return [
-        Hit(
-            _summarized(r),
-            (),
-            kernel.freshness(r),
-            tuple(f for f in r.files if f[0] != "!"),
-        )
-        for r in records
-    ]
+def _index_entry(kernel: Kernel, record: Record) -> Hit:
+    files = tuple(pattern for pattern in record.files if pattern[0] != "!")
+    return Hit(_summarized(record), (), kernel.freshness(record), files)
 
 
 def is_listed_in_full(record: Record) -> bool:
@@ -83,10 +74,8 @@ def is_listed_in_full(record: Record) -> bool:
 def _summarized(record: Record) -> Record:
     if _pinned(record):
         return record
-    summary = (
-        shorten(record.body.partition("\n")[0], _SUMMARY_LENGTH) if record.agent_written else ""
-    )
-    return replace(record, body=summary, checks=(), command=None)
+    first_line = record.body.partition("\n")[0] if record.agent_written else ""
+    return replace(record, body=shorten(first_line, _SUMMARY_LENGTH), checks=(), command=None)
 
 
 def _pinned(record: Record) -> bool:

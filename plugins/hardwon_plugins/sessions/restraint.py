@@ -47,19 +47,31 @@ class Restraint:
 
     Args:
         state: The session's state at the start of the turn.
-        is_loaded: Tells whether the model has a record already, from one of its files.
+        is_loaded: Tells whether a record comes from a file that the model has now.
+        read: Whether the host has just read the turn's files, and so loaded their rules.
 
     Attributes:
         task: The ids of the lessons that fit the session's prompts, best and latest first.
         asked: The ids of the lessons that clearly fit a new prompt.
         held_back: How many matching lessons the budget left out.
+        opened: The files of rules that the host loaded with this turn's read.
     """
 
     def __init__(
-        self, index: Index, state: SessionState, is_loaded: Callable[[Record], bool]
+        self, index: Index, state: SessionState, is_loaded: Callable[[Record], bool], read: bool
     ) -> None:
         self._index, self._state, self._is_loaded = index, state, is_loaded
         self.task, self.asked, self.held_back = state.task, set[str](), 0
+        self._read, self.opened = read, set[str]()
+
+    def model_has(self, record: Record) -> bool:
+        """Return whether the model has a record already, from a file loaded now or at a read."""
+        if record.origin.source in self._state.opened:
+            return True
+        loaded = self._is_loaded(record)
+        if loaded and self._read and record.origin.source:
+            self.opened.add(record.origin.source)
+        return loaded
 
     def choose(self, terms: list[Term], ranked: list[Candidate]) -> list[Candidate]:
         """Return the candidates that need no wide scope, then those that the budget allows."""
@@ -92,7 +104,7 @@ class Restraint:
             waiting = sorted((c for c in group if c.entry.id not in self._state.sent), key=priority)
             room = max(_PER_SCOPE - len(group) + len(waiting), 0)
             self.held_back += len(waiting[room:])
-            new = (c for c in waiting if not self._is_loaded(*load([c.entry.row]).values()))
+            new = (c for c in waiting if not self.model_has(*load([c.entry.row]).values()))
             yield from islice(new, room)
 
 

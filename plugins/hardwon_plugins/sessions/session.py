@@ -111,7 +111,6 @@ class Session:
         query = Query(task=prompt, files=tuple(paths), limit=MAX_RELEVANT)
         began, documents, self.sent = time.time(), self._documents(), ()
 
-        opened: set[str] = set()
         changed_now = query.files if edited else ()
         edits = cache(lambda: core.edited_files(self._kernel.workspace, changed_now))
 
@@ -122,17 +121,9 @@ class Session:
                 from hardwon_plugins.sessions.error_matching import matching_cards
 
                 cards = self._hits(matching_cards(index, error), gate, state)
-
-            def is_loaded(record: Record) -> bool:
-                if record.origin.source in state.opened:
-                    return True
-                loaded = self._is_loaded(record, state.documents)
-                if loaded and read and record.origin.source:
-                    opened.add(record.origin.source)
-                return loaded
-
-            restraint = Restraint(index, state, is_loaded)
-            relevant = self._relevant(index, query, state, restraint, is_loaded, edits)
+            is_loaded = partial(self._is_loaded, keys=state.documents)
+            restraint = Restraint(index, state, is_loaded, read)
+            relevant = self._relevant(index, query, state, restraint, edits)
             queued = filter(None, map(index.get, state.pending[:MAX_QUEUED]))
             news = (r for r in queued if r.id in state.sent or not knows_its_code(r))
             new_hits = self._hits([r for r in news if not state.is_listed(r)], gate, state)
@@ -146,11 +137,9 @@ class Session:
             state, found, restraint = self._kernel.read(select)
             about = {"query": query, "session": self.id, "sent": state.sent, "edited": edited}
             found = self._kernel.revise("session_hits", "recall", found, **about)
-            if opened:
-                self._ledger.transaction(self.id, lambda entries: _add_opened(entries, opened))
             changed = documents.changed_since(state.documents)
-            new_task = restraint.task != state.task
-            if not (found.hits or changed or state.pending or state.withdrawn or new_task):
+            learned = restraint.opened or restraint.task != state.task
+            if not (found.hits or changed or state.pending or state.withdrawn or learned):
                 return ""
             return self._ledger.transaction(
                 self.id,
@@ -240,15 +229,15 @@ class Session:
         query: Query,
         state: SessionState,
         restraint: Restraint,
-        is_loaded: Callable[[Record], bool],
         edits: "Callable[[], plugin.Change]",
     ) -> Recall:
         if not (query.task.strip() or query.files):
             return Recall()
-        recall = partial(self._kernel.recall_in, strict=True, skip=state.sent, omit=is_loaded)
+        has = restraint.model_has
+        recall = partial(self._kernel.recall_in, strict=True, skip=state.sent, omit=has)
         while True:
             found = recall(index, query, self._kernel.warn, choose=restraint.choose)
-            hits = [hit for hit in found.hits if not is_loaded(hit.record)]
+            hits = [hit for hit in found.hits if not has(hit.record)]
             hits = [h for h in hits if h.record.id in restraint.asked or bears_on(h, edits)]
             if len(hits) >= MAX_RELEVANT or not found.omitted:
                 omitted = found.omitted + len(hits[MAX_RELEVANT:]) + restraint.held_back
@@ -287,6 +276,7 @@ class Session:
         state.dequeue(lessons.delivered)
         if restraint.task != seen.task:
             state.task = restraint.task
+        state.opened = sorted(restraint.opened.union(state.opened))
         for key in (key for key, change in changes.items() if key in files.delivered or not change):
             state.documents.pop(key, None)
             state.documents |= {key: documents.versions[key]} if key in documents.versions else {}
@@ -351,8 +341,3 @@ class Session:
 
     def _host_loads(self, path: str) -> bool:
         return bool(path) and any(matches(pattern, path.lstrip("/")) for pattern in self._loaded)
-
-
-def _add_opened(entries: SessionEntries, files: set[str]) -> None:
-    if told := entries.get("told"):
-        entries.put(told=told | {"opened": sorted({*told.get("opened", ()), *files})})
