@@ -81,7 +81,7 @@ def report_cost(memory, lessons):
     times = {True: [], False: []}
     for checked in (True, False) * ROUNDS:
         memory.recall("warm")
-        skipped = mock.patch.object(hardwon.Memory, "_warn_of_similar", lambda _, record: record)
+        skipped = mock.patch.object(hardwon.Memory, "_saved", lambda _, record: record)
         if not checked:
             skipped.start()
         for lesson in (lessons.pop() for _ in range(WRITES)):
