@@ -270,26 +270,21 @@ def _groups_across(one: Sequence[_Lesson], other: Sequence[_Lesson]) -> Iterator
 
 def _conflicting_groups(rule: _Rule, lessons: Sequence[_Lesson]) -> Iterator[list[_Lesson]]:
     """Yield groups in which each lesson conflicts with at least one other."""
-    mutual = rule.one is rule.other
-    ones = _keys_by_lesson(lessons, rule.one)
-    others = ones if mutual else _keys_by_lesson(lessons, rule.other)
-    counts = Counter(itertools.chain.from_iterable(ones.values()))
-    # Most subjects have a single lesson, and are not worth a list.
-    shared = {key for keys in others.values() for key in keys if counts.get(key, 0) > mutual}
-    sides = _lessons_by_key(ones, shared), _lessons_by_key(others, shared)
-    # Titles that share many words match under many keys, so drop the repeats.
-    for one, other in {(tuple(sides[0][key]), tuple(sides[1][key])) for key in shared}:
-        yield from _overlapping_groups(one, other) if mutual else _groups_across(one, other)
+    ones = _lessons_by_key(lessons, rule.one)
+    if rule.one is rule.other:
+        # Titles that share many words match under many keys, so drop the repeats.
+        for same in {tuple(same) for same in ones.values() if len(same) > 1}:
+            yield from _overlapping_groups(same, same)
+    else:
+        others = _lessons_by_key(lessons, rule.other)
+        for one, other in {(tuple(ones[k]), tuple(others[k])) for k in ones.keys() & others}:
+            yield from _groups_across(one, other)
 
 
-def _keys_by_lesson(lessons: Iterable[_Lesson], keys: _Keys) -> dict[_Lesson, list[str]]:
-    return {lesson: found for lesson in lessons if (found := keys(lesson))}
-
-
-def _lessons_by_key(keyed: dict[_Lesson, list[str]], wanted: set[str]) -> dict[str, list[_Lesson]]:
+def _lessons_by_key(lessons: Iterable[_Lesson], keys: _Keys) -> dict[str, list[_Lesson]]:
     by_key = defaultdict(list)
-    for lesson, keys in keyed.items():
-        for key in wanted.intersection(keys):
+    for lesson in lessons:
+        for key in keys(lesson):
             by_key[key].append(lesson)
     return by_key
 

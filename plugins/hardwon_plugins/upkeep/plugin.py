@@ -28,7 +28,5 @@ def hardwon_tools() -> Iterable[AgentTool]:
 def hardwon_commands() -> Sequence[object]:
     return [
         *cli.lazy_commands(__name__, "Every day", "review: review"),
-        *cli.lazy_commands(
-            __name__, "Review and upkeep", "conflicts_command: conflicts", "verify_command: verify"
-        ),
+        *cli.lazy_commands(__name__, "Review and upkeep", "commands: conflicts verify"),
     ]

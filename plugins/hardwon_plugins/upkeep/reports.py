@@ -8,6 +8,8 @@ from hardwon import Record, UsageError
 from hardwon.kernel import RULE_FILES, Kernel, short_hash
 from hardwon.plugin import Workspace, printable, redact, write_atomic
 
+_FOLDER = ".reports"
+
 
 class _Report(NamedTuple):
     """A reason, with the lesson's digest and the length of its trail when it was reported."""
@@ -45,19 +47,11 @@ def open_report(workspace: Workspace, record: Record) -> str | None:
 
 def open_reports(kernel: Kernel) -> dict[str, str]:
     """Return the reason for each report that no person has answered, by the lesson's id."""
-    if not (names := {file.name for file in _folder(kernel.workspace).glob("*.json")}):
+    if not (files := set((kernel.workspace.private / _FOLDER).glob("*.json"))):
         return {}
-    reported = (record for record in kernel.records() if _file_name(record) in names)
+    reported = (record for record in kernel.records() if _path(kernel.workspace, record) in files)
     return {r.id: reason for r in reported if (reason := open_report(kernel.workspace, r))}
 
 
-def _folder(workspace: Workspace) -> Path:
-    return workspace.private / ".reports"
-
-
-def _file_name(record: Record) -> str:
-    return f"{short_hash(record.id, 16)}.json"
-
-
 def _path(workspace: Workspace, record: Record) -> Path:
-    return _folder(workspace) / _file_name(record)
+    return workspace.private / _FOLDER / f"{short_hash(record.id, 16)}.json"

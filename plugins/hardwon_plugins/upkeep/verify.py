@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon import InputError, LifecycleError, Record, Review, Step, git
-from hardwon.kernel import EDITED, LOCAL, TIERS, Freshness, Index, Kernel, now
+from hardwon.kernel import EDITED, LOCAL, TIERS, Freshness, Kernel, now
 from hardwon_plugins.anchors.checker import Checker
 from hardwon_plugins.anchors.findings import STALE, Finding, overall_freshness
 from hardwon_plugins.rule_files.passages import check_sources
+from hardwon_plugins.upkeep.amend import follow_moves, refresh_fingerprints
+from hardwon_plugins.upkeep.reports import open_report
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ def verify_records(
 ) -> list[Verdict]:
     """Check each active record or, with `diff`, only those that the change affected."""
     with kernel.locked() if update else contextlib.nullcontext():
-        records, withheld = kernel.read(lambda index: _records_to_verify(kernel, index))
+        approved = kernel.marked(lambda index: index.records(status="approved"), kernel.warn)
+        withheld = {record.id for record in approved if record.withheld == EDITED}
+        records = [replace(r, withheld=None) for r in approved if r.withheld in (None, EDITED)]
         verdicts = _check_records(kernel, records)
         if diff:
             verdicts = _caused_by_change(kernel, diff if isinstance(diff, str) else None, verdicts)
@@ -97,14 +101,6 @@ def _with_sources(
         others = sources.keys() - {verdict.id for verdict in verdicts}
         verdicts = [*verdicts, *(Verdict(record) for record in records if record.id in others)]
     return [replace(verdict, source=sources.get(verdict.id)) for verdict in verdicts]
-
-
-def _records_to_verify(kernel: Kernel, index: Index) -> tuple[list[Record], set[str]]:
-    """Return the records that are active or withheld only for an edit, and the latter's ids."""
-    records = index.records(status="approved")
-    marked = kernel.gate(index, kernel.warn).mark_withheld(records)
-    edited = {record.id for record in marked if record.withheld == EDITED}
-    return [r for r, m in zip(records, marked, strict=True) if m.withheld in (None, EDITED)], edited
 
 
 def _check_records(kernel: Kernel, records: Sequence[Record]) -> list[Verdict]:
@@ -140,8 +136,6 @@ def _caused_by_change(kernel: Kernel, base: str | None, verdicts: list[Verdict])
 
 def _update(kernel: Kernel, verdict: Verdict, withheld: bool) -> Verdict | None:
     """Follow a record's moves and add missing fingerprints. Return None if nothing changes."""
-    from hardwon_plugins.upkeep.amend import follow_moves
-
     old = verdict.record
     with kernel.part(Checker).batch() as checker:
         new, moves = follow_moves(old, verdict.anchors, verdict.scopes, checker.working_tree())
@@ -176,9 +170,6 @@ def _limit_to_places(new: Verdict, before: Verdict) -> Verdict:
 
 def confirm(kernel: Kernel, id: str, actor: str | None, reason: str) -> Record:
     """Fingerprint a lesson's current code, because a person found the lesson still true."""
-    from hardwon_plugins.upkeep.amend import refresh_fingerprints
-    from hardwon_plugins.upkeep.reports import open_report
-
     with kernel.locked():
         old = kernel.find(id)
         if old.status != "approved":
@@ -196,10 +187,9 @@ def confirm(kernel: Kernel, id: str, actor: str | None, reason: str) -> Record:
                 f"or run `hardwon expire {old.id}`"
             )
         with kernel.part(Checker).batch() as checker:
+            tree = checker.working_tree()
             try:
-                new = refresh_fingerprints(
-                    old, verdict.anchors, verdict.scopes, checker.working_tree()
-                )
+                new = refresh_fingerprints(old, verdict.anchors, verdict.scopes, tree)
             except InputError as error:
                 raise LifecycleError(f"cannot confirm {old.id}: {error}") from error
         findings = (*verdict.anchors, *verdict.scopes, *filter(None, [source]))

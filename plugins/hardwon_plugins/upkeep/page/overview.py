@@ -6,8 +6,7 @@ from typing import Any
 from hardwon import Memory, Recall, Record
 from hardwon.plugin import Report, Workspace
 from hardwon_plugins.renderers.wording import labels
-from hardwon_plugins.upkeep.page.guard_activity import guard_activity
-from hardwon_plugins.upkeep.page.problems import find_conflicts, find_problems
+from hardwon_plugins.upkeep.page.problems import find_conflicts, find_problems, guard_activity
 from hardwon_plugins.upkeep.page.scope_table import scope_table
 from hardwon_plugins.upkeep.review.queue import review_queue
 

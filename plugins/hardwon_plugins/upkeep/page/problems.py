@@ -1,12 +1,16 @@
 """Say what is wrong with each record, and which commands settle it."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from hardwon import Memory, Record
+from hardwon.kernel import LOCAL, SHARED, ignore_warning
 from hardwon.plugin import count
 from hardwon_plugins.anchors.findings import Finding
+from hardwon_plugins.guards.damage import lost_guard
+from hardwon_plugins.guards.in_force import GuardsInForce
+from hardwon_plugins.guards.kind_registry import BROKEN
 from hardwon_plugins.renderers.wording import provenance
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import REASON_TEXT, QueueItem
@@ -24,6 +28,7 @@ _REVIEW = {
     "due": ("due", _STILL_TRUE | {"If not": "expire"}),
     "stale": ("", {}),
 }
+_STALE_STEPS = {"changed": _STILL_TRUE | {"If not": "expire"}, "gone": {"To retire it": "expire"}}
 
 
 class Problem(NamedTuple):
@@ -55,19 +60,20 @@ def find_problems(
     waiting = {item.record.id for item in queue}
     for id, record in listed.items():
         if record.status == "quarantined":
-            remedy = f"To bring it back: {_command('quarantine --restore', id)}"
-            yield id, Problem("", "withheld", "quarantined, so recall leaves it out", [remedy])
+            remedies = _remedies({"To bring it back": "quarantine --restore"}, id)
+            yield id, Problem("", "withheld", "quarantined, so recall leaves it out", remedies)
         elif record.withheld and id not in waiting:
-            retire = _command("supersede" if record.status == "superseded" else "expire", id)
+            retire = "supersede" if record.status == "superseded" else "expire"
+            remedies = _remedies({"To record that it is retired": retire}, id)
             reason = f"{record.withheld}, so recall leaves it out"
-            yield id, Problem("", "withheld", reason, [f"To record that it is retired: {retire}"])
+            yield id, Problem("", "withheld", reason, remedies)
         elif record.status in ("approved", "proposed"):
             for twin in open_twins(memory.workspace, record):
                 reason = f"`{twin.path}:{twin.line}` {twin.why or 'may have this mistake too'}"
                 yield id, Problem("twins", "open twin", reason, diff=f" {twin.code}")
     for id in memory.muted():
-        remedy = f"To see it again: {_command('unmute', id)}"
-        yield id, Problem("", "muted", "you muted it, so recall leaves it out", [remedy])
+        remedies = _remedies({"To see it again": "unmute"}, id)
+        yield id, Problem("", "muted", "you muted it, so recall leaves it out", remedies)
     yield from ((v.id, _staleness(v)) for v in memory.verify() if v.freshness != "fresh")
     yield from find_conflicts(memory, listed)
 
@@ -83,14 +89,30 @@ def find_conflicts(memory: Memory, listed: Mapping[str, Record]) -> Iterator[tup
             reason += f" (with {count(elsewhere, 'record')} not on this page)"
         for id in ids if len(ids) > 1 else ():
             if id in listed:
-                retire = _command("reject" if listed[id].status == "proposed" else action, id)
-                remedies = [f"To drop this one: {retire}"]
+                retire = "reject" if listed[id].status == "proposed" else action
+                remedies = _remedies({"To drop this one": retire}, id)
                 yield id, Problem("conflicts", "conflict", reason, remedies, rank=rank)
 
 
-def _command(words: str, id: str) -> str:
-    """Return a command that is safe to paste into a shell, in backticks."""
-    return f"`hardwon {words} {shlex.quote(id)}`"
+def guard_activity(memory: Memory, records: Iterable[Record]) -> Iterator[tuple[str, Problem]]:
+    """Yield how often each guard in force has spoken, and each guard that cannot run."""
+    in_force = GuardsInForce(memory.kernel, ignore_warning)
+    counts = {(c.record_id, c.kind): (c.fired, c.waived) for c in memory.guard_counts()}
+    # A lesson's guards of one kind are counted together.
+    for id, kind in sorted({(g.lesson["id"], g.kind) for g in in_force.guards if g.kind != BROKEN}):
+        fired, waived = counts.get((id, kind), (0, 0))
+        spoke = f"spoke {count(fired, 'time')}, {waived:,} waived" if fired else "has not spoken"
+        yield id, Problem("guards", "", f"`{kind}` {spoke}", rank=-fired)
+    for record in records:
+        if record.status == "approved" and record.provider in (LOCAL, SHARED):
+            faults = list(filter(None, [lost_guard(record)]))
+            in_force.kinds.parse_all(record, faults.append)
+            yield from ((record.id, Problem("broken", "broken guard", each)) for each in faults)
+
+
+def _remedies(steps: Mapping[str, str], id: str) -> list[str]:
+    """Return a sentence for each occasion and its command, which is safe to paste into a shell."""
+    return [f"{when}: `hardwon {words} {shlex.quote(id)}`" for when, words in steps.items()]
 
 
 def _to_review(item: QueueItem, own: bool) -> Problem:
@@ -101,8 +123,7 @@ def _to_review(item: QueueItem, own: bool) -> Problem:
     if item.report and own:  # What the agent wrote stays in this clone.
         reason += f' It says: "{item.report}"'
     label, steps = _REVIEW.get(item.reason, (item.reason, {}))
-    remedies = [f"{when}: {_command(words, record.id)}" for when, words in steps.items()]
-    return Problem("review", label, reason, remedies)
+    return Problem("review", label, reason, _remedies(steps, record.id))
 
 
 def _staleness(verdict: Verdict) -> Problem:
@@ -110,18 +131,9 @@ def _staleness(verdict: Verdict) -> Problem:
     reasons = [_describe(each) for each in code]
     if verdict.source and verdict.source_stale:
         reasons.append(f"in `{verdict.source.place}`, {verdict.source.note}")
-    expire = _command("expire", verdict.id)
-    remedies = {
-        "moved": [],
-        "changed": [
-            f"If it is still true: {_command('verify --confirm', verdict.id)}",
-            f"If not: {expire}",
-        ],
-        "gone": [
-            f"To retire it: {expire}",
-            f"If it still applies, name the new place in `{verdict.record.location}`",
-        ],
-    }[verdict.freshness]
+    remedies = _remedies(_STALE_STEPS.get(verdict.freshness, {}), verdict.id)
+    if verdict.freshness == "gone":
+        remedies.append(f"If it still applies, name the new place in `{verdict.record.location}`")
     if verdict.freshness == "moved" or any(each.now for each in code):
         remedies.insert(0, "To follow the move: `hardwon verify --update`")
     diff = "\n".join(each.diff for each in (*code, *filter(None, [verdict.source])) if each.diff)

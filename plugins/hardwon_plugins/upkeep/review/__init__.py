@@ -7,9 +7,9 @@ import click
 
 from hardwon import Record, UsageError
 from hardwon.cli import Shell, actor_option, command
-from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, Workspace, count, split_list
 from hardwon_plugins.renderers.items import brief, quote_of
+from hardwon_plugins.upkeep.commands import findings
 from hardwon_plugins.upkeep.review.answers import read_answers
 from hardwon_plugins.upkeep.review.evidence import (
     evidence_lines,
@@ -19,12 +19,13 @@ from hardwon_plugins.upkeep.review.evidence import (
 from hardwon_plugins.upkeep.review.filters import count_sources, filter_queue, source_of
 from hardwon_plugins.upkeep.review.fix import fix_lines
 from hardwon_plugins.upkeep.review.interactive import InteractiveReview, reject_all
-from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue, wide_lessons, with_cues
+from hardwon_plugins.upkeep.review.queue import QueueItem, review_queue, wide_lessons
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
-from hardwon_plugins.upkeep.verify_command import findings
 
 _MAX_SOURCES = 8
 _PROVED_HINT = "{:,} have proved and quiet guards; `hardwon review --proved` lists them to approve."
+_LISTING_HINT = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."
+_CUES_HINT = "Run this in a terminal, or use `hardwon guard ID --cue RE`."
 _UNDO_HINT = "`hardwon review --undo` takes back the last step."
 
 
@@ -91,27 +92,24 @@ def review(
             rejected = reject_all(shell, [item for item in queue if item.undecided], actor)
         shell.emit(_changed("Rejected", rejected, _UNDO_HINT if rejected else ""))
         return
-    queue = with_evidence(memory, with_cues(memory, queue))
+    queue = with_evidence(memory, queue)
     ready = list(filter(is_proved_and_quiet, queue))
     queue = ready if proved else queue
+    advice = _PROVED_HINT.format(len(ready)) if len(ready) > 1 and not proved else ""
     if queue and shell.format == "text" and (keys := read_answers()) is not None:
         interactive = InteractiveReview(shell, keys, actor)
         if proved:
-            shell.emit(replace(_listing(queue, memory.workspace), hint=""))
+            shell.emit(_listing(queue, memory.workspace, ""))
             interactive.approve_all(queue)
         else:
-            if ready[1:]:
-                shell.emit(Report("review", {}, _PROVED_HINT.format(len(ready))))
+            shell.emit(Report("review", {}, advice))
             interactive.run(queue)
         shell.emit(_outcome(interactive.decided, len(queue)))
-    else:
-        report = _listing(queue, memory.workspace)
-        if ready[1:] and not proved:
-            report = replace(report, hint=f"{report.hint} {_PROVED_HINT.format(len(ready))}")
-        if not whole and not cues and (wide := wide_lessons(memory)):
-            hint = f"`hardwon review --cues` suggests a cue for {count(len(wide), 'lesson')}."
-            report = replace(report, hint=hint)
-        shell.emit(report)
+        return
+    hint = f"{_CUES_HINT if cues else _LISTING_HINT} {advice}".strip() if queue else ""
+    if not whole and not cues and (wide := wide_lessons(memory)):
+        hint = f"`hardwon review --cues` suggests a cue for {count(len(wide), 'lesson')}."
+    shell.emit(_listing(queue, memory.workspace, hint))
 
 
 def _sources(queue: Sequence[QueueItem]) -> str:
@@ -126,7 +124,7 @@ def _changed(done: str, records: Sequence[Record], hint: str) -> Report:
     return Report("review", data, summary, [brief(record) for record in records], hint)
 
 
-def _listing(queue: Sequence[QueueItem], workspace: Workspace) -> Report:
+def _listing(queue: Sequence[QueueItem], workspace: Workspace, hint: str) -> Report:
     rows, items, suggester = [], [], PathSuggester(workspace)
     for each in queue:
         record, item = each.record, brief(each.record)
@@ -143,10 +141,7 @@ def _listing(queue: Sequence[QueueItem], workspace: Workspace) -> Report:
         items.append(Item(item.title, ", ".join(labels), lines))
     summary = f"{count(len(queue), 'record')} to review." if queue else "Nothing to review."
     summary += f" From {_sources(queue)}." if len(count_sources(queue)) > 1 else ""
-    hint = "Run this in a terminal, or use `hardwon approve ID` and `hardwon reject ID`."
-    if queue and queue[0].reason == "wide":
-        hint = "Run this in a terminal, or use `hardwon guard ID --cue RE`."
-    return Report("review", {"queue": rows}, summary, items, hint if queue else "")
+    return Report("review", {"queue": rows}, summary, items, hint)
 
 
 def _as_json(item: QueueItem, suggestions: Sequence[str]) -> dict[str, object]:

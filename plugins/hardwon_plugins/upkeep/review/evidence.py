@@ -9,6 +9,7 @@ from hardwon_plugins.guards.quoting import place_and_code
 from hardwon_plugins.guards.validation import is_quiet
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
+from hardwon_plugins.upkeep.review.cues import suggest_cues
 from hardwon_plugins.upkeep.review.queue import QueueItem
 
 _MAX_MATCHES = 3
@@ -16,7 +17,8 @@ _MAX_CODE = 100
 
 
 def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]:
-    """Add each lesson's open twins and, where guards wait for approval, their proof."""
+    """Add each lesson's open twins, a cue that it could have, and the proof of waiting guards."""
+    cues = suggest_cues(memory, (i.record for i in queue if i.undecided or i.reason == "wide"))
     waiting = [i.record for i in queue if i.record.guards and (i.undecided or i.reason == "guards")]
     try:
         proofs = {each.record.id: each for each in prove_all(memory.kernel, waiting)}
@@ -25,7 +27,9 @@ def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]
         proofs = {}
     return [
         item._replace(
-            proof=proofs.get(item.record.id), twins=list(open_twins(memory.workspace, item.record))
+            cue=cues.get(item.record.id),
+            proof=proofs.get(item.record.id),
+            twins=list(open_twins(memory.workspace, item.record)),
         )
         for item in queue
     ]

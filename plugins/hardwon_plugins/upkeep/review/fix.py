@@ -31,11 +31,12 @@ def _best_hunk(changed: Iterable[FileChange], record: Record) -> Iterator[str]:
     files = [each for each in changed if is_source(each.path) and not is_secret_file(each.path)]
     words = set(terms(f"{record.title}\n{record.body}"))
 
-    def shared_words(*sides: Iterable[tuple[int, str]]) -> int:
-        return len(words.intersection(terms(" ".join(text for _, text in chain(*sides)))))
+    def relevance(*sides: Iterable[tuple[int, str]]) -> tuple[int, int]:
+        own = terms(" ".join(text for _, text in chain(*sides)))
+        return len(words.intersection(own)), len(own)
 
     if hunks := [(file, hunk) for file in files[:_MAX_FILES] for hunk in file.hunks]:
-        file, hunk = max(hunks, key=lambda pair: shared_words(*pair[1]))
+        file, hunk = max(hunks, key=lambda pair: relevance(*pair[1]))
         yield f"  {file.path}"
         for sign, text, lines in zip("-+", (file.before, file.after), hunk, strict=True):
             numbers = [line.number for line in lines if line.text.strip()]

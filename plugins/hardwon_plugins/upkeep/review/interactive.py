@@ -14,12 +14,12 @@ from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, count, printable, shorten
 from hardwon_plugins.guards.commands import proof_items
 from hardwon_plugins.renderers.items import full
+from hardwon_plugins.upkeep.commands import findings
 from hardwon_plugins.upkeep.review.draft import changed_fields, run_editor, to_draft
 from hardwon_plugins.upkeep.review.filters import source_of
 from hardwon_plugins.upkeep.review.fix import fix_lines
 from hardwon_plugins.upkeep.review.queue import REASON_TEXT, QueueItem, stale_verdicts
 from hardwon_plugins.upkeep.review.suggestions import PathSuggester
-from hardwon_plugins.upkeep.verify_command import findings
 
 _MAX_SHOWN = 3
 _ACTIVE_REASONS = ("reported", "due", "stale")  # These lessons are already active, and may stay so.
@@ -149,11 +149,6 @@ class InteractiveReview:
         rest = (each for each in self._queue[self._place :] if each.record.id not in decided)
         return [each for each in rest if each.undecided and source_of(each.record) == source]
 
-    def _reject_source(self, item: QueueItem) -> None:
-        rejected = reject_all(self._shell, self._same_source(item), self._actor)
-        self.decided += rejected
-        self._print(f"Rejected {count(len(rejected), 'record')} from {source_of(item.record)}.")
-
     def _apply_edit(self, record: Record, fields: dict[str, Any]) -> None:
         if fields:
             with self._step():
@@ -167,7 +162,9 @@ class InteractiveReview:
             return
         with self._step():
             if key == "x":
-                self._reject_source(item)
+                rejected = reject_all(self._shell, self._same_source(item), self._actor)
+                self.decided += rejected
+                self._print(f"Rejected {count(len(rejected), 'record')} from {source_of(record)}.")
                 return
             if key == "r":
                 record = getattr(memory, _REJECT_ACTIONS[item.reason])(record.id, actor=self._actor)

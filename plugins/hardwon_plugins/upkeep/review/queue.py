@@ -8,7 +8,7 @@ from hardwon import Memory, Record
 from hardwon.plugin import severity_rank
 from hardwon_plugins.guards.prove import Proof
 from hardwon_plugins.upkeep.named_twins import NamedTwin
-from hardwon_plugins.upkeep.review.cues import Cue, cue_for, suggest_cues
+from hardwon_plugins.upkeep.review.cues import Cue, cue_for
 from hardwon_plugins.upkeep.verify import Verdict
 
 Reason = Literal[
@@ -71,11 +71,6 @@ def review_queue(memory: Memory) -> list[QueueItem]:
 def wide_lessons(memory: Memory) -> list[QueueItem]:
     """Return the active lessons that could have a cue in place of their wide scope."""
     return [QueueItem(r, "wide", None) for r in memory.list(active=True) if cue_for(r)]
-
-
-def with_cues(memory: Memory, queue: list[QueueItem]) -> list[QueueItem]:
-    cues = suggest_cues(memory, (i.record for i in queue if i.undecided or i.reason == "wide"))
-    return [item._replace(cue=cues.get(item.record.id)) for item in queue]
 
 
 def stale_verdicts(memory: Memory) -> dict[str, Verdict]:
