@@ -9,8 +9,10 @@ from hardwon_plugins.history.indexer import Coverage as Coverage
 from hardwon_plugins.history.replay import Question as Question, Replay as Replay
 from hardwon_plugins.leads.finder import Leads as Leads
 from hardwon_plugins.learners.learning import Learned as Learned
-from hardwon_plugins.rule_files.reference import DeadReference as DeadReference
-from hardwon_plugins.rule_files.verify import InstructionCheck as InstructionCheck
+from hardwon_plugins.rule_files.verify import (
+    DeadReference as DeadReference,
+    InstructionCheck as InstructionCheck,
+)
 from hardwon_plugins.sessions.notes import Notes as Notes
 from hardwon_plugins.sessions.pin_list import Pin as Pin
 from hardwon_plugins.sessions.pin_watch import PinChange as PinChange, Watcher as Watcher

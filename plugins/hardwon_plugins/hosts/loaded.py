@@ -12,10 +12,10 @@ from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.compat.reasonix.provider import claude_home, moved_claude_facts
 from hardwon_plugins.hosts.tool_calls import READING_TOOLS
+from hardwon_plugins.rule_files.listing import with_imports
 
 _AFTER_A_READ = ("Edit", "MultiEdit", "NotebookEdit")  # Claude Code reads a file before it edits.
 _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_MAX_IMPORT_DEPTH = 4
 # These hosts load each file of their own kinds when it applies.
 _OWN_FILES = {
     "copilot": (
@@ -54,7 +54,9 @@ def loaded_by(host: str, workspace: Workspace, tool: str = "") -> list[str]:
         names.append(".claude/rules/*")
         files += [] if reads else _unconditional_rules(workspace, inside)
     anywhere = [f"{imports}**/{name}" for name in names for imports in ("", "@")] if reads else []
-    return [*anywhere, *others, *_patterns(workspace, _with_imports(workspace, files))]
+    own = [workspace.display(file) for file in files if file.is_relative_to(workspace.root)]
+    files += [workspace.root / p for found in with_imports(workspace, own).values() for p in found]
+    return [*anywhere, *others, *_patterns(workspace, files)]
 
 
 def _unconditional_rules(workspace: Workspace, folders: list[Path]) -> list[Path]:
@@ -72,23 +74,6 @@ def _patterns(workspace: Workspace, files: Iterable[Path]) -> list[str]:
     """Return a pattern for each file and its link target: CLAUDE.md often links to AGENTS.md."""
     both = {path for file in files for path in (file, Path(os.path.realpath(file)))}
     return sorted(f"/{workspace.display(p)}" for p in both if p.is_relative_to(workspace.root))
-
-
-def _with_imports(workspace: Workspace, files: list[Path]) -> set[Path]:
-    found = pending = set(files)
-    for _ in range(_MAX_IMPORT_DEPTH):
-        pending = {each for file in pending for each in _imports(workspace, file)} - found
-        found = found | pending
-    return found
-
-
-def _imports(workspace: Workspace, file: Path) -> list[Path]:
-    text = _read_or_empty(workspace, file)
-    if "@" not in text:
-        return []
-    names = re.findall(r"(?<!\S)@([^\s`]+)", " ".join(text.split("```")[::2]))[:100]
-    paths = (os.path.normpath(file.parent / name.rstrip(".,;:)")) for name in names)
-    return [Path(path) for path in paths if os.path.isfile(path)]
 
 
 def _gemini_names(workspace: Workspace) -> list[str]:

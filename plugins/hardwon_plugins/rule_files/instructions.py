@@ -28,13 +28,13 @@ class InstructionsProvider:
         self._workspace = workspace
 
     def instructions(self, warn: Warn) -> Iterator[tuple[Path, str, str]]:
-        from hardwon_plugins.rule_files.instruction_imports import InstructionReader
+        from hardwon_plugins.rule_files.imports import RuleReader
 
-        reader = InstructionReader(self._workspace, warn)
+        reader = RuleReader(self._workspace.root, warn, whole=True)
         for path, scope in self._files():
             try:
                 self._check_symlink(path, scope)
-                if text := reader.read(path):
+                if reader.is_new(path) and (text := reader.read(path).expanded()):
                     yield path, scope, text
             except InputError as error:
                 warn(str(error))

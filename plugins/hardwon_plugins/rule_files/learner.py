@@ -11,8 +11,8 @@ from hardwon_plugins.learners.documents import outline
 from hardwon_plugins.learners.documents.outline import Document
 from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
 from hardwon_plugins.learners.documents.scope import MAX_NAMED, as_pattern, files_in
-from hardwon_plugins.rule_files.imports import read_with_imports
-from hardwon_plugins.rule_files.listing import RuleListing
+from hardwon_plugins.rule_files.imports import read_rule_file
+from hardwon_plugins.rule_files.listing import RuleFilesProvider
 from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES, governed_folder, is_left_out
 from hardwon_plugins.rule_files.scope import scope_of
 from hardwon_plugins.rule_files.splitter import Rule, split_rules
@@ -86,7 +86,7 @@ def _scope(signal: Signal, document: Document) -> tuple[str, ...]:
     """Return a file's own scope or, for an ordinary document, that of its importer."""
     name = signal.name.removesuffix(".txt")
     if not _FILE_NAME.search(name) and signal.path.is_relative_to(signal.workspace.root):
-        for importer in RuleListing(signal.workspace).importers(signal.name)[:1]:
+        for importer in RuleFilesProvider(signal.workspace).importers(signal.name)[:1]:
             rule_file = Signal(signal.workspace.root / importer, signal.workspace, signal.warn)
             document, name = outline.read_start(rule_file), importer
     return scope_of(document.front, name)
@@ -101,7 +101,7 @@ def _imports(signal: Signal) -> Iterator[tuple[Signal, Document]]:
         root = Path(governed_folder(signal.path.as_posix()) or signal.path.parent)
     path = signal.path.relative_to(root).as_posix()
     try:
-        for file in read_with_imports(root, path, signal.warn)[1:]:
+        for file in islice(read_rule_file(root, path, signal.warn).with_imports(), 1, None):
             source = Signal(root / file.path, signal.workspace, signal.warn)
             yield source, outline.read(source)
     except InputError as error:

@@ -1,16 +1,16 @@
-"""Find the repository's rule files, without asking git or walking the tree on every call."""
+"""Serve the scoped rule files, without asking git or walking the tree on every call."""
 
 import contextlib
-import json
 import os
 import time
 import zlib
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from hardwon import StoreError
-from hardwon.plugin import Workspace, path_version, write_atomic
+from hardwon import Record
+from hardwon.kernel import cached
+from hardwon.plugin import Warn, Workspace, path_version
 
-_FORMAT = 1
 _MAX_WATCHED = 300  # Each watched folder costs every call one `stat`.
 _MAX_AGE = 600  # Seconds until a new file in a folder that is not watched is found.
 _MTIME_TICK_NS = 50_000_000  # A folder this young may change again and keep its time.
@@ -19,44 +19,40 @@ _RULE_FOLDERS = ("/rules/", "/instructions/")
 _RULE_NAMES = ("agent", "claude", "gemini", ".cursorrules", ".windsurfrules", ".clinerules")
 
 
-class RuleListing:
-    """The scoped rule files and their imports, cached on disk.
+class RuleFilesProvider:
+    """Lists the sections of the scoped rule files. A key is a rule file's path from the root.
 
-    The files are listed again when a watched folder gains or loses a rule file or a folder. Where
-    there are too many folders to watch, a change to git's index has the same effect.
+    The list is cached until a watched folder gains or loses a rule file or a folder. Where there
+    are too many folders to watch, a change to git's index has the same effect.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    name = "rule-files"
+
+    def __init__(self, workspace: Workspace, settings: None = None) -> None:
         self._workspace = workspace
         self._root = f"{workspace.root}/"
-        self._path = workspace.cache / "rule-files.json"
-        self._cache: dict[str, Any] = {}
 
-    def versions(self) -> dict[str, str]:
+    def scan(self) -> dict[str, str]:
         """Return each rule file with a version that changes when it, or an import of it, does."""
-        before = self._cache or self._read_cache()
-        cache = before if self._is_current(before) else self._list(before.get("files", {}))
-        files = {path: self._with_imports(path, *known) for path, known in cache["files"].items()}
-        self._cache = cache = cache | {"files": files}
-        if cache != before:
-            with contextlib.suppress(StoreError):
-                write_atomic(self._path, json.dumps(cache), durable=False)
-        return {path: version for path, (version, _) in files.items() if version[0] != "-"}
+        found = with_imports(self._workspace, self._files()).items()
+        return {path: " ".join(versions.values()) for path, versions in found if versions[path]}
+
+    def load(self, key: str, warn: Warn) -> list[Record]:
+        from hardwon_plugins.rule_files.sections import read_sections
+
+        return read_sections(self._workspace.root, key, warn)
 
     def importers(self, path: str) -> list[str]:
         """Return the scoped rule files that import a file, at any depth."""
-        self.versions()
-        return [file for file, (_, imports) in self._cache["files"].items() if path in imports]
+        found = with_imports(self._workspace, self._files())
+        return [file for file, versions in found.items() if path in versions]
 
-    def _read_cache(self) -> dict[str, Any]:
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            cache: dict[str, Any] = json.loads(self._path.read_bytes())
-            if cache["format"] == _FORMAT:
-                return cache
-        return {}
+    def _files(self) -> list[str]:
+        path = self._workspace.cache / "rule-files.json"
+        return list(cached(path, "", self._list, self._is_current)["files"])
 
     def _is_current(self, cache: dict[str, Any]) -> bool:
-        if not cache or not 0 <= time.time() - cache["time"] < _MAX_AGE:
+        if not 0 <= time.time() - cache["time"] < _MAX_AGE:
             return False
         if len(cache["folders"]) >= _MAX_WATCHED and cache["index"] != self._index_version():
             return False
@@ -65,11 +61,12 @@ class RuleListing:
             for folder, (mtime, checksum) in cache["folders"].items()
         )
 
-    def _list(self, known: dict[str, Any]) -> dict[str, Any]:
+    def _list(self) -> dict[str, Any]:
+        from hardwon import git
         from hardwon_plugins.rule_files.names import is_rule_file, is_scoped
 
         index, in_git = self._index_version(), self._workspace.git_dir is not None
-        paths = self._git_files() if in_git else []
+        paths = git.list_files(self._workspace, "cached", "others", check=False)
         rules = [path for path in paths if is_rule_file(path)]
         folders: dict[str, list[int]] = {}
         # Shallow folders come first, after those that hold rules already.
@@ -83,28 +80,11 @@ class RuleListing:
                     rules += [folder + name for name in entries if is_rule_file(folder + name)]
                 if not in_git or not folder or folder in ours or _is_tool_folder(folder):
                     queue += [folder + name for name in entries if name.endswith("/")]
-        files = {path: known.get(path, ["", []]) for path in sorted(rules) if is_scoped(path)}
-        cache = {"format": _FORMAT, "time": time.time(), "index": index}
-        return cache | {"folders": folders, "files": files}
-
-    def _git_files(self) -> list[str]:
-        listed = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return self._workspace.git(*listed, check=False).split("\0")
-
-    def _with_imports(self, path: str, version: str, imports: list[str]) -> list[Any]:
-        """Return a file's version and imports. It is read only if one of them has changed."""
-        if self._version(path, *imports) == version:
-            return [version, imports]
-        from hardwon_plugins.rule_files.imports import imported_paths
-
-        imports = imported_paths(self._workspace.root, path)
-        return [self._version(path, *imports), imports]
-
-    def _version(self, *paths: str) -> str:
-        return " ".join(_version_of(self._root + path) for path in paths)
+        files = sorted(filter(is_scoped, set(rules)))
+        return {"time": time.time(), "index": index, "folders": folders, "files": files}
 
     def _index_version(self) -> str:
-        return _version_of(f"{self._workspace.git_dir}/index") if self._workspace.git_dir else ""
+        return path_version(f"{self._workspace.git_dir}/index") if self._workspace.git_dir else ""
 
     def _mtime(self, folder: str) -> int:
         try:
@@ -125,9 +105,25 @@ class RuleListing:
         return sorted(names)
 
 
-def _version_of(path: str) -> str:
-    """Return a file's version, or "-" if it is missing."""
-    return f"v{version}" if (version := path_version(path)) else "-"
+def with_imports(workspace: Workspace, files: Collection[str]) -> dict[str, dict[str, str]]:
+    """Map each rule file to the versions of itself and its imports. A missing one has "".
+
+    The answers are kept, so that a hook parses a file only when one of those has changed.
+    """
+    path = workspace.cache / "imports.json"
+    known: dict[str, dict[str, str]] = cached(path, "", dict) if files else {}
+    changed = [f for f in files if f not in known or known[f] != versions_of(workspace, known[f])]
+    if changed:
+        from hardwon_plugins.rule_files.imports import imported_paths
+
+        for file in changed:
+            known[file] = versions_of(workspace, [file, *imported_paths(workspace.root, file)])
+        cached(path, "", lambda: known, usable=lambda _older: False)
+    return {file: known[file] for file in files}
+
+
+def versions_of(workspace: Workspace, paths: Iterable[str]) -> dict[str, str]:
+    return {path: path_version(f"{workspace.root}/{path}") for path in paths}
 
 
 def _checksum(names: list[str]) -> int:

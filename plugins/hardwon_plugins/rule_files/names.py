@@ -1,6 +1,9 @@
 """Recognize a rule file for coding agents by its path."""
 
+import os
 import re
+from collections.abc import Iterable
+from pathlib import Path
 
 LEARNED_FROM_RULES = "The team already tells its agents this"
 
@@ -26,6 +29,12 @@ def is_rule_file(path: str) -> bool:
     # Below the root, `agents.md` in lower case is a page of documentation about agents.
     name = match[3] or ""
     return not (match[1] and name[:1].islower())
+
+
+def rule_files_among(root: Path, paths: Iterable[str]) -> list[str]:
+    """Return the rule files that exist. A link, as CLAUDE.md often is, comes after its target."""
+    found = (path for path in paths if is_rule_file(path) and os.path.lexists(root / path))
+    return sorted(found, key=lambda path: (os.path.islink(root / path), path))
 
 
 def is_left_out(path: str) -> bool:

@@ -1,10 +1,10 @@
 """The lessons whose passage in a rule file has changed. A hook finds them in a cache."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from hardwon.kernel import Index, cached
-from hardwon.plugin import Workspace, path_version
+from hardwon.plugin import Workspace
+from hardwon_plugins.rule_files.listing import versions_of
 from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES
 
 _LEARNED = """SELECT row FROM records JOIN packed USING (row) WHERE status = 'approved'
@@ -18,7 +18,7 @@ def outdated_lessons(workspace: Workspace, index: Index) -> dict[str, str]:
     def compute() -> dict[str, Any]:
         rows = index.db.execute(_LEARNED, (LEARNED_FROM_RULES,))
         records = list(index.load(row for (row,) in rows).values())
-        versions = _versions(workspace, {record.origin.source or "" for record in records})
+        versions = versions_of(workspace, {record.origin.source or "" for record in records})
         reasons = {}
         if records:
             from hardwon_plugins.rule_files.passages import check_sources
@@ -28,11 +28,7 @@ def outdated_lessons(workspace: Workspace, index: Index) -> dict[str, str]:
         return {"versions": versions, "reasons": reasons}
 
     def is_current(known: dict[str, Any]) -> bool:
-        return bool(stamp) and known["versions"] == _versions(workspace, known["versions"])
+        return bool(stamp) and known["versions"] == versions_of(workspace, known["versions"])
 
     path = workspace.cache / "outdated.json"
     return dict(cached(path, str(stamp), compute, is_current)["reasons"])
-
-
-def _versions(workspace: Workspace, paths: Iterable[str]) -> dict[str, str]:
-    return {path: path_version(workspace.root / path) for path in paths}

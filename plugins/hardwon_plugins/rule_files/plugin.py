@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def hardwon_providers() -> list[type]:
     from hardwon_plugins.rule_files.instructions import InstructionsProvider
-    from hardwon_plugins.rule_files.provider import RuleFilesProvider
+    from hardwon_plugins.rule_files.listing import RuleFilesProvider
 
     return [InstructionsProvider, RuleFilesProvider]
 

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 from hardwon.plugin import Item, Report, count
 
 if TYPE_CHECKING:
-    from hardwon_plugins.rule_files.reference import DeadReference
-    from hardwon_plugins.rule_files.verify import InstructionCheck
+    from hardwon_plugins.rule_files.verify import DeadReference, InstructionCheck
 
 _HINT = "Agents follow a stale instruction over the code, so fix or remove these lines."
 

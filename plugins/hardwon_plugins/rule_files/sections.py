@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hardwon import InputError, Origin, Record
 from hardwon.plugin import Warn, matches, mint_id, one_line, redact, shorten, split_front_matter
 from hardwon_plugins.learners.documents.prose import is_directive
-from hardwon_plugins.rule_files.imports import read_with_imports
+from hardwon_plugins.rule_files.imports import RuleText, read_rule_file
 from hardwon_plugins.rule_files.scope import scope_of
 
 _PART_LENGTH = 900  # A longer section is served in parts, each of whole blocks or list items.
@@ -30,24 +30,25 @@ class Section(NamedTuple):
 
 def read_sections(root: Path, path: str, warn: Warn) -> list[Record]:
     """Return a record for each section of a rule file and its imports, in the file's scope."""
-    files = read_with_imports(root, path, warn)
-    front = {k.lower(): v for k, v in split_front_matter(files[0].text, path)[0].items()}
+    file = read_rule_file(root, path, warn)
+    front = {k.lower(): v for k, v in split_front_matter(file.text, path)[0].items()}
     scope = _checked_scope(front, path)
     # With no globs, the description says when a rule applies.
     condition = "" if scope else one_line(str(front.get("description") or ""))
-    outlines: dict[str, list[Section]] = {}
-    records: dict[str, Record] = {}
-    for file in files:
-        above = [s.headings for s in outlines.get(file.parent, ()) if s.line <= file.line]
-        outermost = (condition,) if condition else ()
-        start = above[-1] if above else outermost
-        text = re.sub(_IMPORT_LINE, "", visible_text(file.text, file.path))
-        outlines[file.path] = list(split_sections(text, start))
-        for section in outlines[file.path]:
-            if re.search(r"\w", section.text):
-                record = _record(section, file.path, path, scope)
-                records.setdefault(record.id, record)
-    return list(records.values())
+    found = _with_imported(file, (condition,) if condition else ())
+    records = (_record(section, source, path, scope) for source, section in found)
+    return list({record.id: record for record in records}.values())
+
+
+def _with_imported(file: RuleText, above: tuple[str, ...]) -> Iterator[tuple[str, Section]]:
+    """Yield each section that has text, with its file. An import is under its line's headings."""
+    text = re.sub(_IMPORT_LINE, "", visible_text(file.text, file.path))
+    sections = list(_split_sections(text, above))
+    yield from ((file.path, each) for each in sections if re.search(r"\w", each.text))
+    for imported in file.imports:
+        if imported.file:
+            holder = [each for each in sections if each.line <= imported.line][-1]
+            yield from _with_imported(imported.file, holder.headings)
 
 
 def visible_text(text: str, name: str) -> str:
@@ -58,7 +59,7 @@ def visible_text(text: str, name: str) -> str:
     return "\n" * (text.count("\n") - body.count("\n")) + body
 
 
-def split_sections(text: str, above: tuple[str, ...] = ()) -> Iterator[Section]:
+def _split_sections(text: str, above: tuple[str, ...]) -> Iterator[Section]:
     """Yield each section, empty ones too, with its headings after those `above` the whole text."""
     from markdown_it import MarkdownIt
 

@@ -1,12 +1,14 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from hardwon import UsageError
 from hardwon_plugins.hosts.answer import answer
 from hardwon_plugins.hosts.events import read_event
+from hardwon_plugins.hosts.loaded import loaded_by
 from hardwon_plugins.rule_files import listing
 
 RULE = "Never call the ledger from a view."
@@ -111,7 +113,7 @@ def test_imports_keep_the_scope_and_the_heading_and_follow_edits(repo):
     repo.write("docs/a.md", f"{RULE}\n\n@b.md\n@../web/AGENTS.md\n")
     (section,) = served(repo)
     assert (section.title, section.body, section.files) == ("Before a release", RULE, ("web/",))
-    assert "docs/a.md:3: @b.md is not imported: there is no file docs/b.md" in (
+    assert "docs/a.md:3: @b.md is not imported: there is no such file as docs/b.md" in (
         repo.run("recall", "x").stderr
     )
     repo.write("docs/b.md", OTHER)
@@ -127,6 +129,31 @@ def test_an_import_that_leaves_the_repository_is_named_and_not_read(repo, typed)
         done = repo.run(*command)
         assert "cursors" not in done.stdout
         assert f"web/AGENTS.md:3: @{typed} is not imported" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "followed"),
+    [
+        *((text, True) for text in ("(@a.md)", "@a.md#part", "参见：@a.md。", r"@my\ notes.md")),
+        *((text, False) for text in ("~~~\n@a.md\n~~~", "<!-- @a.md -->", "Type ` @a.md `")),
+    ],
+)
+def test_a_session_learn_and_the_hook_agree_on_what_is_an_import(repo, memory, text, followed):
+    repo.write("my notes.md" if "notes" in text else "a.md", f"- {RULE}\n")
+    repo.write("CLAUDE.md", text)
+    in_session = RULE in memory.session().prefix
+    learned = any("ledger" in each.record.body for each in memory.learn("CLAUDE.md").proposals)
+    by_host = {"/a.md", "/my notes.md"} & set(loaded_by("claude", memory.workspace))
+    assert [in_session, learned, bool(by_host)] == [followed] * 3
+
+
+def test_the_hook_parses_imports_again_only_after_an_edit(repo, memory, monkeypatch):
+    repo.write("CLAUDE.md", "@a.md")
+    assert "/b.md" not in loaded_by("claude", memory.workspace)
+    repo.write("a.md", "@b.md")
+    assert "/b.md" in loaded_by("claude", memory.workspace)
+    monkeypatch.setitem(sys.modules, "hardwon_plugins.rule_files.imports", None)
+    assert "/b.md" in loaded_by("claude", memory.workspace)
 
 
 @pytest.mark.parametrize("inside", [True, False])
@@ -223,15 +250,15 @@ def test_edits_are_seen_without_starting_git_and_new_files_at_once(repo, monkeyp
     repo.write("web/AGENTS.md", RULE)
     with repo.open() as memory:
         workspace = memory.workspace
-    before = listing.RuleListing(workspace).versions()
+    before = listing.RuleFilesProvider(workspace).scan()
     with monkeypatch.context() as patch:
         patch.setattr(subprocess, "run", None)
         repo.write("web/AGENTS.md", OTHER)
         repo.write("web/new.py")
-        assert listing.RuleListing(workspace).versions() not in (before, {})
+        assert listing.RuleFilesProvider(workspace).scan() not in (before, {})
     repo.write("api/v2/AGENTS.md", RULE)
     os.remove(repo.root / "web/AGENTS.md")
-    assert list(listing.RuleListing(workspace).versions()) == ["api/v2/AGENTS.md"]
+    assert list(listing.RuleFilesProvider(workspace).scan()) == ["api/v2/AGENTS.md"]
 
 
 def test_in_a_large_tree_a_new_file_is_found_once_git_has_it(repo, monkeypatch):

@@ -15,7 +15,9 @@ class RuleLeads:
 
     def leads(self, search: LeadSearch) -> list[Lead]:
         workspace, found = search.workspace, list[Lead]()
-        for path in filter(rule_files.is_rule_file, workspace.files() if search.rules else ()):
+        for path in rule_files.rule_files_among(
+            workspace.root, workspace.files() if search.rules else ()
+        ):
             try:
                 found += _leads_in(Signal(workspace.require_inside(path), workspace, search.warn))
             except HardwonError as error:
