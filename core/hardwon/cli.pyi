@@ -13,5 +13,6 @@ from hardwon._cli.shell import (
     common_options as common_options,
     diff_option as diff_option,
     exit_with as exit_with,
+    heading as heading,
     print_warning as print_warning,
 )

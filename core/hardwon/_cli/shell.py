@@ -5,6 +5,7 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any, NoReturn, TypeVar
 
 import click
@@ -88,6 +89,13 @@ def exit_with(context: click.Context, error: Exception) -> NoReturn:
 class Command(click.Command):
     """A command whose epilog is a list of examples, and whose text may start with a dash."""
 
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = (param for param in self.get_params(ctx) if isinstance(param, click.Option))
+        for title, group in groupby(options, lambda each: getattr(each, "heading", "Options")):
+            if rows := [row for each in group if (row := each.get_help_record(ctx))]:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         if self.epilog:
             with formatter.section("Examples"):
@@ -102,6 +110,19 @@ class Command(click.Command):
 
 class Group(Command, click.Group):
     """A group of commands whose epilog is a list of examples."""
+
+    format_options = click.Group.format_options  # It lists the commands too.
+
+
+def heading(title: str) -> Callable[[F], F]:
+    """Put the options below this decorator, down to the next heading, under `title` in `--help`."""
+
+    def decorate(function: F) -> F:
+        for param in getattr(function, "__click_params__", ()):
+            vars(param).setdefault("heading", title)
+        return function
+
+    return decorate
 
 
 def common_options(function: F) -> F:

@@ -7,7 +7,7 @@ import click
 
 import hardwon_plugins as features
 from hardwon import ProviderError, Record, Review, UsageError
-from hardwon.cli import TIER, Shell, command, text_argument
+from hardwon.cli import TIER, Shell, command, heading, text_argument
 from hardwon.plugin import SEVERITIES, Report, count
 from hardwon_plugins.renderers.items import brief, full, listing
 
@@ -32,23 +32,27 @@ def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
     """,
 )
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
+@heading("The lesson")
 @click.option("--title", help="One line. The start of the text by default.")
 @click.option("--type", default="note", metavar="WORD", help="Such as invariant or decision.")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A word to filter by.")
+@click.option("--severity", type=_SEVERITY, help="How serious it is to ignore the lesson.")
+@click.option("--confidence", metavar="LEVEL", help="0 to 1, or low, medium or high.")
+@click.option("--check", "checks", multiple=True, help="How to check that the lesson was followed.")
+@click.option("--command", help="Only shown, never run. To stop one, use --forbid-command.")
+@click.option("--supersedes", multiple=True, metavar="ID", help="A record that it replaces.")
+@heading("Where it applies")
 @click.option("--file", "files", multiple=True, metavar="PATTERN", help="A file, folder or glob.")
 @click.option("--area", "areas", multiple=True, metavar="AREA", help="Such as auth or database.")
 @click.option("--route", "routes", multiple=True, metavar="ROUTE", help="Such as /users/{id}.")
 @click.option("--anchor", "anchors", multiple=True, metavar="PLACE", help="Code, as a.py::main.")
-@click.option("--tag", "tags", multiple=True, metavar="TAG", help="A word to filter by.")
-@click.option("--severity", type=_SEVERITY, help="How serious it is to ignore the lesson.")
-@click.option("--check", "checks", multiple=True, help="How to check that the lesson was followed.")
-@click.option("--command", help="Only shown, never run. To stop one, use --forbid-command.")
-@click.option("--supersedes", multiple=True, metavar="ID", help="A record that it replaces.")
+@heading("Where it is kept")
 @click.option("--tier", type=TIER, help="Who sees it. Default: project (the team).")
 @click.option("--ttl", metavar="SPAN", help="Time until it expires, such as 12h or 7d.")
-@click.option("--confidence", metavar="LEVEL", help="0 to 1, or low, medium or high.")
 @click.option("--branch", metavar="NAME", help="Its branch. The current one by default.")
 @click.option("--run", metavar="ID", help="The run or experiment that it came from.")
 @click.option("--doc", type=_DOC, help="Append it to that scope's instruction file instead.")
+@heading("A draft from a lead")
 @click.option("--lead", metavar="ID", help="The lead that it is drafted from. Makes a proposal.")
 @click.option("--quote", metavar="TEXT", help="The words in that lead that give the reason.")
 @click.option(
@@ -56,7 +60,7 @@ def _takes_guards(function: Callable[..., None]) -> Callable[..., None]:
     "twins",
     multiple=True,
     metavar="PATH:LINE",
-    help="With --lead: a place that still has the mistake.",
+    help="A place that still has the mistake.",
 )
 @_takes_guards
 def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: Any) -> None:
@@ -82,7 +86,6 @@ def remember(shell: Shell, words: tuple[str, ...], doc: str | None, **fields: An
 
 
 def _draft_report(shell: Shell, record: Record) -> Report:
-
     proof = shell.memory.prove(record.id) if record.guards else None
     data = {"record": record.to_json(), "proof": proof and proof.to_json()}
     summary = f"Drafted as {record.id}, which is {record.status}."

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 import click
 
 from hardwon import InputError, UsageError
+from hardwon.cli import heading
 from hardwon.plugin import load_yaml
 from hardwon_plugins.guards.kinds.match_rule import read_rule
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = (
+    heading("Guards and cues"),
     click.option("--cue", multiple=True, metavar="RE", help="Code that calls the lesson to mind."),
     click.option("--forbid", multiple=True, metavar="RE", help="Guard: added code must not match."),
     click.option(
@@ -34,6 +36,7 @@ _OPTIONS = (
     click.option("--before", metavar="WORDS", help="Guard: this command needs --run-first."),
     click.option("--run-first", metavar="WORDS", help="The command that --before asks for."),
     click.option("--guard", multiple=True, metavar="YAML", help="A guard of any kind, as YAML."),
+    heading("How the guards apply"),
     click.option("--block", is_flag=True, help="Let the guards block. By default they warn."),
     click.option("--no-waivers", is_flag=True, help="Do not let anyone waive the guards."),
     click.option("--exclude", multiple=True, metavar="PATTERN", help="Files that guards skip."),

@@ -18,6 +18,15 @@ def test_the_help_is_grouped(repo):
     assert "memory-import" not in output
 
 
+def test_the_options_of_remember_are_under_headings(repo):
+    sections = repo.run("remember", "--help").stdout.split("\n\n")
+    options = {
+        each.partition(":")[0]: each.count("\n  --") for each in sections if "\n  --" in each
+    }
+    assert {"Where it applies", "Guards and cues", "Options"} < options.keys()
+    assert max(options.values()) <= 12
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_each_commands_help_has_an_example(repo, name):
     assert f"hardwon {name}" in repo.run(name, "--help").stdout.partition("Examples:")[2]
