@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from hardwon import InputError, Origin, Record
 from hardwon.plugin import Proposal, Signal, areas_in, one_line
@@ -40,6 +41,15 @@ _EXAMPLE_OR_COMMAND = re.compile(
 _AMBIGUOUS_TOPIC = re.compile(r"(?i)\bschemas?\b")  # An API has them too, not only a database.
 
 
+class Passage(NamedTuple):
+    """A rule with its scope. It stands in `source`, which is `rule_file` or one of its imports."""
+
+    rule: Rule
+    scope: tuple[str, ...]
+    source: Signal
+    rule_file: Signal
+
+
 class RulesLearner:
     name = "rules"
     description = "rule files (AGENTS.md, CLAUDE.md, Cursor, Copilot)"
@@ -64,22 +74,22 @@ class RulesLearner:
         if is_left_out(signal.name):
             signal.warn(f"{signal.name}: left out; skills, samples and templates are not rules")
             return []
-        found = list(islice(rules_in(signal), MAX_RULES + 1))
+        found = list(islice(passages_in(signal), MAX_RULES + 1))
         if len(found) > MAX_RULES:
             signal.warn(f"{signal.name}: read only the first {MAX_RULES} rules; split the file")
         if not found:
             signal.warn(f"{signal.name}: no rule found; none of its text says what to do or avoid")
-        return [_proposal(*each, signal) for each in found[:MAX_RULES]]
+        return [_proposal(*each) for each in found[:MAX_RULES]]
 
 
-def rules_in(signal: Signal) -> Iterator[tuple[Rule, tuple[str, ...], Signal]]:
-    """Yield each rule of a rule file and of its imports, with its scope and its own file."""
+def passages_in(signal: Signal) -> Iterator[Passage]:
+    """Yield each rule of a rule file and of its imports."""
     document = outline.read(signal)
     scope = _scope(signal, document)
     for source, each in chain([(signal, document)], _imports(signal)):
         # A rule file that is imported into an unscoped one keeps its own scope.
         own_scope = scope or _scope(source, each)
-        yield from ((rule, own_scope, source) for rule in split_rules(each))
+        yield from (Passage(rule, own_scope, source, signal) for rule in split_rules(each))
 
 
 def _scope(signal: Signal, document: Document) -> tuple[str, ...]:

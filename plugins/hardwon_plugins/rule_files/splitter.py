@@ -52,6 +52,7 @@ _CONTINUATION = re.compile(
     r"(?i)(?:\w+: )?(?:these|those|they|this) (?:must|should|apply|applies|means|ensures)\b"
     r"|(?:examples?|fix|solution|workaround|cause|why|reason): "
 )
+_REFERS_BACK = re.compile(r"(?:(?:All|Each|Both) of )?(?:[Tt]h(?:is|ese|ose)|That|They|Then|It)\b")
 _SAMPLE_OUTPUT = re.compile(r"(?i)(?:sample|example|expected) output:")
 _COMMENT = re.compile(r"(?m)^(?:#|//|--) (.+)\n(?![#/-])(.*[^\\\n])$")  # And the line below it.
 _PATH_ENTRY = re.compile(r"`?[\w.@*{}\[\]-]*[/.][\w./@*{}\[\]-]*`?(?: ?[:：]| [—–-]{1,2} | ?→)")
@@ -59,12 +60,21 @@ _PATH_ENTRY = re.compile(r"`?[\w.@*{}\[\]-]*[/.][\w./@*{}\[\]-]*`?(?: ?[:：]| [
 
 @dataclass(frozen=True)
 class Rule:
-    """One rule, or a few lines that belong together. `topic` is the heading above it."""
+    """One rule, or a few lines that belong together.
+
+    Attributes:
+        topic: The heading above it.
+        commands: Set only if the text is a list of commands.
+        before: The text above it, if it depends on that.
+        after: The list or code below it, if it ends by introducing that.
+    """
 
     title: str
     text: str
     topic: str
-    commands: tuple[str, ...] = ()  # Set only if the text is a list of commands.
+    commands: tuple[str, ...] = ()
+    before: str = ""
+    after: str = ""
 
 
 def split_rules(document: Document) -> Iterator[Rule]:
@@ -120,11 +130,14 @@ class _Section:
             for found in self._join(self.topic, [each for each in blocks if each.kind != "code"]):
                 yield replace(found, title=prose.as_title(self.topic), topic="")
             return
+        above: list[Block] = []
         for lead, below in _groups(blocks):
             if lead and below and below[0].listed and _is_caption(lead):
                 yield from _Section((*self.headings, Heading(lead.text, 2, 0))).read(below)
             else:
-                yield from self._read_group(lead, below)
+                rules = self._read_group(lead, below)
+                yield from (_in_context(r, above, lead, below) if lead else r for r in rules)
+            above = [lead, *below] if lead else below
         yield from self._join_leftovers()
 
     def _read_group(self, lead: Block | None, below: list[Block]) -> Iterator[Rule]:
@@ -141,8 +154,7 @@ class _Section:
         elif not self.has_rules and self._is_procedure(items):
             yield from self._join(lead.text if lead else f"{self.topic}:", items)
         else:
-            redundant = below and _INTRODUCES_RULES.search(last) and last == (lead and lead.text)
-            for block in [lead, *below] if lead and not redundant else below:
+            for block in [lead, *below] if lead and not _only_introduces(lead, below) else below:
                 yield from self._read_block(block)
 
     def _is_procedure(self, items: list[Block]) -> bool:
@@ -232,6 +244,29 @@ class _Section:
         elif word_count(title) <= 3 and self.topic and self.topic.lower() not in title.lower():
             title = shorten(f"{self.topic}: {title}", prose.MAX_TITLE)
         return Rule(title, text, self.topic)
+
+
+def _only_introduces(lead: Block, below: list[Block]) -> bool:
+    """Return whether a paragraph asks for no more than that the rules after it are followed."""
+    *earlier, last = prose.sentences(lead.lines)
+    if below:
+        return not earlier and bool(_INTRODUCES_RULES.search(last))
+    dangles = last.endswith(COLONS) and _INTRODUCES_RULES.search(last)
+    return bool(dangles) and not any(map(is_directive, earlier))
+
+
+def _in_context(rule: Rule, above: list[Block], lead: Block, below: list[Block]) -> Rule:
+    """Add what a rule needs of its paragraph `lead`, or of the blocks around that."""
+
+    def quoted(blocks: list[Block]) -> str:
+        text = "\n".join(_render(block, "- " if block.listed else "") for block in blocks)
+        return shorten(text, _MAX_RULE_LENGTH)
+
+    if lead.text not in rule.text:
+        introduced = lead.text.endswith(COLONS) or any(each.kind == "step" for each in below)
+        return replace(rule, before=quoted([lead])) if introduced else rule
+    before = quoted(above) if _REFERS_BACK.match(rule.text) else ""
+    return replace(rule, before=before, after=quoted(below) if rule.text.endswith(COLONS) else "")
 
 
 def _summary(lines: list[str]) -> str:

@@ -36,6 +36,44 @@ def test_each_passage_of_each_rule_file_is_one_lead(repo):
     assert leads[-1]["text"].startswith("Keep functions short")
 
 
+def test_a_passage_that_several_folders_hold_is_one_lead_with_each_scope(repo, memory):
+    repo.write("web/AGENTS.md", f"- {RULE}\n")
+    repo.write("api/AGENTS.md", f"- {RULE[:-1]}\n")
+    [lead] = memory.leads(rules=True).leads
+    assert lead.text.endswith("applies to: api/; web/")
+    repo.write("CLAUDE.md", f"- {RULE}\n")
+    [widest] = memory.leads(rules=True).leads
+    assert (widest.source, widest.id) == ("CLAUDE.md", "rule-1dfcc9de33")
+    memory.skip_lead(lead.id)
+    assert memory.leads(rules=True).leads == []
+
+
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        (
+            "Tests should follow this pattern:\n\n```py\na()\nb()\nc()\nd()\n```",
+            "It introduces: ```\na()\nb()",
+        ),
+        (
+            "CI has two jobs:\n\n- lint\n\nAll of these must pass.",
+            "after: CI has two jobs:\n- lint",
+        ),
+        ("On the shared queue:\n\n- Never drain it.", "It comes after: On the shared queue:"),
+    ],
+)
+def test_a_passage_that_cannot_stand_alone_comes_with_what_it_needs(repo, memory, text, context):
+    repo.write("AGENTS.md", f"# Guide\n\n## Work\n\n{text}\n")
+    lead = memory.next_lead(rules=True).leads[0]
+    assert context in lead.text
+    assert context not in lead.origin["quote"]
+
+
+def test_a_line_that_only_announces_the_rules_is_no_lead(repo, memory):
+    repo.write("AGENTS.md", f"This is a shop. Please follow these guidelines:\n\n{RULES}")
+    assert len(memory.leads(rules=True).leads) == 2
+
+
 def test_a_drafted_rule_is_guarded_and_stays_in_its_file(repo, memory, lesson):
     assert (repo.root / "AGENTS.md").read_text(encoding="utf-8") == RULES
     repo.write("src/app.py", "print('started')\n")
