@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from hardwon import InputError
 from hardwon.plugin import Workspace, read_text
@@ -80,18 +79,11 @@ def _gemini_names(workspace: Workspace) -> list[str]:
     settings = _read_or_empty(workspace, workspace.root / ".gemini/settings.json")
     with contextlib.suppress(ValueError, LookupError, TypeError):
         if '"fileName"' in settings:
-            names = _parse_settings(settings)["context"]["fileName"]
+            from hardwon_plugins.hosts.json_edit import without_comments
+
+            names = json.loads(without_comments(settings))["context"]["fileName"]
             return [names] if isinstance(names, str) else [str(name) for name in names]
     return ["GEMINI.md"]
-
-
-def _parse_settings(settings: str) -> Any:
-    try:
-        return json.loads(settings)
-    except ValueError:
-        from hardwon_plugins.hosts.json_edit import without_comments
-
-        return json.loads(without_comments(settings))
 
 
 def _read_or_empty(workspace: Workspace, file: Path) -> str:

@@ -1,9 +1,8 @@
 """The tools with which a model reads leads, and drafts or skips them."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
+from hardwon import Memory
 from hardwon.kernel import Reply, ToolSession, replace
 from hardwon.plugin import AgentTool, count, escape_tags
 from hardwon_plugins import guards, upkeep
@@ -12,9 +11,6 @@ from hardwon_plugins.leads.drafts import is_open_draft
 from hardwon_plugins.leads.instructions import instructions
 from hardwon_plugins.leads.model import RULE, UNTRUSTED_LEAD
 from hardwon_plugins.upkeep.tools import similar_warnings
-
-if TYPE_CHECKING:
-    from hardwon import Memory
 
 _NONE_LEFT = "No lead is left. Tell the user to run `hardwon review` for any drafts."
 

@@ -4,6 +4,7 @@ import click
 
 from hardwon import UsageError
 from hardwon.cli import Shell, command
+from hardwon_plugins.pull_requests.job import read_job
 from hardwon_plugins.pull_requests.report import as_report, gather, has_news
 
 
@@ -34,8 +35,6 @@ def pull_request(
     if base:
         data = gather(shell.memory, base, limit)
     else:
-        from hardwon_plugins.pull_requests.job import read_job
-
         job = read_job(shell.memory.workspace)
         data = gather(shell.memory, job.base, limit, job.files_url)
     report = as_report(data)

@@ -2,16 +2,12 @@
 
 import time
 from functools import cache
-from typing import TYPE_CHECKING
 
 from hardwon import Hit, Memory, Recall, git
 from hardwon.kernel import UserNotice, recalled_change
-from hardwon.plugin import Query, Report, anchor_path, count, names_exactly
+from hardwon.plugin import Checked, Query, Report, anchor_path, count, names_exactly
 from hardwon_plugins.renderers.findings import Findings
 from hardwon_plugins.sessions.restraint import bears_on
-
-if TYPE_CHECKING:
-    from hardwon.results import Checked
 
 # How many hits beyond the limit are asked for, since some are left out below.
 _SPARE_HITS = 100
@@ -34,7 +30,7 @@ def gather(memory: Memory, base: str, limit: int, files_url: str = "") -> Findin
     return Findings(checked, branch=True, lessons=lessons, files_url=files_url)
 
 
-def _check_patiently(memory: Memory, base: str) -> "Checked":
+def _check_patiently(memory: Memory, base: str) -> Checked:
     """Run `check` until it has seen the whole history, or the time is up.
 
     CI starts from a new clone. Each run indexes more commits, those of the changed files first.

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon import InputError, StoreError
+from hardwon import InputError, StoreError, git
 from hardwon.plugin import (
     Warn,
     Workspace,
@@ -87,8 +87,7 @@ class InstructionsProvider:
         """Add a local file to .git/info/exclude, unless git already tracks or ignores it."""
         workspace = self._workspace
         relative = workspace.display(workspace.cwd / name)
-        untracked = ("ls-files", "--others", "--exclude-standard", "--", relative)
-        if workspace.git_dir and workspace.git(*untracked, check=False):
+        if git.untracked(workspace, [relative], check=False):
             path = workspace.private.parent / "info" / "exclude"
             before = read_bytes(path) if path.exists() else b""
             write_atomic(path, before + f"\n{name}\n".encode())

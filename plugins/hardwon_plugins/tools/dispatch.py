@@ -1,22 +1,17 @@
 """Tools that let a model use a repository's memory, with an agent's permissions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 import hardwon_plugins as features
-from hardwon import HardwonError, UsageError
+from hardwon import HardwonError, Memory, UsageError
 from hardwon.kernel import ToolSession, call_safely
 from hardwon.plugin import AgentTool, printable
 from hardwon_plugins.tools.records import TOOLS
-
-if TYPE_CHECKING:
-    from hardwon import Memory
 
 
 @dataclass(frozen=True, kw_only=True)

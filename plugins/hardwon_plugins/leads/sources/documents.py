@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 
 from hardwon import HardwonError
-from hardwon.kernel import Plugins
+from hardwon.kernel import Plugins, ignore_warning
 from hardwon.plugin import Signal, is_prose, redact
 from hardwon_plugins.leads.model import Lead, LeadSearch
 from hardwon_plugins.leads.sources.cues import REASON, RULE
@@ -47,7 +47,7 @@ class DocumentLeads:
 
 def _learn_is_confident(signal: Signal) -> bool:
     """Return whether a learner is sure of the document's kind, and finds a lesson in it."""
-    quiet = Signal(signal.path, signal.workspace, lambda _warning: None, signal.name)
+    quiet = Signal(signal.path, signal.workspace, ignore_warning, signal.name)
     built_in = Plugins(signal.workspace.cache).built_in("learners", signal.warn)
     learners = (each for each in built_in if not getattr(each, "verbatim", False))
     try:

@@ -9,14 +9,10 @@ from pathlib import PurePath
 from hardwon import HardwonError
 from hardwon.plugin import Workspace, read_text
 from hardwon_plugins.leads.sources.patches import PatchedFile, role_of
+from hardwon_plugins.twins.code import Code
 
 _MIN_LINE = 12  # A shorter line, such as `return x`, could be anywhere.
 _LINES_AROUND = 14
-_DEFINITION = re.compile(
-    r"\s*+(?:(?:export|async|pub\S*|static|public|private|protected)\s++)*+"
-    r"(?:def|fn|func|function|sub|fun)\s|[A-Za-z_][^;=(]*+\([^;]*+$"
-    r"|\s*+(?:public|private|protected)\b[^;=(]*+\("
-)
 
 
 class PresentCode:
@@ -57,38 +53,32 @@ class PresentCode:
     def function(self, path: str, hunk: Sequence[str]) -> tuple[str, int, list[str]] | None:
         """Return the file, first line's number and lines of the code that a hunk changed.
 
-        Of a long function, only the first line and the part near the change are returned.
+        Of a long function, only the line with its name and the part near the change are returned.
         """
         if (found := self._locate(path, hunk)) is None:
             return None
         path, middle = found
         lines = self._read(path)
-        above = (
-            n for n in range(middle, -1, -1) if _encloses(lines[n], lines[middle], n == middle)
-        )
-        start = next(above, None)
-        first, end = max(middle - _LINES_AROUND, start or 0), middle + _LINES_AROUND + 1
-        if start is not None:
-            after = range(middle + 1, min(end, len(lines)))
-            end = next((n for n in after if _ends(lines[start], lines[n])), end)
-        heading = [lines[start], "…"] if start is not None and start < first else []
+        name, whole = Code(path, "\n".join(lines)).function_at(middle + 1)
+        start, end = (whole.start - 1, whole.stop - 1) if whole else (0, len(lines))
+        first, end = max(middle - _LINES_AROUND, start), min(middle + _LINES_AROUND + 1, end)
+        signature = next((line for line in lines[start:first] if name and name in line), "")
+        heading = [signature, "…"] if signature else []
         return path, first + 1, [*heading, *lines[first:end]]
 
     def _locate(self, path: str, hunk: Sequence[str]) -> tuple[str, int] | None:
         """Find a line that the hunk added, in its file or where it moved to, or else one beside."""
         added, beside = (distinctive([x[1:] for x in hunk if x[0] == sign]) for sign in "+ ")
         stripped = self._stripped(path)
-        if any(line in stripped for line in added) or not (moved := self._moved(added)):
-            # A line may stand twice, so the place that has the most of the hunk around it wins.
-            wanted = {*added, *beside}
-            places = [n for n, line in enumerate(stripped) if line in wanted]
-            near = {n: {stripped[m] for m in places if abs(m - n) < len(hunk)} for n in places}
-            best = max(places, key=lambda n: (len(near[n]), stripped[n] in added), default=None)
-            enough = best is not None and (
-                len(near[best]) > 1 or stripped.count(stripped[best]) == 1
-            )
-            return (path, best) if enough and best is not None else None
-        return moved
+        if not any(line in stripped for line in added) and (moved := self._moved(added)):
+            return moved
+        # A line may stand twice, so the place that has the most of the hunk around it wins.
+        wanted = {*added, *beside}
+        if not (places := [n for n, line in enumerate(stripped) if line in wanted]):
+            return None
+        near = {n: {stripped[m] for m in places if abs(m - n) < len(hunk)} for n in places}
+        best = max(places, key=lambda n: (len(near[n]), stripped[n] in added))
+        return (path, best) if len(near[best]) > 1 or stripped.count(stripped[best]) == 1 else None
 
     def _moved(self, added: Sequence[str]) -> tuple[str, int] | None:
         for line in sorted(added, key=len)[-1:]:
@@ -107,19 +97,3 @@ class PresentCode:
 
 def distinctive(lines: Sequence[str]) -> list[str]:
     return [text for line in lines if len(text := line.strip()) >= _MIN_LINE]
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
-
-
-def _encloses(line: str, inner: str, is_same: bool) -> bool:
-    return (is_same or _indent(line) < _indent(inner)) and bool(_DEFINITION.match(line[:300]))
-
-
-def _ends(definition: str, line: str) -> bool:
-    """Return whether a line comes after the function that starts with `definition`."""
-    continues = line.lstrip().startswith((")", "{", "}", "#")) or line.rstrip().endswith(":")
-    starts_another = _DEFINITION.match(line[:300])
-    outside = bool(line.strip()) and _indent(line) <= _indent(definition)
-    return outside and bool(starts_another or not continues)

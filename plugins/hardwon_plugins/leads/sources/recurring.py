@@ -1,12 +1,15 @@
-"""Grouping remarks that say much the same thing."""
+"""Grouping remarks, or fixes, that are much the same."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _MIN_SHARED = 2
 _MIN_OVERLAP = 0.5
-_MAX_POSTINGS = 200  # A word in more remarks than this tells none of them apart.
+_MAX_POSTINGS = 200  # A key that more groups have tells none of them apart.
 _COMMON = re.compile(
     r"about|again|also|and|are|because|been|but|can|could|did|does|don|done|each|for|from|have|here"
     r"|into|its|just|like|make|maybe|more|need|nit|not|only|other|our|please|said|same|should|some"
@@ -15,27 +18,34 @@ _COMMON = re.compile(
 )
 
 
-def group_similar(texts: Sequence[str]) -> list[list[int]]:
-    """Return the positions of the texts in groups. A text joins the first one that it resembles."""
-    groups: dict[int, list[int]] = {}
-    sizes: dict[int, int] = {}
+def group_by_keys(
+    keys: Sequence[Collection[str]], alike: Callable[[int, int, int], bool]
+) -> list[list[int]]:
+    """Return positions in groups. Each joins the first group whose first member is like it.
+
+    Only those that share a key are compared: `alike` gets both positions, and how many they share.
+    """
+    groups: dict[int, list[int]] = defaultdict(list)
     firsts_with: dict[str, list[int]] = defaultdict(list)
-    for position, text in enumerate(texts):
-        words = _keywords(text)
-        postings = (firsts_with[word] for word in words)
+    for at, own in enumerate(keys):
+        postings = (firsts_with[key] for key in own)
         shared = Counter(first for each in postings if len(each) < _MAX_POSTINGS for first in each)
-        similar = (
-            first
-            for first, common in shared.items()
-            if common >= max(_MIN_SHARED, _MIN_OVERLAP * (len(words) + sizes[first] - common))
-        )
-        if (first := min(similar, default=None)) is not None:
-            groups[first].append(position)
-            continue
-        groups[position], sizes[position] = [position], len(words)
-        for word in words:
-            firsts_with[word].append(position)
+        first = next((other for other in sorted(shared) if alike(at, other, shared[other])), at)
+        groups[first].append(at)
+        for key in own if first == at else ():
+            firsts_with[key].append(at)
     return list(groups.values())
+
+
+def group_similar(items: Sequence[T], text: Callable[[T], str]) -> list[list[T]]:
+    """Return the items in groups whose texts have most of their words in common."""
+    words = [_keywords(text(item)) for item in items]
+
+    def alike(one: int, other: int, shared: int) -> bool:
+        either = len(words[one]) + len(words[other]) - shared
+        return shared >= max(_MIN_SHARED, _MIN_OVERLAP * either)
+
+    return [[items[at] for at in group] for group in group_by_keys(words, alike)]
 
 
 def _keywords(text: str) -> set[str]:

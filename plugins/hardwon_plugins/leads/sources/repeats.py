@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hardwon_plugins.leads.sources.commit_choice import Candidate
 from hardwon_plugins.leads.sources.patches import PatchedFile
 from hardwon_plugins.leads.sources.present_code import PresentCode, distinctive
+from hardwon_plugins.leads.sources.recurring import group_by_keys
 
 _MAX_LINES = 200
 _MAX_UNDECLARED_LINES = 40  # Of a commit that does not call itself a fix.
@@ -94,25 +95,17 @@ def by_chance_of_repeat(fixes: Sequence[Fix], today: PresentCode) -> list[Mistak
     return sorted(mistakes, key=lambda each: -each.score)
 
 
-def _groups(marks: Sequence[set[str]]) -> Iterator[list[int]]:
-    """Yield the positions of like fixes. Each joins the first one that shares its rare marks."""
+def _groups(marks: Sequence[set[str]]) -> list[list[int]]:
+    """Return the positions of like fixes. Each joins the first one that shares its rare marks."""
     fixes_with = Counter(mark for each in marks for mark in each)
     weight = {mark: math.log(1 + len(marks) / count) ** 2 for mark, count in fixes_with.items()}
     length = [math.sqrt(sum(map(weight.__getitem__, each))) for each in marks]
 
-    def alike(one: int, other: int) -> bool:
+    def alike(one: int, other: int, _rare: int) -> bool:
         shared = marks[one] & marks[other]
         in_code = any(mark[0] in "+-" for mark in shared)
         cosine = sum(map(weight.__getitem__, shared)) / (length[one] * length[other])
         return in_code and len(shared) >= _MIN_SHARED and cosine >= _ALIKE
 
-    groups: dict[int, list[int]] = {}
-    firsts_with: dict[str, list[int]] = defaultdict(list)
-    for at, each in enumerate(marks):
-        rare = [mark for mark in each if fixes_with[mark] <= _MAX_POSTINGS]
-        near = sorted({first for mark in rare for first in firsts_with[mark]})
-        first = next((other for other in near if alike(at, other)), at)
-        groups.setdefault(first, []).append(at)
-        for mark in rare if first == at else ():
-            firsts_with[mark].append(at)
-    yield from groups.values()
+    rare = [[mark for mark in each if fixes_with[mark] <= _MAX_POSTINGS] for each in marks]
+    return group_by_keys(rare, alike)

@@ -91,7 +91,7 @@ class ReviewLeads:
             return
         present = set(search.workspace.files())
         threads = [each for each in _threads(search) if _is_substantial(each)]
-        groups = ([threads[n] for n in each] for each in group_similar([t.remark for t in threads]))
+        groups = group_similar(threads, lambda thread: thread.remark)
         open_groups = (each for each in groups if not any(t.id in search.done for t in each))
         scored = [(_score(group, present), group) for group in open_groups]
         for score, group in sorted(scored, key=lambda pair: -pair[0]):

@@ -61,7 +61,7 @@ class SessionLeads:
             except OSError as error:
                 search.warn(f"{path}: {error.strerror}; it was skipped")
         ordered = sorted(turns.values(), key=lambda turn: (turn.time, turn.text))
-        groups = ([ordered[n] for n in each] for each in group_similar([t.text for t in ordered]))
+        groups = group_similar(ordered, lambda turn: turn.text)
         open_groups = (each for each in groups if not any(_id(t) in search.done for t in each))
         leads = (_to_lead(group, search) for group in open_groups)
         return sorted((lead for lead in leads if lead.score), key=lambda lead: -lead.score)

@@ -11,11 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardwon.plugin import Workspace, detect_encoding
+from hardwon_plugins.compat.reasonix.provider import claude_home
 from hardwon_plugins.learners.json_path import Object, at, objects_at, text_at
 
 _MAX_LINE = 1024 * 1024  # A longer line holds an image or a tool's output.
 _MAX_PROMPT = 4000  # A longer prompt is a plan or a pasted log.
 _MAX_CONTEXT = 5000
+# Who speaks, by the type of a line of Claude Code or of an event of Codex.
+_SPEAKERS = {"user": "user", "assistant": "agent", "usermessage": "user", "agentmessage": "agent"}
 _REJECTED = re.compile(r"(?s)The user doesn't want to proceed.{0,400}?the user said:\s*(.+)")
 # Text that a host or hardwon puts into the user's turn.
 _INJECTED_BLOCK = re.compile(r"(?s)<(hardwon[\w-]*|system[-_]\w+|ide_\w+)\b.*?(?:</\1>|\Z)")
@@ -41,17 +44,13 @@ class Turn(NamedTuple):
     rejected: bool = False
 
 
-def find_transcripts(workspace: Workspace) -> Iterator[Path]:
-    """Yield the transcripts of the sessions that were started inside the repository."""
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+def find_transcripts(workspace: Workspace) -> list[Path]:
+    """Return the transcripts of the sessions that were started inside the repository."""
     codex = Path(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"))
     slug = re.sub(r"[^A-Za-z0-9]", "-", str(workspace.root))[:200]
+    paths = [*claude_home().glob(f"projects/{slug}*/*.jsonl"), *codex.glob("sessions/**/*.jsonl")]
     # A slug also matches a sibling such as `shop-old`, so the folder in the file decides.
-    for path in sorted(
-        [*claude.glob(f"projects/{slug}*/*.jsonl"), *codex.glob("sessions/**/*.jsonl")]
-    ):
-        if _started_inside(path, workspace.root):
-            yield path
+    return [path for path in sorted(paths) if _started_inside(path, workspace.root)]
 
 
 def looks_like_transcript(head: str) -> bool:
@@ -84,22 +83,12 @@ def read_turns(path: Path) -> Iterator[Turn]:
 
 def _message(row: Object) -> tuple[str, str, str]:
     """Return who speaks in a line (`user`, `agent` or nobody), the host, and the text."""
-    kind = text_at(row, "type")
-    if kind in ("user", "assistant"):
-        speaker = "user" if kind == "user" else "agent"
-        return speaker, "Claude Code", _text_of(at(row, "message.content"))
-    if kind != "event_msg":
-        return "", "", ""
+    if (kind := text_at(row, "type")) != "event_msg":
+        return _SPEAKERS.get(kind, ""), "Claude Code", _text_of(at(row, "message.content"))
     event = text_at(row, "payload.type")
     event = text_at(row, "payload.item.type") if event == "item_completed" else event
-    speaker = {"usermessage": "user", "agentmessage": "agent"}.get(
-        event.replace("_", "").lower(), ""
-    )
-    return (
-        speaker,
-        "Codex",
-        text_at(row, "payload.message") or _text_of(at(row, "payload.item.content")),
-    )
+    text = text_at(row, "payload.message") or _text_of(at(row, "payload.item.content"))
+    return _SPEAKERS.get(event.replace("_", "").lower(), ""), "Codex", text
 
 
 def _text_of(content: object) -> str:
