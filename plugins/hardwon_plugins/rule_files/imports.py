@@ -23,6 +23,7 @@ _MAX_WARNINGS = 20
 _IMPORT = re.compile(r"(?<![^\s(\[*：，。、（])@((?:\\ |[^\s`，。、；：）！？]){1,512})")
 _SENTENCE_END = ".,;:!?)]}\"'*>"
 _NOT_PROSE = re.compile(r"\s*<(?:!--|pre|code|script|style|textarea)", re.IGNORECASE)
+_CODE_OR_COMMENT = re.compile(r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->")
 # Claude Code and Gemini read an import from the file's folder, these tools also from the root.
 _FROM_ROOT = re.compile(r"\.(?:cursor|windsurf|github)/")
 
@@ -214,20 +215,7 @@ def _prose_lines(text: str) -> Iterator[tuple[int, str]]:
         html = token.type == "html_block" and not _NOT_PROSE.match(token.content)
         if token.map and token.map[0] >= done and (html or token.type == "inline"):
             start, done = token.map
-            yield from enumerate(_blank_out_code("\n".join(lines[start:done])).split("\n"), start)
-
-
-def _blank_out_code(paragraph: str) -> str:
-    """Overwrite code spans and comments with backticks, so that other text keeps its position."""
-    marks = list(re.finditer("`+|<!--|-->", paragraph))
-    last_position = {mark[0]: mark.start() for mark in marks}
-    characters, start, closer = list(paragraph), 0, ""
-    for mark in marks:
-        if mark[0] == closer:
-            characters[start : mark.end()] = re.sub(".", "`", paragraph[start : mark.end()])
-            closer = ""
-        elif not closer and mark[0] != "-->":
-            wanted = "-->" if mark[0] == "<!--" else mark[0]
-            if last_position.get(wanted, 0) > mark.start():  # An unclosed mark is plain text.
-                start, closer = mark.start(), wanted
-    return "".join(characters)
+            paragraph = "\n".join(lines[start:done])
+            # Backticks take their place, so that other text keeps its position.
+            prose = _CODE_OR_COMMENT.sub(lambda found: re.sub(".", "`", found[0]), paragraph)
+            yield from enumerate(prose.split("\n"), start)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from hardwon import Record
-from hardwon.kernel import cached
+from hardwon.kernel import ancestors, cached
 from hardwon.plugin import Warn, Workspace, path_version
 
 _MAX_WATCHED = 300  # Each watched folder costs every call one `stat`.
@@ -136,8 +136,5 @@ def _is_tool_folder(folder: str) -> bool:
 
 def _folders_of(paths: list[str]) -> set[str]:
     """Return every folder above these paths, with a final slash."""
-    found: set[str] = set()
-    for path in paths:
-        while (path := path.rpartition("/")[0]) and f"{path}/" not in found:
-            found.add(f"{path}/")
-    return found
+    parents = {path.rpartition("/")[0] for path in paths}
+    return {f"{folder}/" for parent in parents for folder in ancestors(parent) if folder}

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from hardwon import InputError, Record, git
 from hardwon.plugin import Signal, Workspace, decode, printable, read_text, redact
@@ -18,11 +18,7 @@ _MARKUP = r"\]\([^()\n]*\)|\]\[[^\]\n]*\]|</?\w+>|(?m:^\s*(?:[-*+] )?(?:\d+[.)]|
 
 def check_sources(workspace: Workspace, records: Sequence[Record]) -> dict[str, Finding]:
     """Return a finding for each lesson that was learned from a rule file here, by its id."""
-
-    @cache
-    def source(path: str) -> _Source:
-        return _Source(workspace, path)
-
+    source = cache(partial(_Source, workspace))
     learned = (record for record in records if _is_from_rule_file(record))
     findings = {r.id: source(r.origin.source or "").check(r) for r in learned}
     return {id: finding for id, finding in findings.items() if finding}

@@ -5,11 +5,11 @@ import os
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from hardwon import GitError, InputError, git
-from hardwon.kernel import cached, short_hash
+from hardwon.kernel import ancestors, cached, short_hash
 from hardwon.plugin import Workspace, decode
 
 UNCOMMITTED = ""
@@ -40,8 +40,8 @@ class Past:
         self.has_commits = bool(self._line)
         deleted = set(git.list_files(workspace, "deleted", check=False))
         self.files = set(workspace.files()) - deleted
-        self._present = {each for file in self.files for each in with_folders(file)}
-        self._renames: dict[str, dict[str, str]] = {}
+        self._present = {each for file in self.files for each in ancestors(file)}
+        self._renames_in = cache(self._read_renames)
 
     def git(self, *arguments: str) -> str:
         return self.workspace.git(*arguments, check=False) if self.workspace.git_dir else ""
@@ -119,7 +119,7 @@ class Past:
             *self.log(deleted, "--no-merges"),
             *self.log(deleted, "--merges", *MAIN_LINE),
         ):
-            for path in set(with_folders(file)) - self._present:
+            for path in set(ancestors(file)) - self._present:
                 removed.setdefault(path, commit)
         return removed
 
@@ -132,19 +132,9 @@ class Past:
         votes = Counter(new[: -len(rest)] for rest, new in inside.items() if new.endswith(rest))
         return next((folder for folder, n in votes.most_common(1) if 2 * n >= len(inside)), None)
 
-    def _renames_in(self, commit: str) -> dict[str, str]:
+    def _read_renames(self, commit: str) -> dict[str, str]:
         """Map each file that a commit removed to its new name, or to "" if it was deleted."""
-        if commit not in self._renames:
-            span = (f"{commit}^", commit) if commit else ("HEAD",)
-            options = ("--name-status", "-z", "--find-renames", "-l5000", "--diff-filter=RD")
-            fields = iter(self.git("diff", *options, *span, "--").split("\0")[:-1])
-            self._renames[commit] = {
-                next(fields): next(fields) if status[0] == "R" else "" for status in fields
-            }
-        return self._renames[commit]
-
-
-def with_folders(path: str) -> list[str]:
-    """Return a path and each folder above it, nearest first."""
-    parts = path.split("/")
-    return ["/".join(parts[:length]) for length in range(len(parts), 0, -1)]
+        span = (f"{commit}^", commit) if commit else ("HEAD",)
+        options = ("--name-status", "-z", "--find-renames", "-l5000", "--diff-filter=RD")
+        fields = iter(self.git("diff", *options, *span, "--").split("\0")[:-1])
+        return {next(fields): next(fields) if status[0] == "R" else "" for status in fields}

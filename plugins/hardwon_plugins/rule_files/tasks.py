@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 
 from hardwon import InputError
 from hardwon.plugin import read_text
@@ -27,7 +28,7 @@ class Tasks:
         self._past = past
         self._parse = _make_targets if kind == "make-target" else _package_scripts
         self._manifests = sorted(filter(_MANIFESTS[kind].search, [*past.files, *past.removed]))
-        self._texts: dict[str, str] = {}
+        self._text = cache(self._read)
 
     def removal(self, name: str, folder: str, context: str) -> Removal | None:
         """Return how a name went from the manifests that a rule in `folder` can mean, if it did.
@@ -72,16 +73,11 @@ class Tasks:
         options = (f"-{_MAX_COMMITS}", "-G" + re.sub(r"[^\w:-]", ".", name), "--no-textconv")
         yield from self._past.log(*MAIN_LINE, *options, paths=paths) if paths else ()
 
-    def _text(self, path: str) -> str:
-        if path not in self._texts:
-            self._texts[path] = ""
-            workspace = self._past.workspace
-            try:
-                self._texts[path] = read_text(workspace.require_inside(path))
-            except InputError:
-                if path in self._past.files:  # It is outside a sparse checkout.
-                    self._texts[path] = self._past.text_before(UNCOMMITTED, path)
-        return self._texts[path]
+    def _read(self, path: str) -> str:
+        try:
+            return read_text(self._past.workspace.require_inside(path))
+        except InputError:  # It is gone, or outside a sparse checkout.
+            return self._past.text_before(UNCOMMITTED, path) if path in self._past.files else ""
 
 
 def _make_targets(text: str) -> dict[str, str]:

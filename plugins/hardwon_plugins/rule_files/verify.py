@@ -8,12 +8,12 @@ from functools import cache
 from typing import Any
 
 from hardwon import InputError, git
-from hardwon.kernel import Kernel
+from hardwon.kernel import Kernel, ancestors
 from hardwon.plugin import Warn, one_line, redact
 from hardwon_plugins.rule_files.imports import RuleText, read_rule_file
 from hardwon_plugins.rule_files.mentions import Mention, find_mentions
 from hardwon_plugins.rule_files.names import governed_folder, rule_files_among
-from hardwon_plugins.rule_files.past import Past, Removal, with_folders
+from hardwon_plugins.rule_files.past import Past, Removal
 from hardwon_plugins.rule_files.sections import visible_text
 from hardwon_plugins.rule_files.tasks import Tasks
 
@@ -101,7 +101,7 @@ def _rule_texts(past: Past, warn: Warn) -> Iterator[tuple[RuleText, str]]:
 def _path_removal(past: Past, name: str, file: str, folder: str) -> Removal | None:
     """Return how a named path went, or None if it may still exist or never did."""
     relative = name.strip("/")
-    bases = [posixpath.dirname(file), *with_folders(folder.rstrip("/")), ""]
+    bases = [posixpath.dirname(file), *ancestors(folder.rstrip("/"))]
     meant = [posixpath.normpath(posixpath.join(base, relative)) for base in bases]
     if any(map(past.exists, meant)):
         return None

@@ -98,6 +98,18 @@ def test_a_lead_holds_the_diff_changelog_test_culprit_and_todays_function(repo, 
     assert lead.text.endswith("audit(amount)")
 
 
+def test_the_code_today_is_headed_by_the_function_that_holds_it(repo, memory):
+    steps = "".join(f"  step{number}(order)\n" for number in range(20))
+    start = f"function other() {{}}\nconst pay = (order) => {{\n{steps}"
+    repo.write("a.js", f"{start}}}\n")
+    repo.commit("Add it")
+    repo.write("a.js", f"{start}  release_everything()\n}}\nconst unrelated = 1\n")
+    repo.commit("Fix a leak")
+    today = memory.leads().leads[0].text.partition("## The code today")[2]
+    assert "const pay = (order) => {\n…\n" in today
+    assert "unrelated" not in today
+
+
 def test_the_code_today_is_that_of_the_fix_and_not_of_a_changed_comment(repo, memory):
     code = "".join(f"{name} = make_{name}()\n" for name in "abcdefghijklmnopqrstuvwxyz")
     repo.write("a.py", f"# Copyright 2025, the authors\n{code}")
