@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon import InputError, StoreError
+from hardwon import InputError, StoreError, git
 from hardwon.plugin import (
     Warn,
     Workspace,
@@ -28,13 +28,13 @@ class InstructionsProvider:
         self._workspace = workspace
 
     def instructions(self, warn: Warn) -> Iterator[tuple[Path, str, str]]:
-        from hardwon_plugins.rule_files.instruction_imports import InstructionReader
+        from hardwon_plugins.rule_files.imports import RuleReader
 
-        reader = InstructionReader(self._workspace, warn)
+        reader = RuleReader(self._workspace.root, warn, whole=True)
         for path, scope in self._files():
             try:
                 self._check_symlink(path, scope)
-                if text := reader.read(path):
+                if reader.is_new(path) and (text := reader.read(path).expanded()):
                     yield path, scope, text
             except InputError as error:
                 warn(str(error))
@@ -87,8 +87,7 @@ class InstructionsProvider:
         """Add a local file to .git/info/exclude, unless git already tracks or ignores it."""
         workspace = self._workspace
         relative = workspace.display(workspace.cwd / name)
-        untracked = ("ls-files", "--others", "--exclude-standard", "--", relative)
-        if workspace.git_dir and workspace.git(*untracked, check=False):
+        if git.untracked(workspace, [relative], check=False):
             path = workspace.private.parent / "info" / "exclude"
             before = read_bytes(path) if path.exists() else b""
             write_atomic(path, before + f"\n{name}\n".encode())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from hardwon import InputError, Origin, Record
 from hardwon.plugin import Proposal, Signal, areas_in, one_line
@@ -11,8 +12,8 @@ from hardwon_plugins.learners.documents import outline
 from hardwon_plugins.learners.documents.outline import Document
 from hardwon_plugins.learners.documents.prose import is_directive, is_mandatory
 from hardwon_plugins.learners.documents.scope import MAX_NAMED, as_pattern, files_in
-from hardwon_plugins.rule_files.imports import read_with_imports
-from hardwon_plugins.rule_files.listing import RuleListing
+from hardwon_plugins.rule_files.imports import read_rule_file
+from hardwon_plugins.rule_files.listing import RuleFilesProvider
 from hardwon_plugins.rule_files.names import LEARNED_FROM_RULES, governed_folder, is_left_out
 from hardwon_plugins.rule_files.scope import scope_of
 from hardwon_plugins.rule_files.splitter import Rule, split_rules
@@ -40,6 +41,15 @@ _EXAMPLE_OR_COMMAND = re.compile(
 _AMBIGUOUS_TOPIC = re.compile(r"(?i)\bschemas?\b")  # An API has them too, not only a database.
 
 
+class Passage(NamedTuple):
+    """A rule with its scope. It stands in `source`, which is `rule_file` or one of its imports."""
+
+    rule: Rule
+    scope: tuple[str, ...]
+    source: Signal
+    rule_file: Signal
+
+
 class RulesLearner:
     name = "rules"
     description = "rule files (AGENTS.md, CLAUDE.md, Cursor, Copilot)"
@@ -64,29 +74,29 @@ class RulesLearner:
         if is_left_out(signal.name):
             signal.warn(f"{signal.name}: left out; skills, samples and templates are not rules")
             return []
-        found = list(islice(rules_in(signal), MAX_RULES + 1))
+        found = list(islice(passages_in(signal), MAX_RULES + 1))
         if len(found) > MAX_RULES:
             signal.warn(f"{signal.name}: read only the first {MAX_RULES} rules; split the file")
         if not found:
             signal.warn(f"{signal.name}: no rule found; none of its text says what to do or avoid")
-        return [_proposal(*each, signal) for each in found[:MAX_RULES]]
+        return [_proposal(*each) for each in found[:MAX_RULES]]
 
 
-def rules_in(signal: Signal) -> Iterator[tuple[Rule, tuple[str, ...], Signal]]:
-    """Yield each rule of a rule file and of its imports, with its scope and its own file."""
+def passages_in(signal: Signal) -> Iterator[Passage]:
+    """Yield each rule of a rule file and of its imports."""
     document = outline.read(signal)
     scope = _scope(signal, document)
     for source, each in chain([(signal, document)], _imports(signal)):
         # A rule file that is imported into an unscoped one keeps its own scope.
         own_scope = scope or _scope(source, each)
-        yield from ((rule, own_scope, source) for rule in split_rules(each))
+        yield from (Passage(rule, own_scope, source, signal) for rule in split_rules(each))
 
 
 def _scope(signal: Signal, document: Document) -> tuple[str, ...]:
     """Return a file's own scope or, for an ordinary document, that of its importer."""
     name = signal.name.removesuffix(".txt")
     if not _FILE_NAME.search(name) and signal.path.is_relative_to(signal.workspace.root):
-        for importer in RuleListing(signal.workspace).importers(signal.name)[:1]:
+        for importer in RuleFilesProvider(signal.workspace).importers(signal.name)[:1]:
             rule_file = Signal(signal.workspace.root / importer, signal.workspace, signal.warn)
             document, name = outline.read_start(rule_file), importer
     return scope_of(document.front, name)
@@ -101,7 +111,7 @@ def _imports(signal: Signal) -> Iterator[tuple[Signal, Document]]:
         root = Path(governed_folder(signal.path.as_posix()) or signal.path.parent)
     path = signal.path.relative_to(root).as_posix()
     try:
-        for file in read_with_imports(root, path, signal.warn)[1:]:
+        for file in islice(read_rule_file(root, path, signal.warn).with_imports(), 1, None):
             source = Signal(root / file.path, signal.workspace, signal.warn)
             yield source, outline.read(source)
     except InputError as error:
