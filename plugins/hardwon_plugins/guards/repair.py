@@ -147,9 +147,12 @@ class Repair:
     def _find_areas(self, record: Record) -> None:
         for area in (a for a in record.areas if a not in AREAS and not self.areas.get(a)):
             earlier = (config.areas.get(area) for config in configs_until(self._history))
-            self.areas[area] = patterns = next(filter(None, earlier), ())
+            patterns = next(filter(None, earlier), ())
+            effect = "its last committed patterns hold" if patterns else "it covers no file"
+            said = f'the config does not define its area "{area}", so {effect}; add it to `areas`'
+            if not patterns and self._kernel.hold_config():
+                patterns = ["*"]  # Any file may be in it, and a blocking guard must not pass one.
+                said = f'its area "{area}" covers every file until the config can be read'
+            self.areas[area] = patterns
             if patterns or not (record.files or record.anchors):
-                effect = "its last committed patterns hold" if patterns else "it covers no file"
-                said = f'the config does not define its area "{area}", so {effect}'
-                key = record.location
-                self.broken.append((key, f"{key}: {said}; add it to `areas`"))
+                self.broken.append((record.location, f"{record.location}: {said}"))

@@ -292,6 +292,18 @@ def test_a_typo_in_the_config_leaves_its_last_version_in_force(repo, typo):
     assert "pay/a.py" in repo.run("pull-request", "--diff", "main", code=1).stdout
 
 
+def test_an_area_that_no_readable_config_defines_covers_every_file(repo):
+    guarded(repo, BLOCK, {CONFIG: "areas: {pay: [pay/*]"}, areas=["pay"])
+    assert edit(repo)[0].deny
+    assert not edit(repo, CONFIG, "areas: {pay: [pay/*]}")[0].deny
+    repo.write("web/a.py", "eval(x)\n")
+    for checked in (check(repo), check(repo, diff="main")):
+        assert checked.fails()
+        assert "covers every file until the config can be read" in str(checked.warnings)
+    repo.write(CONFIG, "areas: {pay: [pay/*]}")
+    assert (check(repo).fails(), check(repo, diff="main").fails()) == (False, False)
+
+
 def test_a_broken_config_denies_nothing_without_guards_and_still_stops_a_write(repo, memory):
     repo.write(CONFIG, "redact: [oops")
     assert not edit(repo)[0].deny
