@@ -103,7 +103,7 @@ def _quoted_safely(found: Violation, file: FileChange | None) -> Violation:
 
 
 def _unjudged(guard: Guard, cause: str, path: str = "") -> Violation:
-    return _violation(guard, Breach(f"not checked: {cause}", path))._replace(unjudged=True)
+    return _violation(guard, Breach(cause, path, unjudged=True))
 
 
 def not_checked(found: Violation) -> str:
@@ -147,13 +147,14 @@ def _violation(guard: Guard, breach: Breach) -> Violation:
         record_id=guard.lesson.get("id"),
         path=str(breach.path) or None,
         line=int(breach.line) or None,
-        message=str(breach.message),
+        message=f"not checked: {breach.message}" if breach.unjudged else str(breach.message),
         code=str(breach.code),
         title=guard.lesson.get("title", ""),
         body=guard.lesson.get("body", ""),
         source=guard.lesson.get("source", ""),
         waivable=guard.options.get("waivable", True),
         advisory=guard.advisory,
+        unjudged=breach.unjudged,
     )
 
 

@@ -170,12 +170,16 @@ class Command(NamedTuple):
 
 
 class Breach(NamedTuple):
-    """What a kind of guard reports: what is wrong, and where. `code` is the offending text."""
+    """What a kind of guard reports: what is wrong, and where. `code` is the offending text.
+
+    With `unjudged`, it could not judge that place, and `message` has the cause and the remedy.
+    """
 
     message: str
     path: str = ""
     line: int = 0
     code: str = ""
+    unjudged: bool = False
 
 
 class GuardKind(Protocol):

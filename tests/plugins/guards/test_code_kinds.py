@@ -164,6 +164,34 @@ def test_a_rule_takes_constraints_and_utils_and_passes_over_other_languages(repo
     assert places(repo) == [("a.py", 3)]
 
 
+@pytest.mark.parametrize("keys", [{}, {"language": "js"}])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.vue", '<p>é evaluate</p>\n<script setup generic="T extends A<B>">\nCODE\n</script>\n'),
+        ("a.svelte", "<p>{a}</p>\n<script>// eval(a)\nCODE</script>\n"),
+        ("a.astro", "---\nconst a = 1\nCODE\n---\n<p>{a}</p>\n"),
+    ],
+)
+def test_a_rule_judges_the_scripts_of_a_component(repo, keys, path, text):
+    before, after = (text.replace("CODE", code) for code in ("parse(a)", "eval(a)"))
+    assert lines(repo, {"match": "eval($A)"} | keys, path, before, after) == [3]
+    with repo.open() as memory:
+        memory.remember("No eval.", files=[path], guards=[{"match": "eval($A)", "bad": "eval(a)"}])
+
+
+@pytest.mark.parametrize("path", ["a.vue", "a.erb"])
+def test_a_rule_says_that_it_cannot_judge_markup_which_holds_its_words(repo, memory, path):
+    guarded(repo, {"match": "eval($A)", "action": "block"}, {path: "<p>eval</p>\n"})
+    repo.write(path, "<p>eval</p>\n<p>evaluate</p>\n")
+    assert places(repo) == []
+    repo.write(path, text := '<p>eval</p>\n<p>a</p>\n<a @click="eval(a)">')
+    [found] = memory.check().findings
+    assert (found.line, found.unjudged, found.action) == (3, True, "block")
+    repo.write(path, f"{text} <!-- hardwon: allow rule a constant -->")
+    assert places(repo) == []
+
+
 def test_a_match_that_is_a_whole_function_pairs_by_its_name(repo):
     guard = {"match": {"kind": "function_definition", "not": {"regex": "return"}}}
     before, after = "def a():\n    f()\n", "def b():\n    g()\n\ndef a(x):\n    h(x)\n"

@@ -1,13 +1,14 @@
 """`match`: an ast-grep rule that added code must not match."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, ClassVar
 
 from hardwon import InputError
-from hardwon.plugin import FileChange, Workspace, shorten
+from hardwon.plugin import Change, FileChange, Workspace, shorten
 from hardwon_plugins.guards.code_kind import CodeKind
 from hardwon_plugins.guards.kinds import match_rule
-from hardwon_plugins.guards.model import Guard
+from hardwon_plugins.guards.model import Breach, Guard
 from hardwon_plugins.guards.pairing import Span
 
 if TYPE_CHECKING:
@@ -21,6 +22,11 @@ _NAMES = """
     typescript ts mts cts, yaml yml
 """
 _LANGUAGES = {name: each.split()[0] for each in _NAMES.split(",") for name in each.split()}
+# Files that hold code among markup, with its language. Only the scripts of components are parsed.
+_COMPONENTS = dict.fromkeys(("vue", "svelte", "astro"), "typescript")
+_TEMPLATES = {"erb": "ruby", "ejs": "javascript", "jsp": "java", "ipynb": "python"}
+_MIXED = _COMPONENTS | _TEMPLATES | dict.fromkeys(("cshtml", "razor"), "csharp")
+_SCRIPT = r"""(?ims)^[ \t]*<script\b(?:"[^"]*"|[^">])*+>(.*?)(?:</script|\Z)|\A---$(.*?)^---$"""
 
 
 class Match(CodeKind):
@@ -42,7 +48,7 @@ class Match(CodeKind):
     @classmethod
     def validate_in(cls, guard: Guard, workspace: Workspace) -> None:
         """Raise InputError unless the rule compiles for some file in the scope."""
-        languages = [_LANGUAGES[suffix.lower()] for suffix in cls.suffixes(guard, workspace)]
+        languages = cls.suffixes(guard, workspace)
         if not languages and any(map(guard.covers, workspace.files())):
             raise InputError(
                 "ast-grep has the language of no file in its scope; use `forbid` or `require`"
@@ -56,8 +62,16 @@ class Match(CodeKind):
 
     @classmethod
     def suffixes(cls, guard: Guard, workspace: Workspace) -> list[str]:
-        found = [each for each in super().suffixes(guard, workspace) if _language(guard, each)]
-        return found or ([stated] if (stated := _stated_language(guard)) else [])
+        """Return the languages of the files that it reads. Each serves as a suffix too."""
+        found = [_language(guard, each) for each in super().suffixes(guard, workspace)]
+        return [*filter(None, found)] or [*filter(None, [_stated_language(guard)])]
+
+    @classmethod
+    def check_change(cls, guard: Guard, change: Change) -> Iterator[Breach]:
+        yield from super().check_change(guard, change)
+        for file in change.files:
+            if _suffix(file.path) in _MIXED and cls.reads(guard, file.path):
+                yield from _unparsed(guard, file)
 
     @classmethod
     def may_gain(cls, guard: Guard, file: FileChange) -> bool:
@@ -67,7 +81,8 @@ class Match(CodeKind):
     @classmethod
     def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
         if language := _language(guard, source.path):
-            yield from _search(guard, source.path, source.text, language, _all(guard))
+            code = _code(source.path, source.text)
+            yield from _search(guard, source.path, code, language, _all(guard))
 
     @classmethod
     def describe(cls, guard: Guard) -> str:
@@ -87,10 +102,41 @@ def _stated_language(guard: Guard) -> str | None:
     return language
 
 
+def _suffix(path: str) -> str:
+    return path.rpartition(".")[2].lower()
+
+
+def _code(path: str, text: str) -> str:
+    """Return a text with spaces in place of all that is not parsed."""
+    if _suffix(path) not in _MIXED:
+        return text
+    code = list(re.sub(".", " ", text))
+    for script in re.finditer(_SCRIPT, text) if _suffix(path) in _COMPONENTS else ():
+        start, end = script.span(script.lastindex or 0)
+        code[start:end] = text[start:end]
+    return "".join(code)
+
+
+def _unparsed(guard: Guard, file: FileChange) -> Iterator[Breach]:
+    """Report new markup that may hold a match. In a component, it must hold the rule's words."""
+    code, gained = _code(file.path, file.after).split("\n"), set(file.gained)
+    markup = [n for n in file.added if n.text in gained and not code[n.number - 1].strip()]
+    words = set(re.findall(r"\w+", " ".join(line.text for line in markup)))
+    needed = list(match_rule.needed_words(match_rule.config_of(guard)["rule"]))
+    is_component = _suffix(file.path) in _COMPONENTS
+    if words and all(map(words.intersection, needed)) and (needed or not is_component):
+        first = needed[0] if needed else words
+        number, text = next(n for n in markup if any(word in n.text for word in first))
+        cause = "`match` cannot parse code among markup; use `forbid`, or add the file to `exclude`"
+        yield Breach(cause, file.path, number, text, unjudged=True)
+
+
 def _language(guard: Guard, path: str) -> str | None:
     """Return the language in which to parse a file, or None if the rule is not for it."""
-    suffix, stated = path.rpartition(".")[2].lower(), _stated_language(guard)
-    own = "cpp" if (suffix, stated) == ("h", "cpp") else _LANGUAGES.get(suffix)
+    suffix, stated = _suffix(path), _stated_language(guard)
+    if (suffix, stated) == ("h", "cpp") or (suffix in _COMPONENTS and stated == "javascript"):
+        return stated
+    own = _LANGUAGES.get(suffix) or _MIXED.get(suffix)
     return own if stated in (None, own) or {stated, own} == {"typescript", "tsx"} else None
 
 
