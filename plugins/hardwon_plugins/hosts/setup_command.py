@@ -40,10 +40,10 @@ def setup(shell: Shell, name: str, apply: bool, local: bool, remove: bool) -> No
 
 
 def _setup_host(shell: Shell, host: str, apply: bool, local: bool, remove: bool) -> None:
-    from hardwon_plugins.hosts.setup_plan import plan
+    from hardwon_plugins.hosts.setup_plan import ignored_files, plan
 
     changes = plan(shell.memory, host, local=local, remove=remove, warn=shell.warn)
-    files = count(len(changes), "file")
+    files, is_shared = count(len(changes), "file"), not (local or remove)
     if not changes:
         summary, hint = f"{host} is {'not set up' if remove else 'set up already'}.", ""
     elif apply:
@@ -53,6 +53,8 @@ def _setup_host(shell: Shell, host: str, apply: bool, local: bool, remove: bool)
             change.document.write(change.text)
     else:
         summary, hint = f"This would change {files}.", "Nothing was written; add --apply to do so."
+    for problem in ignored_files(shell.memory.workspace, host) if apply and is_shared else ():
+        shell.warn(problem)
     listed = [{"path": c.document.name, "action": c.action, "diff": c.diff} for c in changes]
     items = [Item(c.document.name, c.action, () if apply else c.diff) for c in changes]
     data = {"host": host, "changes": listed, "applied": apply}

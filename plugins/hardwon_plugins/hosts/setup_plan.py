@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from hardwon import InputError, Memory, UsageError
+from hardwon import InputError, Memory, UsageError, git
 from hardwon.plugin import Warn, Workspace, key_variables, read_bytes, redact
 from hardwon_plugins.hosts import agents_md
 from hardwon_plugins.hosts.documents import Document
@@ -51,6 +51,15 @@ def plan(memory: Memory, host: str, *, local: bool, remove: bool, warn: Warn) ->
     else:
         changes = list(_connect(memory, host, local, warn))
     return [change for change in changes if change.text != change.document.text]
+
+
+def ignored_files(workspace: Workspace, host: str) -> list[str]:
+    """Return a warning for each file of a shared set-up that `git add` would refuse."""
+    names = [each.path for each in ENTRIES[host]] if host in ENTRIES else [agents_md.FILE]
+    return [
+        f"git ignores {name}, so the team will not get it; run `git add --force {name}`"
+        for name in git.list_files(workspace, "others", "ignored", under=names, check=False)
+    ]
 
 
 def read_document(workspace: Workspace, name: str) -> Document:

@@ -184,6 +184,16 @@ def test_sharing_a_local_setup_commits_no_path_of_this_machine(repo):
     assert Path(HARDWON).parent.as_posix() not in repo.git("show", "HEAD:.gemini/settings.json")
 
 
+@pytest.mark.parametrize("pattern", [".mcp.json", ".claude/"])
+def test_a_file_that_git_ignores_is_named_with_the_command_that_adds_it(repo, pattern):
+    repo.write(".gitignore", pattern)
+    assert repo.run("setup", "claude", "--local", "--apply").stderr == ""
+    [warning] = repo.run("setup", "claude", "--apply").stderr.splitlines()
+    assert f"git ignores {pattern}" in warning
+    repo.git(*warning.split("`")[1].split()[1:])
+    assert repo.run("setup", "claude", "--apply").stderr == ""
+
+
 def test_a_link_is_written_through_unless_it_leaves_the_repository(repo, tmp_path):
     target = repo.write("CLAUDE.md", "Be brief.\n")
     (repo.root / "AGENTS.md").symlink_to("CLAUDE.md")
