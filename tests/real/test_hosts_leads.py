@@ -28,7 +28,7 @@ def test_a_host_runs_the_loop_and_the_draft_waits_in_review(host):  # noqa: F811
     assert first_with("could it be written again", requests) == 1
     assert first_with("A retry sent nothing", requests) == 1
     assert first_with("the quote is not in the lead", requests) == 2
-    assert first_with("catches the code that was fixed", requests) == 3
+    assert first_with("Catches the code that was fixed", requests) == 3
     assert first_with("assert fee == 2", requests) == 3
     assert first_with("No lead is left", requests) == 4
     [waiting] = host.repo.json("review")["queue"]

@@ -1,23 +1,15 @@
 """The `prove` and `guard` commands."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from hardwon import UsageError
 from hardwon.cli import Shell, command
-from hardwon.plugin import Item, Report, count, shorten
-from hardwon_plugins.guards.model import WHOLE_FILE_KINDS
+from hardwon.plugin import Report, count
 from hardwon_plugins.guards.options import guard_options, pop_guards, with_keys
-from hardwon_plugins.guards.quoting import place_and_code
+from hardwon_plugins.guards.proof_text import proof_items
 from hardwon_plugins.renderers.items import full
-from hardwon_plugins.renderers.wording import describe_guard
-
-if TYPE_CHECKING:
-    from hardwon_plugins.guards.prove import GuardProof, Proof
-
-_MAX_EXAMPLES = 5
 
 
 @command("prove", examples="hardwon prove no-mocks\nhardwon prove no-mocks --fix 3f2a9c1")
@@ -37,57 +29,10 @@ def prove(shell: Shell, id: str, fix: str | None, commits: int, in_full: bool) -
     """
     proof = shell.memory.prove(id, fix=fix, commits=commits)
     summary = f"{proof.record.title} ({proof.record.id})"
-    items = proof_items(proof, in_full=in_full)
+    items = proof_items(proof, None) if in_full else proof_items(proof)
     shell.emit(Report("prove", proof.to_json(), summary, items, "", (*proof.warnings,)))
     if not proof.holds:
         click.get_current_context().exit(1)
-
-
-def proof_items(proof: "Proof", *, in_full: bool = False) -> list[Item]:
-    """Return a proof as report items. `review` shows these too."""
-    items = [Item(problem, "wrong") for problem in proof.problems]
-    if proof.examples and not proof.problems:
-        items.append(Item(f"{count(proof.examples, 'example')} judged as labelled", "ok"))
-    if not proof.judges_changes:
-        return [*items, Item("A command guard is tried only on its `bad` and `good` examples")]
-    for each in proof.guards:
-        items += _guard_items(proof, each, None if in_full else _MAX_EXAMPLES)
-    return items
-
-
-def _guard_items(proof: "Proof", one: "GuardProof", limit: int | None) -> Iterator[Item]:
-    def listed(rows: Sequence[str]) -> list[str]:
-        shown = list(rows[:limit])
-        more = len(rows) - len(shown)
-        return [*shown, f"… and {more:,} more; `prove --all` lists them"] if more else shown
-
-    if len(proof.guards) > 1:
-        yield Item(shorten(describe_guard({one.kind: one.value}), 100), "guard")
-    if fix := (proof.fix or "")[:12]:
-        caught = listed([place_and_code(each) for each in one.caught])
-        if one.fires_on_bug is None:
-            yield Item(f"Not testable on {fix}: the bug never stood in a commit")
-        elif one.kind == "cue":
-            verb = "Matches" if one.fires_on_bug else "Does not match"
-            yield Item(
-                f"{verb} in the files that {fix} fixed", "ok" if one.fires_on_bug else "", caught
-            )
-        elif one.fires_on_bug:
-            yield Item(f"Fires when {fix} is taken back: that fix takes a match away", "ok", caught)
-        else:  # Another of the lesson's guards may be the one for this form of the bug.
-            label = "" if proof.fires_on_bug else "wrong"
-            yield Item(f"Does not fire when {fix} is taken back", label)
-        if one.silent_on_fix is False:
-            yield Item("Fires on that fix", "wrong")
-    rows = [
-        f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {place_and_code(c.findings[0])}"
-        for c in one.flagged
-    ]
-    title = f"Would have spoken on {len(rows):,} of the last {count(proof.commits, 'commit')}"
-    yield Item(title + (f" ({len(rows) / proof.commits:.1%})" if rows else ""), lines=listed(rows))
-    if one.kind not in WHOLE_FILE_KINDS:
-        title = f"Matches {count(len(one.present), 'place')} in today's code"
-        yield Item(title, lines=listed([place_and_code(each) for each in one.present]))
 
 
 @command(

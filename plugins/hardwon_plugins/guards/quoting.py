@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from hardwon.plugin import Violation, redact, shorten
+from hardwon.plugin import Violation, redact
 
 _MARGIN = 3
 _MAX_WIDTH = 2000
@@ -33,7 +33,6 @@ def place_of(found: Violation) -> str:
     return f"{place} " if found.path else place
 
 
-def place_and_code(found: Violation, limit: int | None = None) -> str:
+def place_and_code(found: Violation) -> str:
     """Return where a violation is and its code, or its message if it has none, as one row."""
-    text = found.code or found.message
-    return place_of(found) + (shorten(text, limit) if limit else text)
+    return place_of(found) + (found.code or found.message)

@@ -1,8 +1,9 @@
 """What guards would say about past commits and today's code. Their lesson need not be saved."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardwon import Record, git
 from hardwon.kernel import Kernel, commit_changes, ignore_warning, present_code
@@ -42,14 +43,16 @@ def todays_matches(kernel: Kernel, record: Record, warn: Warn = ignore_warning) 
 
 
 def replay_guards(
-    kernel: Kernel,
-    records: Sequence[Record],
-    commits: int = RECENT_COMMITS,
-    warn: Warn = ignore_warning,
+    kernel: Kernel, records: Sequence[Record], commits: int = RECENT_COMMITS
 ) -> Replay:
     """Return, for each lesson, the recent commits on which its guards or cues would have spoken."""
-    trial = Trial(kernel, warn)
+    trial = Trial(kernel, ignore_warning)
     return trial.on_commits([trial.guards_of(record) for record in records], commits)
+
+
+def _drafts_replay(_kernel: Kernel) -> dict[str, Any]:
+    """The kernel's part that keeps an unsaved lesson's replay for the proof that follows."""
+    return {}
 
 
 class Trial:
@@ -57,6 +60,7 @@ class Trial:
 
     def __init__(self, kernel: Kernel, warn: Warn) -> None:
         self._kernel, self._warn, self.kinds = kernel, warn, GuardKinds.of(kernel)
+        self._judged_all = True
 
     def guards_of(self, record: Record) -> list[Guard]:
         """Return those of a lesson's guards that judge changes."""
@@ -72,6 +76,7 @@ class Trial:
         run = Run([guard], self.kinds)
         checked, unjudged = settle(run.on_change(change, whole=whole), Waivers(change))
         for each in unjudged:
+            self._judged_all = False
             self._warn(not_checked(each))
         found = (*checked.findings, *checked.reminders)
         return [redacted(each) for each in found if not each.unjudged]
@@ -91,15 +96,37 @@ class Trial:
                 f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
                 "run `git fetch --unshallow` for more"
             )
+        kept = self._kernel.part(_drafts_replay)
+        key = json.dumps(
+            [past, [[(g.options, g.scope) for g in e] for e in groups]], sort_keys=True
+        )
+        if flagged := kept.pop(key, None):
+            return Replay([*past], list(map(_as_saved, flagged, groups)))
+        flagged = self._replay(groups, past)
+        kept.clear()
+        if self._judged_all and not any(guard.lesson["id"] for each in groups for guard in each):
+            kept[key] = flagged
+        return Replay([*past], flagged)
 
+    def _replay(
+        self, groups: Sequence[Sequence[Guard]], subjects: dict[str, str]
+    ) -> list[list[FlaggedCommit]]:
         @cache
         def in_scope(path: str) -> bool:
             return any(guard.covers(path) for group in groups for guard in group)
 
         flagged: list[list[FlaggedCommit]] = [[] for _ in groups]
-        for done, (commit, change) in enumerate(commit_changes(workspace, [*past], in_scope), 1):
+        changes = commit_changes(self._kernel.workspace, [*subjects], in_scope)
+        for done, (commit, change) in enumerate(changes, 1):
             for group, commits in zip(groups, flagged, strict=True):
                 if found := [each for guard in group for each in self.on_change(guard, change)]:
-                    commits.append(FlaggedCommit(commit, redact(past[commit])[0], found))
-            self._kernel.progress("Replaying", done, len(past))
-        return Replay([*past], flagged)
+                    commits.append(FlaggedCommit(commit, redact(subjects[commit])[0], found))
+            self._kernel.progress("Replaying", done, len(subjects))
+        return flagged
+
+
+def _as_saved(flagged: Sequence[FlaggedCommit], guards: Sequence[Guard]) -> list[FlaggedCommit]:
+    """Return an unsaved lesson's findings under the names that it has now."""
+    names: dict[str, Any] = dict(guards[0].lesson)
+    names["record_id"] = names.pop("id")
+    return [c._replace(findings=[each._replace(**names) for each in c.findings]) for c in flagged]

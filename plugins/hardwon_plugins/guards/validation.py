@@ -27,7 +27,8 @@ def validate_guards(kernel: Kernel, record: Record) -> None:
         raise InputError(problems[0])
     for warning in scope_warnings(kernel, record):
         kernel.warn(warning)
-    if record.agent_written and not record.id:
+    has_cue = any("cue" in guard for guard in record.guards)
+    if has_cue and record.agent_written and not record.id and git.head(kernel.workspace):
         _refuse_noisy_cues(kernel, record)
 
 
@@ -37,16 +38,16 @@ def is_quiet(spoken: int, commits: int) -> bool:
 
 def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
     trial = Trial(kernel, ignore_warning)
-    cues = [guard for guard in trial.guards_of(record) if guard.action == "remind"]
-    if cues and git.head(kernel.workspace):
-        commits, (spoken,) = trial.on_commits([cues], RECENT_COMMITS)
-        if not is_quiet(len(spoken), len(commits)):
-            lines = "; ".join(shorten(each.findings[0].code, 80) for each in spoken[:_FEW_COMMITS])
-            raise InputError(
-                f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
-                f"and the limit is {_MAX_CUE_SHARE:.0%}, or {_FEW_COMMITS} if that is more; "
-                f"narrow it or its files. It matched: {lines}"
-            )
+    guards = trial.guards_of(record)  # All are replayed, so that their proof need not be.
+    commits, flagged = trial.on_commits([[guard] for guard in guards], RECENT_COMMITS)
+    cued = (past for each in flagged for past in each if past.findings[0].kind == "cue")
+    spoken = {past.commit: shorten(past.findings[0].code, 80) for past in cued}
+    if not is_quiet(len(spoken), len(commits)):
+        raise InputError(
+            f"the cue would have spoken on {len(spoken)} of the last {len(commits)} commits, "
+            f"and the limit is {_MAX_CUE_SHARE:.0%}, or {_FEW_COMMITS} if that is more; "
+            f"narrow it or its files. It matched: {'; '.join([*spoken.values()][:_FEW_COMMITS])}"
+        )
 
 
 def scope_warnings(kernel: Kernel, record: Record) -> list[str]:

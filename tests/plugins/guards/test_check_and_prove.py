@@ -5,7 +5,7 @@ from hypothesis import given, strategies as st
 
 from hardwon.kernel import replace
 from hardwon.plugin import FileChange
-from hardwon_plugins.guards import replay_guards, todays_matches
+from hardwon_plugins.guards import replay, replay_guards, todays_matches
 from support.guards import guarded, places
 
 BLOCK = {"forbid": r"eval\(", "action": "block"}
@@ -95,7 +95,7 @@ def test_prove_tries_the_fix_the_history_and_todays_code(repo):
     assert (proof["fires_on_bug"], proof["silent_on_fix"], proof["examples"]) == (True, True, 2)
     assert (proof["commits"], [each["commit"] for each in proof["flagged"]]) == (2, [bug])
     assert [each["path"] for each in proof["present"]] == ["old.py"]
-    assert "Does not fire" in repo.run("prove", "rule", "--fix", bug, code=1).stdout
+    assert "Misses the code" in repo.run("prove", "rule", "--fix", bug, code=1).stdout
 
 
 def test_a_prefix_that_fits_two_lessons_waives_neither(repo):
@@ -136,7 +136,7 @@ def test_a_bug_that_never_stood_in_a_commit_is_not_testable(repo):
     repo.lesson("lock", "Release it.", guards=[{"require": "release", "when": r"lock\("}])
     assert "Not testable" in repo.run("prove", "rule", "--fix", added).stdout
     assert "Not testable" in repo.run("prove", "lock", "--fix", rewritten).stdout
-    assert "Does not fire" in repo.run("prove", "rule", "--fix", rewritten, code=1).stdout
+    assert "Misses the code" in repo.run("prove", "rule", "--fix", rewritten, code=1).stdout
 
 
 def test_prove_names_a_guard_that_matches_only_in_strings(repo):
@@ -186,3 +186,21 @@ def test_the_lines_outside_the_hunks_are_the_same_on_both_sides(old, new):
         return [line for n, line in enumerate(lines, 1) if (n, line) not in changed]
 
     assert kept(old, change.removed) == kept(new, change.added)
+
+
+def test_an_agents_draft_is_replayed_once_and_proved_in_the_words_of_prove(repo, monkeypatch):
+    repo.commit()
+    repo.write("a.py", "eval(x)\n")
+    repo.commit("Add a")
+    replays, read = [], replay.commit_changes
+    monkeypatch.setattr(replay, "commit_changes", lambda *a: replays.append(a) or read(*a))
+    guards = [{"cue": "eval"}, {"forbid": r"eval\("}]
+    with repo.open() as memory:
+        reply = memory.tools().call("remember", {"text": "No eval.", "guards": guards}).text
+        assert len(replays) == 1
+        record = memory.remember("Never eval.", guards=guards, by="agent")
+        assert memory.prove(record.id) == memory.prove(record.id)
+        assert len(replays) == 3
+    shown = [repo.run(*command).stdout for command in (["prove", record.id], ["review"])]
+    for sentence in ("Would have spoken on 1 of the last", "Matches 1 place in today's code"):
+        assert all(sentence in text for text in (reply, *shown))

@@ -95,10 +95,10 @@ def test_the_lessons_in_scope_are_listed_but_cannot_be_quoted(repo, memory, draf
 def test_a_guard_is_proved_against_the_commit_and_can_be_corrected(memory, draft):
     missed = draft(guards=[{"forbid": r"\.seek\("}])
     assert missed.data["guards_hold"] is False
-    assert "MISSES the code that was fixed" in missed.text
+    assert "Misses the code that was fixed" in missed.text
     caught = draft(guards=[{"forbid": r"\.readall\(", "bad": "f.readall()"}])
     assert caught.data["guards_hold"] is True
-    assert "catches the code that was fixed" in caught.text
+    assert "Catches the code that was fixed" in caught.text
     assert [record.guards[0]["forbid"] for record in memory.list()] == [r"\.readall\("]
     draft(text="Rewind first.")
     assert [(record.body, record.guards) for record in memory.list()] == [("Rewind first.", ())]
@@ -108,9 +108,8 @@ def test_the_answer_says_what_each_guard_flags_today_and_how_often_it_spoke(repo
     repo.write("src/backup.py", "def save(file):\n    return file.readall()\n")
     repo.commit("Add backups")
     text = draft(files=["src/"], guards=[{"cue": r"\.readall\("}, {"forbid": "readall"}]).text
-    for kind in ("cue", "forbid"):
-        [line] = [line for line in text.split("\n") if line.startswith(f"`{kind}`")]
-        assert "spoken on 1 of the last 2 commits; it matches 1 line today" in line
+    assert text.count("spoken on 1 of the last 2 commits") == 2
+    assert text.count("Matches 1 place in today's code") == 2
     assert "src/backup.py:2: return file.readall()" in text
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Memory
-from hardwon.plugin import count, shorten
-from hardwon_plugins.guards.prove import GuardProof, Proof, prove_all
-from hardwon_plugins.guards.quoting import place_and_code
+from hardwon.plugin import shorten
+from hardwon_plugins.guards.proof_text import as_lines, guard_items
+from hardwon_plugins.guards.prove import prove_all
 from hardwon_plugins.guards.validation import is_quiet
 from hardwon_plugins.renderers.wording import describe_guard
 from hardwon_plugins.upkeep.named_twins import open_twins
 from hardwon_plugins.upkeep.review.queue import QueueItem
 
 _MAX_MATCHES = 3
-_MAX_CODE = 100
 
 
 def with_evidence(memory: Memory, queue: Sequence[QueueItem]) -> list[QueueItem]:
@@ -54,19 +53,5 @@ def evidence_lines(item: QueueItem) -> Iterator[str]:
         for guard in item.record.guards:
             yield shorten(describe_guard(guard), 200)
             if tried and tried[0].kind in guard:
-                yield from _results(tried.pop(0), proof)
+                yield from as_lines(guard_items(proof, tried.pop(0), _MAX_MATCHES), "  ")
     yield from (f"may still have the mistake: {twin}" for twin in item.twins)
-
-
-def _results(guard: GuardProof, proof: Proof) -> Iterator[str]:
-    for found in guard.caught[:1]:
-        yield f"  caught in the fix: {place_and_code(found, _MAX_CODE)}"
-    if guard.fires_on_bug and not guard.caught:
-        yield "  matches in a file that the fix changed, but on no line that it changed"
-    if guard.fires_on_bug is False:
-        yield "  misses the code that was fixed"
-    if guard.silent_on_fix is False:
-        yield "  fires on the fix itself"
-    rate = f"would have spoken on {len(guard.flagged):,} of {count(proof.commits, 'commit')}"
-    yield f"  {rate}; matches {count(len(guard.present), 'place')} today"
-    yield from (f"    {place_and_code(found, _MAX_CODE)}" for found in guard.present[:_MAX_MATCHES])

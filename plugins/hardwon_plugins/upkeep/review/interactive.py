@@ -12,7 +12,7 @@ from hardwon import HardwonError, InputError, LifecycleError, NotFoundError, Rec
 from hardwon.cli import Shell
 from hardwon.kernel import replace
 from hardwon.plugin import Item, Report, count, printable, shorten
-from hardwon_plugins.guards.commands import proof_items
+from hardwon_plugins.guards.proof_text import proof_items
 from hardwon_plugins.renderers.items import full
 from hardwon_plugins.upkeep.review.draft import changed_fields, run_editor, to_draft
 from hardwon_plugins.upkeep.review.filters import source_of
