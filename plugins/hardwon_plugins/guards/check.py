@@ -11,7 +11,6 @@ from hardwon_plugins.guards.engine import Run, detect, not_checked, settle
 from hardwon_plugins.guards.in_force import GuardsInForce
 from hardwon_plugins.guards.kind_registry import BROKEN
 from hardwon_plugins.guards.model import Command
-from hardwon_plugins.guards.reminders import rarest_first
 from hardwon_plugins.guards.waivers import Waivers
 
 
@@ -62,7 +61,7 @@ def check_guards(
         checked,
         findings=tuple(map(redacted, checked.findings)),
         waived=tuple(map(redacted, checked.waived)),
-        reminders=tuple(map(redacted, rarest_first(checked.reminders, workspace.cache))),
+        reminders=tuple(map(redacted, tally.rarest_first(checked.reminders, workspace.cache))),
         skipped=skipped,
         warnings=tuple(dict.fromkeys([*warnings, *skipped])),
         guards=sum(guard.kind != BROKEN for guard in in_force.guards),

@@ -5,14 +5,11 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from hardwon.plugin import Change, FileChange, Workspace, is_prose, matches
 from hardwon_plugins.guards.model import Breach, Guard
-from hardwon_plugins.guards.pairing import Found, Span, Version, lost, unpaired
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
+from hardwon_plugins.guards.pairing import Found, Source, Span, Version, not_in_place, unpaired
 
 _MAX_LINES_UP = 2000
 
@@ -37,7 +34,7 @@ class CodeKind(ABC):
 
     @classmethod
     @abstractmethod
-    def find(cls, guard: Guard, source: "Outline") -> Iterable[Span]:
+    def find(cls, guard: Guard, source: Source) -> Iterable[Span]:
         """Return the start and end of each match in `source.text`, or raise InputError."""
 
     @classmethod
@@ -75,7 +72,7 @@ class CodeKind(ABC):
             for file in others:
                 if file.before and cls.may_gain(guard, file.reversed):
                     before = cls._found(guard, Version(file, after=False))
-                    yield from lost(before, cls._after(guard, file) if before else ())
+                    yield from not_in_place(cls._after(guard, file) if before else (), before)[1]
 
         fresh = unpaired(new, old, elsewhere, edits_count=cls.edits_count)
         shown, message = Counter[str](), cls.describe(guard) + guard.advice
@@ -132,10 +129,8 @@ def _is_excused(guard: Guard, found: Found) -> bool:
     """Try `unless` on the line, and on the first line of each block that holds it."""
     if "unless" not in guard.options:
         return False
-    indent, above = (
-        float("inf"),
-        found.source.lines[max(found.line - _MAX_LINES_UP, 0) : found.line],
-    )
+    above = found.source.lines[max(found.line - _MAX_LINES_UP, 0) : found.line]
+    indent = float("inf")
     for line in filter(str.strip, reversed(above)):
         if (own := len(line) - len(line.lstrip())) < indent:
             if guard.excuses(line):

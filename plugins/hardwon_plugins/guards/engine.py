@@ -3,7 +3,8 @@
 import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from operator import methodcaller
+from typing import Any
 
 from hardwon import HardwonError, kernel as core, plugin
 from hardwon.plugin import Change, Checked, FileChange, Violation, Warn
@@ -11,9 +12,6 @@ from hardwon_plugins.guards.kind_registry import BROKEN, GuardKinds
 from hardwon_plugins.guards.model import Breach, Command, Guard
 from hardwon_plugins.guards.quoting import redacted_lines
 from hardwon_plugins.guards.waivers import Waivers
-
-if TYPE_CHECKING:
-    from hardwon.kernel import Kernel
 
 
 class Run:
@@ -62,14 +60,10 @@ class Run:
 
     def satisfied_by(self, command: Command) -> list[Guard]:
         """Return the guards that wanted this command to run first. One that fails did not."""
-
-        def ask(guard: Guard, kind: Any) -> bool:
-            return hasattr(kind, "satisfied_by") and kind.satisfied_by(guard, command)
-
         satisfied = []
-        for guard in self._guards:
+        for guard in (each for each in self._guards if self._kinds.has(each, "satisfied_by")):
             with contextlib.suppress(HardwonError):
-                if self._kinds.call(guard.kind, partial(ask, guard)):
+                if self._kinds.call(guard.kind, methodcaller("satisfied_by", guard, command)):
                     satisfied.append(guard)
         return satisfied
 
@@ -187,7 +181,7 @@ def settle(found: Iterable[Violation], waivers: Waivers) -> tuple[Checked, list[
     return checked, [each for each in standing if each.unjudged]
 
 
-def detect(kernel: "Kernel", change: Change, warn: Warn) -> list[Violation]:
+def detect(kernel: "core.Kernel", change: Change, warn: Warn) -> list[Violation]:
     """Return what other plugins find in a change with no guard, such as an undone fix."""
     answers = kernel.emit("detect_change", change=change, warn=warn)
     return [found for answer in answers for found in answer]

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hardwon.kernel import MEGABYTE, Markers
-from hardwon.plugin import Workspace, one_line, redact, shorten
+from hardwon.plugin import Workspace
 from hardwon_plugins.guards.ruling import Ruling
+from hardwon_plugins.guards.session import as_notice
 from hardwon_plugins.guards.table import last_table
 
 _LOOK_SECONDS = 1.0
@@ -28,7 +29,7 @@ def on_failure(
     table, known_until = last_table(workspace)
     guards = table.for_command(line) if line else table.for_paths(paths)
     newer = list(_guards_as_text(workspace, known_until))
-    cause = shorten(one_line(redact(cause)[0]), 400)
+    cause = as_notice(cause)
     problem = f"hardwon could not apply this repository's guards: {cause}. Run `hardwon doctor`."
     if any(g.action == "block" for g in guards) or any(_may_block(t, paths, line) for t in newer):
         return Ruling(True, f"{problem} A blocking guard may concern this call.", ask=True)

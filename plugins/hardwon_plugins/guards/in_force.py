@@ -1,12 +1,12 @@
 """Finding the guards that are in force. Neither a change nor a slip can turn one off in silence."""
 
 import contextlib
+import copy
 import json
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from hardwon import HardwonError, Record, git
 from hardwon.kernel import (
@@ -70,21 +70,9 @@ class GuardsInForce:
 
     def table(self) -> Table:
         """Return the guards in the form that is cached for an agent's hook."""
-
-        def keywords(guard: Guard, kind: Any) -> list[list[str]]:
-            return [*map(list, kind.keywords(guard))] if hasattr(kind, "keywords") else [[]]
-
-        on_files, on_commands = [], []
-        for guard in self.guards:
-            if guard.kind == BROKEN or hasattr(self.kinds.get(guard.kind), "check_change"):
-                on_files.append(vars(guard))
-            if hasattr(self.kinds.get(guard.kind), "check_command"):
-                try:
-                    words = self.kinds.call(guard.kind, partial(keywords, guard))
-                except HardwonError as error:
-                    self._warn(str(error))
-                    words = [[]]  # It is then asked about every line.
-                on_commands.append((vars(guard), words))
+        on_files = [g for g in self.guards if g.kind == BROKEN or self.kinds.has(g, "check_change")]
+        on_commands = [guard for guard in self.guards if self.kinds.has(guard, "check_command")]
+        on_commands = list(map(self._for_commands, on_commands))
         table = Table(on_files, on_commands, self.kinds.configured, self.valid_until, self.notices)
         if not (self.notices and self.kinds.configured):
             return table
@@ -92,6 +80,17 @@ class GuardsInForce:
         sources = self.kinds.sources()
         modules = (file for each in sources for file in each.rglob("*.py"))
         return table._replace(watched=versions([*sources, *modules, *filter(None, sys.path)]))
+
+    def _for_commands(self, guard: Guard) -> Guard:
+        """Return a copy with its kind's keywords. Without any, it is asked about every line."""
+        guard = copy.copy(guard)
+        guard.words = [[]]
+        try:
+            if self.kinds.has(guard, "keywords"):
+                guard.words = self.kinds.call(guard.kind, lambda k: [*map(list, k.keywords(guard))])
+        except HardwonError as error:
+            self._warn(str(error))
+        return guard
 
     def _head_if_lessons_differ(self) -> str:
         workspace = self._kernel.workspace

@@ -7,22 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from hardwon import HardwonError, InputError, kernel as core
-from hardwon.kernel import (
-    DEFAULT_TIMEOUT,
-    Plugins,
-    as_text,
-    call_safely,
-    default_timeout,
-    import_object,
-    normalize_pattern,
-)
+from hardwon.kernel import DEFAULT_TIMEOUT, Plugins, as_text, call_safely, normalize_pattern
 from hardwon.plugin import Warn, shorten, split_list
 from hardwon_plugins.guards.damage import lost_guard
 from hardwon_plugins.guards.model import COMMON_KEYS, Guard, compile_pattern
 
 if TYPE_CHECKING:
     from hardwon import Record
-    from hardwon.kernel import Kernel
 
 T = TypeVar("T")
 
@@ -46,7 +37,7 @@ class GuardKinds:
         self._plugins, self._warn, self._timeout = plugins, warn, timeout
 
     @classmethod
-    def of(cls, kernel: "Kernel") -> Self:
+    def of(cls, kernel: "core.Kernel") -> Self:
         """Return the kinds that a repository's config enables."""
         config = kernel.registry.config
         return cls(kernel.registry.plugins, config.plugins, kernel.warn, config.timeout)
@@ -76,8 +67,12 @@ class GuardKinds:
     def get(self, name: str) -> Any:
         """Return the kind with this name, or None."""
         if name in self._built_in:
-            return import_object(self._built_in[name])
+            return core.import_object(self._built_in[name])
         return self._third_party.get(name)
+
+    def has(self, guard: Guard, method: str) -> bool:
+        """Return whether a guard's kind has one of the optional methods."""
+        return hasattr(self.get(guard.kind), method)
 
     def call(self, name: str, use: Callable[[Any], T]) -> T:
         """Return `use(kind)`. A third party's kind runs under a deadline."""
@@ -85,15 +80,13 @@ class GuardKinds:
             raise InputError(
                 "it is of no known kind; install its plugin, and name that in the config"
             )
-        timeout = self._timeout or default_timeout(kind) or DEFAULT_TIMEOUT
+        timeout = self._timeout or core.default_timeout(kind) or DEFAULT_TIMEOUT
         deadline = None if name in self._built_in else timeout
         return call_safely(f'guard kind "{name}"', lambda: use(kind), timeout=deadline)
 
     def parse(self, written: Mapping[str, Any]) -> Guard:
         """Validate a guard as a record holds it. Raise InputError if it cannot run."""
-        from hardwon.kernel import INVALID_YAML
-
-        if INVALID_YAML in written:
+        if core.INVALID_YAML in written:
             raise InputError("it is not valid YAML; check the indents and quotes under `guards`")
         names = [key for key in written if key not in COMMON_KEYS and self.get(key)]
         names = [n for n in names if not any(n in self.get(o).keys for o in names if o != n)]
@@ -134,9 +127,7 @@ class GuardKinds:
             try:
                 guards.append(self.parse(written))
             except HardwonError as error:
-                from hardwon.kernel import redact_guard
-
-                cause = redact_guard(str(error))
+                cause = core.redact_guard(str(error))
                 cause = f"{record.location or record.id}: guard {number} cannot run: {cause}"
                 if not (known_only and isinstance(error, UnknownKindError)):
                     on_broken(cause)
@@ -152,7 +143,7 @@ def _would_block_a_change(written: Mapping[str, Any]) -> bool:
     return keys.get("action", "").lower() == "block" and not {"command", "before", "cue"} & {*keys}
 
 
-def report_broken_guards(kernel: "Kernel", record: "Record", warn: Warn) -> None:
+def report_broken_guards(kernel: "core.Kernel", record: "Record", warn: Warn) -> None:
     """Warn of each guard that cannot run. No third party is imported: `check` tries their kinds."""
     if record.status in ("approved", "proposed") and record.provider in (core.LOCAL, core.SHARED):
         if record.guards:

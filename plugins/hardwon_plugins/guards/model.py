@@ -4,14 +4,10 @@ import gc
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from hardwon import InputError
+from hardwon import InputError, kernel as core, plugin
 from hardwon.plugin import Workspace, anchor_path, matches, shorten
-
-if TYPE_CHECKING:
-    from hardwon.kernel import Action
-    from hardwon.plugin import Change
 
 # These judge that a file changed, and never its code as it stands.
 WHOLE_FILE_KINDS = ("protect", "together")
@@ -39,7 +35,7 @@ class Guard:
         scope: The lesson's file patterns, anchors and areas. An area maps to its own patterns.
         advisory: Whether it is an agent's private guard, which can only warn.
         seconds_left: How much longer its patterns may search.
-        words: Lists of words. It can fire only on a file that holds all of one list.
+        words: Lists of words. It can fire only on a file or a line that holds all of one list.
         max_per_file: How many findings in one file are worth reporting.
     """
 
@@ -64,7 +60,7 @@ class Guard:
         return self.options[self.kind]
 
     @property
-    def action(self) -> "Action":
+    def action(self) -> "core.Action":
         if self.kind == "cue":
             return "remind"
         return "block" if self.options.get("action") == "block" and not self.advisory else "warn"
@@ -85,18 +81,19 @@ class Guard:
         areas, patterns = self.scope.get("areas"), self.patterns
         inside = any(matches(pattern, path) for pattern in patterns) or not (patterns or areas)
         if not inside and areas:
-            from hardwon.plugin import areas_of
-
-            inside = not areas.keys().isdisjoint(areas_of(path, areas))
+            inside = not areas.keys().isdisjoint(plugin.areas_of(path, areas))
         return inside and not self.excludes(path)
 
-    def may_fire(self, change: "Change") -> bool:
+    def may_fire(self, change: "plugin.Change") -> bool:
         """Return False if its `words` show that a change passes. That spares loading the engine."""
         return not all(self.words) or any(
-            file.problem or any(all(w in file.after for w in words) for words in self.words)
+            file.problem or self.has_its_words(file.after)
             for file in change.files
             if self.covers(file.path)
         )
+
+    def has_its_words(self, text: str) -> bool:
+        return any(all(word in text for word in words) for words in self.words)
 
     def excludes(self, path: str) -> bool:
         negated = (each[1:] for each in self.scope.get("files", ()) if each.startswith("!"))
@@ -201,8 +198,10 @@ class GuardKind(Protocol):
     """
 
     name: str
-    keys: Mapping[str, type]
-    """Its own key and its options, each with its type: str, bool, list (of texts), or another."""
+
+    @property
+    def keys(self) -> Mapping[str, type]:
+        """Its own key and its options, each with its type: str, bool, list (of texts) or other."""
 
     def validate(self, guard: Guard) -> None:
         """Raise InputError, with the cause and the remedy, if the guard cannot run."""

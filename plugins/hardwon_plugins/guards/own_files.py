@@ -2,12 +2,11 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from hardwon import HardwonError, Record
-from hardwon.kernel import MEGABYTE, load_config
+from hardwon.kernel import MEGABYTE, OWN_FILES, parse_config
 from hardwon.plugin import Workspace, load_yaml, parse_record, read_text, split_front_matter
 from hardwon_plugins.guards.model import Guard
 
@@ -26,8 +25,7 @@ def weakening(
         after = apply(before) if apply else ""
         if not ids or after == before or re.search(r"(?m)^<{7} ", before):
             return ""
-        if name.lower() in (".hardwon/config.yml", ".hardwon/config.yaml"):
-            load_config(workspace)
+        if name.lower() in OWN_FILES:
             areas = {area for each in guards for area in each.scope.get("areas", ())}
             lost = _footing(before, areas)
             with contextlib.suppress(HardwonError):
@@ -47,19 +45,16 @@ def weakening(
     return ""
 
 
-def _footing(config: str, areas: set[str]) -> set[tuple[str, str]]:
+def _footing(text: str, areas: set[str]) -> set[tuple[str, str]]:
     """Return the settings on which guards may rest, each as its key and one of its items."""
-    values: Any = load_yaml(config, "the config") or {}
-    if not isinstance(values, dict):
-        raise HardwonError("the config is not a mapping")
-    found = set()
-    for name, value in values.items():
-        key = re.sub("[_-]", "", str(name).lower())
-        if key == "areas" and isinstance(value, dict):
-            found |= {(name, f"{k}{v}") for k, v in value.items() if str(k).lower() in areas}
-        elif key in ("plugins", "extends", "longlivedbranches") and value:
-            found |= {(name, str(each)) for each in (value if isinstance(value, list) else [value])}
-    return found
+    config = parse_config(text, OWN_FILES[0])
+    settings: dict[str, Iterable[object]] = {
+        "areas": (item for item in config.areas.items() if item[0] in areas),
+        "plugins": config.plugins,
+        "extends": config.extends,
+        "longLivedBranches": config.branches,
+    }
+    return {(key, str(each)) for key, items in settings.items() for each in items}
 
 
 def _lesson(text: str, stem: str) -> Record:

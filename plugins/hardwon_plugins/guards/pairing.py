@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from hardwon.plugin import FileChange
 
@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from hardwon_plugins.anchors.outline import Outline
 
 Span = tuple[int, int]
+Source: TypeAlias = "Outline"  # Its module is imported only once a file is parsed.
 
 
 @lru_cache(maxsize=32)
-def outline_of(path: str, text: str) -> "Outline":
+def outline_of(path: str, text: str) -> Source:
     """Return a text's outline. Guards share it, so that a file is parsed once."""
     from hardwon_plugins.anchors.outline import Outline
 
@@ -85,7 +86,7 @@ class Hashes(NamedTuple):
 
 
 @lru_cache(maxsize=32)  # A table of data is one long statement, with many matches.
-def _hashes(source: "Outline", start: int, end: int) -> Hashes:
+def _hashes(source: Source, start: int, end: int) -> Hashes:
     lines = [line.strip() for line in source.code[start:end].split("\n")]
     return Hashes(hash(tuple(_tokens(" ".join(lines)))), hash(tuple(lines)) if lines[1:] else 0)
 
@@ -96,7 +97,7 @@ def _tokens(code: str) -> list[str]:
 
 
 @lru_cache(maxsize=32)
-def _shape(source: "Outline", start: int, end: int) -> int:
+def _shape(source: Source, start: int, end: int) -> int:
     """Return a hash of some code that stays the same when its names are changed throughout."""
     names: dict[str, int] = {}
     tokens = _tokens(source.code[start:end])
@@ -146,19 +147,18 @@ def unpaired(
         elsewhere: Returns the matches that other files lost. It is called only if needed.
         edits_count: Whether a match is new once its statement is edited.
     """
-    for key in (_untouched, _same_statement):
-        new, old = _pair(new, old, key)
+    new, old = not_in_place(new, old)
     old = [*old, *elsewhere()] if new else []
     for key in (_moved, _renamed) if edits_count else (_moved, _edited, _renamed):
         new, old = _pair(new, old, key)
     return list(new)
 
 
-def lost(old: Sequence[Found], new: Sequence[Found]) -> Sequence[Found]:
-    """Return the matches that no longer stand where they did."""
-    for key in (_untouched, _same_statement):
-        new, old = _pair(new, old, key)
-    return old
+def not_in_place(
+    new: Sequence[Found], old: Sequence[Found]
+) -> tuple[Sequence[Found], Sequence[Found]]:
+    """Take the matches that still stand where they did out of both lists."""
+    return _pair(*_pair(new, old, _untouched), _same_statement)
 
 
 def _pair(

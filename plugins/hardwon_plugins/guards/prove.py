@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from hardwon import GitError, InputError, Record, UsageError
-from hardwon.kernel import Kernel, Value, commit_change, ignore_warning, redact_guard, replace
+from hardwon.kernel import Kernel, Value, commit_change, redact_guard, replace
 from hardwon.plugin import Change, FileChange, Violation, count, is_prose
-from hardwon_plugins.guards.in_force import guards_of
 from hardwon_plugins.guards.model import Guard
 from hardwon_plugins.guards.pairing import outline_of
 from hardwon_plugins.guards.replay import RECENT_COMMITS, FlaggedCommit, Replay, Trial
-from hardwon_plugins.guards.validation import example_problems, scope_warnings
+from hardwon_plugins.guards.validation import scope_warnings, try_examples
 
 _OnFix = tuple[bool | None, bool | None, Sequence[Violation]]
 
@@ -86,41 +85,41 @@ def prove_guards(
 ) -> Proof:
     if not record.guards:
         raise UsageError(f"{record.id} has no guard; add one with `hardwon guard {record.id}`")
-    (proof,) = prove_all(kernel, [record], fix=fix, commits=None if examples_only else commits)
-    return proof
+    if examples_only:
+        return _on_examples(Trial(kernel), record)
+    return prove_all(kernel, [record], fix=fix, commits=commits)[0]
 
 
 def prove_all(
-    kernel: Kernel,
-    records: Sequence[Record],
-    *,
-    fix: str | None = None,
-    commits: int | None = RECENT_COMMITS,
+    kernel: Kernel, records: Sequence[Record], fix: str | None = None, commits: int = RECENT_COMMITS
 ) -> list[Proof]:
-    """Prove several lessons, reading the history once. With no `commits`, try only examples."""
+    """Prove several lessons, reading the history once."""
     warnings = list[str]()
     trial = Trial(kernel, warnings.append)
-    guards_by_lesson = [[] if commits is None else trial.guards_of(each) for each in records]
+    guards_by_lesson = [trial.guards_of(each) for each in records]
     every = [guard for guards in guards_by_lesson for guard in guards]
-    replay = trial.on_commits([[each] for each in every], commits or 0) if every else Replay((), ())
+    replay = trial.on_commits([[each] for each in every], commits) if every else Replay((), ())
     results = zip(replay.flagged, trial.on_present_code(every) if every else (), strict=True)
     proofs = []
     for record, guards in zip(records, guards_by_lesson, strict=True):
-        written = guards_of(record, trial.kinds, kernel.registry.config.areas, ignore_warning)
-        tried = sum(len(guard.options.get(key, ())) for guard in written for key in ("bad", "good"))
-        proof = Proof(record=record, examples=tried, problems=example_problems(kernel, record))
+        proof = _on_examples(trial, record)
         if guards:
             own_fix = kernel.workspace.commit(fix) if fix else _fix_of(kernel, record)
             on_fix = _try_on_fix(kernel, trial, guards, own_fix)
             rows = zip(guards, on_fix, results, strict=False)
             each = [GuardProof(g.kind, redact_guard(g.value), *a, *b) for g, a, b in rows]
             own = [text for text in warnings if len(records) == 1 or record.id in text]
-            own += scope_warnings(kernel, record)
+            own += scope_warnings(trial, record)
             for guard, one in zip(guards, each, strict=True):
                 own += () if one.present or one.flagged else _only_in_strings(trial, guard)
             proof = _summed_up(replace(proof, fix=own_fix, guards=each), replay.commits, own)
         proofs.append(proof)
     return proofs
+
+
+def _on_examples(trial: Trial, record: Record) -> Proof:
+    examples, problems = try_examples(trial, record)
+    return Proof(record=record, examples=examples, problems=problems)
 
 
 def _summed_up(proof: Proof, commits: Sequence[str], warnings: Sequence[str]) -> Proof:
@@ -203,8 +202,7 @@ def _only_in_strings(trial: Trial, guard: Guard) -> list[str]:
 
 def _fix_of(kernel: Kernel, record: Record) -> str | None:
     """Return the commit that a lesson was learned from, if this clone has it."""
-    try:
-        from_commit = (record.origin.source or "").startswith("commit ") and record.origin.revision
-        return kernel.workspace.commit(from_commit) if from_commit else None
-    except GitError:
-        return None
+    if (record.origin.source or "").startswith("commit ") and record.origin.revision:
+        with contextlib.suppress(GitError):
+            return kernel.workspace.commit(record.origin.revision)
+    return None

@@ -43,10 +43,13 @@ def todays_matches(kernel: Kernel, record: Record, warn: Warn = ignore_warning) 
 
 
 def replay_guards(
-    kernel: Kernel, records: Sequence[Record], commits: int = RECENT_COMMITS
+    kernel: Kernel,
+    records: Sequence[Record],
+    commits: int = RECENT_COMMITS,
+    warn: Warn = ignore_warning,
 ) -> Replay:
     """Return, for each lesson, the recent commits on which its guards or cues would have spoken."""
-    trial = Trial(kernel, ignore_warning)
+    trial = Trial(kernel, warn)
     return trial.on_commits([trial.guards_of(record) for record in records], commits)
 
 
@@ -58,17 +61,22 @@ def _drafts_replay(_kernel: Kernel) -> dict[str, Any]:
 class Trial:
     """Runs guards on changes that are not being made now. Nothing is counted or stored."""
 
-    def __init__(self, kernel: Kernel, warn: Warn) -> None:
-        self._kernel, self._warn, self.kinds = kernel, warn, GuardKinds.of(kernel)
+    def __init__(self, kernel: Kernel, warn: Warn = ignore_warning) -> None:
+        self.kernel, self._warn, self.kinds = kernel, warn, GuardKinds.of(kernel)
         self._judged_all = True
+
+    def parse(self, record: Record, on_broken: Warn = ignore_warning) -> list[Guard]:
+        """Return those of a lesson's guards that can run."""
+        guards = guards_of(record, self.kinds, self.kernel.registry.config.areas, on_broken)
+        return following_moves(self.kernel.workspace, guards)
 
     def guards_of(self, record: Record) -> list[Guard]:
         """Return those of a lesson's guards that judge changes."""
-        guards = guards_of(record, self.kinds, self._kernel.registry.config.areas, self._warn)
-        for guard in following_moves(self._kernel.workspace, guards):
+        guards = [g for g in self.parse(record, self._warn) if self.kinds.has(g, "check_change")]
+        for guard in guards:
             guard.seconds_left *= 10  # One allowance must last for all of the commits.
             guard.max_per_file = _MAX_PER_FILE
-        return [guard for guard in guards if hasattr(self.kinds.get(guard.kind), "check_change")]
+        return guards
 
     def on_change(self, guard: Guard, change: Change, *, whole: bool = True) -> list[Violation]:
         if guard.seconds_left <= 0:  # It has timed out, and that was said.
@@ -83,12 +91,12 @@ class Trial:
 
     def on_present_code(self, guards: Sequence[Guard]) -> list[list[Violation]]:
         """Return what each guard would find if all of today's code were new."""
-        change = present_code(self._kernel.workspace)
+        change = present_code(self.kernel.workspace)
         return [self.on_change(guard, change, whole=False) for guard in guards]
 
     def on_commits(self, groups: Sequence[Sequence[Guard]], number: int) -> Replay:
         """Replay the newest commits once for all groups. A root commit is no ordinary change."""
-        workspace = self._kernel.workspace
+        workspace = self.kernel.workspace
         newest = git.log(workspace, f"-{number}", "--no-merges")
         past = {each.hash: each.subject for each in newest if each.parents}
         if len(past) < number and git.is_shallow(workspace):
@@ -96,15 +104,14 @@ class Trial:
                 f"this clone is shallow, so only {count(len(past), 'commit')} could be replayed; "
                 "run `git fetch --unshallow` for more"
             )
-        kept = self._kernel.part(_drafts_replay)
-        key = json.dumps(
-            [past, [[(g.options, g.scope) for g in e] for e in groups]], sort_keys=True
-        )
+        kept = self.kernel.part(_drafts_replay)
+        written = [[(guard.options, guard.scope) for guard in group] for group in groups]
+        key = json.dumps([past, written], sort_keys=True)
         if flagged := kept.pop(key, None):
             return Replay([*past], list(map(_as_saved, flagged, groups)))
         flagged = self._replay(groups, past)
         kept.clear()
-        if self._judged_all and not any(guard.lesson["id"] for each in groups for guard in each):
+        if self._judged_all and all(group and not group[0].lesson["id"] for group in groups):
             kept[key] = flagged
         return Replay([*past], flagged)
 
@@ -116,12 +123,12 @@ class Trial:
             return any(guard.covers(path) for group in groups for guard in group)
 
         flagged: list[list[FlaggedCommit]] = [[] for _ in groups]
-        changes = commit_changes(self._kernel.workspace, [*subjects], in_scope)
+        changes = commit_changes(self.kernel.workspace, [*subjects], in_scope)
         for done, (commit, change) in enumerate(changes, 1):
             for group, commits in zip(groups, flagged, strict=True):
                 if found := [each for guard in group for each in self.on_change(guard, change)]:
                     commits.append(FlaggedCommit(commit, redact(subjects[commit])[0], found))
-            self._kernel.progress("Replaying", done, len(subjects))
+            self.kernel.progress("Replaying", done, len(subjects))
         return flagged
 
 

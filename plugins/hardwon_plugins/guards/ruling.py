@@ -1,10 +1,7 @@
 """What the guards decide about one event in an agent."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from hardwon.plugin import Violation
+from typing import NamedTuple
 
 
 class Ruling(NamedTuple):
@@ -21,18 +18,6 @@ class Ruling(NamedTuple):
     ids: Sequence[str] = ()
     ask: bool = False
     notice: str = ""
-
-
-def ruling_on(occasion: str, findings: Sequence["Violation"], *, deny: bool = True) -> Ruling:
-    if not findings:
-        return Ruling()
-    from hardwon_plugins.guards.agent_text import agent_text
-
-    ids = list(dict.fromkeys(each.id for each in findings))
-    blocking = [each for each in findings if each.action == "block"]
-    if occasion == "block" and blocking and all(each.unjudged for each in blocking):
-        return Ruling(True, agent_text("unjudged", findings), ids, ask=True)
-    return Ruling(deny, agent_text(occasion, findings), ids)
 
 
 def combined(rulings: Sequence[Ruling]) -> Ruling:

@@ -5,15 +5,11 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from hardwon import InputError
 from hardwon.plugin import FileChange
 from hardwon_plugins.guards.model import Guard, compile_pattern
-from hardwon_plugins.guards.pairing import Span
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
+from hardwon_plugins.guards.pairing import Source, Span
 
 # A pattern with one of these can match a line alone, and yet not match it among other lines.
 _DEPENDS_ON_NEIGHBOURS = ("(?!", "(?<!", r"\A", r"\Z", r"\z")
@@ -38,7 +34,7 @@ def spans_lines(pattern: str) -> bool:
 
 
 def search(
-    guard: Guard, key: str, source: "Outline", *, by_line: bool, in_strings: bool = False
+    guard: Guard, key: str, source: Source, *, by_line: bool, in_strings: bool = False
 ) -> Iterator[Span]:
     """Yield the matches of the pattern under `key` that lie in code.
 
@@ -54,7 +50,7 @@ def search(
             yield start, start + len(text.partition("\n")[0])
 
 
-def _is_meant(pattern: str, source: "Outline", start: int, text: str) -> bool:
+def _is_meant(pattern: str, source: Source, start: int, text: str) -> bool:
     number = source.line_at(start)
     column, kinds = start - source.starts[number - 1], source.kinds(number)
     marks = [kind for kind, char in zip(kinds[column:], text, strict=False) if not char.isspace()]

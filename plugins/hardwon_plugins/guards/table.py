@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hardwon import StoreError, __version__
+from hardwon import StoreError, __version__, kernel as core
 from hardwon.kernel import scan_folder
-from hardwon.plugin import Workspace, file_version, write_atomic
+from hardwon.plugin import Workspace, path_version, write_atomic
 from hardwon_plugins.guards.model import Guard
 
 _HOME_VARIABLES = ("HARDWON_HOME", "HOME", "XDG_DATA_HOME", "LOCALAPPDATA")
@@ -21,37 +21,32 @@ _LOCK_WAIT = 6
 
 
 class Table(NamedTuple):
-    """Guards as plain JSON, sorted by the event that may concern them.
+    """The guards, sorted by the event that may concern them.
 
     Attributes:
         on_files: The guards that judge changes.
-        on_commands: The guards that judge commands, each with its kind's `keywords`.
+        on_commands: The guards that judge commands, each with its kind's `keywords` as `words`.
         plugins: The third-party plugins that offer kinds of guard.
         valid_until: When the first lesson expires. 0 if the table must not be cached.
         notices: What to tell the person: each guard that cannot run, or holds as it once was.
         watched: Other files and folders, each with its version. A change to one outdates it.
     """
 
-    on_files: Sequence[Mapping[str, Any]]
-    on_commands: Sequence[tuple[Mapping[str, Any], Sequence[Sequence[str]]]]
+    on_files: list[Guard]
+    on_commands: list[Guard]
     plugins: Sequence[str]
     valid_until: float
     notices: Sequence[str] = ()
     watched: Mapping[str, str] = {}
 
     @property
-    def command_guards(self) -> list[Guard]:
-        return [Guard(**values) for values, _ in self.on_commands]
-
-    @property
     def ids(self) -> set[str]:
-        guards = (*self.on_files, *(values for values, _ in self.on_commands))
-        return {values["lesson"]["id"] for values in guards}
+        return {guard.lesson["id"] for guard in (*self.on_files, *self.on_commands)}
 
     @property
     def enforced(self) -> list[Guard]:
         """The guards that only a person may turn off: all but cues and an agent's own."""
-        guards = (*(Guard(**values) for values in self.on_files), *self.command_guards)
+        guards = (*self.on_files, *self.on_commands)
         return [each for each in guards if not each.advisory and each.action != "remind"]
 
     @property
@@ -62,17 +57,12 @@ class Table(NamedTuple):
 
     def for_paths(self, paths: Iterable[str]) -> list[Guard]:
         paths = {path for path in paths if path and not path.startswith(".hardwon/")}
-        guards = (Guard(**values) for values in self.on_files)
-        return [guard for guard in guards if any(map(guard.covers, paths))]
+        return [guard for guard in self.on_files if any(map(guard.covers, paths))]
 
     def for_command(self, line: str) -> list[Guard]:
         unquoted = line.replace("\\\n", "").translate(str.maketrans("", "", "'\"\\"))
         unquoted += unquoted.lower()  # A program's name may be in either case.
-        return [
-            Guard(**values)
-            for values, options in self.on_commands
-            if any(all(word in unquoted for word in words) for words in options)
-        ]
+        return [guard for guard in self.on_commands if guard.has_its_words(unquoted)]
 
 
 def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
@@ -80,17 +70,16 @@ def load_table(workspace: Workspace, compute: Callable[[], Table]) -> Table:
     path = workspace.cache / _FILE
     if table := _cached(workspace, path):
         return table
-    from hardwon.kernel import Lock
-
+    lock = core.Lock(path.with_suffix(".lock"), wait=_LOCK_WAIT, busy="")
     with contextlib.ExitStack() as stack:
         with contextlib.suppress(StoreError):  # Of many hooks at once, one does the work.
-            stack.enter_context(Lock(path.with_suffix(".lock"), wait=_LOCK_WAIT, busy="").held())
+            stack.enter_context(lock.held())
         if table := _cached(workspace, path):
             return table
         personal = str(workspace.home / "memory")  # Cached too, as finding it takes a slow import.
         stamp, table = _stamp(workspace, personal), compute()
         with contextlib.suppress(StoreError):
-            write_atomic(path, json.dumps([stamp, personal, table]), durable=False)
+            write_atomic(path, json.dumps([stamp, personal, table], default=vars), durable=False)
         return table
 
 
@@ -98,30 +87,28 @@ def last_table(workspace: Workspace) -> tuple[Table, float]:
     """Return the cached table even if it is out of date, and the time until which it was whole."""
     path = workspace.cache / _FILE
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        table = Table(*json.loads(path.read_bytes())[-1])
+        table = _from_json(*json.loads(path.read_bytes())[-1])
         return table, path.stat().st_mtime if table.valid_until else 0
-    return Table((), (), (), 0), 0
+    return Table([], [], (), 0), 0
 
 
 def table_version(workspace: Workspace) -> str:
     """Return a name that changes whenever the table is computed anew, or "" if none is cached."""
-    return _version(workspace.cache / _FILE)
+    return path_version(workspace.cache / _FILE)
 
 
 def versions(paths: Iterable[str | Path]) -> dict[str, str]:
-    return {str(path): _version(path) for path in paths}
+    return {str(path): path_version(path) for path in paths}
 
 
-def _version(path: str | Path) -> str:
-    with contextlib.suppress(OSError):
-        return file_version(os.stat(path))
-    return ""
+def _from_json(on_files: list[Any], on_commands: list[Any], *rest: Any) -> Table:
+    return Table([Guard(**each) for each in on_files], [Guard(**e) for e in on_commands], *rest)
 
 
 def _cached(workspace: Workspace, path: Path) -> Table | None:
     with contextlib.suppress(OSError, ValueError, TypeError):
         stamp, personal, values = json.loads(path.read_bytes())
-        table = Table(*values)
+        table = _from_json(*values)
         is_current = time.time() < table.valid_until and versions(table.watched) == table.watched
         if is_current and stamp == _stamp(workspace, personal):
             return table

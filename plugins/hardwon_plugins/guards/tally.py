@@ -1,9 +1,9 @@
-"""Counting how often each guard fired and was waived in this worktree, for `doctor`."""
+"""Counting how often each guard fired and was waived in this worktree."""
 
 import contextlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,3 +48,11 @@ def read_counts(cache: Path) -> list[GuardCount]:
                     fired[id, kind] += number
                     waived[id, kind] += number * was_waived
     return [GuardCount(*key, number, waived[key]) for key, number in fired.most_common()]
+
+
+def rarest_first(reminders: Sequence[Violation], cache: Path) -> list[Violation]:
+    """Return the reminders, with those whose cues have spoken least often first."""
+    if len(here := Counter(each.id for each in reminders)) <= 1:
+        return list(reminders)
+    spoken = Counter({c.record_id: c.fired for c in read_counts(cache) if c.kind == "cue"})
+    return sorted(reminders, key=lambda each: (spoken[each.id], here[each.id], each.id))

@@ -3,12 +3,9 @@
 from operator import methodcaller
 
 from hardwon import HardwonError, InputError, Record, git
-from hardwon.kernel import Kernel, ignore_warning, redact_guard
+from hardwon.kernel import Kernel, redact_guard
 from hardwon.plugin import shorten
-from hardwon_plugins.guards.in_force import guards_of
-from hardwon_plugins.guards.kind_registry import GuardKinds
 from hardwon_plugins.guards.model import Guard
-from hardwon_plugins.guards.moves import following_moves
 from hardwon_plugins.guards.replay import RECENT_COMMITS, Trial
 
 _MAX_CUE_SHARE = 0.02
@@ -17,27 +14,26 @@ _FEW_COMMITS = 3  # In a short history, the bug and its fix alone are more than 
 
 def validate_guards(kernel: Kernel, record: Record) -> None:
     """Raise InputError if a guard cannot run, or contradicts one of its examples."""
-    kinds = GuardKinds.of(kernel)
+    trial = Trial(kernel)
     for number, written in enumerate(record.guards, 1):
         try:
-            kinds.parse(written)
+            trial.kinds.parse(written)
         except HardwonError as error:
             raise InputError(f"guard {number}: {error}") from None
-    if problems := example_problems(kernel, record):
+    if problems := try_examples(trial, record)[1]:
         raise InputError(problems[0])
-    for warning in scope_warnings(kernel, record):
+    for warning in scope_warnings(trial, record):
         kernel.warn(warning)
     has_cue = any("cue" in guard for guard in record.guards)
     if has_cue and record.agent_written and not record.id and git.head(kernel.workspace):
-        _refuse_noisy_cues(kernel, record)
+        _refuse_noisy_cues(trial, record)
 
 
 def is_quiet(spoken: int, commits: int) -> bool:
     return spoken <= max(_MAX_CUE_SHARE * commits, _FEW_COMMITS)
 
 
-def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
-    trial = Trial(kernel, ignore_warning)
+def _refuse_noisy_cues(trial: Trial, record: Record) -> None:
     guards = trial.guards_of(record)  # All are replayed, so that their proof need not be.
     commits, flagged = trial.on_commits([[guard] for guard in guards], RECENT_COMMITS)
     cued = (past for each in flagged for past in each if past.findings[0].kind == "cue")
@@ -50,41 +46,38 @@ def _refuse_noisy_cues(kernel: Kernel, record: Record) -> None:
         )
 
 
-def scope_warnings(kernel: Kernel, record: Record) -> list[str]:
+def scope_warnings(trial: Trial, record: Record) -> list[str]:
     """Return a warning if the guards cover no file, since silence would then look like success."""
-    if not record.files:
-        return []
-    areas = kernel.registry.config.areas
-    guards = guards_of(record, GuardKinds.of(kernel), areas, ignore_warning)
-    following_moves(kernel.workspace, guards)
-    files = kernel.workspace.files()
-    if not guards or any(guard.covers(path) for guard in guards for path in files):
+    guards = trial.parse(record) if record.files else []
+    if not guards or any(g.covers(path) for path in trial.kernel.workspace.files() for g in guards):
         return []
     return [f"{record.files[0]} matches no file yet, so the guards judge nothing; check the scope"]
 
 
-def example_problems(kernel: Kernel, record: Record) -> list[str]:
-    """Return a message for each guard that cannot run, and each example that it gets wrong."""
+def try_examples(trial: Trial, record: Record) -> tuple[int, list[str]]:
+    """Count the examples, and say which are judged wrongly, and which guards cannot run."""
     problems: list[str] = []
-    kinds = GuardKinds.of(kernel)
-    for guard in guards_of(record, kinds, kernel.registry.config.areas, problems.append):
+    guards, kinds = trial.parse(record, problems.append), trial.kinds
+    for guard in guards:
         try:
-            if hasattr(kinds.get(guard.kind), "validate_in"):
-                kinds.call(guard.kind, methodcaller("validate_in", guard, kernel.workspace))
+            if kinds.has(guard, "validate_in"):
+                kinds.call(guard.kind, methodcaller("validate_in", guard, trial.kernel.workspace))
         except HardwonError as error:
             problems.append(f"its `{guard.kind}` guard cannot run: {error}")
             continue
         for key, expected in (("bad", True), ("good", False)):
             for example in guard.options.get(key, ()):
-                if problem := _try_example(kernel, kinds, guard, example, expected):
+                if problem := _try_example(trial, guard, example, expected):
                     shown = shorten(redact_guard(example), 60)
                     problems.append(f'the {key} example "{shown}" {problem}')
-    return list(map(redact_guard, problems))
+    examples = sum(len(guard.options.get(key, ())) for guard in guards for key in ("bad", "good"))
+    return examples, list(map(redact_guard, problems))
 
 
-def _try_example(kernel: Kernel, kinds: GuardKinds, guard: Guard, example: str, fires: bool) -> str:
+def _try_example(trial: Trial, guard: Guard, example: str, fires: bool) -> str:
+    kinds, workspace = trial.kinds, trial.kernel.workspace
     try:
-        found = kinds.call(guard.kind, lambda k: k.try_example(guard, example, kernel.workspace))
+        found = kinds.call(guard.kind, methodcaller("try_example", guard, example, workspace))
     except HardwonError as error:
         return f"cannot be tried: {error}"
     if found == fires:

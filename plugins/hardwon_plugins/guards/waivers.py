@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from hardwon.plugin import Change, Violation, shorten
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
+from hardwon_plugins.guards.pairing import outline_of
 
 # How it was given, the id that it names, and the reason.
 Waiver = tuple[str, str, str]
@@ -41,7 +39,7 @@ class Waivers:
     ) -> None:
         self._ids = {id.lower() for id in ids}
         self._files = {file.path: file for file in change.files} if change else {}
-        self._sources: dict[str, Outline | None] = {}
+        self._has_waiver = cache(lambda path: "hardwon:" in self._files[path].after.lower())
         self._general = [("HARDWON_ALLOW", id, "") for id in re.findall(r"[^\s,]+", variable)]
         self._general += _parse("trailer", _IN_TRAILER, messages)
         self._general += _parse("comment", _IN_SHELL_COMMENT, command)
@@ -76,8 +74,10 @@ class Waivers:
 
     def _beside(self, violation: Violation) -> Iterator[Waiver]:
         """Yield the waivers on or above the line, and on or above the ends of its statement."""
-        if not (violation.line and (source := self._source(violation.path or ""))):
+        file = self._files.get(violation.path or "")
+        if not (violation.line and file and self._has_waiver(file.path)):
             return
+        source = outline_of(file.path, file.after)
         own = min(violation.line, len(source.lines))
         indent = len(source.lines[own - 1]) - len(source.lines[own - 1].lstrip())
         statement = source.statement(source.starts[own - 1] + indent)
@@ -90,15 +90,6 @@ class Waivers:
             found = re.search(_IN_COMMENT, line := source.lines[number - 1])
             if found and source.kinds(number)[found.start()] != "s":
                 yield from _parse("comment", _IN_COMMENT, line)
-
-    def _source(self, path: str) -> "Outline | None":
-        if path in self._files and path not in self._sources:
-            self._sources[path] = None
-            if "hardwon:" in (text := self._files[path].after).lower():
-                from hardwon_plugins.guards.pairing import outline_of
-
-                self._sources[path] = outline_of(path, text)
-        return self._sources.get(path)
 
 
 def _name(violation: Violation) -> str:

@@ -7,7 +7,6 @@ from hardwon.plugin import Workspace
 from hardwon_plugins.hosts import WHEN_TO_RECORD
 from hardwon_plugins.hosts.corrections import nudge
 from hardwon_plugins.hosts.events import Event
-from hardwon_plugins.hosts.known import host_named
 from hardwon_plugins.hosts.loaded import loaded_by
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.tool_calls import EDITING_TOOLS, READING_TOOLS
@@ -35,7 +34,7 @@ def answer(memory: Memory, host: str, event: Event) -> tuple[str, Call]:
         calls = (each for each in Log(workspace.cache).calls() if each.host == host)
         for id in {each.session for each in calls if each.session.startswith(f"{event.session}/")}:
             memory.session(f"{host}/{id}", instructions=False).compacted(prefix=True)
-    when = host_named(host).opening
+    when = event.host.opening
     opening_due = opening == "owed" or bool(event.start and (not opening or when == "each_start"))
     if event.start and when == "first_prompt":
         return "", call._replace(opening="owed" if opening_due else "")

@@ -7,14 +7,12 @@ import shutil
 import subprocess
 import sys
 import time
-import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from hardwon import HardwonError, InputError, Memory
-from hardwon.plugin import Diagnosis, Workspace, count, read_text
+from hardwon.plugin import Diagnosis, Workspace, count
 from hardwon_plugins.hosts.entries import ENTRIES, Entries
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.setup_plan import provider_keys, read_document, used_by_another
@@ -81,9 +79,8 @@ def _check_host(memory: Memory, host: str, was_called: bool) -> Diagnosis | None
     if unforwarded:
         return Diagnosis(host, "warning", f"it keeps {unforwarded[0]} from the MCP server", remedy)
     if host == "codex" and not was_called:
-        trust = "" if _codex_trusts(workspace) else ", trust it,"
         remedy = (
-            f"start Codex in this folder{trust} and approve the hooks; "
+            "start Codex in this folder, trust it, and approve the hooks; "
             "until then it skips them without a word"
         )
         return Diagnosis(host, "warning", "set up, but it has not called the hook yet", remedy)
@@ -95,15 +92,6 @@ def _serves_another(workspace: Workspace, host: str, entries: Entries) -> bool:
     """Return whether a file that hosts share counts as another host's: one in use, or the first."""
     first = next(name for name, files in ENTRIES.items() if entries in files)
     return first != host or used_by_another(workspace, host, entries)
-
-
-def _codex_trusts(workspace: Workspace) -> bool:
-    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    try:
-        projects = tomllib.loads(read_text(Path(home, "config.toml")))["projects"]
-        return bool(projects[str(workspace.root)]["trust_level"] == "trusted")
-    except (InputError, ValueError, LookupError, TypeError):
-        return False
 
 
 def time_hook(workspace: Workspace) -> Diagnosis:

@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from hardwon_plugins.hosts.host import Host, Payload, string
+from hardwon_plugins.hosts.host import Host, Kind, Payload, string
 from hardwon_plugins.hosts.known import host_named
 from hardwon_plugins.hosts.paths import in_command, in_prompt, unique_paths
 from hardwon_plugins.hosts.tool_calls import ToolCall
@@ -17,6 +17,7 @@ class Event(NamedTuple):
     """What happened in a host.
 
     Attributes:
+        payload: All that the host gave.
         name: The host's own name for it.
         session: The conversation's id. A subagent has its own.
         cwd: The agent's working directory.
@@ -27,6 +28,8 @@ class Event(NamedTuple):
         tool: The tool that has just run.
     """
 
+    host: Host
+    payload: Payload
     name: str
     session: str
     cwd: str
@@ -36,6 +39,19 @@ class Event(NamedTuple):
     error: str = ""
     tool: str = ""
 
+    @property
+    def kind(self) -> Kind | None:
+        return self.host.events.get(self.name)
+
+    @property
+    def shared_id(self) -> str:
+        """The name that a session shares with its subagents."""
+        return f"{self.host.name}/{self.session.partition('/')[0]}"
+
+    def tool_call(self) -> ToolCall:
+        folder = string(self.payload, "cwd")
+        return ToolCall(self.payload, folder if os.path.isabs(folder) else self.cwd)
+
 
 def bare_event(host: Host, payload: Payload, cwd: str) -> Event:
     """Return an event with only its name, session and working directory."""
@@ -43,32 +59,25 @@ def bare_event(host: Host, payload: Payload, cwd: str) -> Event:
     # In Codex, `cwd` is that of the one command.
     folder = string(payload, "workspace_cwd") or string(payload, "cwd") or _first_root(payload)
     name = string(payload, "hook_event_name")
-    return Event(name, "/".join(ids), os.path.abspath(os.path.join(cwd, folder)))
-
-
-def tool_call(payload: Payload, event: Event) -> ToolCall:
-    folder = string(payload, "cwd")
-    return ToolCall(payload, folder if os.path.isabs(folder) else event.cwd)
+    return Event(host, payload, name, "/".join(ids), os.path.abspath(os.path.join(cwd, folder)))
 
 
 def read_event(host_name: str, payload: Payload, cwd: str) -> Event | None:
     """Return the event in a payload, or None if it needs no lessons."""
-    host = host_named(host_name)
-    event = bare_event(host, payload, cwd)
-    kind = host.events.get(event.name)
-    if kind == "start":
+    event = bare_event(host_named(host_name), payload, cwd)
+    if event.kind == "start":
         return event._replace(start=string(payload, "source") or "startup")
-    if kind == "prompt":
+    if event.kind == "prompt":
         prompt = _head_and_tail(_user_prompt(string(payload, "prompt")))
         return event._replace(prompt=prompt, files=in_prompt(prompt, event.cwd))
-    if kind == "after_tool":
-        event = _after_tool(host, payload, event)
+    if event.kind == "after_tool":
+        event = _after_tool(event)
         return event if event.files or event.error else None
     return None
 
 
-def _after_tool(host: Host, payload: Payload, event: Event) -> Event:
-    call = tool_call(payload, event)
+def _after_tool(event: Event) -> Event:
+    call, host, payload = event.tool_call(), event.host, event.payload
     event = event._replace(tool=call.name)
     if call.is_shell:
         files = in_command(_head_and_tail(call.command), call.folder)

@@ -9,9 +9,9 @@ from hardwon.plugin import Warn, Workspace
 from hardwon_plugins.guards.person_only import ask_a_person
 from hardwon_plugins.guards.ruling import Ruling, combined
 from hardwon_plugins.guards.session import Edit, GuardSession
-from hardwon_plugins.hosts.events import Event, tool_call
-from hardwon_plugins.hosts.host import Host, Payload, string
-from hardwon_plugins.hosts.origin import origin, session_id
+from hardwon_plugins.hosts.events import Event
+from hardwon_plugins.hosts.host import string
+from hardwon_plugins.hosts.origin import origin
 from hardwon_plugins.hosts.paths import folders_in, nearest_folder, written_file
 
 
@@ -22,15 +22,12 @@ class Guarding:
         session: The session's own repository, wherever the agent's shell has gone since.
     """
 
-    def __init__(
-        self, host: Host, payload: Payload, event: Event, *, timeout: float, warn: Warn
-    ) -> None:
-        self._host, self._payload, self._timeout, self._warn = host, payload, timeout, warn
-        self._event, self._call = event, tool_call(payload, event)
-        self._id = session_id(host, event)
+    def __init__(self, event: Event, *, timeout: float, warn: Warn) -> None:
+        self._host, self._payload, self._call = event.host, event.payload, event.tool_call()
+        self._event, self._timeout, self._warn = event, timeout, warn
         self._sessions: dict[object, GuardSession] = {}
         self._here = self.session = self._session_in(nearest_folder(event.cwd))
-        root = origin(host, payload, event)
+        root = origin(event)
         if root != str(self._here.workspace.root) and os.path.isdir(root):
             own = self._session_in(root)
             if own.workspace.private != self._here.workspace.private:  # Not one of its worktrees.
@@ -38,11 +35,10 @@ class Guarding:
 
     def rule(self, on_failure: Callable[[str], Ruling]) -> Ruling | None:
         """Rule on a tool call or a turn's end, if that is due. `on_failure` takes a cause."""
-        host, session, name = self._host, self.session, self._event.name
-        is_end = host.events[name] == "end_of_turn"
+        host, session, is_end = self._host, self.session, self._event.kind == "end_of_turn"
         if not (is_end or self._payload.get("agent_id")):
             session.begin(by_parent=True)  # The start's hook may have run out of time.
-        if name == "SubagentStop" and session.has_parent:
+        if self._event.name == "SubagentStop" and session.has_parent:
             return None  # In its parent's checkout, the changes are the parent's to answer for.
         if not is_end:
             ruling = self.before_tool()
@@ -50,17 +46,17 @@ class Guarding:
         elif can_reply := self._may_go_on():
             ruling = self.end_of_turn()
         else:
-            ruling = session.end_of_extra_turn() if host.shows_notices else Ruling()
+            ruling = session.end_of_turn(extra=True) if host.shows_notices else Ruling()
         if not (session.complete or ruling.deny or is_end):
             failure = on_failure("its index is not ready; try again")
             notice = f"{ruling.notice}\n{failure.notice}".strip()
             ruling = (failure if failure.deny else ruling)._replace(notice=notice)
         ruling = session.with_notices(ruling)
         if not host.shows_notices:  # The model must pass it on, so it waits for a reply.
-            ruling = ruling._replace(notice=f"{session.take('notice')}\n{ruling.notice}".strip())
-            if ruling.notice and not can_reply:
-                session.hold("notice", ruling.notice)
-                ruling = ruling._replace(notice="")
+            notice = f"{session.take('held notice') or ''}\n{ruling.notice}".strip()
+            if notice and not can_reply:
+                session.markers.put("held notice", value=notice)
+            ruling = ruling._replace(notice=notice if can_reply else "")
         return ruling
 
     def before_tool(self) -> Ruling:
@@ -72,7 +68,7 @@ class Guarding:
                 raise
         self.session.complete = all(each.complete for each in self._sessions.values())
         if ruling.text and not (ruling.deny or self._host.warn):
-            self.session.hold(self._key(), ruling.text)
+            self.session.markers.put("held", self._key(), value=ruling.text)
         return ruling
 
     def after_tool(self) -> str:
@@ -85,7 +81,7 @@ class Guarding:
             session.after_edits(path for e in edits for path in (e.path, e.new_path) if path).text
             for session, edits in self._edits().items()
         ]
-        held = self.session.take(self._key()) if texts and not self._host.warn else ""
+        held = self.session.take("held", self._key()) if texts and not self._host.warn else ""
         return "\n\n".join(filter(None, [*texts, held]))
 
     def end_of_turn(self) -> Ruling:
@@ -150,7 +146,8 @@ class Guarding:
         return found
 
     def _session_in(self, folder: str) -> GuardSession:
-        session = GuardSession(folder, self._id, timeout=self._timeout, on_warning=self._warn)
+        id = self._event.shared_id
+        session = GuardSession(folder, id, timeout=self._timeout, on_warning=self._warn)
         return self._sessions.setdefault(session.workspace.root, session)
 
     def _key(self) -> str:

@@ -10,8 +10,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from hardwon_plugins.hosts.events import Event, bare_event, read_event, tool_call
-from hardwon_plugins.hosts.host import Host, Payload, string
+import hardwon
+from hardwon import plugin
+from hardwon_plugins.hosts.events import Event, bare_event, read_event
+from hardwon_plugins.hosts.host import Payload, string
 from hardwon_plugins.hosts.known import HOSTS, caller
 from hardwon_plugins.hosts.log import Call, Log
 from hardwon_plugins.hosts.origin import is_ours_to_answer, origin
@@ -19,7 +21,6 @@ from hardwon_plugins.hosts.paths import nearest_folder
 from hardwon_plugins.hosts.tool_calls import READING_TOOLS
 
 if TYPE_CHECKING:
-    from hardwon_plugins.guards.ruling import Ruling
     from hardwon_plugins.hosts.guarding import Guarding
 
 # Indexing stops by itself in time. The deadline ends anything else that is stuck.
@@ -67,7 +68,7 @@ class HookRun:
         self._problems: list[str] = []
         self._end_lock = _thread.allocate_lock()
         self._silence: Payload | None = None
-        self._guarded: tuple[Host, Payload, Event] | None = None
+        self._guarded: Event | None = None
 
     def respond(self, args: Sequence[str]) -> None:
         """Answer the event. This sets no deadline and does not end the process."""
@@ -93,18 +94,17 @@ class HookRun:
         output = None
         if self._guarded:
             with contextlib.suppress(Exception):
-                output = _reply(*self._guarded, self._on_failure(*self._guarded, cause))
+                output = _reply(self._guarded, self._on_failure(self._guarded, cause))
         self._end(output, unfinished=unfinished)
 
-    def _on_failure(self, host: Host, payload: Payload, event: Event, cause: str) -> "Ruling":
-        from hardwon.plugin import Workspace
+    def _on_failure(self, event: Event, cause: str) -> "hardwon.Ruling":
         from hardwon_plugins.guards.fallback import on_failure
 
-        call, at_end = tool_call(payload, event), host.events[event.name] == "end_of_turn"
+        call, host, at_end = event.tool_call(), event.host, event.kind == "end_of_turn"
         # A notice that this reply cannot carry is still new at the end of the turn.
         audience = repr((event.session, bool(at_end or host.warn or host.shows_notices)))
         paths = call.paths() if call.edits() else []
-        return on_failure(Workspace(self._folder()), audience, paths, call.command, cause)
+        return on_failure(plugin.Workspace(self._folder()), audience, paths, call.command, cause)
 
     def _answer(self, args: Sequence[str]) -> None:
         if self._read is _read_payload and sys.stdin.isatty():
@@ -120,54 +120,54 @@ class HookRun:
             return
         self._host = host.name
         self._event = event = bare_event(host, payload, self._cwd)
-        kind, warning = host.events.get(event.name), ""
-        if not is_ours_to_answer(host, payload, event, bundled=self._bundled):
+        if not is_ours_to_answer(event, bundled=self._bundled):
             return
-        if kind in ("before_tool", "end_of_turn"):
-            self._guard(host, payload, event)
-            return
-        if kind == "after_tool" and payload.get("tool_name") not in READING_TOOLS:
-            try:
-                warning = self._guarding(host, payload, event, _INDEXING_SECONDS).after_tool()
-            except Exception as error:  # The lessons are still worth sending.
-                self._problems.append(str(error) or repr(error))
-        if kind in ("start", "prompt"):  # First, since the lessons may use up the time.
-            origin(host, payload, event)
-        if due := read_event(host.name, payload, self._cwd):
-            self._send_lessons(host, due, warning)
-        elif warning:
-            self._end(host.context(event.name, warning))
-        if kind == "start":
-            session = self._guarding(host, payload, event, _INDEXING_SECONDS).session
-            session.begin(by_parent=not payload.get("agent_id"))
+        if event.kind in ("before_tool", "end_of_turn"):
+            self._guard(event)
+        else:
+            self._inform(event)
 
-    def _guard(self, host: Host, payload: Payload, event: Event) -> None:
-        self.deadline, self._guarded = _GUARD_DEADLINE_SECONDS, (host, payload, event)
-        guarding = self._guarding(host, payload, event, _GUARD_INDEXING_SECONDS)
-        ruling = guarding.rule(partial(self._on_failure, host, payload, event))
-        if ruling is None:
+    def _guard(self, event: Event) -> None:
+        self.deadline, self._guarded = _GUARD_DEADLINE_SECONDS, event
+        guarding = self._guarding(event, _GUARD_INDEXING_SECONDS)
+        if (ruling := guarding.rule(partial(self._on_failure, event))) is None:
             return
         unfinished = not guarding.session.complete
         if ruling.text or ruling.notice or self._problems or unfinished:  # Else no log line.
             size = len(ruling.text.encode())
-            call = Call(event.name, host.name, event.session, sent=ruling.ids, bytes=size)
-            self._end(_reply(host, payload, event, ruling), call, unfinished=unfinished)
+            call = Call(event.name, self._host, event.session, sent=ruling.ids, bytes=size)
+            self._end(_reply(event, ruling), call, unfinished=unfinished)
 
-    def _guarding(self, host: Host, payload: Payload, event: Event, timeout: float) -> "Guarding":
+    def _inform(self, event: Event) -> None:
+        warning = ""
+        if event.kind == "after_tool" and event.payload.get("tool_name") not in READING_TOOLS:
+            try:
+                warning = self._guarding(event).after_tool()
+            except Exception as error:  # The lessons are still worth sending.
+                self._problems.append(str(error) or repr(error))
+        if event.kind in ("start", "prompt"):  # First, since the lessons may use up the time.
+            origin(event)
+        if due := read_event(self._host, event.payload, self._cwd):
+            self._send_lessons(due._replace(host=event.host), warning)  # VS Code's name is Copilot.
+        elif warning:
+            self._end(event.host.context(event.name, warning))
+        if event.kind == "start":
+            self._guarding(event).session.begin(by_parent=not event.payload.get("agent_id"))
+
+    def _guarding(self, event: Event, timeout: float | None = None) -> "Guarding":
         from hardwon_plugins.hosts.guarding import Guarding
 
-        return Guarding(host, payload, event, timeout=timeout, warn=self._problems.append)
+        return Guarding(event, timeout=timeout or _INDEXING_SECONDS, warn=self._problems.append)
 
-    def _send_lessons(self, host: Host, event: Event, warning: str) -> None:
-        import hardwon
+    def _send_lessons(self, event: Event, warning: str) -> None:
         from hardwon_plugins.hosts.answer import answer, take_back
 
         self._event, warn = event, self._problems.append
         with hardwon.open(self._folder(), timeout=_INDEXING_SECONDS, on_warning=warn) as memory:
-            text, call = answer(memory, host.name, event)
+            text, call = answer(memory, self._host, event)
             text = "\n\n".join(filter(None, (warning, text)))
             self._end(
-                host.context(event.name, text) if text else None,
+                event.host.context(event.name, text) if text else None,
                 call,
                 unfinished=not memory.complete,
                 if_lost=lambda: take_back(memory, call),
@@ -200,18 +200,14 @@ class HookRun:
         return self._send(json.dumps(json.loads(valid)))
 
     def _log_and_resume_indexing(self, call: Call | None, unfinished: bool) -> None:
-        from hardwon.plugin import Workspace
-
-        workspace = Workspace(self._folder())
-        if call is None:
-            event = self._event or Event("", "", "")
+        workspace = plugin.Workspace(self._folder())
+        if call is None and (event := self._event):
             owed = event.start not in ("", "resume")
             call = Call(event.name, self._host, event.session, "owed" if owed else "")
+        call = call or Call(host=self._host)
         Log(workspace.cache).write(call._replace(problem=next(iter(self._problems), "")))
         if unfinished:
-            from hardwon.plugin import start_in_background  # It imports subprocess.
-
-            start_in_background("hardwon_plugins.hosts.indexing", cwd=workspace.root)
+            plugin.start_in_background("hardwon_plugins.hosts.indexing", cwd=workspace.root)
 
     def _read_arguments(self, args: Sequence[str]) -> None:
         words = (part for arg in args for part in arg.split("=", arg.startswith("--")))
@@ -232,8 +228,8 @@ class HookRun:
         return nearest_folder(self._event.cwd if self._event else os.path.abspath(self._cwd))
 
 
-def _reply(host: Host, payload: Payload, event: Event, ruling: "Ruling") -> Payload:
-    return host.reply(event.name, ruling, string(payload, "permission_mode"))
+def _reply(event: Event, ruling: "hardwon.Ruling") -> Payload:
+    return event.host.reply(event.name, ruling, string(event.payload, "permission_mode"))
 
 
 def _read_payload() -> dict[str, Any]:

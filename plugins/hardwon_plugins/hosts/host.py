@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from hardwon_plugins.guards.ruling import Ruling
+import hardwon
 
 Payload = Mapping[str, Any]
 Kind = Literal["start", "prompt", "before_tool", "after_tool", "end_of_turn"]
@@ -118,7 +117,7 @@ class Host(NamedTuple):
     session_key: str = "session_id"
     opening: Literal["first_start", "each_start", "first_prompt"] = "first_start"
 
-    def reply(self, event: str, ruling: "Ruling", mode: str = "") -> Payload:
+    def reply(self, event: str, ruling: "hardwon.Ruling", mode: str = "") -> Payload:
         """Return what the hook prints for a ruling. `mode` is the payload's permission mode."""
         text, reply = ruling.text, self.deny if ruling.deny else self.warn
         if self.events[event] == "end_of_turn":

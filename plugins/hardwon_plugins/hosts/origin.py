@@ -6,16 +6,11 @@ import time
 from hardwon.kernel import Markers
 from hardwon.plugin import Workspace
 from hardwon_plugins.hosts.events import Event
-from hardwon_plugins.hosts.host import Host, Payload, string
+from hardwon_plugins.hosts.host import string
 from hardwon_plugins.hosts.paths import nearest_folder
 
 # Each tells one event from the next of its kind, in some host.
 _EVENT_IDS = ("tool_use_id", "timestamp", "prompt_id", "turn_id")
-
-
-def session_id(host: Host, event: Event) -> str:
-    """Return the name that a session shares with its subagents."""
-    return f"{host.name}/{event.session.partition('/')[0]}"
 
 
 def noted_origin(workspace: Workspace, id: str) -> str:
@@ -23,18 +18,18 @@ def noted_origin(workspace: Workspace, id: str) -> str:
     return str(Markers(workspace.home / ".cache", id).get("origin") or "")
 
 
-def origin(host: Host, payload: Payload, event: Event) -> str:
+def origin(event: Event) -> str:
     """Return that repository's root, or "". If this is the first event, it is noted.
 
     It is kept in the user's folder, which is slow to find, and so copied to each checkout.
     """
-    here, id = Workspace(nearest_folder(event.cwd)), session_id(host, event)
-    near, starts = Markers(here.cache, id), string(payload, "source") not in ("", "compact")
+    here, id = Workspace(nearest_folder(event.cwd)), event.shared_id
+    near, starts = Markers(here.cache, id), string(event.payload, "source") not in ("", "compact")
     if not starts and (root := near.get("origin")):
         return str(root)
     everywhere = Markers(here.home / ".cache", id)
     if starts or not (root := noted_origin(here, id)):
-        launched = host.name == "claude" and os.environ.get("CLAUDE_PROJECT_DIR")
+        launched = event.host.name == "claude" and os.environ.get("CLAUDE_PROJECT_DIR")
         own = Workspace(nearest_folder(launched)) if launched else here
         root = str(own.root) if own.git_dir else ""
         everywhere.prune()
@@ -44,15 +39,15 @@ def origin(host: Host, payload: Payload, event: Event) -> str:
     return str(root)
 
 
-def is_ours_to_answer(host: Host, payload: Payload, event: Event, *, bundled: bool) -> bool:
+def is_ours_to_answer(event: Event, *, bundled: bool) -> bool:
     """Return False for the bundle outside git, and for the second entry that hears of an event.
 
     Settings do not show which entries a host really runs, so the bundle and a set-up race for each.
     """
-    here, id = Workspace(nearest_folder(event.cwd)), session_id(host, event)
+    here, id, payload = Workspace(nearest_folder(event.cwd)), event.shared_id, event.payload
     if bundled and not (here.git_dir or noted_origin(here, id)):
         return False
-    starts, ids = host.events.get(event.name) == "start", [string(payload, k) for k in _EVENT_IDS]
+    starts, ids = event.kind == "start", [string(payload, k) for k in _EVENT_IDS]
     if not (here.git_dir and (starts or any(ids))):
         return True
     markers = Markers(here.cache, id)

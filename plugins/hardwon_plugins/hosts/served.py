@@ -5,7 +5,6 @@ cannot be taken back. Nor can a call of this tool then claim that a test has pas
 """
 
 import asyncio
-import contextlib
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -57,10 +56,9 @@ async def answer(options: Sequence[str], payload: Payload) -> str:
 
     run, waited = HookRun(lambda: payload, keep), 0.0
     work = asyncio.create_task(asyncio.to_thread(run.respond, options))
-    while (left := run.deadline - waited) > 0:
+    while not work.done() and (left := run.deadline - waited) > 0:
         waited += left
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(work), left)
-            return "".join(answers)
-    await asyncio.to_thread(run.time_out)
+        await asyncio.wait([work], timeout=left)
+    if not work.done():
+        await asyncio.to_thread(run.time_out)
     return "".join(answers)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from mcp import MCPError, types
-from mcp.server import Server, ServerRequestContext
+from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 import hardwon
@@ -83,9 +83,7 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
     tools = repository.own_tools
     sys.setswitchinterval(1e-5)  # Or a busy tool would stall each file that a hook reads.
 
-    async def list_tools(
-        _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
-    ) -> types.ListToolsResult:
+    async def list_tools(*_request: object) -> types.ListToolsResult:
         listed = [
             types.Tool(
                 name=tool.name,
@@ -100,9 +98,7 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
         ]
         return types.ListToolsResult(tools=[] if repository.is_absent else listed)
 
-    async def call_tool(
-        _context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         if params.name == served.TOOL:
             try:
                 options, payload = served.read_call(params.arguments or {}, params.meta or {})
@@ -114,17 +110,13 @@ def serve(memory: hardwon.Memory, after_call: Callable[[], None], bundle: str | 
         after_call()
         return answer
 
-    async def list_prompts(
-        _context: ServerRequestContext[Any], _params: types.PaginatedRequestParams | None
-    ) -> types.ListPromptsResult:
+    async def list_prompts(*_request: object) -> types.ListPromptsResult:
         listed = [
             types.Prompt(name=n, description=d, arguments=[_LEADS]) for n, d in _PROMPTS.items()
         ]
         return types.ListPromptsResult(prompts=listed)
 
-    async def get_prompt(
-        _context: ServerRequestContext[Any], params: types.GetPromptRequestParams
-    ) -> types.GetPromptResult:
+    async def get_prompt(_: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         if params.name not in _PROMPTS:
             raise MCPError(types.INVALID_PARAMS, f"the prompts are {' and '.join(_PROMPTS)}")
         wanted = (params.arguments or {}).get("leads", "").strip()

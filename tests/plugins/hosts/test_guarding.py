@@ -20,7 +20,7 @@ def event(cwd, tool="", arguments=None, host="claude", **fields):
     ids = {"session_id": "s", "conversation_id": "s", "cwd": str(cwd)}
     payload = ids | {"tool_name": tool, "tool_input": arguments} | fields
     host = host_named(host)
-    return Guarding(host, payload, bare_event(host, payload, "."), timeout=30, warn=pytest.fail)
+    return Guarding(bare_event(host, payload, "."), timeout=30, warn=pytest.fail)
 
 
 def denies(cwd, line, host="claude"):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from hardwon import InputError
 from hardwon.plugin import Workspace
@@ -13,7 +13,7 @@ from hardwon_plugins.guards.kinds.shell import SimpleCommand, commands_in
 from hardwon_plugins.guards.model import Breach, Command, Guard
 
 name = "before"
-keys: Mapping[str, type] = {"before": str, "run": str, "branch": list}
+keys = {"before": str, "run": str, "branch": list}
 
 # With these flags a program exits with 0 without having done its work.
 _DRY_RUN = (

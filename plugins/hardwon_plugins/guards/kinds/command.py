@@ -1,13 +1,13 @@
 """`command`: a shell command that is not to be run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from hardwon.plugin import Workspace
 from hardwon_plugins.guards.kinds.command_pattern import CommandPattern, matching_commands
 from hardwon_plugins.guards.model import Breach, Command, Guard
 
 name = "command"
-keys: Mapping[str, type] = {"command": str, "instead": str, "branch": list}
+keys = {"command": str, "instead": str, "branch": list}
 
 
 def validate(guard: Guard) -> None:

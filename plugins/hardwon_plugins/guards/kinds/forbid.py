@@ -1,21 +1,17 @@
 """`forbid`: a regular expression that added code must not match."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterator
 
 from hardwon.plugin import FileChange, shorten
 from hardwon_plugins.guards.code_kind import CodeKind
 from hardwon_plugins.guards.model import Guard
-from hardwon_plugins.guards.pairing import Span
+from hardwon_plugins.guards.pairing import Source, Span
 from hardwon_plugins.guards.search import may_gain_line, search, spans_lines, validate_pattern
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
 
 
 class Forbid(CodeKind):
     name = needs_match_of = "forbid"
-    keys: ClassVar[Mapping[str, type]] = {"forbid": str, "strings": bool, "instead": str}
+    keys = {"forbid": str, "strings": bool, "instead": str}
     miss_hint = "Comments and strings count only with `strings: true`"
     by_line = True
     in_strings = False
@@ -25,7 +21,7 @@ class Forbid(CodeKind):
         validate_pattern(guard, cls.name)
 
     @classmethod
-    def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
+    def find(cls, guard: Guard, source: Source) -> Iterator[Span]:
         by_line = not spans_lines(guard.value)
         return search(guard, cls.name, source, by_line=by_line, in_strings=cls.in_strings)
 

@@ -1,18 +1,14 @@
 """`match`: an ast-grep rule that added code must not match."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Iterator
 
 from hardwon import InputError
 from hardwon.plugin import Change, FileChange, Workspace, shorten
 from hardwon_plugins.guards.code_kind import CodeKind
 from hardwon_plugins.guards.kinds import match_rule
 from hardwon_plugins.guards.model import Breach, Guard
-from hardwon_plugins.guards.pairing import Span
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
+from hardwon_plugins.guards.pairing import Source, Span
 
 # Each of ast-grep's languages, with the suffixes and other names that stand for it.
 _NAMES = """
@@ -31,13 +27,7 @@ _SCRIPT = r"""(?ims)^[ \t]*<script\b(?:"[^"]*"|[^">])*+>(.*?)(?:</script|\Z)|\A-
 
 class Match(CodeKind):
     name = "match"
-    keys: ClassVar[Mapping[str, type]] = {
-        "match": object,
-        "constraints": dict,
-        "utils": dict,
-        "language": str,
-        "instead": str,
-    }
+    keys = {"match": object, "constraints": dict, "utils": dict, "language": str, "instead": str}
     miss_hint = "An example is parsed as a whole file, in the main language of the scope"
 
     @classmethod
@@ -79,7 +69,7 @@ class Match(CodeKind):
         return all(any(word in file.after for word in words) for words in needed)
 
     @classmethod
-    def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
+    def find(cls, guard: Guard, source: Source) -> Iterator[Span]:
         if language := _language(guard, source.path):
             code = _code(source.path, source.text)
             yield from _search(guard, source.path, code, language, _all(guard))

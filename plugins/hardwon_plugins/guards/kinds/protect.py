@@ -1,16 +1,16 @@
 """`protect`: the files in the scope are not edited, renamed or deleted. New ones may be added."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import PurePosixPath
 
-from hardwon import HardwonError, InputError, git
+from hardwon import HardwonError, InputError, git, kernel as core
 from hardwon.plugin import Change, FileChange, Workspace, decode
 from hardwon_plugins.guards.model import Breach, Guard
 
 name = "protect"
-keys: Mapping[str, type] = {"protect": bool, "instead": str}
+keys = {"protect": bool, "instead": str}
 
 
 def validate(guard: Guard) -> None:
@@ -48,9 +48,7 @@ def _as_tracked(change: Change, path: str) -> str:
 
 def _long_lived_commits(change: Change) -> list[str]:
     """Return where the change forks from the long-lived branches, then their tips, if known."""
-    from hardwon.kernel import long_lived_tips
-
-    if not ((workspace := change.workspace) and (tips := long_lived_tips(workspace))):
+    if not ((workspace := change.workspace) and (tips := core.long_lived_tips(workspace))):
         return []
     start = change.start or "HEAD"
     if change.base and not workspace.git("for-each-ref", "--count=1", "--contains", start):

@@ -1,31 +1,21 @@
 """`require`: wherever `when` matches, this must match too, in that statement, function or file."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, ClassVar
 
 from hardwon import InputError
 from hardwon.plugin import FileChange, shorten
 from hardwon_plugins.guards.code_kind import CodeKind
 from hardwon_plugins.guards.model import Guard
-from hardwon_plugins.guards.pairing import Span
+from hardwon_plugins.guards.pairing import Source, Span
 from hardwon_plugins.guards.search import search, validate_pattern
-
-if TYPE_CHECKING:
-    from hardwon_plugins.anchors.outline import Outline
 
 
 class Require(CodeKind):
     name = "require"
     needs_match_of = "when"
-    keys: ClassVar[Mapping[str, type]] = {
-        "require": str,
-        "when": str,
-        "within": str,
-        "strings": bool,
-        "instead": str,
-    }
+    keys = {"require": str, "when": str, "within": str, "strings": bool, "instead": str}
     miss_hint = "It is flagged where `when` matches code, and `require` does not"
 
     @classmethod
@@ -40,7 +30,7 @@ class Require(CodeKind):
         validate_pattern(guard, "when")
 
     @classmethod
-    def find(cls, guard: Guard, source: "Outline") -> Iterator[Span]:
+    def find(cls, guard: Guard, source: Source) -> Iterator[Span]:
         @cache
         def is_satisfied(start: int, end: int) -> bool:
             code = source.code[start:end]

@@ -1,7 +1,7 @@
 """`together`: a change in the scope must change one of these files too."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from hardwon import InputError
@@ -10,7 +10,7 @@ from hardwon_plugins.guards.kind_registry import file_patterns
 from hardwon_plugins.guards.model import Breach, Guard, compile_pattern
 
 name = "together"
-keys: Mapping[str, type] = {"together": list, "when": str}
+keys = {"together": list, "when": str}
 whole = True
 
 

@@ -3,6 +3,7 @@
 import os
 from importlib import import_module
 
+from hardwon.plugin import Workspace
 from hardwon_plugins.hosts.host import Host, Payload, string
 from hardwon_plugins.hosts.paths import nearest_folder
 
@@ -27,8 +28,6 @@ def caller(name: str, payload: Payload, cwd: str) -> Host | None:
     in_editor |= "_" in string(payload, "tool_name")
     copilot = "vscode" if in_editor and "timestamp" in payload else "copilot"
     if name == "claude" and "timestamp" in payload and (in_editor or _is_copilots(transcript)):
-        from hardwon.plugin import Workspace
-
         host = host_named(copilot)
         root = Workspace(nearest_folder(os.path.join(cwd, string(payload, "cwd")))).root
         return None if (root / host.files[0].path).is_file() else host
