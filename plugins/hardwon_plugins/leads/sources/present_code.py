@@ -1,6 +1,5 @@
 """Finding a fix in today's code."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
