@@ -16,7 +16,8 @@ LONG_WORD = "LONG WORD"  # The hint that a text has a word of 32 characters or m
 
 _MAX_RESCAN = 4096
 _PASSWORD = "password or key"
-_KUBERNETES_SECRET = r"""kind: {0,8}+["']?Secret\b"""
+_KUBERNETES_SECRET = r"""kind"?: {0,8}+["']?Secret\b"""
+_INDENTED_BLOCK = r"(?P<secret>[^\n]++(?:\n(?P=indent)[^\n]++)*+)"
 _NAME_HINTS = (
     "pass",
     "pwd",
@@ -59,6 +60,10 @@ _PASSWORD_OPTIONS = {
 def declares_kubernetes_secret(text: str) -> bool:
     """Return whether YAML, or a line of it, makes a manifest one whose values are all secret."""
     return bool(re.search(_KUBERNETES_SECRET, text))
+
+
+def _is_no_template(match: re.Match[str]) -> bool:
+    return "{{" not in match["secret"] and "${" not in match["secret"]
 
 
 class Rule(NamedTuple):
@@ -115,8 +120,21 @@ RULES = (
         ("kind:",),
         rf"{_KUBERNETES_SECRET}(?:(?!\n(?:---|kind:)|{_KUBERNETES_SECRET})(?s:.))*?"
         r"\n(?:data|stringData):\n"
-        r"(?P<indent> {1,8}+)(?P<secret>[^\n]++(?:\n(?P=indent)[^\n]++)*+)",
-        lambda match: "{{" not in match["secret"] and "${" not in match["secret"],
+        rf"(?P<indent> {{1,8}}+){_INDENTED_BLOCK}",
+        _is_no_template,
+    ),
+    # kubectl sorts the keys, so it prints the values first, in YAML and in JSON.
+    Rule(
+        _PASSWORD,
+        ("kind:",),
+        rf"(?m)^(?P<keys> {{0,8}}+)data:\n(?P<indent>(?P=keys) {{1,8}}+){_INDENTED_BLOCK}"
+        rf"(?=(?:\n *+immutable: \w++)?\n *+{_KUBERNETES_SECRET})",
+        _is_no_template,
+    ),
+    Rule(
+        _PASSWORD,
+        ('"kind":',),
+        r'"data": ?\{(?P<secret>[^{}]++)\}(?=,\s*+(?:"immutable": ?\w++,\s*+)?"kind": ?"Secret")',
     ),
     Rule(
         "webhook URL",

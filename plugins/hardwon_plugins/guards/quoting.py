@@ -7,9 +7,8 @@ from hardwon.plugin import Violation, declares_kubernetes_secret, redact
 
 _MARGIN = 3
 _MAX_WIDTH = 2000
-# The first line of a key, or of a file of secrets, may be this far above.
+_MAX_REACH = 200  # The line that marks a key, or a manifest of secrets, may be this far away.
 _OPENS_A_KEY = r"--[- ]BEGIN |Private-Lines: "
-_MAX_LINES_UP = 200
 
 
 def redacted_lines(
@@ -18,18 +17,15 @@ def redacted_lines(
     """Return these lines, counted from 1, without secrets. One that spans lines hides them all."""
     if not numbers:
         return []
-    first = max(numbers[0] - 1 - _MARGIN, 0)
-    above = range(first, max(first - _MAX_LINES_UP, -1), -1)
-    first = next((n for n in above if _opens_a_secret(lines[n][:_MAX_WIDTH])), first)
-    written = [line[:_MAX_WIDTH] for line in lines[first : numbers[-1] + _MARGIN]]
+    first, end = max(numbers[0] - 1 - _MAX_REACH, 0), numbers[-1] + _MAX_REACH
+    around = "\n".join(line[:_MAX_WIDTH] for line in lines[first:end])
+    if not (re.search(_OPENS_A_KEY, around) or declares_kubernetes_secret(around)):
+        first, end = max(numbers[0] - 1 - _MARGIN, 0), numbers[-1] + _MARGIN
+    written = [line[:_MAX_WIDTH] for line in lines[first:end]]
     shown = redact("\n".join(written), addresses=addresses)[0].split("\n")
     if len(shown) != len(written):
         shown = [line if line in shown else "[redacted]" for line in written]
     return [shown[number - 1 - first] for number in numbers]
-
-
-def _opens_a_secret(line: str) -> bool:
-    return bool(re.search(_OPENS_A_KEY, line)) or declares_kubernetes_secret(line)
 
 
 def place_of(found: Violation) -> str:

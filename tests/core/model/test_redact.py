@@ -1,7 +1,9 @@
 import gzip
 import json
+from functools import partial
 
 import pytest
+import yaml
 from hypothesis import given, strategies as st
 
 from hardwon.plugin import redact
@@ -210,6 +212,22 @@ def test_a_kubernetes_secret_is_known_to_redaction_and_quoting_alike(repo, memor
     guarded(repo, {"cue": "c3dv"}, {"a.yml": "a: 1\n"})
     repo.write("a.yml", manifest)
     assert [each.code.strip() for each in memory.check().reminders] == ["[REDACTED]"]
+
+
+VALUES = {"db": "c3dvcmRmaXNo"} | {f"k{n}": "b3RoZXI=" for n in range(10)}
+SECRET = {"apiVersion": "v1", "data": VALUES, "kind": "Secret"}
+
+
+@pytest.mark.parametrize("dump", [yaml.safe_dump, json.dumps, partial(json.dumps, indent=4)])
+@pytest.mark.parametrize("manifest", [SECRET, {"items": [SECRET]}, SECRET | {"immutable": True}])
+def test_a_secret_as_kubectl_prints_it_is_redacted_and_not_quoted(repo, memory, dump, manifest):
+    text = dump(manifest, sort_keys=True)
+    assert "c3dv" not in redact(text)[0]
+    other = text.replace("Secret", "ConfigMap")
+    assert redact(other) == (other, [])
+    guarded(repo, {"cue": "c3dv"}, {"a.yml": "a: 1\n"})
+    repo.write("a.yml", text)
+    assert ["c3dv" in each.code for each in memory.check().reminders] == [False]
 
 
 @pytest.mark.parametrize("start", ["kind: SecretStore", "kind: Secret\n---\nkind: ConfigMap"])
