@@ -178,6 +178,10 @@ def _shell(default_format: str, writes: bool, shared: bool | None) -> Iterator[S
                     )
                 shell.own, shell.memory.private = shared is False, "hardwon.private" in context.meta
                 for_others = format not in memory.OWN_FORMATS if shared is None else shared
+                has_tier = any(each.name == "tier" for each in context.command.params)
+                if shell.memory.private and (not for_others or (writes and has_tier)):
+                    remedy = "write `--tier private`" if has_tier else "leave it out"
+                    raise UsageError(f"--private only widens output for other people; {remedy}")
                 if for_others and not shell.memory.private:
                     from hardwon_plugins.renderers.audience import Outsiders
 

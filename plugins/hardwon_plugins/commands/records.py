@@ -101,6 +101,7 @@ def _draft_report(shell: Shell, record: Record) -> Report:
     hardwon list --status proposed
     hardwon list --format html > memory.html
     """,
+    writes=False,
 )
 @click.option("--status", type=_STATUS, help="Only records with this status.")
 @click.option("--type", metavar="WORD", help="Only records of this type.")

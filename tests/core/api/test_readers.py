@@ -86,3 +86,10 @@ def test_what_cannot_be_read_as_a_guard_is_kept_as_it_was(repo, memory, key, val
     memory.expire("old")
     assert "night shift" in file.read_text("utf-8")
     assert (memory.get("old").guards, memory.get("old").extra) == ((), {key: value})
+
+
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_a_lesson_that_was_meant_to_be_private_is_not_stored_for_the_team(repo, format):
+    refused = repo.run("remember", "Acme pays late.", "--private", "--format", format, code=2)
+    assert "--tier private" in refused.stderr
+    assert repo.json("list")["records"] == []
