@@ -7,6 +7,7 @@ from hardwon import HardwonError, Record
 from hardwon.plugin import Item, count, shorten
 from hardwon_plugins.guards.model import WHOLE_FILE_KINDS
 from hardwon_plugins.guards.quoting import place_and_code
+from hardwon_plugins.guards.search import spans_lines
 from hardwon_plugins.renderers.wording import describe_guard
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon_plugins.guards.prove import GuardProof, Proof
 
 _ROWS_FOR_A_MODEL = 15
+_ONE_LINE = r"It is tried on one line at a time. To span lines, a pattern must hold `\n`."
 
 
 def proof_items(proof: "Proof", limit: int | None = 5) -> list[Item]:
@@ -48,7 +50,9 @@ def guard_items(proof: "Proof", guard: "GuardProof", limit: int | None) -> Itera
             yield Item(f"Matches in a file that {fix} changed, but on no line that it changed")
         else:  # Another of the lesson's guards may be the one for this form of the bug.
             label = "" if proof.fires_on_bug or guard.kind == "cue" else "wrong"
-            yield Item(f"Misses the code that was fixed in {fix}", label)
+            by_line = guard.kind in ("forbid", "cue") and not spans_lines(guard.value)
+            hint = [_ONE_LINE] if by_line else []
+            yield Item(f"Misses the code that was fixed in {fix}", label, hint)
         if guard.silent_on_fix is False:
             yield Item("Fires on the fix itself", "wrong")
     rows = [

@@ -139,6 +139,17 @@ def test_a_bug_that_never_stood_in_a_commit_is_not_testable(repo):
     assert "Misses the code" in repo.run("prove", "rule", "--fix", rewritten, code=1).stdout
 
 
+def test_a_pattern_that_misses_its_fix_is_told_how_to_span_lines(repo):
+    repo.write("a.py", "run(\n    shell=True)\n")
+    repo.commit()
+    repo.write("a.py", "run(\n    shell=False)\n")
+    fix = repo.commit()
+    repo.lesson("rule", "No shell.", guards=[{"forbid": r"run\(\s*shell=True"}])
+    assert "one line at a time" in repo.run("prove", "rule", "--fix", fix, code=1).stdout
+    repo.lesson("rule", "No shell.", guards=[{"forbid": r"run\(\n\s*shell=True"}])
+    assert "one line at a time" not in repo.run("prove", "rule", "--fix", fix).stdout
+
+
 def test_prove_names_a_guard_that_matches_only_in_strings(repo):
     guarded(repo, {"forbid": "localhost"}, {"a.py": "host = 'localhost'\n"})
     assert "a.py:1, since comments and strings" in repo.json("prove", "rule")["warnings"][0]

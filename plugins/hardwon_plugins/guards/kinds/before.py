@@ -37,7 +37,7 @@ _REWRITES = (
 
 def validate(guard: Guard) -> None:
     if "run" not in guard.options:
-        raise InputError("`before` needs `run`; name the command that must come first")
+        raise InputError("`before` needs `run`; name what must come first, as with --run-first")
     keywords(guard)
 
 
