@@ -1,9 +1,11 @@
 """Finding the twins of a change, a past commit or a lesson."""
 
+import contextlib
+import re
 from collections.abc import Sequence
 from functools import cache
 
-from hardwon import GitError, Record, UsageError, git
+from hardwon import GitError, NotFoundError, Record, UsageError, git
 from hardwon.kernel import Kernel, commit_change, pending_change, printable_names, start_commit
 from hardwon.plugin import Change, FileChange, Workspace
 from hardwon_plugins import guards
@@ -32,7 +34,7 @@ def find_twins(
     if lesson is not None:
         return _twins_of_lesson(kernel, kernel.get(lesson), limit)
     if commit is not None:
-        return twins_of_commit(workspace, commit, limit)
+        return twins_of_commit(workspace, _one_commit(kernel, commit), limit)
     if workspace.git_dir is None:
         raise GitError(f"{workspace.root} is not in a git repository; run `git init` first")
     base = diff if isinstance(diff, str) else None
@@ -40,6 +42,21 @@ def find_twins(
     if not change.files:
         return Twins(reason=f"Nothing has changed; {_ONE_FIX}, or a base with --diff.")
     return twins_of_change(Tree(workspace), change, limit)
+
+
+def _one_commit(kernel: Kernel, name: str) -> str:
+    """Return the hash of a commit. Given a range or a lesson, say what to type instead."""
+    try:
+        return kernel.workspace.commit(name)
+    except GitError as error:
+        if ends := re.fullmatch(r"(.*?)\.{2,3}([^/].*)?", name):
+            switch = "" if ends[2] in (None, "HEAD") else f"check out {ends[2]} and "
+            remedy = f"{_ONE_FIX}, or {switch}run `hardwon twins --diff {ends[1] or 'HEAD'}`"
+            raise UsageError(f'"{name}" is a range; {remedy}') from error
+        with contextlib.suppress(NotFoundError):
+            remedy = f"run `hardwon twins --lesson {kernel.get(name).id}`"
+            raise UsageError(f'"{name}" is a lesson, not a commit; {remedy}') from error
+        raise
 
 
 def twins_of_commit(workspace: Workspace, commit: str, limit: int = 10, *, at: str = "") -> Twins:

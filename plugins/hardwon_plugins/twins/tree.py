@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 
 from hardwon import GitError, InputError, git
@@ -13,6 +13,10 @@ from hardwon_plugins.anchors.languages import LANGUAGES
 from hardwon_plugins.twins.code import MAX_LINE, Code
 
 _COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#\s(?!\s*(?:define|include|if|undef|el))|--\s)")
+# Git takes UTF-16 for binary data, by its NULs. So it is also asked for a NUL, in each syntax.
+# Perl's is by far the fastest, but git can be built without it.
+_SYNTAXES = (("-P", r"\b", r"\x00"), ("-E", "", "[^[:print:][:space:]]"))
+_ROW = re.compile(r"(?m)^([^\0\n]+)\0(\d+)\0(.*)|^Binary file (.+) matches$")
 _PLAIN = ("-c", "grep.column=false", "-c", "submodule.recurse=false", "--no-literal-pathspecs")
 
 
@@ -37,16 +41,20 @@ class Tree:
 
     def lines_with(
         self, phrases: Collection[str], suffixes: Collection[str]
-    ) -> Iterator[tuple[str, int, str]]:
-        """Yield the path, number and text of each line that may hold one of the phrases."""
-        wanted = cache(is_searched)
-        for row in self._grep(phrases, suffixes).split("\n"):
-            name, _, rest = row.partition("\0")
-            number, _, text = rest.partition("\0")
-            path = name[len(self.commit) + 1 :] if self.commit else name
-            is_code = 0 < len(text) <= MAX_LINE and not _COMMENT.match(text)
-            if is_code and number.isdigit() and wanted(path):
-                yield path, int(number), text
+    ) -> list[tuple[str, int, str]]:
+        """Return the path, number and text of each line that may hold one of the phrases."""
+        wanted, prefix = cache(is_searched), self.commit and f"{self.commit}:"
+        found, undecoded = list[tuple[str, int, str]](), set[str]()
+        for name, number, text, binary in _ROW.findall(self._grep(phrases, suffixes)):
+            if wanted(path := (name or binary).removeprefix(prefix)):
+                if binary or "\0" in text:
+                    undecoded.add(path)
+                else:
+                    found.append((path, int(number), text))
+        found = [row for row in found if row[0] not in undecoded]
+        for path, code in self.read(sorted(undecoded)).items():
+            found += [(path, number, text) for number, text in enumerate(code.shown, 1)]
+        return [row for row in found if 0 < len(row[2]) <= MAX_LINE and not _COMMENT.match(row[2])]
 
     def _grep(self, phrases: Collection[str], suffixes: Collection[str]) -> str:
         if not phrases:
@@ -57,11 +65,10 @@ class Tree:
         names = "|".join(sorted(each for each in phrases if each.isidentifier()))
         others = sorted(each for each in phrases if not each.isidentifier())
         spelled = [" *".join(map(re.escape, each.split())) for each in others]
-        # Perl's syntax is by far the fastest, but git can be built without it.
-        for syntax, edge in (("-P", r"\b"), ("-E", "")):
-            pattern = "|".join([*([f"{edge}({names}){edge}"] if names else []), *spelled])
+        for syntax, edge, nul in _SYNTAXES:
+            pattern = "|".join([*([f"{edge}({names}){edge}"] if names else []), *spelled, nul])
             try:
-                options = ("-z", "-n", "-I", "--no-color", syntax, "-e", pattern)
+                options = ("-z", "-n", "--no-color", syntax, "-e", pattern)
                 return os.fsdecode(self.workspace.runner.run([*_PLAIN, "grep", *options, *where]))
             except GitError as error:
                 if str(error).endswith("failed: "):  # Git found nothing, and said nothing.

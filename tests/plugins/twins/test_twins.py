@@ -141,6 +141,38 @@ def test_wrong_arguments_are_refused(repo):
     assert "only one of" in repo.run("twins", "HEAD", "--lesson", "x", code=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("given", "remedy"),
+    [
+        ("main..HEAD", "or run `hardwon twins --diff main`"),
+        ("v1.2...", "or run `hardwon twins --diff v1.2`"),
+        ("main..topic", "or check out topic and run `hardwon twins --diff main`"),
+        ("close-the", "run `hardwon twins --lesson close-the-cursor`"),
+    ],
+)
+def test_a_range_or_a_lesson_in_place_of_a_commit_is_told_what_to_type(repo, given, remedy):
+    repo.lesson("close-the-cursor", "Close the cursor.")
+    start(repo)
+    assert remedy in repo.run("twins", given, code=2).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+@pytest.mark.parametrize("attributes", ["", "*.py diff"])
+def test_utf_16_files_read_like_any_others(repo, encoding, attributes):
+    def save(path, text):
+        repo.write(path, text.replace("\n", "\r\n").encode(encoding))
+
+    start(repo, {".gitattributes": attributes, "app/blob.py": bytes(range(256))})
+    fix(repo)
+    expected = repo.json("twins")
+    save("app/web.py", loader("web_profile"))
+    save("app/cli.py", loader("cli_profile"))
+    repo.commit()
+    save("app/web.py", loader("web_profile", check=True))
+    assert found(repo) == TWIN
+    assert repo.json("twins") == expected
+
+
 @pytest.mark.parametrize("format", ["text", "json", "markdown", "sarif", "prompt"])
 def test_every_format_names_the_twin_and_no_secret(repo, format):
     secret = "Zq81vLm3Xk47PwT9"
@@ -205,8 +237,9 @@ def test_another_use_of_the_mended_call_comes_before_the_rest_of_its_line(repo):
     assert found(repo)[0] == ("c.py", "c")
 
 
-def test_a_git_without_perl_patterns_finds_the_same(repo, tmp_path, monkeypatch):
-    start(repo)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_git_without_perl_patterns_finds_the_same(repo, tmp_path, monkeypatch, encoding):
+    start(repo, {"app/cli.py": loader("cli_profile").encode(encoding)})
     fix(repo)
     script = tmp_path / "bin/git"
     script.parent.mkdir()
