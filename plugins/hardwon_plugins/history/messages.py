@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from hardwon import Origin, Record
-from hardwon.kernel import terms
+from hardwon.kernel import is_generic, terms
 from hardwon.plugin import one_line, redact, shorten
 from hardwon_plugins.history.log import MAX_FILES, Commit
 
@@ -23,6 +23,11 @@ _CREDIT_LINE = re.compile(
 _PREFIX = r"(?:\[[^\]]{1,40}\]:? *|[\w./(), -]{1,40}!?: +){0,3}"
 _REVERT = re.compile(rf"(?i){_PREFIX}(?:revert(?:s|ed)?|back(?:ed)? ?out|roll ?back)\b")
 REAPPLY = re.compile(rf'(?i){_PREFIX}(?:revert:? "revert|re-?(?:apply|land)\b)')
+# With the generic words, these only point at a change: "my accidental patch", "PR 1234".
+_POINTER = re.compile(
+    r"revert\w*|patch(?:es)?|pr|pull|request|merge|revision|prev|prior|preceding|latest|wip"
+    r"|partial(?:ly)?|accidental(?:ly)?|bogus|mistaken?|\d+"
+)
 _FIX = re.compile(
     r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:es)?|(?:mem)?leak(?:s|ing)?"
     r"|cve-\d+|prevent|avoid|overflow|deadlock|segfault|panic|race|use.after.free|double.free)\b|修复"
@@ -103,6 +108,13 @@ def is_revert(subject: str, body: str) -> bool:
     """Return whether the whole commit is a revert, and not only one of those squashed into it."""
     says_so = "This reverts commit " in body and not SQUASHED_SUBJECT.search(body.strip())
     return says_so or bool(_REVERT.match(subject))
+
+
+def names_a_change(subject: str) -> bool:
+    """Return whether a subject says what was changed, as "Revert previous commit." does not."""
+    what = subject[start.end() :] if (start := _REVERT.match(subject)) else subject
+    words = terms(_REFERENCE.sub(" ", what))
+    return not all(is_generic(word) or _POINTER.fullmatch(word) for word in words)
 
 
 def is_fix(commit: Record) -> bool:

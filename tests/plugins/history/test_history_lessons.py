@@ -115,6 +115,24 @@ def test_a_revert_is_no_lesson_once_its_change_is_back(repo, memory, subject, te
     assert titles(memory) == []
 
 
+@pytest.mark.parametrize(
+    "subject",
+    ["Revert previous commit.", "chore: revert #1234", "Back out my last patch", 'Revert "WIP"'],
+)
+@pytest.mark.parametrize("cites", [True, False])
+def test_a_revert_that_names_nothing_is_named_for_what_it_cites(repo, memory, subject, cites):
+    first = commit(repo, "Page by cursor", NEW)
+    citation = f"This reverts commit {first}." if cites else ""
+    commit(repo, f"{subject}\n\nIt crashed on empty pages.\n\n{citation}", OLD)
+    assert titles(memory) == (["Reverted: Page by cursor"] if cites else [])
+
+
+def test_a_revert_that_names_the_change_keeps_its_subject(repo, memory):
+    first = commit(repo, "Page by cursor", NEW)
+    commit(repo, f"Revert cursor paging\n\nSince {first}, it crashed on empty pages.", OLD)
+    assert titles(memory) == ["Revert cursor paging"]
+
+
 @pytest.mark.parametrize("status", ["proposed", "approved", "rejected"])
 def test_a_commit_that_an_earlier_release_worded_differently_is_known(repo, memory, status):
     fix = commit(repo, f"Fix dropped fees\n\n{WHY}\n\nFixes #3", NEW)

@@ -18,6 +18,7 @@ from hardwon_plugins.history.messages import (
     is_fix,
     is_revert,
     message_text,
+    names_a_change,
     with_current_names,
 )
 from hardwon_plugins.learners.cues import calls_in, with_cue
@@ -106,6 +107,9 @@ def _revert_lesson(commit: Record, undone: Sequence[Record]) -> Proposal | None:
         return None
     quoted = re.fullmatch(r'Revert "(.+)"', message_text(commit).partition("\n")[0])
     title = f"Reverted: {quoted[1]}" if quoted else commit.title
+    titles = [title, *(f"Reverted: {each.title}" for each in undone[:1])]
+    if not (title := next(filter(names_a_change, titles), "")):
+        return None
     facts = [f'Commit {commit.id} undid {c.id} ("{c.title}").' for c in undone[:_MAX_CULPRITS]]
     why = "This change was tried and taken back."
     return _proposal(replace(commit, title=title), account, facts, undone, why)
