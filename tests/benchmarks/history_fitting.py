@@ -14,9 +14,8 @@ from hardwon.plugin import Query
 from hardwon_plugins.history import evidence as evidence_module
 from hardwon_plugins.history.evidence import Evidence
 from hardwon_plugins.history.indexer import CommitIndexer
-from hardwon_plugins.history.rank import SHORTLIST, rough_scores, weights_for
+from hardwon_plugins.history.rank import SHORTLIST, WEIGHTS, rough_scores, weights_for
 from hardwon_plugins.history.replay import questions_of
-from hardwon_plugins.history.weights import WEIGHTS
 
 NAMES = list(WEIGHTS)
 QUESTIONS = 200  # The newest of each repository.
@@ -42,7 +41,7 @@ def main(repos=()) -> None:
             for mode, (_, diff) in MODES.items()
         )
         print(f"  {name}, {len(own['diff'])} questions: {', '.join(rates)}", flush=True)
-    print("Fitted on all of them, for hardwon/_history/weights.py")
+    print("Fitted on all of them, for history/rank.py")
     for name, *pair in zip(NAMES, *fit_both(sets.values()), strict=True):
         print(f'    "{name}": ({pair[0]:.2f}, {pair[1]:.2f}),')
 

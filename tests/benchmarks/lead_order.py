@@ -62,7 +62,7 @@ class Clone:
     def ranked(self, window):
         workspace = Workspace(self.folder)
         log, today = GitLog(workspace), PresentCode(workspace)
-        hashes = log.hashes("HEAD", "", window)
+        hashes = log.log("HEAD", "", window)
         for commit in log.commits([each for each in hashes if each not in self.read]):
             self.read[commit.hash] = commit, to_record(commit)
         candidates = find_candidates([self.read[each][1] for each in hashes[::-1]], today.files)

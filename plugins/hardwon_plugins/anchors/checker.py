@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 from hardwon import Record
 from hardwon.kernel import SHARED, Freshness
 from hardwon.plugin import Warn, anchor_path, matches, pattern_roots
+from hardwon_plugins import anchors
 from hardwon_plugins.anchors.cache import Cache
 from hardwon_plugins.anchors.findings import Finding, OutOfTimeError, overall_freshness
 
 if TYPE_CHECKING:
     from hardwon.kernel import Kernel
-    from hardwon_plugins.anchors.removals import RemovalLog
-    from hardwon_plugins.anchors.working_tree import WorkingTree
+    from hardwon_plugins.anchors import RemovalLog, WorkingTree
 
 CheckResult = tuple[Finding, list[str]]
 
@@ -48,9 +48,7 @@ class Checker:
                 self.record_existing_path(pattern)
             if not (record.anchors or record.fingerprints):
                 return record
-            from hardwon_plugins.anchors.fingerprint import add_fingerprints
-
-            return add_fingerprints(record, self.working_tree(), warn)
+            return anchors.add_fingerprints(record, self.working_tree(), warn)
 
     def freshness(self, record: Record) -> Freshness:
         """Return whether the record's code is fresh, moved, changed or gone. Fast, for hooks."""
@@ -101,8 +99,8 @@ class Checker:
         """Return the findings for a record's anchors, and those for its file patterns."""
         if record.tier == "personal" or record.provider == SHARED:
             return [], []  # These may be about another repository.
-        anchors = [self._check_anchor(a, record.fingerprints.get(a)) for a in record.anchors]
-        return anchors, [self._check_pattern(p) for p in record.files if not p.startswith("!")]
+        found = [self._check_anchor(a, record.fingerprints.get(a)) for a in record.anchors]
+        return found, [self._check_pattern(p) for p in record.files if not p.startswith("!")]
 
     def record_existing_path(self, pattern: str) -> None:
         """Remember that a pattern's path exists, since git cannot know before it is committed."""
@@ -112,21 +110,17 @@ class Checker:
 
     def working_tree(self, paths: Sequence[str] = ()) -> WorkingTree:
         """Return a view of the working tree that is newer than the last change to `paths`."""
-        from hardwon_plugins.anchors.working_tree import WorkingTree
-
         if self._tree is None or self._changed_since(*self._tree_version, paths):
             self._tree_version = (self._cache.checksum(self._git_files), time.time_ns())
-            self._tree = WorkingTree(self._workspace, self._deadline, self.removals)
+            self._tree = anchors.WorkingTree(self._workspace, self._deadline, self.removals)
         return self._tree
 
     def removals(self, paths: Sequence[str]) -> RemovalLog:
         """Return git's renames and deletions, read again if the folders of `paths` changed."""
-        from hardwon_plugins.anchors.removals import RemovalLog
-
         if not self._git_files:
-            return RemovalLog()
+            return anchors.RemovalLog()
         checksum, when, timed_out, fields = self._cache.get("", "history") or (None, 0, False, None)
-        log = RemovalLog.from_json(fields) if fields else RemovalLog()
+        log = anchors.RemovalLog.from_json(fields) if fields else anchors.RemovalLog()
         folders = [os.path.dirname(path) for path in paths]
         retry = timed_out and not self._deadline
         outdated = self._thorough and when < self._tree_version[1]
@@ -158,9 +152,7 @@ class Checker:
 
     def _check_anchor(self, anchor: str, fingerprint: str | None) -> Finding:
         def check(tree: WorkingTree) -> CheckResult:
-            from hardwon_plugins.anchors.check_anchor import check_anchor
-
-            return check_anchor(anchor, fingerprint, tree, with_diff=self._thorough)
+            return anchors.check_anchor(anchor, fingerprint, tree, with_diff=self._thorough)
 
         return self._cached(anchor, f"{anchor}\0{fingerprint}", anchor_path(anchor), check)
 
@@ -171,9 +163,7 @@ class Checker:
             return Finding(pattern)
 
         def check(tree: WorkingTree) -> CheckResult:
-            from hardwon_plugins.anchors.check_pattern import check_pattern
-
-            return check_pattern(pattern, tree, lambda: self._once_matched(pattern))
+            return anchors.check_pattern(pattern, tree, lambda: self._once_matched(pattern))
 
         return self._cached(pattern, pattern, min(pattern_roots(pattern), default=""), check)
 

@@ -6,8 +6,6 @@ from collections import ChainMap
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from hardwon_plugins.anchors.renames import current_name, former_names
-
 Git = Callable[..., str]
 
 MAX_COMMITS = 1000
@@ -66,7 +64,28 @@ class RemovalLog(NamedTuple):
     def current_name(self, path: str, root: str) -> str | None:
         """Return the name that a missing file has now, through any number of renames."""
         renames = ChainMap(self.pending.renames, self.committed.renames)
-        return current_name(path, renames, lambda name: os.path.lexists(os.path.join(root, name)))
+        seen = set()
+        while path in renames and path not in seen:
+            seen.add(path)
+            if os.path.lexists(os.path.join(root, path := renames[path])):
+                return path
+        return None
+
+
+def former_names(
+    files: Iterable[str], renames_to: Callable[[set[str]], Iterable[tuple[str, str]]]
+) -> dict[str, str]:
+    """Map each earlier name of these files to the name that the file has now.
+
+    `renames_to(paths)` returns the `(old, new)` pairs whose new name is one of `paths`.
+    """
+    current = {path: path for path in files}
+    latest = set(current)
+    while latest:
+        older = {old: current[new] for old, new in renames_to(latest) if old not in current}
+        current |= older
+        latest = set(older)
+    return {old: new for old, new in current.items() if old != new}
 
 
 def read_committed(git: Git, known: RemovalLog, *, shallow: bool) -> RemovalLog:

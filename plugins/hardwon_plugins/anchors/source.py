@@ -3,6 +3,7 @@
 import contextlib
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 from hardwon import InputError
 from hardwon.kernel import MEGABYTE
@@ -68,13 +69,25 @@ class Source:
         earlier = self.language and self.language.earlier
         return self._read(earlier) if earlier else self.reader
 
-    def _read(self, language: Language | None) -> Reader:
-        if language and not self.why_unparsable:
-            with contextlib.suppress(ImportError):  # tree-sitter itself may be missing.
-                from hardwon_plugins.anchors.syntax import SyntaxReader, load_grammar
+    def parse(self, data: bytes) -> Any:
+        """Return the syntax tree of the text, encoded as `data`. None if it cannot be parsed."""
+        if self.language and not self.why_unparsable:
+            # tree-sitter or the grammar may be missing, or the grammar too new for tree-sitter.
+            with contextlib.suppress(ImportError, AttributeError, ValueError):
+                from tree_sitter import Parser
 
-                if grammar := load_grammar(language):
-                    return SyntaxReader(self.text, language, *grammar)
+                from hardwon_plugins.anchors.grammars import grammar_in
+
+                grammar = grammar_in(self.language.package, self.language.entry)
+                return Parser(grammar).parse(data).root_node
+        return None
+
+    def _read(self, language: Language | None) -> Reader:
+        if language and (root := self.parse(data := self.text.encode("utf-8", "replace") + b"\n")):
+            with contextlib.suppress(ImportError):  # The grammar's version may be unknown.
+                from hardwon_plugins.anchors.syntax import SyntaxReader
+
+                return SyntaxReader(data, root, language)
         return self.text_reader
 
     @property

@@ -133,18 +133,7 @@ class SourceLines:
 
     @cached_property
     def _root(self) -> Any:
-        source = Source(self.path, "", self.text)
-        if source.language is None or source.why_unparsable:
-            return None
-        try:
-            from tree_sitter import Parser
-
-            from hardwon_plugins.anchors.grammars import grammar_in
-
-            grammar = grammar_in(source.language.package, source.language.entry)
-            return Parser(grammar).parse(self._data).root_node
-        except (ImportError, AttributeError, ValueError):
-            return None
+        return Source(self.path, "", self.text).parse(self._data)
 
     @cached_property
     def _kinds_by_pattern(self) -> list[str]:

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib.metadata import version
 
-import tree_sitter
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from hardwon_plugins.anchors.anchor import Lines, Name, split_name
-from hardwon_plugins.anchors.grammars import grammar_in
 from hardwon_plugins.anchors.languages import Language
 from hardwon_plugins.anchors.reader import Definition
 from hardwon_plugins.anchors.shape import ShapeHasher, lines_of, text_of
@@ -22,24 +20,16 @@ _MAX_NESTING = 32
 
 
 @cache
-def load_grammar(language: Language) -> tuple[tree_sitter.Language, str] | None:
-    """Return a grammar and its versioned name, or None if it is missing or incompatible."""
-    try:
-        grammar = grammar_in(language.package, language.entry)
-        Parser(grammar)  # Raises ValueError if the grammar is too new for tree-sitter.
-        return grammar, f"{language.name}-{version(language.package).partition('+')[0]}"
-    except (ImportError, AttributeError, ValueError):
-        return None
+def grammar_name(language: Language) -> str:
+    return f"{language.name}-{version(language.package).partition('+')[0]}"
 
 
 class SyntaxReader:
     """A Reader for a file that tree-sitter has a grammar for."""
 
-    def __init__(self, text: str, language: Language, grammar: tree_sitter.Language, name: str):
-        self.grammar = name
-        self._language = language
-        self._data = text.encode("utf-8", "replace") + b"\n"
-        self._root = Parser(grammar).parse(self._data).root_node
+    def __init__(self, data: bytes, root: Node, language: Language) -> None:
+        self.grammar = grammar_name(language)
+        self._data, self._root, self._language = data, root, language
         self._shapes: dict[tuple[int, str | None], str] = {}
         self.error_line = _first_error(self._root)
 

@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -19,6 +19,7 @@ from hardwon_plugins.anchors.source import MAX_PARSED, MAX_TEXT, Source
 
 T = TypeVar("T")
 
+_FILES_OF_COMMIT = ("diff-tree", "-r", "--name-only", "--no-commit-id", "-z")
 _MAX_VERSIONS = 20
 _MAX_FORMER_NAMES = 3
 _SOURCE_CACHE_SIZE = 4 * MEGABYTE
@@ -40,7 +41,7 @@ class WorkingTree:
         self.removals = removals
         self._deadline = deadline
         self._sources: dict[tuple[str, str], Source | None] = {}
-        self._git_output: dict[tuple[str, ...], str] = {}
+        self._git_once = cache(self._git)
         self._search_cache: dict[str, bytes] = {}
         self._search_cache_free = _SEARCH_CACHE_SIZE
 
@@ -113,9 +114,7 @@ class WorkingTree:
         names = self._git_once("ls-files", "-z", "--others", "--exclude-standard")
         names += self._git_once("diff", "--name-only", "--no-renames", "-z", "HEAD", "--")
         for commit in self._commits(path)[:5]:
-            names += self._git_once(
-                "diff-tree", "-r", "--name-only", "--no-commit-id", "-z", commit
-            )
+            names += self._git_once(*_FILES_OF_COMMIT, commit)
         return list(filter(None, dict.fromkeys(names.split("\0"))))
 
     def files_containing(self, words: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
@@ -176,13 +175,9 @@ class WorkingTree:
         self._sources[key] = source
         return source
 
-    def _git_once(self, *arguments: str) -> str:
-        """Run git, or return its output from an earlier run with these arguments."""
-        if arguments not in self._git_output:
-            self._git_output[arguments] = self._git(*arguments) if self.workspace.git_dir else ""
-        return self._git_output[arguments]
-
     def _git(self, *arguments: str, stdin: str = "") -> str:
+        if self.workspace.git_dir is None:
+            return ""
         data = stdin.encode("utf-8", "replace")
         run = partial(self.workspace.git_bytes, *arguments, stdin=data, check=False)
         return self._with_deadline(run).decode("utf-8", "replace")

@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from hardwon import HardwonError, Hit, Record
 from hardwon.kernel import Kernel, Markers, edited_files, replace
 from hardwon.plugin import is_source, shorten
+from hardwon_plugins.history.hits import unreviewed
 from hardwon_plugins.history.index import ADDED, SLOTS, CommitIndex, Past, token
 from hardwon_plugins.history.indexer import CommitIndexer, NotReadyError
-from hardwon_plugins.history.marking import unreviewed
 from hardwon_plugins.history.messages import is_chore
 from hardwon_plugins.history.undoing import Edit, is_logic
 from hardwon_plugins.history.undone import KIND, PendingChange
@@ -22,7 +22,7 @@ _MAX_FIX = 120  # A fix that changed more lines is seldom about any one of them.
 
 
 def commits_for_edits(kernel: Kernel, session: str, paths: Sequence[str]) -> list[Hit]:
-    """Return the commits that strongly match the edits to `paths`, once each in a session."""
+    """Return the fixes that the edits to `paths` undo, or whose lines they alter, once each."""
     markers = Markers(kernel.workspace.cache, session)
 
     def is_news(id: str, undone: bool) -> bool:
@@ -30,24 +30,13 @@ def commits_for_edits(kernel: Kernel, session: str, paths: Sequence[str]) -> lis
         # The end of the turn uses the same key, and so does not repeat an undone fix.
         return markers.first_time("said", [id, KIND, False]) if undone else unsent
 
-    return _strong_matches(kernel, paths, is_news)
-
-
-def _strong_matches(
-    kernel: Kernel, paths: Sequence[str], is_news: Callable[[str, bool], bool]
-) -> list[Hit]:
-    """Return the fixes that the uncommitted edits to `paths` undo, or whose lines they alter.
-
-    `is_news(id, undone)` is asked about each, and returns False if the agent has been told.
-    """
-
     def search(index: CommitIndex) -> list[Hit]:
         past, hits = Past(index), list[Hit]()
         own = functools.cache(lambda: indexer.ask(lambda history: history.own()))
         undone = pending.undone(past, indexer, own)
         for each in undone:
             if len(hits) < _MAX_HITS and is_news(each.id, True):
-                (commit,) = index.records(index.rows([each.commit or ""]).values()).values()
+                (commit,) = index.by_key([each.commit or ""]).values()
                 hits.append(_to_hit(commit, each.message, each.path or ""))
         named = [each.commit for each in undone]
         for commit, path in _last_fixes(past, pending):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from hardwon.kernel import is_generic, terms
 from hardwon.plugin import Query
-from hardwon_plugins.anchors.renames import former_names
+from hardwon_plugins.anchors.removals import former_names
 from hardwon_plugins.history import index as kinds
 from hardwon_plugins.history.index import SLOTS, Past, Summary, path_token, token
 from hardwon_plugins.history.patch import FilePatch, identifiers, normalise, significant
@@ -29,7 +29,7 @@ class Evidence:
     """The features of every commit that has anything in common with a query.
 
     Attributes:
-        features: Each feature's values. `weights.WEIGHTS` says what they mean.
+        features: Each feature's values. `rank.WEIGHTS` says what they mean.
         renamed: Maps the former names of the query's files to their current names.
         touched: The commits that changed each of the query's files, under each of its names.
         words: The words of the task.

@@ -16,7 +16,7 @@ from hardwon.plugin import Database
 from hardwon_plugins.history.patch import FilePatch, identifiers, parse_patch, significant
 
 # Raise this when the tables, or what goes into them, change. An older index is then left unused.
-LAYOUT = 5
+LAYOUT = 6
 SLOTS = 128  # For the files of one commit.
 
 # The first letter of a token says what was hashed.
@@ -160,10 +160,10 @@ class CommitIndex:
         query = f"SELECT key, row FROM commits WHERE type IS NULL AND row < ? AND {self._shown}"
         return dict(self.db.execute(f"{query} ORDER BY row DESC LIMIT ?", (below, limit)))
 
-    def newest(self, limit: int) -> list[str]:
+    def newest(self, limit: int | None = None) -> list[str]:
         """Return the keys of the newest reachable commits, whether read or not."""
         query = f"SELECT key FROM commits WHERE {self._shown} ORDER BY row DESC LIMIT ?"
-        return [key for (key,) in self.db.execute(query, (limit,))]
+        return [key for (key,) in self.db.execute(query, (limit or -1,))]
 
     def count(self, state: str) -> int:
         """Count the commits that are `unread` or `partial`: read without a patch."""
@@ -194,15 +194,14 @@ class CommitIndex:
         query = f"SELECT key, row FROM commits WHERE key {_IN_JSON_LIST}"
         return dict(self.db.execute(query, (json.dumps(list(keys)),)))
 
-    def records(self, rows: Iterable[int] | None = None) -> dict[int, Record]:
-        """Return these commits or, by default, all that are read and reachable, oldest first."""
-        if rows is None:
-            query = f"SELECT row, record FROM records WHERE {self._shown} ORDER BY row"
-            found = self.db.execute(query)
-        else:
-            query = f"SELECT row, record FROM records WHERE row {_IN_JSON_LIST}"
-            found = self.db.execute(query, (json.dumps(list(rows)),))
+    def records(self, rows: Iterable[int]) -> dict[int, Record]:
+        """Return those of these commits that have been read, oldest first."""
+        query = f"SELECT row, record FROM records WHERE row {_IN_JSON_LIST} ORDER BY row"
+        found = self.db.execute(query, (json.dumps(list(rows)),))
         return {row: Record.unpack(packed) for row, packed in found}
+
+    def by_key(self, keys: Iterable[str]) -> dict[int, Record]:
+        return self.records(self.rows(keys).values())
 
     def summaries(self, rows: Iterable[int]) -> dict[int, Summary]:
         query = f"SELECT row, type, files, lines, words FROM commits WHERE row {_IN_JSON_LIST}"

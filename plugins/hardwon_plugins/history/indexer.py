@@ -5,9 +5,11 @@ import math
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from operator import methodcaller
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from hardwon import HardwonError, ProviderError, Record, StoreError, __version__
 from hardwon.kernel import Kernel, UserNotice, call_safely, ignore_warning, index_name, replace
@@ -25,7 +27,6 @@ _FIRST_BATCH = 16
 _FOREGROUND_BATCH = 128
 _BATCH = 512
 _SEARCH_BATCH = 4000
-_NO_ROW = 2**62
 _CALL_TIMEOUT = 120
 _HEARTBEAT_SECONDS = 30
 
@@ -109,7 +110,7 @@ class CommitIndexer:
         with contextlib.suppress(sqlite3.Error), contextlib.closing(Database(path)) as db:
             (index := CommitIndex(db)).load_view()
             if index.tip and not index.tip[1]:  # A shallow clone may have been deepened since.
-                known = {r.location: r for r in index.records(index.rows(keys).values()).values()}
+                known = {r.location: r for r in index.by_key(keys).values()}
         missing = [key for key in keys if key not in known]
         for start in range(0, len(missing), _BATCH):
             known |= {r.location: r for r, _ in self.load(missing[start : start + _BATCH], None)}
@@ -171,23 +172,21 @@ class CommitIndexer:
         """Index every commit. Without `wait`, return None if another process is doing so."""
         import filelock  # Slow to import, and a hook never waits for the index.
 
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            lock = filelock.FileLock(self._path.with_name("commits.lock"))
-            while not _try_to_acquire(lock):
+        while True:
+            try:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with filelock.FileLock(self._path.with_name("commits.lock"), timeout=0.5):
+                    if rebuild:
+                        Database.delete(self._path)
+                    return self.read(self.coverage, self._kernel.warn, seconds=math.inf)
+            except filelock.Timeout:
                 if not wait:
                     return None
                 done = self.read(self.coverage, ignore_warning, seconds=0)
                 self.progress("Indexing", done.indexed, done.commits)
-        except OSError as error:
-            problem = f"{self._path.parent}: cannot write ({error.strerror})"
-            raise StoreError(f"{problem}; check the folder's permissions") from error
-        try:
-            if rebuild:
-                Database.delete(self._path)
-            return self.read(self.coverage, self._kernel.warn, seconds=math.inf)
-        finally:
-            lock.release()
+            except OSError as error:
+                problem = f"{self._path.parent}: cannot write ({error.strerror})"
+                raise StoreError(f"{problem}; check the folder's permissions") from error
 
     def coverage(self, index: CommitIndex) -> Coverage:
         commits, since = index.last - len(index.hidden), None
@@ -235,7 +234,7 @@ class CommitIndexer:
         return self.ask(lambda history: history.log(tip, without))
 
     def _fill(self, index: CommitIndex, deadline: float, paths: Sequence[str]) -> None:
-        """Read unread commits until the deadline."""
+        """Read commits until the deadline: the newest few, those to `paths`, and the rest."""
         if not (newest := index.unread(1)):
             return
         total, done, waits = index.count("unread"), 0, deadline == math.inf
@@ -244,8 +243,13 @@ class CommitIndexer:
         if total <= _ALWAYS_READ and self._kernel.timeout is None and deadline > time.monotonic():
             deadline = math.inf
         size, largest = _FIRST_BATCH, _BATCH if waits else _FOREGROUND_BATCH
-        queue = _Queue(index, self, () if waits or total <= _BATCH else paths, deadline)
-        while time.monotonic() < deadline and (keys := queue.take(size)):
+        urgent = self._touching(index, () if waits or total <= _BATCH else paths, deadline)
+        while time.monotonic() < deadline:
+            keys = list(islice(urgent, size))
+            if not (keys and done):
+                keys = list(dict.fromkeys([*index.unread(size), *keys]))
+            if not keys:
+                return
             if waits:
                 with contextlib.suppress(OSError):
                     self._heartbeat.touch()
@@ -258,6 +262,13 @@ class CommitIndexer:
             now = time.monotonic()
             affordable = len(keys) * (deadline - now) / max(now - began, 0.001)
             done, size = done + len(keys), int(max(min(size * 2, largest, affordable), 1))
+
+    def _touching(self, index: CommitIndex, paths: Sequence[str], deadline: float) -> Iterator[str]:
+        """Yield the unread commits that changed `paths`, newest first, until the deadline."""
+        unread = index.unread(_SEARCH_BATCH) if paths else {}
+        while unread and time.monotonic() < deadline:
+            yield from self.ask(methodcaller("touching", list(unread), paths))
+            unread = index.unread(_SEARCH_BATCH, below=min(unread.values()))
 
     def _is_running(self) -> bool:
         """Return whether another process has recently been indexing."""
@@ -272,33 +283,3 @@ class CommitIndexer:
                 self._heartbeat.touch()
                 root = self._kernel.workspace.root
                 start_in_background("hardwon", "index", "--history", "--background", cwd=root)
-
-
-class _Queue:
-    """The order in which to read commits: the newest few, those to `paths`, and the rest."""
-
-    def __init__(
-        self, index: CommitIndex, indexer: CommitIndexer, paths: Sequence[str], deadline: float
-    ) -> None:
-        self._index, self._indexer, self._paths, self._deadline = index, indexer, paths, deadline
-        self._found: list[str] = []
-        self._searched_to = _NO_ROW
-
-    def take(self, size: int) -> list[str]:
-        newest = [] if self._searched_to < _NO_ROW else list(self._index.unread(size))
-        while self._paths and not self._found and time.monotonic() < self._deadline:
-            if not (unread := self._index.unread(_SEARCH_BATCH, below=self._searched_to)):
-                break
-            self._searched_to = min(unread.values())
-            self._found = self._touching(list(unread))
-        keys, self._found = self._found[:size], self._found[size:]
-        return list(dict.fromkeys([*newest, *keys])) or list(self._index.unread(size))
-
-    def _touching(self, keys: list[str]) -> list[str]:
-        return self._indexer.ask(lambda history: history.touching(keys, self._paths))
-
-
-def _try_to_acquire(lock: Any) -> bool:
-    with contextlib.suppress(TimeoutError):
-        lock.acquire(timeout=0.5)
-    return bool(lock.is_locked)

@@ -36,13 +36,13 @@ class GitLog:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def tip(self) -> tuple[str, list[str]]:
+    def tip(self) -> tuple[str, str]:
         """Return HEAD's hash, and the oldest commits of a shallow clone."""
         if not (head := git.head(self._workspace)):
-            self._workspace.git("rev-parse", "--git-dir")  # Raises if git itself fails.
-        return head, git.shallow_boundary(self._workspace)
+            self._git("rev-parse", "--git-dir")  # Raises if git itself fails.
+        return head, " ".join(git.shallow_boundary(self._workspace))
 
-    def hashes(self, tip: str, without: str, limit: int | None) -> list[str]:
+    def log(self, tip: str, without: str = "", limit: int | None = None) -> list[str]:
         # To sort commits strictly, git walks the whole history before it prints any.
         order = [f"--max-count={limit}"] if limit else ["--date-order", f"-{MAX_COMMITS}"]
         revisions = [tip, f"^{without}"] if without else [tip]
@@ -84,10 +84,8 @@ class GitLog:
             patches |= dict.fromkeys(commit.hash for commit in wanted)
         with contextlib.suppress(GitError):
             revisions = [each for commit in wanted for each in (commit.hash, *commit.parents)]
-            listed = self._git(*_REV_LIST, "--objects", "--missing=print", stdin=revisions).decode(
-                "utf-8", "replace"
-            )
-            missing = {line[1:] for line in listed.split("\n") if line.startswith("?")}
+            listed = self._git(*_REV_LIST, "--objects", "--missing=print", stdin=revisions)
+            missing = {line[1:].decode() for line in listed.split(b"\n") if line.startswith(b"?")}
             patches |= self._patches([c for c in wanted if not c.blobs & missing], context)
         return patches
 
@@ -110,6 +108,8 @@ class GitLog:
         return (commit._replace(blobs={_UNKNOWN}) for commit in commits)
 
     def _git(self, *arguments: str, stdin: Iterable[str] = ()) -> bytes:
+        if self._workspace.git_dir is None:
+            raise GitError(f"{self._workspace.root} is not in a git repository, so has no history")
         lines = "".join(f"{line}\n" for line in stdin).encode()
         return self._workspace.git_bytes(*_SETTINGS, *arguments, stdin=lines)
 

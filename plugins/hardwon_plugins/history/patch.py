@@ -9,7 +9,7 @@ from hardwon_plugins.history.unified import FilePatch as FilePatch, parse_diff
 MIN_LINE = 3  # A shorter line, once normalised, is only punctuation.
 
 _MAX_LINE = 400  # A longer line is data, or minified code.
-_MAX_FILE_PATCH = 80_003  # Another length would change the hashes in existing indexes.
+_MAX_FILE_PATCH = 80_000
 _SAME_QUOTES = bytes.maketrans(b"'`", b'""')
 _LAYOUT = b" \t\r\f,;{}"
 # A formatter adds and removes only the backslashes that continue a line or escape a quote.
@@ -19,10 +19,8 @@ _NEAR_A_SECRET = re.compile(rb"(?:pass|pwd|secret|token|key|credential|auth)\w*[
 
 
 def parse_patch(patch: bytes) -> Iterator[FilePatch]:
-    """Yield each file of a diff without path prefixes. Skip binary, generated and secret files."""
-    for file in parse_diff(patch):
-        if is_written_by_hand(file.path):
-            yield _bounded(file)
+    """Return each file of a diff without path prefixes. Skip binary, generated and secret files."""
+    return (_bounded(file) for file in parse_diff(patch) if is_written_by_hand(file.path))
 
 
 def is_written_by_hand(path: str) -> bool:

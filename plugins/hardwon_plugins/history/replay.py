@@ -130,7 +130,7 @@ def questions_of(
     reverts: bool = True,
 ) -> Iterator[Asked]:
     """Yield the newest `limit` citing commits as questions, oldest first."""
-    commits = index.records()
+    commits = index.by_key(index.newest())
     rows = {commit.id: row for row, commit in commits.items()}
     citing = indexer.ask(lambda history: history.citations(list(commits.values())))
     citing = [each for each in citing if reverts or each[0].type != "revert"][-(limit or 0) :]

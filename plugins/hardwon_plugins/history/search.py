@@ -6,10 +6,9 @@ from hardwon import HardwonError, Hit, Recall, Record
 from hardwon.kernel import Kernel, UserNotice, is_generic, replace
 from hardwon.plugin import Query, Warn
 from hardwon_plugins.history.evidence import Evidence
+from hardwon_plugins.history.hits import merge_hits, unreviewed
 from hardwon_plugins.history.index import CommitIndex, Past
 from hardwon_plugins.history.indexer import CommitIndexer
-from hardwon_plugins.history.marking import unreviewed
-from hardwon_plugins.history.merge import merge_hits
 from hardwon_plugins.history.patch import parse_patch
 from hardwon_plugins.history.rank import rank
 
@@ -31,7 +30,6 @@ class Commits:
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel, self._indexer = kernel, CommitIndexer(kernel)
-        self.ask = self._indexer.ask
 
     def add_hits(self, result: Recall, query: Query, warn: Warn) -> Recall:
         """Add commits to a result, in free places and ahead of lessons that match only broadly."""
@@ -45,9 +43,9 @@ class Commits:
             if gaps := self._indexer.coverage(index).gaps(patches=bool(query.base)):
                 warn(gaps)
             base, tip = query.base, index.tip[0]
-            own = self.ask(lambda h: h.log(tip, base)) if base and base != tip else []
+            own = self._indexer.ask(lambda h: h.log(tip, base)) if base and base != tip else []
             past = Past(index, without=index.rows([*known, *own]).values())
-            pending = self.ask(lambda h: [h.pending(base, query.files)]) if base else []
+            pending = self._indexer.ask(lambda h: [h.pending(base, query.files)]) if base else []
             patch = list(parse_patch(b"".join(pending)))
             evidence = Evidence(past, query, patch)
             rows, total = rank(past, evidence, query.limit, diff=bool(patch))
@@ -70,8 +68,7 @@ class Commits:
 
         def read(index: CommitIndex) -> list[Record]:
             if not index.unread(1):
-                rows = index.rows(index.newest(newest)).values() if newest else None
-                return [record for _, record in sorted(index.records(rows).items())]
+                return list(index.by_key(index.newest(newest)).values())
             keys = index.newest(min(newest or _RECENT + 1, _RECENT + 1))
             commits = [commit for commit, _ in self._indexer.load(keys[:_RECENT], None)]
             if len(keys) > _RECENT:

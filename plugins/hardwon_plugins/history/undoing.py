@@ -73,16 +73,14 @@ def restores_order(file: FilePatch, before: Sequence[bytes], after: Sequence[byt
 
     A fix that only moves a line, such as an unlock, can only be undone by a move.
     """
-    texts = [_in_order(lines) for lines in (before, after)]
+    then, now = _in_order(before), _in_order(after)
     turned = False
     for hunk in file.hunks:
         changed = [n for n, line in enumerate(hunk.lines) if line[:1] in (b"+", b"-")]
         lines = hunk.lines[max(min(changed, default=0) - 2, 0) : max(changed, default=0) + 3]
         old, new = (_in_order(x[1:] for x in lines if x[:1] in (b" ", s)) for s in (b"-", b"+"))
         if old != new:
-            if texts[0].count(new) <= texts[1].count(new) or texts[0].count(old) >= texts[1].count(
-                old
-            ):
+            if then.count(new) <= now.count(new) or then.count(old) >= now.count(old):
                 return False
             turned = True
     return turned
@@ -161,7 +159,8 @@ class PendingEdits:
             return None
         involved = [each.edit for each in matched]
         involved = list(_logic_only(involved)) if needed < 1 else involved
-        size = len({x for edit in involved for x in (*edit.removed, *edit.added)} & self._net)
+        lines = {line for edit in involved for line in (*edit.removed, *edit.added)}
+        size = len(lines & self.gone) + len(lines & self.new)
         pure = len(taken) + len(restored) >= size * (_MIN_PURITY if restored else _MIN_BARE_PURITY)
         exact = taken and restored and undone == 1
         if undone < needed or not (pure or exact or merged):
@@ -196,10 +195,6 @@ class PendingEdits:
             if line not in took_out and shared >= _SIMILAR * sum((tokens | other).values()):
                 return True
         return _loose(normalise(text)) in self._added_text
-
-    @cached_property
-    def _net(self) -> set[bytes]:
-        return self.gone | self.new
 
     @cached_property
     def _added_tokens(self) -> dict[bytes, Counter[bytes]]:

@@ -20,7 +20,7 @@ from hardwon.plugin import (
     one_line,
     shorten,
 )
-from hardwon_plugins.anchors.renames import former_names
+from hardwon_plugins.anchors.removals import former_names
 from hardwon_plugins.history.commented import without_commented_out
 from hardwon_plugins.history.index import (
     ADDED,
@@ -229,9 +229,8 @@ def _violation(commit: Record, undoing: Undoing) -> Violation:
     name = f"{commit.type} {commit.id}"
     did = [f"takes out {count(len(taken), 'line')} that {name} put in"] if taken else []
     if restored:
-        did.append(
-            f"brings back {count(len(restored), 'line')} that {'it' if taken else name} removed"
-        )
+        remover = "it" if taken else name
+        did.append(f"brings back {count(len(restored), 'line')} that {remover} removed")
     message = f"this change {', and '.join(did) or f'restores the order that {name} changed'}"
     if tests := [path for path in paths_of(commit) if is_test(path)]:
         more = f" and {len(tests) - _MAX_TESTS} more" if len(tests) > _MAX_TESTS else ""

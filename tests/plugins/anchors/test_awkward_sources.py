@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon_plugins.anchors import syntax
+from hardwon_plugins.anchors import grammars, syntax
 from hardwon_plugins.anchors.languages import LANGUAGES
 
 CODE = "def first():\n    return 1\n\n\ndef pay(a, b):\n    total = a + b\n    return total\n"
@@ -18,6 +18,10 @@ CODE = "def first():\n    return 1\n\n\ndef pay(a, b):\n    total = a + b\n    r
 def record(repo, memory):
     repo.write("a.py", CODE)
     return memory.remember("Totals are in cents.", anchors=["a.py::pay"])
+
+
+def no_grammar(package, _entry):
+    raise ImportError(package)
 
 
 def finding(memory):
@@ -81,7 +85,7 @@ def test_deeply_nested_code_does_not_overflow_the_stack(repo, memory):
 
 
 def test_a_missing_grammar_falls_back_to_content_and_says_so(repo, memory, record, monkeypatch):
-    monkeypatch.setattr(syntax, "load_grammar", lambda _language: None)
+    monkeypatch.setattr(grammars, "grammar_in", no_grammar)
     repo.write("a.py", CODE.replace("a + b", "a+b  # why").replace("1", "2"))
     assert finding(memory).freshness == "fresh"
     assert "tree-sitter-python is missing" in finding(memory).note
@@ -100,7 +104,7 @@ def test_without_tree_sitter_code_is_compared_as_text(repo, memory, record, monk
 def test_a_fingerprint_taken_without_a_grammar_survives_installing_it(repo, memory, monkeypatch):
     repo.write("a.py", CODE)
     with monkeypatch.context() as patch:
-        patch.setattr(syntax, "load_grammar", lambda _language: None)
+        patch.setattr(grammars, "grammar_in", no_grammar)
         memory.remember("Mind it.", anchors=["a.py::pay"])
     assert "is missing" in repo.warnings[0]
     repo.write("a.py", CODE.replace("1", "2"))
@@ -239,7 +243,7 @@ def test_threads_share_one_memory(repo, memory, record):
     ],
 )
 def test_a_fingerprint_is_compared_by_the_rules_that_made_it(repo, memory, path, code, stored):
-    grammar = syntax.load_grammar(LANGUAGES[path[2:]].earlier)[1]
+    grammar = syntax.grammar_name(LANGUAGES[path[2:]].earlier)
     stored = stored.replace(stored.split("/")[1], grammar)
     repo.lesson("old", "Mind it.", anchors=[f"{path}::f"], fingerprints={f"{path}::f": stored})
     repo.write(path, f"// why\n{code}")

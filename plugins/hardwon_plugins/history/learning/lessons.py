@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hardwon import Record
 from hardwon.plugin import Proposal, Workspace, is_source
+from hardwon_plugins.history.index import paths_of
 from hardwon_plugins.history.learning.explanation import Explanation, explain, names_symptom
 from hardwon_plugins.history.learning.survival import parse_edits, surviving_files
 from hardwon_plugins.history.messages import (
@@ -59,15 +60,13 @@ def find_lessons(
         batch = ranked[start : start + _BATCH]
         patches = read([commit for commit, _ in batch])
         for commit, names in batch:
-            lesson = found[commit.id].record
-            files = _scope(commit, lesson, names, patches.get(commit.id), present, workspace.root)
-            if (
-                files is not None
-                and (text := (_NUMBER.sub("", lesson.title), lesson.body)) not in seen
-            ):
+            lesson, patch = found[commit.id].record, patches.get(commit.id) or b""
+            files = _scope(commit, lesson, names, patch, present, workspace.root)
+            text = _NUMBER.sub("", lesson.title), lesson.body
+            if files is not None and text not in seen:
                 seen.add(text)  # A cherry-pick repeats it.
                 record = replace(lesson, files=exact_patterns(files))
-                record = with_cue(record, _misused(lesson, patches.get(commit.id)), workspace)
+                record = with_cue(record, _misused(lesson, patch), workspace)
                 yield replace(found[commit.id], record=record, key=_stable_key(commit))
 
 
@@ -132,11 +131,7 @@ def _fix_lesson(commit: Record, earlier: CommitIndex) -> Proposal | None:
     facts = [f'It came in with {each.id} ("{each.title}").' for each in culprits]
     # Scope the lesson to the files that both the fix and its cause changed.
     shared = tuple(path for path in _own_files(commit) if any(path in c.files for c in culprits))
-    why = (
-        "A fix that names the commit that broke it."
-        if culprits
-        else "A fix that explains its cause."
-    )
+    why = f"A fix that {'names the commit that broke it' if culprits else 'explains its cause'}."
     return _proposal(replace(commit, files=shared or commit.files), account, facts, culprits, why)
 
 
@@ -174,27 +169,26 @@ def _scope(
     commit: Record,
     lesson: Record,
     names: Mapping[str, str],
-    patch: bytes | None,
+    patch: bytes,
     present: Collection[str],
     root: Path,
 ) -> list[str] | None:
     """Return the files that a lesson is about today, or None if it should not be proposed."""
-    paths = [pattern.lstrip("/") for pattern in lesson.files]
-    if not 0 < len(paths) <= _MAX_FILES:
+    if not 0 < len(paths := paths_of(lesson)) <= _MAX_FILES:
         return None
-    edits = {path: edit for path, edit in parse_edits(patch or b"").items() if path in paths}
+    edits = {path: edit for path, edit in parse_edits(patch).items() if path in paths}
     existing = {path: names[path] for path in paths if names[path] in present}
     if is_revert(commit.title, commit.body):
-        if not existing and (patch or b"").count(b"\n+++ /dev/null") >= len(paths):
+        if not existing and patch.count(b"\n+++ /dev/null") >= len(paths):
             return []  # It deleted its own files.
     elif edits and all(edit.changes_only_versions for edit in edits.values()):
         return None
     return list(dict.fromkeys(surviving_files(edits, existing, root))) or None
 
 
-def _misused(lesson: Record, patch: bytes | None) -> list[str]:
+def _misused(lesson: Record, patch: bytes) -> list[str]:
     """Return the calls that the message names, and that the fix took out and did not move."""
-    edits = [edit for path, edit in parse_edits(patch or b"").items() if is_source(path)]
+    edits = [edit for path, edit in parse_edits(patch).items() if is_source(path)]
     old = " ".join(line for edit in edits for line in edit.removed)
     new = " ".join(line for edit in edits for line in edit.added)
     calls = {c: re.sub(r"\\b?", "", c) for c in calls_in(f"{lesson.title}\n{lesson.body}")}

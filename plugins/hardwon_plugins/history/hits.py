@@ -1,12 +1,18 @@
-"""Ordering lessons and commits in one list."""
+"""Commits as hits: marking them, and ordering them in one list with the lessons."""
 
 from collections.abc import Sequence
 
-from hardwon import Hit
-from hardwon.kernel import Match, is_generic, is_severe, narrowness, terms
+from hardwon import Hit, Record, Review
+from hardwon.kernel import Match, is_generic, is_severe, narrowness, replace, terms
 from hardwon.plugin import Query, anchor_path, matches
 
 _BROAD = 0.5  # `src/*` and `*.py` are broader than this, and `src/pay/*` is narrower.
+
+
+def unreviewed(commit: Record, why: Sequence[str], files: Sequence[str]) -> Hit:
+    """Return a commit as a hit, marked so that it cannot pass for a reviewed lesson."""
+    record = replace(commit, review=Review(status="proposed"), tier="history")
+    return Hit(record, ("unreviewed history", *why), files=tuple(files))
 
 
 def merge_hits(
