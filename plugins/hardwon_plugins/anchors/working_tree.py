@@ -5,7 +5,7 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -41,7 +41,7 @@ class WorkingTree:
         self.removals = removals
         self._deadline = deadline
         self._sources: dict[tuple[str, str], Source | None] = {}
-        self._git_once = cache(self._git)
+        self._git_output: dict[tuple[str, ...], str] = {}
         self._search_cache: dict[str, bytes] = {}
         self._search_cache_free = _SEARCH_CACHE_SIZE
 
@@ -175,9 +175,13 @@ class WorkingTree:
         self._sources[key] = source
         return source
 
+    def _git_once(self, *arguments: str) -> str:
+        """Run git, or return its output from an earlier run with these arguments."""
+        if arguments not in self._git_output:
+            self._git_output[arguments] = self._git(*arguments) if self.workspace.git_dir else ""
+        return self._git_output[arguments]
+
     def _git(self, *arguments: str, stdin: str = "") -> str:
-        if self.workspace.git_dir is None:
-            return ""
         data = stdin.encode("utf-8", "replace")
         run = partial(self.workspace.git_bytes, *arguments, stdin=data, check=False)
         return self._with_deadline(run).decode("utf-8", "replace")

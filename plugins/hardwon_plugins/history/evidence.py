@@ -65,7 +65,6 @@ class Evidence:
         size = math.log1p(commit.lines) / 8
         return {
             "fix": commit.type == "fix",
-            "revert": commit.type == "revert",
             "age": math.log(self._past.end - row) / 8,
             "lines": size,
             "files": math.log1p(commit.files) / 4,
@@ -122,9 +121,8 @@ class Evidence:
         # Where even the best match holds only common words, the other features should decide.
         self._scale("words", "title", "path_words", by=self._best("words") + 0.15)
 
-        for name in list(dict.fromkeys(identifiers([task.encode("utf-8", "replace")])))[
-            :_MAX_NAMES
-        ]:
+        names = dict.fromkeys(identifiers([task.encode("utf-8", "replace")]))
+        for name in itertools.islice(names, _MAX_NAMES):
             slots = self._past.slots(token(kinds.NEW_NAME, name), _PER_NAME)
             if len(slots) < _PER_NAME and self.said:
                 rows = _rows(slots)
@@ -165,7 +163,7 @@ class Evidence:
         self, lines: list[list[tuple[str, bytes, float]]], kind: str, name: str
     ) -> None:
         """Credit the commits that added, or that removed, each of these lines of each file."""
-        last, here, anywhere = f"{name}_last", f"{name}_here", f"{name}_anywhere"
+        last, anywhere = f"{name}_last", f"{name}_anywhere"
         # Files take turns, so that a large one cannot crowd out the others.
         in_turns = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*lines)))
         for path, line, weight in itertools.islice(in_turns, _MAX_LINES):
@@ -174,8 +172,7 @@ class Evidence:
                 self._add(anywhere, _rows(slots), weight / max(len(slots), 1))
             if rows := _rows(in_file):
                 self._add(last, rows[:1], weight / math.sqrt(len(rows)))
-                self._add(here, rows, weight / len(rows))
-        for feature in (last, here, anywhere):
+        for feature in (last, anywhere):
             values, total = self.features[feature], sum(self.features[feature].values())
             for row, value in values.items():
                 values[row] = math.sqrt(value / (total + 1))
@@ -189,13 +186,10 @@ class Evidence:
 
     def _match_functions(self, patch: Sequence[FilePatch]) -> None:
         places = {(file.old_path, h.function): None for file in patch for h in file.hunks}
-        recent = self.features["recent_in_function"]
         for path, function in list(places)[:_MAX_NAMES]:
             wanted = token(kinds.FUNCTION, function)
             rows = _rows(self._past.slots(wanted, _PER_NAME, self._names[path]))
-            for place, row in enumerate(rows, 1):
-                self.features["function"][row] += len(rows) ** -0.5
-                recent[row] = max(recent[row], 1 / place)
+            self._add("function", rows, max(len(rows), 1) ** -0.5)
         self._scale("function", by=self._best("function") + 0.3)
 
     def _match_names(self, patch: Sequence[FilePatch]) -> None:

@@ -21,25 +21,20 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "shared_files": (0.62, 2.37),
     "rarest_file": (1.11, 1.31),
     "recent_in_file": (0.95, 1.41),
-    # It added lines that the diff removes: last in that file, at any time in it, or in any file.
+    # It added lines that the diff removes: last in that file, or in any file.
     "removed_last": (1.50, 0.00),
-    "removed_here": (0.00, 0.00),
     "removed_anywhere": (0.23, 0.00),
     # It added the lines beside the diff's.
     "context_last": (0.50, 0.00),
-    "context_here": (0.01, 0.00),
     "context_anywhere": (0.34, 0.00),
     # It removed lines that the diff adds.
     "restored_last": (1.00, 0.00),
-    "restored_here": (0.03, 0.00),
     "restored_anywhere": (0.00, 0.00),
     # It added lines that the diff adds again.
     "copied_last": (0.00, 0.00),
-    "copied_here": (0.00, 0.00),
     "copied_anywhere": (1.02, 0.00),
     # It changed the same function.
     "function": (1.52, 0.00),
-    "recent_in_function": (0.01, 0.00),
     # The diff's identifiers: it added them, did so in that file, first did, removed or named them.
     "names": (2.97, 0.00),
     "names_here": (0.34, 0.00),
@@ -48,7 +43,6 @@ WEIGHTS: dict[str, tuple[float, float]] = {
     "names_in_message": (2.31, 0.00),
     # The commit itself.
     "fix": (0.38, 0.30),
-    "revert": (0.00, 0.00),
     "age": (-2.42, -2.62),
     "lines": (-0.44, 2.65),
     "files": (-0.80, -2.34),

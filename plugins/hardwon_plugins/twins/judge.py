@@ -1,6 +1,5 @@
 """Reading a place that looks like the fixed code, to see whether it still has the mistake."""
 
-import difflib
 import os
 import re
 from collections.abc import Container, Iterable
@@ -50,36 +49,17 @@ class Suspect:
         lines = {n for step in (-1, 1) for n in self.code.around(self.line, step, count + 1)}
         return sorted(n for n in lines if n in self.function.lines or not self.function.lines)
 
-    @cached_property
-    def _renamed(self) -> dict[str, str]:
-        """Map the names in the old code to those that stand in their place here."""
-        edit = self.edit
-        lines = (edit.before.tokens(n) for n in (*edit.focus, *edit.above, *edit.below))
-        here = self.code.tokens(self.line)
-        there = max(lines, key=lambda tokens: len(set(tokens) & set(here)))
-        pairs = (
-            pair
-            for tag, a, b, c, d in difflib.SequenceMatcher(None, there, here).get_opcodes()
-            if tag == "replace" and b - a == d - c
-            for pair in zip(there[a:b], here[c:d], strict=True)
-        )
-        return {old: new for old, new in pairs if old.isidentifier() and new.isidentifier()}
-
-    def _part_of(self, phrases: Iterable[str], lines: Iterable[int], rename: bool) -> float:
+    def _part_of(self, phrases: Iterable[str], lines: Iterable[int]) -> float:
         """Return the part of some phrases, by weight, that stands on these lines."""
-        present, names = self.code.phrases(lines), self._renamed if rename else {}
-        found = total = 0.0
-        for phrase in sorted(phrases):
-            weight = self._phrases.weight(phrase) or 0.2
-            total += weight
-            if {phrase, " ".join(names.get(each, each) for each in phrase.split())} & present:
-                found += weight
-        return total and found / total
+        weights = {phrase: self._phrases.weight(phrase) or 0.2 for phrase in sorted(phrases)}
+        present = self.code.phrases(lines)
+        found = sum(weight for phrase, weight in weights.items() if phrase in present)
+        return found and found / sum(weights.values())
 
     @cached_property
     def faulty(self) -> float:
         """The part of what the fix took away that is still here."""
-        return self._part_of(self.edit.fault, self._near(len(self.edit.old) - 1), rename=False)
+        return self._part_of(self.edit.fault, self._near(len(self.edit.old) - 1))
 
     @cached_property
     def cured(self) -> float:
@@ -87,7 +67,7 @@ class Suspect:
         cure, near = self.edit.cure, self._near(3 + len(self.edit.new))
         if "try" in cure and self.edit.call:
             return any(re.match(r"try\b", line) for line in self.code.openers(self.line))
-        part = max(self._part_of(each, near, True) for each in (cure, filter(is_name, cure)))
+        part = max(self._part_of(cure, near), self._part_of(filter(is_name, cure), near))
         return part / 2 if self.faulty > 0.5 and not self.edit.only_adds else part
 
     @cached_property

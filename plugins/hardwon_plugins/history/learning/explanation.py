@@ -62,10 +62,6 @@ _HOUSEKEEPING = re.compile(
     r"|(?:add|update|include|extend)\w* .{0,60}?\b(?:tests?|coverage|changelog|docs|readme)\b"
     r"|(?:a |the |new )*(?:regression|unit) tests?\b|all \S* ?tests|thanks\b|sorry\b|\w+[.!]$)"
 )
-_LIST_OF_EDITS = re.compile(
-    r"(?i)(?:\w+ )?changes?(?: \w+)?:$"
-    r"|\s*(?:[-*•]|\d+[.)]) (?:add|updat|remov|renam|fix)(?:e?[ds]?)\b"
-)
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)\s+(?=[A-Z`_])")
 
@@ -89,12 +85,11 @@ def explain(subject: str, body: str, *, must_have_happened: bool = False) -> Exp
     if not message or _REPLACES.search(body.partition(message)[2]):
         return None
     paragraphs = list(_paragraphs(message))
-    stated = (n for n, each in enumerate(paragraphs[:_MAX_PROBLEM_DEPTH]) if _states_problem(each))
-    if (first := next(stated, None)) is None:
+    if not any(map(_states_problem, paragraphs[:_MAX_PROBLEM_DEPTH])):
+        return None
+    if _DOUBT.search(" ".join(paragraphs)):
         return None
     text = _within_limit(paragraphs)
-    if len(text) < len("\n\n".join(paragraphs[: first + 1])) or _DOUBT.search(" ".join(paragraphs)):
-        return None
     named = bool(_NAMED_CAUSE.search(text))
     cause = named or any(_CAUSE.search(p) and _OLD_BEHAVIOUR.search(p) for p in text.split("\n"))
     symptom = bool(_SYMPTOM.search(text))
@@ -118,10 +113,8 @@ def _paragraphs(message: str) -> Iterator[str]:
         items = re.split(rf"\n(?={_LIST_ITEM.pattern})", block)
         if _HOUSEKEEPING.match(items[0]) and items[0].endswith(":"):
             continue
-        if _LIST_OF_EDITS.match(items[0]):
-            continue
-        kept = [text for item in items if (text := _without_housekeeping(" ".join(item.split())))]
-        if kept and not (len(items) > 1 and len(kept) == 1 and kept[0].endswith(":")):
+        texts = (_without_housekeeping(" ".join(item.split())) for item in items)
+        if kept := list(filter(None, texts)):
             yield "\n".join(kept)
 
 
