@@ -19,6 +19,7 @@ from hardwon_plugins.anchors.source import MAX_PARSED, MAX_TEXT, Source
 
 T = TypeVar("T")
 
+_FILES_OF_COMMIT = ("diff-tree", "-r", "--name-only", "--no-commit-id", "-z")
 _MAX_VERSIONS = 20
 _MAX_FORMER_NAMES = 3
 _SOURCE_CACHE_SIZE = 4 * MEGABYTE
@@ -113,9 +114,7 @@ class WorkingTree:
         names = self._git_once("ls-files", "-z", "--others", "--exclude-standard")
         names += self._git_once("diff", "--name-only", "--no-renames", "-z", "HEAD", "--")
         for commit in self._commits(path)[:5]:
-            names += self._git_once(
-                "diff-tree", "-r", "--name-only", "--no-commit-id", "-z", commit
-            )
+            names += self._git_once(*_FILES_OF_COMMIT, commit)
         return list(filter(None, dict.fromkeys(names.split("\0"))))
 
     def files_containing(self, words: Sequence[str], paths: Iterable[str]) -> Iterator[str]:
