@@ -26,7 +26,7 @@ def test_every_name_argument_and_flag_that_a_manual_showed_is_still_there():
     assert sorted(released - surface()) == []
 
 
-@pytest.mark.parametrize("release", COMMITS)
+@pytest.mark.parametrize("release", [*COMMITS, "0.3"])
 def test_the_store_of_a_release_opens_whole(repo, home, release):
     restore(frozen := PROJECT / "tests/fixtures" / release, repo, home)
     for command, released in json.loads((frozen / "answers.json").read_bytes()).items():
