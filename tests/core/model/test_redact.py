@@ -20,6 +20,7 @@ ORDINARY = [
     "password = os.environ['DB_PASSWORD']",
     "connect(user=user, password=password)",
     "self.api_key = settings.api_key",
+    "apiKey: =Env.OPENAI_API_KEY",
     "def login(password: str, token: Optional[str] = None):",
     "if password == expected:",
     "max_tokens=4096",
