@@ -57,6 +57,7 @@ def guard_items(proof: "Proof", guard: "GuardProof", limit: int | None) -> Itera
             yield Item("Fires on the fix itself", "wrong")
     rows = [
         f"{c.commit[:12]} {shorten(c.subject, 80)}\n    {place_and_code(c.findings[0])}"
+        + (f"\n    and {len(c.findings) - 1:,} more in that commit" if c.findings[1:] else "")
         for c in guard.flagged
     ]
     title = f"Would have spoken on {len(rows):,} of the last {count(proof.commits, 'commit')}"

@@ -19,6 +19,7 @@ _MAX_FILES = 30
 _MAX_EDITS = 12
 _HALF_SCORE = 10  # The search's score that is shown as 0.5.
 _NO_EDIT = "There is no mistake to search for: only comments, layout or whole blocks changed."
+_NO_SOURCE = "No source file changed; tests, docs, samples and generated files are not searched."
 _TRY = "`hardwon leads` lists fixes to try."
 _ONE_FIX = "name the commit of one fix"
 
@@ -81,7 +82,7 @@ def twins_of_change(tree: Tree, change: Change, limit: int) -> Twins:
     edits = edits_of(files)
     warnings = [file.problem.partition("; add it")[0] for file in files if file.problem]
     if not edits:
-        reason = _NO_EDIT if files else "No source file changed."
+        reason = _NO_EDIT if files else _NO_SOURCE
         return Twins(reason=f"{reason} {_TRY}", warnings=warnings)
     today = tree.read({edit.path for edit in edits})
     kept = [lines_today(edit.after, today[edit.path], edit.new) for edit in edits if edit.new]

@@ -215,3 +215,11 @@ def test_an_agents_draft_is_replayed_once_and_proved_in_the_words_of_prove(repo,
     shown = [repo.run(*command).stdout for command in (["prove", record.id], ["review"])]
     for sentence in ("Would have spoken on 1 of the last", "Matches 1 place in today's code"):
         assert all(sentence in text for text in (reply, *shown))
+
+
+def test_a_proof_says_how_many_more_lines_a_commit_was_flagged_for(repo):
+    repo.commit()
+    repo.write("a.py", "eval(x)\neval(y)\neval(z)\n")
+    repo.commit("Add a")
+    guarded(repo, BLOCK)
+    assert "and 2 more in that commit" in repo.run("prove", "rule").stdout
