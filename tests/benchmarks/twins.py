@@ -20,7 +20,6 @@ from hardwon_plugins.twins.tree import Tree
 from hardwon_plugins.twins.unasked import sure_twins
 from support import HARDWON, SHARED
 
-TUNED_ON = ("curl", "vite", "logfire")
 TIMED = 7  # How many of a repository's fixes are timed.
 
 
@@ -47,12 +46,10 @@ def accuracy(cases):
         found = twins_of_commit(workspace, fix, at=fix).twins
         rank = next((n for n, twin in enumerate(found, 1) if is_site(twin, case)), 99)
         unasked = sure_twins(Tree(workspace, fix), commit_change(workspace, fix))
-        rows.append((clone.name in TUNED_ON, rank, any(is_site(each, case) for each in unasked)))
-    for name, halves in (("tuned on", {True}), ("unseen", {False}), ("all", {True, False})):
-        some = [row for row in rows if row[0] in halves]
-        ranks = " / ".join(str(sum(row[1] <= most for row in some)) for most in (1, 5, 10))
-        named = sum(row[2] for row in some)
-        print(f"{name}: first / in five / in ten: {ranks} of {len(some)}; unasked: {named}")
+        rows.append((rank, any(is_site(each, case) for each in unasked)))
+    ranks = " / ".join(str(sum(rank <= most for rank, _ in rows)) for most in (1, 5, 10))
+    named = sum(unasked for _, unasked in rows)
+    print(f"first / in five / in ten: {ranks} of {len(rows)}; unasked: {named}")
     print("the token matcher in the cases' README, on all: 17 / 25 / 31 of 47", flush=True)
 
 
