@@ -47,7 +47,7 @@ def guard_items(proof: "Proof", guard: "GuardProof", limit: int | None) -> Itera
             caught = listed([place_and_code(each) for each in guard.caught])
             yield Item(f"Catches the code that was fixed in {fix}", "ok", caught)
         elif guard.fires_on_bug:
-            yield Item(f"Matches in a file that {fix} changed, but on no line that it changed")
+            yield Item(f"Matches in a file that {fix} changed, which is enough for a cue", "ok")
         else:  # Another of the lesson's guards may be the one for this form of the bug.
             label = "" if proof.fires_on_bug or guard.kind == "cue" else "wrong"
             by_line = guard.kind in ("forbid", "cue") and not spans_lines(guard.value)
