@@ -25,6 +25,7 @@ def test_every_real_fix_is_a_lead_and_other_work_is_left_out(repo):
         change(repo, "c", "Fix it"),
         change(repo, "d", "imap: treat capabilities case insensitively"),
         change(repo, "e", "pool: add a missing check"),
+        change(repo, "i", "Fix a crash in `load(comments)`"),
     ]
     change(repo, "f", 'Revert "Try a queue"')
     change(repo, "g", "Rework paging", line="\n".join(f"page_{n} = {n}" for n in range(50)))

@@ -111,6 +111,5 @@ def find_candidates(commits: Sequence[Record], present: Collection[str]) -> list
 
 
 def _is_other_work(commit: Record) -> bool:
-    return is_chore(commit) or bool(
-        _COSMETIC.search(commit.title) or _OTHER_WORK.match(commit.title)
-    )
+    words = re.sub(r"`[^`]*`", "code", commit.title)  # A name says nothing of the kind of work.
+    return is_chore(commit) or bool(_COSMETIC.search(words) or _OTHER_WORK.match(commit.title))
