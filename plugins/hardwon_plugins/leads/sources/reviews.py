@@ -11,7 +11,7 @@ from hardwon_plugins.leads.sources.cues import REASON, RULE
 from hardwon_plugins.leads.sources.patches import role_of
 from hardwon_plugins.leads.sources.recurring import group_similar
 from hardwon_plugins.learners.github import payloads, prose
-from hardwon_plugins.learners.github.comments import is_bot
+from hardwon_plugins.learners.github.comments import association, is_bot, is_by_team
 from hardwon_plugins.learners.github.payloads import Kind, author_of, link_of
 from hardwon_plugins.learners.json_path import Object, text_at
 
@@ -21,7 +21,6 @@ _MAX_THREADS = 4
 _MAX_REPLIES = 5
 _MAX_COMMENT = 1500
 _HUNK_LINES = 8
-_TEAM = ("OWNER", "MEMBER", "COLLABORATOR")
 _ACTED = re.compile(
     r"(?i)(?<!not )(?<!n't )(?<!be )\b(?:done|fixed|addressed|good (?:catch|point)|nice catch"
     r"|you(?:'re| are) right)\b|^\W*(?:(?:ok|yes|thanks|right)\W+)*(?:I(?:'ve| have)? )?"
@@ -143,7 +142,7 @@ def _score(group: Sequence[Thread], present: set[str]) -> float:
         + 0.1 * bool(_GENERAL.search(remark))
         + 0.08 * bool(REASON.search(remark))
         + 0.04 * bool(RULE.search(remark))
-        + 0.04 * (_association(group[0].comments[0]) in _TEAM)
+        + 0.04 * is_by_team(group[0].comments[0])
         + 0.04 * min(len(remark.split()) / _FULL_WORDS, 1)
         - 0.12 * bool(_QUESTION.match(remark))
         - 0.12 * all(role_of(thread.path) == "other" for thread in group)
@@ -175,7 +174,7 @@ def _thread_text(thread: Thread) -> str:
     )
     lines = [f"## On {', '.join(filter(None, facts))}", *(shorten(line, 200) for line in hunk)]
     for comment in thread.comments[: 1 + _MAX_REPLIES]:
-        tie = _association(comment).lower().replace("_", " ")
+        tie = association(comment).lower().replace("_", " ")
         tie = {"none": "no tie to the project", "": "tie to the project unknown"}.get(tie, tie)
         text = shorten(redact(_body(comment))[0], _MAX_COMMENT)
         lines.append(f"\n{author_of(comment) or 'Someone'} ({tie}): {text}")
@@ -184,7 +183,3 @@ def _thread_text(thread: Thread) -> str:
 
 def _body(comment: Object) -> str:
     return text_at(comment, "body")[:30_000].replace("\r\n", "\n")
-
-
-def _association(comment: Object) -> str:
-    return text_at(comment, "author_association", "authorAssociation").upper()

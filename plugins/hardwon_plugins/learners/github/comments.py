@@ -11,7 +11,6 @@ from hardwon_plugins.learners.json_path import Object, number_at, text_at
 from hardwon_plugins.learners.tool_output import lessons
 from hardwon_plugins.learners.tool_output.repo_view import Location, RepoView
 
-_TEAM_ROLES = ("OWNER", "MEMBER", "COLLABORATOR")
 # `gh` drops the `[bot]` from a login, so the common ones are listed.
 _BOT = re.compile(
     r"(?i).*(?:\[bot\]|[-_]bot)|github-actions|dependabot|renovate|copilot.*|coderabbitai"
@@ -23,6 +22,15 @@ _GREETING = re.compile(r"(?i)^(?:@[\w/-]++[,:]? ++|(?:please|also|and|but|so|not
 def is_bot(comment: Object) -> bool:
     account_type = text_at(comment, "user.type", "author.__typename")
     return account_type == "Bot" or bool(_BOT.fullmatch(author_of(comment)))
+
+
+def association(comment: Object) -> str:
+    """Return the author's tie to the project, as GitHub names it."""
+    return text_at(comment, "author_association", "authorAssociation").upper()
+
+
+def is_by_team(comment: Object) -> bool:
+    return association(comment) in ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def proposals(comment: Object, parent: Object, repo: RepoView) -> Iterator[Proposal]:
@@ -38,7 +46,6 @@ def proposals(comment: Object, parent: Object, repo: RepoView) -> Iterator[Propo
     pull = re.search(r"/pulls?/(\d+)", f"{link_of(comment)} {text_at(comment, 'pull_request_url')}")
     number = pull[1] if pull else number_at(parent, "number")
     statement = _GREETING.sub("", rule).rstrip(".!") or rule
-    by_team = text_at(comment, "author_association", "authorAssociation") in _TEAM_ROLES
     created = text_at(comment, "created_at", "createdAt", "submitted_at", "submittedAt")
     record = Record(
         type="convention",
@@ -52,7 +59,7 @@ def proposals(comment: Object, parent: Object, repo: RepoView) -> Iterator[Propo
         areas=lessons.likely_areas(files, text),
         routes=prose.routes_in(text),
         anchors=repo.anchors([Location(path, _current_line(comment, repo.read(path)))]),
-        confidence=0.6 if by_team else 0.5 if path else 0.4,
+        confidence=0.6 if is_by_team(comment) else 0.5 if path else 0.4,
         created=lessons.timestamp(created),
         origin=origin(comment, PR_TEXT, text_at(comment, "commit_id", "commit.oid")),
     )
