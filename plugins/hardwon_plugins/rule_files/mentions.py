@@ -35,7 +35,7 @@ _RULED_OUT = re.compile(
 
 
 class Mention(NamedTuple):
-    """A name in a rule file. `kind` is path, make-target or package-script; `line` is from 1."""
+    """A name in a rule file. `kind` is path, link, make-target or package-script."""
 
     kind: str
     name: str
@@ -58,7 +58,7 @@ def find_mentions(text: str) -> Iterator[Mention]:
 
 
 def _in_prose(text: str) -> Iterator[tuple[str, str]]:
-    yield from (("path", unquote(link)) for link in _LINK.findall(text) if ":" not in link)
+    yield from (("link", unquote(link)) for link in _LINK.findall(text) if ":" not in link)
     # A link's text is only a label.
     text = re.sub(r"\[[^\[\]]*\]\([^()]*\)", " ", text)
     for code in _CODE_SPAN.findall(text):

@@ -74,14 +74,15 @@ def verify_instructions(kernel: Kernel) -> InstructionCheck:
     for file, folder in _rule_texts(past, warn):
         lines, dead = file.text.split("\n"), found.setdefault(file.path, [])
         for mention in dict.fromkeys(find_mentions(file.text)):
-            if mention.kind == "path":
-                removal = _path_removal(past, mention.name, file.path, folder)
+            if mention.kind in ("path", "link"):
+                removal = _path_removal(past, mention, file.path, folder)
+                mention = mention._replace(kind="path")
             else:
                 context = "\n".join(lines[max(mention.line - _CONTEXT_LINES, 0) : mention.line])
                 removal = tasks(mention.kind).removal(mention.name, folder, context)
             dead += [_reference(past, file.path, mention, removal)] if removal else []
     files = tuple(sorted(found))
-    return InstructionCheck(files, tuple(each for file in files for each in found[file]))
+    return InstructionCheck(files, tuple(each for f in files for each in dict.fromkeys(found[f])))
 
 
 def _rule_texts(past: Past, warn: Warn) -> Iterator[tuple[RuleText, str]]:
@@ -98,17 +99,21 @@ def _rule_texts(past: Past, warn: Warn) -> Iterator[tuple[RuleText, str]]:
             warn(str(error))
 
 
-def _path_removal(past: Past, name: str, file: str, folder: str) -> Removal | None:
+def _path_removal(past: Past, mention: Mention, file: str, folder: str) -> Removal | None:
     """Return how a named path went, or None if it may still exist or never did."""
-    relative = name.strip("/")
+    name, relative = mention.name, mention.name.strip("/")
     bases = [posixpath.dirname(file), *ancestors(folder.rstrip("/"))]
     meant = [posixpath.normpath(posixpath.join(base, relative)) for base in bases]
+    # A link or `./name` says where the file is, so a namesake elsewhere does not stand in for it.
+    is_placed = name.startswith("./") or (mention.kind == "link" and not name.startswith("/"))
+    if is_placed and meant[0] in past.removed:
+        meant = meant[:1]
     if any(map(past.exists, meant)):
         return None
     relative = posixpath.normpath(relative)
     present, removed = past.ending_with(relative)
     exact = [path for path in meant if path in past.removed]
-    if present and not (exact and "/" in relative):
+    if present and not (exact and (is_placed or "/" in relative)):
         return None
     for path in exact or removed:
         # A bare or short name can match by chance, unless the rule had it while it existed.

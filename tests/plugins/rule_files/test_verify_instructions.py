@@ -223,3 +223,20 @@ def test_a_lesson_whose_passage_has_changed_is_not_sent_until_it_is_confirmed(
         assert "the passage that it came from has changed" in repo.run(*command).stdout
     memory.confirm(learned)
     assert sent() == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("written", "name"), [("[the plan](PLAN.md)", "PLAN.md"), ("`./PLAN.md`", "./PLAN.md")]
+)
+@pytest.mark.parametrize("folder", ["", "web/"])
+def test_a_namesake_elsewhere_does_not_stand_in_for_a_path_that_says_where_it_is(
+    repo, written, name, folder
+):
+    repo.write("PLAN.md", "The plan of the root.\n")
+    repo.write(f"{folder}PLAN.md", "The plan that the rule means.\n")
+    repo.write(f"{folder}AGENTS.md", f"Read {written} first.\n\nKeep PLAN.md short.\n")
+    repo.commit()
+    (repo.root / "old").mkdir()
+    repo.git("mv", f"{folder}PLAN.md", "old/PLAN.md")
+    repo.commit()
+    assert dead(repo) == [(name, "old/PLAN.md")]
