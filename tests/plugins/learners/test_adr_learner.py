@@ -218,3 +218,9 @@ def test_a_list_is_quoted_whole_or_says_what_is_left_out(learn):
     assert short.body.startswith("The broker owns: retry delays; message order.\n")
     (long,) = learn(adr("The broker owns:\n" + f"- {'retry delays and ' * 14}order\n" * 5))
     assert long.body.split("\n")[0].endswith("order; and 3 more.")
+
+
+def test_a_colon_in_a_wrapped_line_does_not_start_another_part(learn):
+    context = "Nodes are machines, with all the\nsetup options that this implies: disks and more."
+    (record,) = learn(f"# Nodes\n## Context\n{context}\n## Decision\nWe use managed ones.\n")
+    assert context.replace("\n", " ") in record.body

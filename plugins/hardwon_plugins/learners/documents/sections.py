@@ -158,7 +158,9 @@ def _split_at_labels(
         could_be_heading = word_count(line) <= 3 and re.fullmatch(r"[^.!,。，`]{1,39}", line)
         if could_be_heading and not (label or pieces) and (block.children or not block.listed):
             label, rest = line, ""
-        is_wrapped = pieces and not rest and line[:1].islower()  # The end of a sentence.
+        # A line in lower case that goes on with a sentence has a colon, but no label.
+        goes_on = pieces and word_count(label) > 2 and pieces[-1][1][-1][-1:].isalnum()
+        is_wrapped = pieces and line[:1].islower() and (not rest or goes_on)
         label_part = None if is_wrapped or word_count(label) > 5 else part_of(label, vocabulary)
         if label_part and label_part not in finished:
             pieces.append((label_part, [rest]))
