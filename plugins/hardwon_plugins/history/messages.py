@@ -36,11 +36,14 @@ _CORRECTIVE = re.compile(
     rf"(?i){_PREFIX}(?:never|always|ensure|make sure|handle|correct\w*|preserve|restore|reject"
     r"|resolve|properly|only)\b|.*\b(?:stop|do not|don't)\b"
 )
+_BUMP = (
+    r"(?:bump|upgrade|release|prepare release)\b(?!.*\b(?:fix|missing))|v?\d+\.\d+"
+    r"|update\b.*\b(?:to v?\d|versions?\b|dependenc)"
+)
 _CHORE = re.compile(
     rf'(?i)(?:revert ")?{_PREFIX}'
     r"(?:(?:feat(?:ure)?|docs?|chore|style|tests?|refactor|release|deps|wip)(?:[(/][^:]*)?!?:"
-    r"|(?:bump|upgrade|release|prepare release|merge|wip)\b(?!.*\b(?:fix|missing))|v?\d+\.\d+"
-    r"|update\b.*\b(?:to v?\d|versions?\b|dependenc))"
+    rf"|(?:merge|wip)\b(?!.*\b(?:fix|missing))|{_BUMP})"
     r"|.*\b(?:typos?|spelling|grammar|lint\w*|formatting|mypy|pyright|flake8|ruff|clippy|clang-tidy"
     r"|docstrings?|docs|documentation|readme|changelog|(?:compiler|build|compile) warnings?"
     r"|(?:review|pr) (?:comments?|feedback|findings?)|address\w* .*(?:review|feedback)"
@@ -125,6 +128,11 @@ def is_fix(commit: Record) -> bool:
 def is_chore(commit: Record) -> bool:
     """Return whether a subject tells of upkeep or a feature, even if it has the word "fix"."""
     return bool(_CHORE.match(commit.title))
+
+
+def is_bump(commit: Record) -> bool:
+    """Return whether a subject tells of a new version, of the project or of what it depends on."""
+    return bool(re.match(rf"(?i){_PREFIX}(?:{_BUMP})", commit.title))
 
 
 def main_message(subject: str, body: str, code: str = "") -> str:

@@ -187,6 +187,13 @@ def test_a_long_habit_of_changing_two_files_is_a_guard_only_once_it_is_approved(
     assert titles(memory) == []
 
 
+@pytest.mark.parametrize("subject", ["chore(deps): bump x from 1 to 2", "Update x action to v1.3"])
+def test_a_long_history_of_bumps_to_two_files_gives_no_guard(repo, memory, subject):
+    commits = [(text.replace("Change the schema", subject), files) for text, files in pairs(19, 0)]
+    import_commits(repo.root, commits)
+    assert titles(memory) == []
+
+
 @pytest.mark.parametrize(("together", "alone"), [(19, 3), (5, 0)])
 def test_a_long_history_gives_no_guard_if_the_habit_is_loose_or_rare(repo, memory, together, alone):
     import_commits(repo.root, pairs(together, alone))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hardwon import Record
 from hardwon.plugin import Proposal, is_generated, is_source, is_test, parse_record
-from hardwon_plugins.history.messages import exact_patterns, with_current_names
+from hardwon_plugins.history.messages import exact_patterns, is_bump, with_current_names
 
 _MAX_PROPOSALS = 3
 _MIN_SHARE = 0.95
@@ -26,7 +26,8 @@ class _Pair(NamedTuple):
 
 def find_partners(commits: Sequence[Record], present: Collection[str]) -> Iterator[Proposal]:
     """Yield a few guards, the best supported first. `commits` are oldest first."""
-    changes = [{*names.values()} for _, names in with_current_names(commits)]
+    # Files that pin the same version are bumped together, and are no partners for that.
+    changes = [{*names.values()} for c, names in with_current_names(commits) if not is_bump(c)]
     pairs = {(pair.path, pair.partner): pair for pair in _pairs(changes, present)}
     used: set[str] = set()
     for pair in sorted(pairs.values(), key=lambda pair: (-pair.together, pair)):
@@ -74,7 +75,7 @@ def _proposal(pair: _Pair, reverse: _Pair | None, oldest: Record) -> Proposal:
     fields = {
         "type": "convention",
         "title": f"Change {pair.path} and {pair.partner} together" if reverse else title,
-        "body": f"Since {(oldest.created or '')[:10]}, {' '.join(counts)}",
+        "body": f"Since {(oldest.created or '')[:10]}, version bumps aside, {' '.join(counts)}",
         "files": list(exact_patterns([each.path for each in both])),
         "guards": [{"together": list(exact_patterns([each.partner]))} for each in both],
         "confidence": _CONFIDENCE,
