@@ -12,6 +12,7 @@ from hardwon_plugins.guards.pairing import outline_of
 from hardwon_plugins.guards.replay import RECENT_COMMITS, FlaggedCommit, Replay, Trial
 from hardwon_plugins.guards.validation import scope_warnings, try_examples
 
+_TOO_SLOW = "its `%s` guard ran out of time, so its counts are too low; simplify or narrow it"
 _OnFix = tuple[bool | None, bool | None, Sequence[Violation]]
 
 
@@ -112,7 +113,9 @@ def prove_all(
             own += scope_warnings(trial, record)
             for guard, one in zip(guards, each, strict=True):
                 own += () if one.present or one.flagged else _only_in_strings(trial, guard)
-            proof = _summed_up(replace(proof, fix=own_fix, guards=each), replay.commits, own)
+            slow = [_TOO_SLOW % guard.kind for guard in guards if guard.seconds_left <= 0]
+            proof = replace(proof, fix=own_fix, guards=each, problems=[*proof.problems, *slow])
+            proof = _summed_up(proof, replay.commits, own)
         proofs.append(proof)
     return proofs
 

@@ -18,6 +18,7 @@ from hardwon_plugins.guards.waivers import Waivers
 
 RECENT_COMMITS = 300
 _MAX_PER_FILE = 10_000
+_ALLOWANCES = 10  # Of the time that a guard has for one change. It must last for all the commits.
 
 
 class FlaggedCommit(NamedTuple):
@@ -74,7 +75,7 @@ class Trial:
         """Return those of a lesson's guards that judge changes."""
         guards = [g for g in self.parse(record, self._warn) if self.kinds.has(g, "check_change")]
         for guard in guards:
-            guard.seconds_left *= 10  # One allowance must last for all of the commits.
+            guard.seconds_left *= _ALLOWANCES
             guard.max_per_file = _MAX_PER_FILE
         return guards
 

@@ -223,3 +223,14 @@ def test_a_proof_says_how_many_more_lines_a_commit_was_flagged_for(repo):
     repo.commit("Add a")
     guarded(repo, BLOCK)
     assert "and 2 more in that commit" in repo.run("prove", "rule").stdout
+
+
+def test_a_proof_does_not_hold_if_a_guard_ran_out_of_time(repo, monkeypatch):
+    repo.write("a.py", f"{'a' * 80}d{'a' * 80}d\n")
+    repo.write("b.py", "ab\n")
+    guarded(repo, {"forbid": "(a|aa)+[bc]$"})
+    monkeypatch.setattr(replay, "_ALLOWANCES", 0.01)
+    with repo.open() as memory:
+        proof = memory.prove("rule")
+    assert not proof.holds
+    assert "ran out of time, so its counts are too low" in proof.problems[0]
