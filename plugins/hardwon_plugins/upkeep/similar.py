@@ -57,7 +57,7 @@ def similar_lessons(kernel: Kernel, record: Record) -> list[Similar]:
             if overlaps(other):
                 theirs = opening_text(other)
                 opposite = are_opposites(claims, claims_in(theirs))
-                if opposite or are_near_duplicates(text, theirs):
+                if opposite or (are_near_duplicates(text, theirs) and _may_replace(record, other)):
                     found[other.id] = Similar(other, opposite)
         if not found:
             return []
@@ -68,6 +68,11 @@ def similar_lessons(kernel: Kernel, record: Record) -> list[Similar]:
         return sorted(standing, key=lambda each: not each.opposite)[:_MAX_NAMED]
 
     return kernel.read_after_write(search)
+
+
+def _may_replace(record: Record, other: Record) -> bool:
+    """Lessons in like words are two rules if their guards check different things."""
+    return not (record.guards and other.guards) or any(g in other.guards for g in record.guards)
 
 
 def _candidates(index: Index, changes: Unindexed, words: list[str]) -> Iterator[Record]:

@@ -63,6 +63,13 @@ def test_remember_names_an_opposite_and_the_offered_command_settles_it(repo):
     assert repo.json("conflicts")["conflicts"] == []
 
 
+def test_lessons_with_different_guards_are_no_duplicates(repo, memory):
+    for step, warnings in (("lint", 0), ("test", 0), ("test", 1)):
+        text = f"Run script/{step} before committing Go changes{' now' * warnings}."
+        memory.remember(text, guards=[{"before": "git commit", "run": f"script/{step}"}])
+        assert len(repo.warnings) == warnings
+
+
 def test_remember_and_edit_name_a_near_duplicate(repo, memory):
     old = memory.remember("Webhook handlers must be idempotent.")
     memory.remember("Keep the webhook handler idempotent, since events arrive twice.")
