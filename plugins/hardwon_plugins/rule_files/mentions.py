@@ -51,6 +51,9 @@ def find_mentions(text: str) -> Iterator[Mention]:
         elif fence:
             yield from (Mention(*each, number) for each in _in_code(line))
         else:
+            # A link is there to be followed, whatever its sentence says.
+            links = (link for link in _LINK.findall(line) if ":" not in link)
+            yield from (Mention("link", unquote(link), number) for link in links)
             for sentence in re.split(r"(?<=[.!?;])\s+", line):
                 if not _SAYS_GONE.search(sentence):
                     named = _in_prose(_RULED_OUT.sub(" ", sentence))
@@ -58,7 +61,6 @@ def find_mentions(text: str) -> Iterator[Mention]:
 
 
 def _in_prose(text: str) -> Iterator[tuple[str, str]]:
-    yield from (("link", unquote(link)) for link in _LINK.findall(text) if ":" not in link)
     # A link's text is only a label.
     text = re.sub(r"\[[^\[\]]*\]\([^()]*\)", " ", text)
     for code in _CODE_SPAN.findall(text):

@@ -46,6 +46,7 @@ def test_a_dead_path_is_named_with_where_it_went_and_no_store_is_needed(moved):
         "See src/pay.py.",
         "See `src/pay.py:12` and `src/kept.py`.",
         "See [payments](./src/pay.py#L3).",
+        "There is no default, as [payments](src/pay.py) shows.",
         "See **src\\pay.py**",
         "Never edit `tools/*.sh`.",
         "Use `src/pay.py`, not `tools/`.",
