@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import traceback
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 sys.path.insert(1, str(Path(__file__).resolve().parent.parent))
@@ -61,13 +62,17 @@ def main() -> None:
         parser.error(f"no benchmark is named {min(unknown)}; choose from {known}")
     print(
         f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, "
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        flush=True,
     )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ["HARDWON_HOME"] = home
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         repos = tuple(arguments.repo)
-        failed = [topic for topic in arguments.topics or TOPICS if not run(topic, repos)]
+        # Each topic has its own process, since a command's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+            topics = arguments.topics or TOPICS
+            failed = [topic for topic in topics if not pool.submit(run, topic, repos).result()]
     if failed:
         sys.exit(f"\nThese benchmarks failed: {', '.join(failed)}")
 
