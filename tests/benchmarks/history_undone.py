@@ -1,5 +1,6 @@
 """How often `check` names a real fix that is taken back, and how often it accuses real commits."""
 
+import json
 import random
 import re
 import tempfile
@@ -11,6 +12,7 @@ from hardwon.git import read_blobs
 from hardwon_plugins.history.index import Past, paths_of
 from hardwon_plugins.history.indexer import CommitIndexer
 from hardwon_plugins.history.undone import PendingChange, undone_fixes
+from support import SHARED
 
 FIXES = 100
 COMMITS = 400
@@ -34,10 +36,12 @@ def main(repos=(), show=lambda *_: None) -> None:
             accused = indexer.read(
                 lambda i, a=(memory, indexer, commits): replay(*a, i, show), print
             )
+            repeats = indexer.read(lambda i, a=(memory, indexer): real_repeats(*a, i), print)
         reverts = sum(commit.type == "revert" for commit in accused)
         print(
             f"  {repo.name}: names {sum(named)} of {len(named)} fixes taken back; accuses "
-            f"{len(accused)} of {min(COMMITS, len(commits))} commits, {reverts} of them reverts",
+            f"{len(accused)} of {min(COMMITS, len(commits))} commits, {reverts} of them reverts; "
+            f"names {sum(repeats)} of {len(repeats)} real repeats",
             flush=True,
         )
 
@@ -75,14 +79,32 @@ def replay(memory, indexer, commits, index, show):
     """Return the newest commits that would have been accused, given only those before them."""
     accused = []
     for row in sorted(commits)[-COMMITS:]:
-        commit, workspace = commits[row], memory.workspace
-        renames, paths = commit.extra.get("renames", {}), paths_of(commit)
-        before = read_blobs(workspace, f"{commit.location}^", [renames.get(p, p) for p in paths])
-        change = to_change(None, before, read_blobs(workspace, commit.location, paths), renames)
-        if found := PendingChange(change).undone(Past(index, before=row), indexer):
-            accused.append(commit)
-            show("accused", commit, found)
+        if found := undone_by(memory.workspace, indexer, index, row, commits[row]):
+            accused.append(commits[row])
+            show("accused", commits[row], found)
     return accused
+
+
+def real_repeats(memory, indexer, index):
+    """Say for each commit that made a mistake again whether the first fix is named."""
+    file, name = SHARED / "repeats/cases.jsonl", memory.workspace.root.name
+    cases = map(json.loads, file.read_text("utf-8").splitlines()) if file.exists() else ()
+    cases = [case for case in cases if case["culprit"] and case["repo"].endswith(f"/{name}")]
+    commits = index.records(index.rows(index.newest(10**6)).values())
+    rows = {commit.location: row for row, commit in commits.items()}
+    named = []
+    for case in cases:
+        row = rows[case["culprit"]]
+        found = undone_by(memory.workspace, indexer, index, row, commits[row])
+        named.append(any(each.commit == case["earlier"] for each in found))
+    return named
+
+
+def undone_by(workspace, indexer, index, row, commit):
+    renames, paths = commit.extra.get("renames", {}), paths_of(commit)
+    before = read_blobs(workspace, f"{commit.location}^", [renames.get(p, p) for p in paths])
+    change = to_change(None, before, read_blobs(workspace, commit.location, paths), renames)
+    return PendingChange(change).undone(Past(index, before=row), indexer)
 
 
 def to_change(start, before, after, renames):
