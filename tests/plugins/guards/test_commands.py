@@ -117,7 +117,8 @@ def test_unless_excuses_one_command_and_not_the_whole_line():
 def test_the_command_that_the_lesson_asks_for_instead_passes():
     assert not fires("pytest", "uv run pytest -q", instead="uv run pytest")
     assert fires("pytest", "pytest -q", instead="uv run pytest")
-    assert fires("pytest", "uv run pytest -q", instead="uv run tox")
+    assert not fires("pytest", "uv run pytest -q", instead="uv run")
+    assert fires("pytest", "sudo pytest -q", instead="uv run pytest")
 
 
 def test_a_scoped_guard_does_not_hold_in_a_folder_beside_its_own():
