@@ -40,7 +40,10 @@ _PLACEHOLDER = (
     r"|unset|password|passwd|pass|pwd|secret|token|read|write|inherit|include|omit|same-origin)$"
 )
 _BRACKETED = r"\{[{%]|<%|\[REDACTED\]|<[\w .:/|\[\]-]*>$|[\[({][\w .*-]*[\])}]$"
-_CODE = r"(?:await |new )?[&*=]?[A-Za-z_]++(?:\w*+[(\[<]|->|::|(?:\??\.[A-Za-z_]+)+(?:[(\[]|$))"
+_CODE = (
+    r"(?:await |new )?[&*]?[A-Za-z_]++(?:\w*+[(\[<]|->|::|(?:\??\.[A-Za-z_]+)+(?:[(\[]|$))"
+    r"|=[A-Za-z_]++(?:\.[A-Za-z_]++)+$"  # A formula that only names a variable: `=Env.API_KEY`.
+)
 _PATH = r"(?:~|\.\.?|/[a-z]+)/[\w./-]*$"
 _UUID = r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
 _NOT_SECRET_NAME = (

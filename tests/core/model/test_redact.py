@@ -128,6 +128,12 @@ def test_a_plainly_named_secret_is_removed(frame):
     assert redact(clean) == (clean, [])
 
 
+@pytest.mark.parametrize("name", ["password", "DB_PASSWORD", "api_key"])
+@pytest.mark.parametrize("bracket", "([<")
+def test_a_secret_that_starts_like_a_formula_is_removed(name, bracket):
+    assert redact(f"{name}: =kJ8s2mQ{bracket}7zLp")[0] == f"{name}: [REDACTED]"
+
+
 def test_only_the_secret_parameters_of_a_query_go_unless_it_is_from_a_log():
     text = "GET /users?include=all&sig=abc&email=a%40b.co&page=2 failed"
     kept = "GET /users?include=all&sig=[REDACTED]&email=[REDACTED]&page=2 failed"
