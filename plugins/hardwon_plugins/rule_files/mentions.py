@@ -35,11 +35,12 @@ _RULED_OUT = re.compile(
 
 
 class Mention(NamedTuple):
-    """A name in a rule file. `kind` is path, link, make-target or package-script."""
+    """A name in a rule file. `kind` is path, make-target or package-script; `line` is from 1."""
 
     kind: str
     name: str
     line: int
+    is_link: bool = False
 
 
 def find_mentions(text: str) -> Iterator[Mention]:
@@ -53,7 +54,7 @@ def find_mentions(text: str) -> Iterator[Mention]:
         else:
             # A link is there to be followed, whatever its sentence says.
             links = (link for link in _LINK.findall(line) if ":" not in link)
-            yield from (Mention("link", unquote(link), number) for link in links)
+            yield from (Mention("path", unquote(link), number, is_link=True) for link in links)
             for sentence in re.split(r"(?<=[.!?;])\s+", line):
                 if not _SAYS_GONE.search(sentence):
                     named = _in_prose(_RULED_OUT.sub(" ", sentence))

@@ -74,9 +74,8 @@ def verify_instructions(kernel: Kernel) -> InstructionCheck:
     for file, folder in _rule_texts(past, warn):
         lines, dead = file.text.split("\n"), found.setdefault(file.path, [])
         for mention in dict.fromkeys(find_mentions(file.text)):
-            if mention.kind in ("path", "link"):
+            if mention.kind == "path":
                 removal = _path_removal(past, mention, file.path, folder)
-                mention = mention._replace(kind="path")
             else:
                 context = "\n".join(lines[max(mention.line - _CONTEXT_LINES, 0) : mention.line])
                 removal = tasks(mention.kind).removal(mention.name, folder, context)
@@ -105,7 +104,7 @@ def _path_removal(past: Past, mention: Mention, file: str, folder: str) -> Remov
     bases = [posixpath.dirname(file), *ancestors(folder.rstrip("/"))]
     meant = [posixpath.normpath(posixpath.join(base, relative)) for base in bases]
     # A link or `./name` says where the file is, so a namesake elsewhere does not stand in for it.
-    is_placed = name.startswith("./") or (mention.kind == "link" and not name.startswith("/"))
+    is_placed = name.startswith("./") or (mention.is_link and not name.startswith("/"))
     if is_placed and meant[0] in past.removed:
         meant = meant[:1]
     if any(map(past.exists, meant)):
