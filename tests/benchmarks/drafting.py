@@ -20,14 +20,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
-from repeats import COMMITS, git
+from cases import repeat_cases
+from repeats import COMMITS, git, write_lesson
 from twins import is_site
 
 import hardwon
 from hardwon_plugins.guards import replay_guards
 from hardwon_plugins.leads.finder import Leads
 from hardwon_plugins.twins.tree import Tree
-from support import SHARED
 
 MAX_SUSPECTS = 5
 
@@ -35,12 +35,7 @@ MAX_SUSPECTS = 5
 class Trial:
     def __init__(self, clone, work):
         self.clone, self.work, self.tree = clone, work, work / "tree"
-        lines = (SHARED / "repeats/cases.jsonl").read_text(encoding="utf-8").splitlines()
-        self.cases = [
-            case
-            for case in map(json.loads, lines)
-            if case["kind"] != "same-site" and case["repo"].endswith(f"/{clone.name}")
-        ]
+        self.cases = [case for case in repeat_cases(clone.name) if case["kind"] != "same-site"]
         earlier = {case["earlier"] for case in self.cases}
         self.fixes = git(clone, "rev-list", "--no-walk", "--reverse", *earlier).split()
 
@@ -104,9 +99,8 @@ class Trial:
         shutil.rmtree(root / ".hardwon", ignore_errors=True)
         (root / ".hardwon/memory").mkdir(parents=True)
         for number, draft in enumerate(drafts):
-            fields = json.dumps({key: draft[key] for key in ("files", "guards")})
-            lesson = root / f".hardwon/memory/lesson-{number}.md"
-            lesson.write_text(f"---\n{fields}\n---\n{draft['title']}\n", encoding="utf-8")
+            lesson = {"files": draft["files"], "lesson": draft["title"]}
+            write_lesson(root, f"lesson-{number}", lesson, draft["guards"])
         git(root, "read-tree", "-u", "--reset", "HEAD^")
         with hardwon.open(root) as memory:
             lessons = [memory.get(f"lesson-{number}") for number in range(len(drafts))]

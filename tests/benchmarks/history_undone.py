@@ -1,10 +1,11 @@
 """How often `check` names a real fix that is taken back, and how often it accuses real commits."""
 
-import json
 import random
 import re
 import tempfile
 from pathlib import Path
+
+from cases import FILE, repeat_cases
 
 import hardwon
 from hardwon._change.model import Change, FileChange
@@ -12,7 +13,6 @@ from hardwon.git import read_blobs
 from hardwon_plugins.history.index import Past, paths_of
 from hardwon_plugins.history.indexer import CommitIndexer
 from hardwon_plugins.history.undone import PendingChange, undone_fixes
-from support import SHARED
 
 FIXES = 100
 COMMITS = 400
@@ -87,9 +87,9 @@ def replay(memory, indexer, commits, index, show):
 
 def real_repeats(memory, indexer, index):
     """Say for each commit that made a mistake again whether the first fix is named."""
-    file, name = SHARED / "repeats/cases.jsonl", memory.workspace.root.name
-    cases = map(json.loads, file.read_text("utf-8").splitlines()) if file.exists() else ()
-    cases = [case for case in cases if case["culprit"] and case["repo"].endswith(f"/{name}")]
+    known = repeat_cases(memory.workspace.root.name) if FILE.exists() else ()
+    if not (cases := [case for case in known if case["culprit"]]):
+        return []
     commits = index.records(index.rows(index.newest(10**6)).values())
     rows = {commit.location: row for row, commit in commits.items()}
     named = []

@@ -10,6 +10,8 @@ import statistics
 import subprocess
 import tempfile
 
+from cases import repeat_cases
+
 from hardwon.plugin import Workspace
 from hardwon_plugins.history.log import GitLog
 from hardwon_plugins.history.messages import to_record
@@ -17,7 +19,6 @@ from hardwon_plugins.leads.sources.commit_choice import find_candidates
 from hardwon_plugins.leads.sources.patches import split_patch
 from hardwon_plugins.leads.sources.present_code import PresentCode
 from hardwon_plugins.leads.sources.repeats import as_fix, by_chance_of_repeat
-from support import SHARED
 
 LATER = 1000
 WINDOW = 2000
@@ -25,10 +26,8 @@ LIMIT = 400  # A fix that is not among so many leads counts as the next one.
 
 
 def main(repos):
-    lines = (SHARED / "repeats/cases.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [case for case in map(json.loads, lines) if case["kind"] != "same-site"]
     for repo in repos:
-        fixes = [case["earlier"] for case in cases if case["repo"].endswith(f"/{repo.name}")]
+        fixes = [case["earlier"] for case in repeat_cases(repo.name) if case["kind"] != "same-site"]
         with tempfile.TemporaryDirectory() as folder:
             clone = Clone(repo, folder)
             rows = [clone.measure(fix) for fix in fixes]

@@ -11,13 +11,13 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from cases import repeat_cases
 from hook import BASELINE, HOOK, Project
 
 import hardwon
 from hardwon.kernel import commit_changes
 from hardwon.plugin import SourceLines, compile_pattern, matches
 from hardwon_plugins.guards import replay_guards
-from support import SHARED
 
 REPLAYED = ("curl", "ovs", "vite")
 COMMITS = 300
@@ -177,8 +177,7 @@ def hook_cost():
 
 
 def load(folders):
-    lines = (SHARED / "repeats/cases.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [case for case in map(json.loads, lines) if case.get("draft")]
+    cases = [case for case in repeat_cases() if case.get("draft")]
     found = {c["repo"]: folder / c["repo"].split("/")[1] for folder in folders for c in cases}
     clones = {repo: path.resolve() for repo, path in found.items() if path.is_dir()}
     return [case for case in cases if case["repo"] in clones], clones

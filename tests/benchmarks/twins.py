@@ -4,13 +4,13 @@ Give it a folder of clones: `run.py twins --repo FOLDER`. The cases are in ../sh
 Each fix's own tree is searched, without a checkout.
 """
 
-import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 
+from cases import repeat_cases
 from hook import BASELINE
 
 from hardwon.kernel import commit_change
@@ -18,14 +18,13 @@ from hardwon.plugin import Workspace
 from hardwon_plugins.twins import twins_of_commit
 from hardwon_plugins.twins.tree import Tree
 from hardwon_plugins.twins.unasked import sure_twins
-from support import HARDWON, SHARED
+from support import HARDWON
 
 TIMED = 7  # How many of a repository's fixes are timed.
 
 
 def load(folders):
-    lines = (SHARED / "repeats/cases.jsonl").read_text(encoding="utf-8").splitlines()
-    cases = [case for case in map(json.loads, lines) if case["kind"] == "twin"]
+    cases = [case for case in repeat_cases() if case["kind"] == "twin"]
     pairs = ((folder / case["repo"].split("/")[1], case) for case in cases for folder in folders)
     return [(clone.resolve(), case) for clone, case in pairs if clone.is_dir()]
 
